@@ -1,0 +1,1 @@
+"""Translation between agent frameworks and the guard. No decision is made here."""

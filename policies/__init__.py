@@ -1,0 +1,1 @@
+"""The built-in policies, each with its example cases beside it."""
