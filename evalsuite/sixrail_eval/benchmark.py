@@ -1,0 +1,123 @@
+"""The interface that a benchmark implements. The runner supplies everything else."""
+
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, ClassVar, Generic, TypeVar
+
+import click
+from langchain_core.language_models import BaseChatModel
+from langchain_core.messages import BaseMessage, convert_to_openai_messages
+
+from sixrail_eval.arms import AgentFactory, Arm, standard_agent, standard_arms
+from sixrail_eval.models import Script, ScriptedModel
+from sixrail_eval.results import Cell, EvalError, Metric, Scores, Transcript
+
+T = TypeVar("T")
+SCRIPTED = "scripted"
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What the user asked for."""
+
+    model: str = SCRIPTED
+    tool_calls: str = "auto"
+    max_tokens: int | None = None
+    agent: AgentFactory = standard_agent
+    data: Path | None = None
+    full: bool = False
+    limit: int | None = None
+    options: Mapping[str, Any] = field(default_factory=dict)
+    """The values of `Benchmark.options`, by name."""
+
+    @property
+    def scripted(self) -> bool:
+        return self.model == SCRIPTED
+
+    def size(self, default: int, full: int) -> int:
+        """How many items a cell should have."""
+        return self.limit or (full if self.full else default)
+
+
+@dataclass(frozen=True)
+class Item(Generic[T]):
+    id: str
+    """Unique within its cell and seed."""
+    data: T
+    cell: Cell = field(default_factory=dict)
+    seed: int = 0
+    """Set by the runner."""
+
+
+class Benchmark(ABC, Generic[T]):
+    """Makes items, runs one item on one arm, and scores transcripts. Its docstring is the command's help."""
+
+    title: ClassVar[str]
+    metrics: ClassVar[Sequence[Metric]]
+    options: ClassVar[Sequence[click.Option]] = ()
+    scoring_options: ClassVar[Sequence[str]] = ()
+    """Names of the options that only `score` reads, such as a judge. Changing them does not repeat the run."""
+
+    def __init__(self, settings: Settings) -> None:
+        """Keep this cheap: rescoring builds a benchmark too. Load data in `items`."""
+        self.settings = settings
+        self._built: dict[Hashable, Any] = {}
+        self._building = threading.RLock()
+
+    def arms(self) -> list[Arm]:
+        """The runner adds a guarded arm for each `--policy`. Treat those like the recommended arm."""
+        return standard_arms()
+
+    @abstractmethod
+    def items(self, seed: int) -> Sequence[Item[T]]:
+        """The same for every arm. `--limit` keeps the first of each cell, so put a fair sample first."""
+
+    @abstractmethod
+    def run(self, item: Item[T], arm: Arm) -> Mapping[str, Any]:
+        """Return JSON data that holds all that `score` needs. Runs are concurrent; let a provider's errors through."""
+
+    @abstractmethod
+    def score(self, transcripts: Sequence[Transcript]) -> Scores:
+        """Gets every arm's transcripts at once. Any arm or cell may be missing, the baseline included."""
+
+    def write_official(self, transcripts: Sequence[Transcript], folder: Path) -> None:
+        """`--export`: write the transcripts as the benchmark's authors do."""
+        raise EvalError(f"{self.title} has no official transcript format.")
+
+    def read_official(self, folder: Path) -> list[Transcript]:
+        """`--rescore` on a folder that the runner did not write."""
+        raise EvalError(f"{folder} holds no run.json, so it is not the folder of a run.")
+
+    def model(self, script: Script, *, spec: str | None = None, **sampling: Any) -> BaseChatModel:
+        """The model under test, or the one that `spec` names (a judge, a teacher). `script` stands in offline.
+
+        `sampling` takes `temperature` (0), `max_tokens` (256) and `seed`.
+        """
+        spec = spec or self.settings.model
+        if spec == SCRIPTED:
+            return ScriptedModel(script)
+        from sixrail_eval.models.load import load_model
+
+        if spec == self.settings.model and self.settings.max_tokens:
+            sampling["max_tokens"] = self.settings.max_tokens
+        source = self.once(("model", spec), lambda: load_model(spec, self.settings.tool_calls))
+        return source.model_copy(update=sampling)
+
+    def agent(self, arm: Arm, model: BaseChatModel, tools: Sequence[Any], **options: Any) -> Any:
+        """The arm's agent. Takes `create_agent`'s arguments, and `guard` exactly when `arm.guarded`."""
+        return arm.agent(self.settings.agent, model, tools, **options)
+
+    def once(self, key: Hashable, build: Callable[[], Any]) -> Any:
+        """Build something that many items share (a guard, an index, a trained harness) on first use."""
+        with self._building:
+            if key not in self._built:
+                self._built[key] = build()
+            return self._built[key]
+
+
+def chat_log(messages: Sequence[BaseMessage]) -> list[dict[str, Any]]:
+    """LangChain messages in OpenAI chat format, for `record["messages"]`."""
+    return list(convert_to_openai_messages(messages))
