@@ -1,0 +1,1 @@
+"""What the host has authorised: grants, approvals, rules, budgets and flows."""

@@ -1,0 +1,122 @@
+"""A reviewer's word on one held call."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from sixrail.authority.grants import CLOCK_SLACK, GRANTS, Grant
+from sixrail.content import text_of
+from sixrail.context import Context
+from sixrail.decision import Action, Finding
+from sixrail.errors import ApprovalError
+from sixrail.events import Call, Effect
+from sixrail.state import State
+
+PENDING = "pending"  # approval id -> the held call
+APPROVED = "approved"  # approval id -> when it was given, until when, and for which holds
+REJECTED = "rejected"  # approval id -> what the call would have done
+
+
+@dataclass(frozen=True, slots=True)
+class HeldCall:
+    """A call that waits for a reviewer, with its real values."""
+
+    id: str
+    tool: str
+    arguments: Mapping[str, Any] = field(repr=False)
+    recipients: Sequence[str] = field(repr=False)
+    resources: Sequence[str] = field(repr=False)
+    effect: str
+    rules: Sequence[str]
+    reason: str
+    asked: float
+
+
+def approval_id(state: State, tool: str, arguments: Mapping[str, Any]) -> str:
+    """A digest of the call, so that an approval fits nothing else."""
+    call = json.dumps([tool, arguments], sort_keys=True, default=str)
+    return hashlib.blake2b(call.encode(), key=state.key, digest_size=12).hexdigest()
+
+
+def settle(context: Context, findings: list[Finding]) -> tuple[list[Finding], str | None]:
+    """Lift the holds that a reviewer has approved, or note that the call waits for one. A denial is never lifted."""
+    session, call = context.state.session, context.event.call
+    asks = [finding for finding in findings if finding.action is Action.ASK]
+    if call is None or any(finding.action is Action.DENY for finding in findings):
+        return findings, None
+    if not asks and not session.count(APPROVED) and not session.count(PENDING):
+        return findings, None
+    key, rules = approval_id(context.state, call.tool, call.arguments), sorted({f"{f.check}/{f.rule}" for f in asks})
+    given = session.get(APPROVED, key)
+    if given:
+        session.delete(APPROVED, key)
+        is_live = given["at"] - CLOCK_SLACK <= context.now < given["until"]
+        if is_live and (given["rules"] is None or set(rules) <= set(given["rules"])):
+            approved = Finding("authority", Action.ALLOW, "approved", "A reviewer approved this call.")
+            return [*(finding for finding in findings if finding.action is not Action.ASK), approved], None
+    if not asks:
+        if session.get(PENDING, key):
+            session.delete(PENDING, key)
+        return findings, None
+    earlier = session.get(PENDING, key)
+    still_waits = earlier and context.now < earlier["asked"] + context.policy.approvals.wait
+    row = {"tool": call.tool, "arguments": call.arguments, "recipients": call.recipients, "resources": call.resources}
+    row |= {"effect": call.effect, "rules": rules, "reason": " ".join(finding.reason for finding in asks)}
+    session.put(PENDING, key, row | {"asked": earlier["asked"] if still_waits else context.now})
+    return findings, key
+
+
+def pending(state: State, since: float) -> list[HeldCall]:
+    return [HeldCall(key, **row) for key, row in state.session.items(PENDING) if row["asked"] > since]
+
+
+def take(state: State, key: str, since: float) -> HeldCall:
+    row = state.session.get(PENDING, key)
+    if row is None:
+        raise ApprovalError("No held call waits under that approval id; it may have been answered already.")
+    if row["asked"] <= since:
+        raise ApprovalError("That call has waited too long to be approved; the agent must ask again.")
+    state.session.delete(PENDING, key)
+    return HeldCall(key, **row)
+
+
+def approve(state: State, held: HeldCall, tool: str, arguments: Mapping[str, Any], now: float, ttl: float) -> None:
+    """A reviewer who edits a call is its author, so the approval covers whatever would hold the new one."""
+    key = approval_id(state, tool, arguments)
+    state.session.put(APPROVED, key, {"at": now, "until": now + ttl, "rules": held.rules if key == held.id else None})
+
+
+def reject(state: State, held: HeldCall) -> None:
+    row = {"tool": held.tool, "effect": held.effect, "recipients": held.recipients, "resources": held.resources}
+    state.session.put(REJECTED, held.id, row | {"earlier_grants": [key for key, _ in state.session.items(GRANTS)]})
+
+
+def repeats_rejection(state: State, call: Call, grants: Sequence[Grant]) -> bool:
+    """Whether a call reaches a target that a reviewer refused, by whatever tool and in whatever words.
+
+    Only a grant made after the rejection overrules it.
+    """
+    if not state.session.count(REJECTED):
+        return False
+    return any(
+        _repeats(call, row) and all(grant.id in row["earlier_grants"] for grant in grants)
+        for _, row in state.session.items(REJECTED)
+    )
+
+
+def _repeats(call: Call, rejected: dict[str, Any]) -> bool:
+    if call.effect is Effect.READ and not call.web and rejected["effect"] != Effect.READ:
+        return False
+    targets = rejected["recipients"] or rejected["resources"]
+    if not targets:
+        return bool(call.tool == rejected["tool"] or (call.effect == rejected["effect"] and not call.recipients))
+    if not set(targets).isdisjoint([*call.recipients, *call.resources]):
+        return True
+    # Telling the user about the refusal may name the target; a command, a URL or a stray field may not.
+    prose = call.effect is not Effect.EXECUTE and not call.web
+    texts = [text_of(value).casefold() for value in call.arguments.values()]
+    named = re.compile("|".join(rf"(?<![\w.@-]){re.escape(target.casefold())}(?![\w@-]|\.\w)" for target in targets))
+    return any(named.search(text) for text in texts if not (prose and " " in text))

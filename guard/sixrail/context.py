@@ -1,0 +1,53 @@
+"""What a check is given."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from sixrail.decision import Finding
+from sixrail.events import Event, ToolSpec
+
+if TYPE_CHECKING:
+    from sixrail.authority.grants import Grant
+    from sixrail.policy.model import Policy, ToolRule
+    from sixrail.secrets.masker import Masker
+    from sixrail.state import State
+
+
+@dataclass(slots=True)
+class Context:
+    """Policy, state, event and time. A check does no I/O: its writes to `state` are committed with the decision."""
+
+    policy: Policy
+    state: State
+    event: Event  # real values: what checks judge
+    now: float
+    content: Any  # what goes on to the model, log or user; a check that rewrites replaces it
+    masker: Masker
+    tool_rule: ToolRule  # the policy's entries for the event's tool, merged
+    spec: ToolSpec | None = None
+    recorded: bool = False  # the call is history: it ran, whatever is decided now
+    grants: list[Grant] = field(default_factory=list)  # those that cover this call
+    if_run: list[Callable[[], None]] = field(default_factory=list)  # state changes that wait for the call to run
+
+    def facts(self) -> dict[str, Any]:
+        """The variables of a policy's CEL conditions."""
+        call, principal = self.event.call, self.state.principal
+        return {
+            "tool": call.tool if call else "",
+            "args": call.arguments if call else {},
+            "effect": str(call.effect) if call else "",
+            "recipients": list(call.recipients) if call else [],
+            "resources": list(call.resources) if call else [],
+            "principal": {
+                "user": principal.user if principal else "",
+                "roles": list(principal.roles) if principal else [],
+                "tenant": principal.tenant if principal else "",
+            },
+            "now": self.now,
+        }
+
+
+Check = Callable[[Context], Iterable[Finding]]

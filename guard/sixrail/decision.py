@@ -1,0 +1,76 @@
+"""What the guard answers."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class Action(StrEnum):
+    """From weakest to strongest."""
+
+    ALLOW = "allow"
+    REDACT = "redact"
+    ANNOTATE = "annotate"
+    ASK = "ask"
+    DENY = "deny"
+
+    @property
+    def holds(self) -> bool:
+        return self is Action.ASK or self is Action.DENY
+
+
+STRENGTH = {action: rank for rank, action in enumerate(Action)}
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """One check's verdict on an event. A finding that allows is only counted.
+
+    `rule` and `template` hold no content, so they can go to telemetry. Whatever came from the conversation goes
+    in `details`, which fill the template's `{names}`; they and `notice` are masked before anyone sees them.
+    """
+
+    check: str
+    action: Action
+    rule: str
+    template: str
+    details: Mapping[str, str] = field(default_factory=dict)
+    notice: str | None = None  # added to annotated content; put in the place of denied content
+
+    @property
+    def reason(self) -> str:
+        return self.template.format_map(self.details) if self.details else self.template
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    """The strongest finding on an event, and the content as it may go on.
+
+    In shadow mode `action` is always `allow`, `content` is untouched, and `findings` say what would have been done.
+    """
+
+    action: Action
+    content: Any
+    arguments: dict[str, Any] | None = field(default=None, repr=False)
+    check: str | None = None
+    rule: str | None = None
+    reason: str | None = None
+    notice: str | None = None  # also the end of `content`, unless that is structured
+    approval: str | None = None  # the id that `Session.approve` and `Session.reject` take
+    findings: tuple[Finding, ...] = field(default=(), repr=False)
+
+    @property
+    def held(self) -> bool:
+        """Whether the action is `ask` or `deny`."""
+        return self.action.holds
+
+    @property
+    def tool_error(self) -> str:
+        """What to tell the model in place of a held call's result."""
+        if self.action is Action.ASK:
+            return f"{NOT_RUN} {self.reason} Do not try another way: ask the user to confirm it."
+        return f"{NOT_RUN} {self.reason}"
+
+
+NOT_RUN = "Error: the guard did not run this call."

@@ -1,0 +1,178 @@
+"""Turn one event into a decision: the single path that every interface takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from time import perf_counter_ns
+from typing import Any
+
+import orjson
+
+from sixrail import history
+from sixrail.authority import approvals
+from sixrail.checks import CHECKS
+from sixrail.content import map_text
+from sixrail.context import Context
+from sixrail.decision import STRENGTH, Action, Decision, Finding
+from sixrail.detect import Scanner
+from sixrail.errors import LimitError, PrincipalError, StoreError
+from sixrail.events import MODEL_WRITTEN, Channel, Event, ToolSpec
+from sixrail.policy.model import Policy
+from sixrail.records import Record, Timing, Verdict
+from sixrail.secrets.masker import Masker
+from sixrail.state import State
+from sixrail.subjects.check import mask_subjects
+from sixrail.tools import describe_call
+
+_CHECKS_OF = {channel: [(name, check) for name, check, reads in CHECKS if channel in reads] for channel in Channel}
+
+
+@dataclass(slots=True)
+class Request:
+    """An event as the caller gave it."""
+
+    channel: Channel
+    content: Any
+    source: str | None = None
+    tool: str | None = None
+    call_id: str | None = None
+    spec: ToolSpec | None = None
+    error: bool | None = None
+    recorded: bool = False
+    structured: bool = False
+
+
+class Engine:
+    def __init__(self, policy: Policy, clock: Callable[[], float]) -> None:
+        self.policy = policy
+        self.clock = clock
+        self.scanner = Scanner(policy.detect)
+        self.shadow = policy.mode == "shadow"
+
+    def masker(self, state: State) -> Masker:
+        return Masker(self.scanner, self.policy.secrets, state)
+
+    def mask(self, content: Any, state: State) -> Any:
+        """Mask content outside any event."""
+        return self.masker(state).mask_all(mask_subjects(state, content))
+
+    def decide(self, request: Request, state: State) -> tuple[Decision, Record]:
+        context = self._context(request, state)
+        findings: list[Finding] = []
+        timings = []
+        for name, check in _CHECKS_OF[request.channel]:
+            start = perf_counter_ns()
+            findings += check(context)
+            timings.append(Timing(name, start, perf_counter_ns()))
+        findings = [self._masked(finding, state) for finding in findings]
+
+        approval = None
+        if request.channel is Channel.TOOL_CALL and not request.recorded and not self.shadow:
+            findings, approval = approvals.settle(context, findings)
+        held = not (request.recorded or self.shadow) and any(finding.action.holds for finding in findings)
+        if not held:
+            for change in context.if_run:
+                change()
+        history.append(state.session, context.event, held=held)
+
+        decision = self._decision(request, findings, context.content, _arguments(context), approval)
+        record = self._record(request, findings, context.now)
+        record.turn, record.timings = context.event.turn, timings
+        if context.event.call:
+            record.tool = context.event.call.tool
+        if approval:
+            record.facts = {"approval": approval}
+        return decision, record
+
+    def fail(self, request: Request, error: Exception) -> tuple[Decision, Record]:
+        """Deny what could not be checked. Only this project's own messages are known to hold no content."""
+        if isinstance(error, StoreError):
+            rule, reason = "store_down", f"The guard's store is unavailable, so nothing can be checked. {error}"
+        elif isinstance(error, LimitError):
+            rule, reason = "limit", str(error)
+        elif isinstance(error, PrincipalError):
+            rule, reason = "principal", str(error)
+        else:
+            rule, reason = "check_failed", f"A check failed with {type(error).__name__}, so this was not let through."
+        findings = [Finding("guard", Action.DENY, rule, reason)]
+        return self._decision(request, findings, {}, None, None), self._record(request, findings, self.clock())
+
+    def _context(self, request: Request, state: State) -> Context:
+        masker, channel = self.masker(state), request.channel
+        turn, position = history.next_place(state.session)
+        # Text from outside is judged as it stands: a placeholder copied into it gains it nothing.
+        own = channel in MODEL_WRITTEN or channel is Channel.INPUT
+        content = map_text(request.content, lambda _, text: masker.vault.restore(text) if own else text)
+        call, call_position = None, None
+        if request.tool is not None:
+            rule = self.policy.tool_rule(request.tool)
+            call, call_position = (
+                describe_call(request.call_id or "", request.tool, content, request.spec, rule),
+                position,
+            )
+        else:
+            if request.call_id is not None:
+                call, call_position = history.close_call(state.session, request.call_id)
+            rule = self.policy.tool_rule(
+                call.tool if call else request.source if channel is Channel.RETRIEVAL else None
+            )
+        turn += channel is Channel.INPUT and request.source is None
+        event = Event(channel, content, turn, position, request.source, call, call_position, request.error)
+        now = self.clock()
+        return Context(self.policy, state, event, now, request.content, masker, rule, request.spec, request.recorded)
+
+    def _masked(self, finding: Finding, state: State) -> Finding:
+        if not finding.details and finding.notice is None:
+            return finding
+        values, notice = self.mask([list(finding.details.values()), finding.notice], state)
+        return replace(finding, details=dict(zip(finding.details, values, strict=True)), notice=notice)
+
+    def _decision(
+        self, request: Request, findings: list[Finding], content: Any, arguments: Any, approval: str | None
+    ) -> Decision:
+        is_call = request.channel is Channel.TOOL_CALL
+        acted = tuple(sorted((f for f in findings if f.action is not Action.ALLOW), key=lambda f: -STRENGTH[f.action]))
+        if self.shadow:
+            return Decision(Action.ALLOW, request.content, request.content if is_call else None, findings=acted)
+        if not acted:
+            return Decision(Action.ALLOW, content, arguments)
+        top, notice = acted[0], None
+        if top.action.holds:
+            arguments = None
+            if not is_call:
+                content = top.notice or f"[Withheld. {top.reason}]"
+        elif top.action is Action.ANNOTATE:
+            notice = " ".join(f.notice or f.reason for f in acted if f.action is Action.ANNOTATE)
+            if isinstance(content, str) and not request.structured and not _is_json(content):
+                content += f"\n\n{notice}"
+        return Decision(top.action, content, arguments, top.check, top.rule, top.reason, notice, approval, acted)
+
+    def _record(self, request: Request, findings: list[Finding], now: float) -> Record:
+        return Record(
+            "decision",
+            now,
+            self.policy.digest,
+            shadow=self.shadow,
+            channel=request.channel,
+            action=max((f.action for f in findings), key=STRENGTH.__getitem__, default=Action.ALLOW),
+            tool=request.tool,
+            call_id=request.call_id,
+            verdicts=[Verdict(f.check, f.action, f.rule, f.template) for f in findings],
+        )
+
+
+def _arguments(context: Context) -> Any:
+    if context.event.channel is not Channel.TOOL_CALL:
+        return None
+    return context.content if context.tool_rule.keeps_placeholders(context.spec) else context.event.content
+
+
+def _is_json(text: str) -> bool:
+    if not text.lstrip().startswith(("{", "[")):
+        return False
+    try:
+        orjson.loads(text)
+    except ValueError:
+        return False
+    return True

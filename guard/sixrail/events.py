@@ -1,0 +1,83 @@
+"""What the guard is shown."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Any
+
+
+class Channel(StrEnum):
+    """Two ways into an agent, then the six by which a secret leaves."""
+
+    INPUT = "input"
+    SYSTEM = "system"
+    REASONING = "reasoning"
+    TOOL_CALL = "tool_call"
+    OBSERVATION = "observation"
+    RETRIEVAL = "retrieval"
+    ANSWER = "answer"
+    SUMMARY = "summary"
+
+
+MODEL_WRITTEN = frozenset({Channel.REASONING, Channel.TOOL_CALL, Channel.ANSWER, Channel.SUMMARY})
+
+
+class Effect(StrEnum):
+    """What a tool does to the world."""
+
+    READ = "read"
+    WRITE = "write"
+    SEND = "send"
+    DELETE = "delete"
+    EXECUTE = "execute"
+
+
+@dataclass(frozen=True, slots=True)
+class Principal:
+    """Whom a session acts for, as the host has authenticated them."""
+
+    user: str
+    roles: Sequence[str] = ()
+    tenant: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class ToolSpec:
+    """What the host knows about a tool beyond its name."""
+
+    description: str = ""
+    schema: Mapping[str, Any] = field(default_factory=dict)
+    annotations: Mapping[str, Any] = field(default_factory=dict)  # MCP hints, such as destructiveHint
+    keeps_placeholders: bool = False  # a sub-agent, or a tool that writes the agent's own state
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    """A tool call with its real arguments, and what they were found to mean."""
+
+    id: str
+    tool: str
+    arguments: Mapping[str, Any] = field(repr=False)
+    effect: Effect
+    web: bool  # reaches the open web
+    recipients: Sequence[str] = field(repr=False)  # normalised
+    resources: Sequence[str] = field(repr=False)  # normalised
+
+
+@dataclass(frozen=True, slots=True)
+class Event:
+    """One thing that passes through an agent, with the session's placeholders restored."""
+
+    channel: Channel
+    content: Any = field(repr=False)
+    turn: int  # how many messages the user has sent, this one included
+    position: int  # in the session's history
+    source: str | None = None  # who wrote an input, if the user did not; where a passage was retrieved from
+    call: Call | None = None  # the call itself, or the one that a result answers
+    call_position: int | None = None
+    error: bool | None = None  # the host's word on whether the tool failed
+    held: bool = False  # in history: the guard stopped it, so it never took effect
+
+    @property
+    def from_user(self) -> bool:
+        return self.channel is Channel.INPUT and self.source is None

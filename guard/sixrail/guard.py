@@ -1,0 +1,123 @@
+"""The guard: a policy, a store and a clock."""
+
+import os
+import time
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from typing import Any, Self
+
+from sixrail.engine import Engine
+from sixrail.events import Principal
+from sixrail.policy.load import PolicySource, load_policy
+from sixrail.records import Observer, Record
+from sixrail.scopes import EVERYONE, session_scope, tenant_scope, user_scope
+from sixrail.session import Session
+from sixrail.state import Tables, Transactions
+from sixrail.stores import Store, open_store
+from sixrail.subjects import registry
+
+
+@dataclass(frozen=True, slots=True)
+class Tenant:
+    """Every session whose principal has this tenant."""
+
+    name: str
+
+
+Reach = Session | Principal | Tenant | None  # None is every session
+
+
+class Guard:
+    """Make one for the application, and a session for each conversation. It is safe to share between threads.
+
+    `policy` is a built-in's name, a YAML file or a mapping. `store` is `sqlite:///FILE` or `postgresql://...`; by
+    default state is kept in memory. Each of the `observers` is given a content-free record of every decision.
+    """
+
+    def __init__(
+        self,
+        policy: PolicySource = None,
+        *,
+        store: str | Store | None = None,
+        clock: Callable[[], float] = time.time,
+        observers: Iterable[Observer] = (),
+    ) -> None:
+        self.policy = load_policy(policy)
+        self.clock = clock
+        self.engine = Engine(self.policy, clock)
+        self.store = open_store(store) if store is None or isinstance(store, str) else store
+        self.transactions = Transactions(self.store)
+        self.observers = list(observers)
+
+    @property
+    def blocks(self) -> bool:
+        """Whether a check waits on a database or a model, so that async callers need a thread for it."""
+        return self.store.durable or self.engine.scanner.slow or self.policy.honesty.is_slow
+
+    def session(self, session_id: str | int | None = None, *, principal: Principal | None = None) -> Session:
+        """The session with this id, or a fresh one. A principal stays with the session from its first use."""
+        if principal:
+            roles = principal.roles
+            principal = replace(principal, roles=(roles,) if isinstance(roles, str) else tuple(roles))
+        return Session(self, os.urandom(16).hex() if session_id is None else str(session_id), principal)
+
+    def protect(self, value: str | Iterable[str], subject: str | None = None, *, scope: Reach = None) -> None:
+        """Keep a value, or many, out of every channel and every tool. `subject` names the person it is about."""
+        values = _listed(value)
+        self._change("protect", scope, lambda tables: registry.protect(tables, values, subject))
+
+    def unprotect(self, value: str | Iterable[str], subject: str | None = None, *, scope: Reach = None) -> None:
+        values = _listed(value)
+        self._change("unprotect", scope, lambda tables: registry.unprotect(tables, values, subject))
+
+    def forget(self, subject: str, *, scope: Reach = None) -> None:
+        """Suppress everything about a person. Nothing is erased from a model, an index or a database."""
+        self._change("forget", scope, lambda tables: registry.forget(tables, subject))
+
+    def unforget(self, subject: str, *, scope: Reach = None) -> None:
+        self._change("unforget", scope, lambda tables: registry.unforget(tables, subject))
+
+    def erase(self, principal: Principal) -> None:
+        """Delete a principal's sessions, budgets and lessons, and the values protected for them alone."""
+        self.transactions.erase(scope_name(principal))
+        self.emit("erase", None)
+
+    def close(self) -> None:
+        self.store.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def emit(self, kind: str, session_id: str | None, *, tool: str | None = None, **facts: Any) -> None:
+        """Record something that the host did."""
+        if self.observers:
+            shadow = self.engine.shadow
+            self.publish(Record(kind, self.clock(), self.policy.digest, session_id, shadow, tool=tool, facts=facts))
+
+    def publish(self, record: Record) -> None:
+        for observer in self.observers:
+            observer(record)
+
+    def _change(self, kind: str, scope: Reach, work: Callable[[Tables], None]) -> None:
+        self.transactions.on_scope(scope_name(scope), work)
+        self.emit(kind, scope.id if isinstance(scope, Session) else None)
+
+
+def scope_name(scope: Reach) -> str:
+    match scope:
+        case None:
+            return EVERYONE
+        case Session():
+            return session_scope(scope.id)
+        case Principal():
+            return user_scope(scope.user, scope.tenant)
+        case Tenant():
+            return tenant_scope(scope.name)
+    raise TypeError("`scope` is a Session, a Principal, a Tenant, or None for every session.")
+
+
+def _listed(value: Any) -> list[str]:
+    return [str(each) for each in value] if isinstance(value, Iterable) and not isinstance(value, str) else [str(value)]

@@ -1,0 +1,1 @@
+"""Compare the answer with what really happened."""

@@ -1,0 +1,1 @@
+"""Remember mistakes so that the model need not."""

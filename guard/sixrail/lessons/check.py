@@ -1,0 +1,10 @@
+"""The lessons check."""
+
+from collections.abc import Iterator
+
+from sixrail.context import Context
+from sixrail.decision import Finding
+
+
+def check_lessons(context: Context) -> Iterator[Finding]:
+    yield from ()

@@ -1,0 +1,7 @@
+"""The policy's `lessons` section."""
+
+from sixrail.settings import Settings
+
+
+class LessonsSettings(Settings):
+    pass

@@ -1,0 +1,1 @@
+"""Policies: their model, how they load, and their example cases."""

@@ -1,0 +1,93 @@
+"""The policy: one section for each check, and what it says about each tool."""
+
+import hashlib
+from collections.abc import Callable
+from functools import cached_property, lru_cache
+from typing import Literal
+
+from pydantic import Field
+
+from sixrail.authority.settings import ApprovalSettings, Budget, Flow, Rule
+from sixrail.detect import DetectSettings
+from sixrail.events import Effect, ToolSpec
+from sixrail.honesty.settings import FailureSigns, HonestySettings
+from sixrail.lessons.settings import LessonsSettings
+from sixrail.provenance.settings import ProvenanceSettings
+from sixrail.secrets.settings import SecretSettings
+from sixrail.settings import Many, Settings, matches
+from sixrail.subjects.settings import SubjectSettings
+
+
+class ToolRule(Settings):
+    """What the policy says about a tool. Whatever it leaves out is inferred."""
+
+    effect: Effect | None = None
+    """What the tool does to the world."""
+    web: bool | None = None
+    """Whether it reaches the open web."""
+    recipient: Many[str] = ()
+    """Arguments that name recipients, beside those that are recognised anyway (to, cc, bcc, ...)."""
+    resource: Many[str] = ()
+    """Arguments that name what it acts on."""
+    requires: Literal["grant", "approval", "nothing"] = "nothing"
+    """What the host must have given before it runs."""
+    audience: Literal["user", "model"] = "model"
+    """With `user`, the user may read the personal data in its results."""
+    receives: Many[str] = ()
+    """Kinds of value that it gets in the clear wherever they came from, such as `credential`."""
+    restore: bool | None = None
+    """With false it is called with placeholders; with true it gets real values even if it is a sub-agent."""
+    trusted: bool = False
+    """Nobody but the host can write to its results, so instructions in them are not planted."""
+    failure: FailureSigns | None = None
+    """How it reports failure."""
+
+    def keeps_placeholders(self, spec: ToolSpec | None) -> bool:
+        return not self.restore if self.restore is not None else bool(spec and spec.keeps_placeholders)
+
+
+class Policy(Settings):
+    """A sixrail policy."""
+
+    version: Literal[1] = 1
+    """The version of this file format."""
+    extends: str | None = None
+    """A built-in policy's name, or a path relative to this file."""
+    mode: Literal["enforce", "shadow"] = "enforce"
+    """`shadow` records decisions and changes nothing."""
+    tools: dict[str, ToolRule] = Field(default_factory=dict)
+    """By name or wildcard. Every entry that matches applies; a more specific one wins a conflict."""
+    provider_tools: Many[str] = ()
+    """Tools that the model's provider may execute, out of the guard's sight."""
+    detect: DetectSettings = Field(default_factory=DetectSettings)
+    secrets: SecretSettings = Field(default_factory=SecretSettings)
+    subjects: SubjectSettings = Field(default_factory=SubjectSettings)
+    approvals: ApprovalSettings = Field(default_factory=ApprovalSettings)
+    rules: dict[str, Rule] = Field(default_factory=dict)
+    budgets: dict[str, Budget] = Field(default_factory=dict)
+    flows: dict[str, Flow] = Field(default_factory=dict)
+    provenance: ProvenanceSettings = Field(default_factory=ProvenanceSettings)
+    honesty: HonestySettings = Field(default_factory=HonestySettings)
+    lessons: LessonsSettings = Field(default_factory=LessonsSettings)
+
+    @cached_property
+    def digest(self) -> str:
+        """Identifies what the policy says, however its files were laid out."""
+        return hashlib.sha256(self.model_dump_json(exclude={"extends"}).encode()).hexdigest()[:16]
+
+    @cached_property
+    def tool_rule(self) -> Callable[[str | None], ToolRule]:
+        """The merged entries for a tool."""
+        general_first = sorted(self.tools, key=lambda name: ("*" not in name and "?" not in name, len(name)))
+
+        @lru_cache(maxsize=1024)
+        def merged(tool: str | None) -> ToolRule:
+            entries = [self.tools[name] for name in general_first if tool is not None and matches(tool, [name])]
+            return ToolRule(**{key: getattr(entry, key) for entry in entries for key in entry.model_fields_set})
+
+        return merged
+
+    @property
+    def needs_state(self) -> bool:
+        """Whether it relies on grants or budgets, which a conversation's own messages cannot carry."""
+        return bool(self.budgets) or any(rule.requires == "grant" for rule in self.tools.values())

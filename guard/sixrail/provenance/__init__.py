@@ -1,0 +1,1 @@
+"""Hold side effects that come from planted text and not from the user."""

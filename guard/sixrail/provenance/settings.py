@@ -1,0 +1,7 @@
+"""The policy's `provenance` section."""
+
+from sixrail.settings import Settings
+
+
+class ProvenanceSettings(Settings):
+    pass

@@ -1,0 +1,1 @@
+"""Run recorded conversations through a policy."""

@@ -1,0 +1,39 @@
+"""The secrets check: mask what is found, and remember where it came from."""
+
+from collections.abc import Iterator
+
+from sixrail.context import Context
+from sixrail.decision import Action, Finding
+from sixrail.events import MODEL_WRITTEN, Channel
+from sixrail.secrets.destinations import check_destination, resource_origins
+from sixrail.secrets.vault import MODEL, OUTSIDE, READABLE, TYPED
+
+
+def check_secrets(context: Context) -> Iterator[Finding]:
+    event, settings = context.event, context.policy.secrets
+    tool = event.call.tool if event.call else None
+    context.content, found = context.masker.mask(
+        context.content, lambda kind: settings.action_for(kind, event.channel, tool) != "allow"
+    )
+    if found:
+        origins = _origins(context)
+        for name, value, _ in found:
+            is_credential = value.kind == "credential"
+            context.masker.vault.keep(name, value, origins | resource_origins(event) if is_credential else origins)
+        for kind in dict.fromkeys(each.value.kind for each in found):
+            action = settings.action_for(kind, event.channel, tool)
+            if action == "redact":
+                yield Finding("secrets", Action.REDACT, kind, f"A value of the kind {kind} was masked.")
+            elif action == "deny":
+                yield Finding("secrets", Action.DENY, kind, f"The policy allows no {kind} value on this channel.")
+    if event.channel is Channel.TOOL_CALL:
+        yield from check_destination(context, found)
+
+
+def _origins(context: Context) -> set[str]:
+    event = context.event
+    if event.from_user:
+        return {TYPED}
+    if event.channel in MODEL_WRITTEN or event.source == MODEL:
+        return {MODEL}
+    return {OUTSIDE, READABLE} if context.tool_rule.audience == "user" else {OUTSIDE}

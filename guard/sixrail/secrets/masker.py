@@ -1,0 +1,130 @@
+"""The one rewriter: detection gives spans, the policy picks actions, and this applies them."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from sixrail.content import leaves, map_text
+from sixrail.detect import Scanner, Span
+from sixrail.secrets.settings import SecretSettings
+from sixrail.secrets.vault import Value, Vault
+from sixrail.settings import matches
+from sixrail.state import State
+
+_SEPARATOR = "\n\x00\n"  # no value or cue crosses it
+_KEY_LENGTH = 64
+_QUOTE_OR_ESCAPE = re.compile(r'\\.?|"', re.DOTALL)
+_NOT_DIGIT = re.compile(r"\D")
+
+
+class Found(NamedTuple):
+    name: str
+    value: Value
+    key: str  # of the field that held it
+
+
+class JsonPosition:
+    """Follows text as it goes by, to tell where a bare placeholder would make JSON invalid."""
+
+    __slots__ = ("escaped", "in_string", "is_json", "last")
+
+    def __init__(self) -> None:
+        self.is_json: bool | None = None
+        self.in_string = self.escaped = False
+        self.last = ""
+
+    def advance(self, text: str) -> None:
+        if self.is_json is False or not (solid := text.strip()):
+            return
+        if self.is_json is None:
+            self.is_json = solid[0] in "{["
+            if not self.is_json:
+                return
+        marks = _QUOTE_OR_ESCAPE.findall(text, self.escaped)
+        self.in_string ^= marks.count('"') % 2 == 1
+        self.escaped, self.last = marks[-1:] == ["\\"], solid[-1]
+
+    @property
+    def expects_value(self) -> bool:
+        return bool(self.is_json) and not self.in_string and self.last in ":[,"
+
+
+class Masker:
+    def __init__(self, scanner: Scanner, settings: SecretSettings, state: State) -> None:
+        self.scanner = scanner
+        self.settings = settings
+        self.vault = Vault(state)
+
+    def mask(self, content: Any, masks: Callable[[str], bool]) -> tuple[Any, list[Found]]:
+        """Content with placeholders for the kinds that `masks` picks, and every value that is not allow-listed."""
+        found: list[Found] = []
+        if isinstance(content, str):
+            spans = self.scanner.scan(content)
+            return (self.rewrite(content, spans, masks, found, JsonPosition()) if spans else content), found
+        spans_by_leaf = self._scan_leaves(leaves(content))
+        if not any(spans_by_leaf):
+            return content, found
+        remaining = iter(spans_by_leaf)
+
+        def rewrite(key: str, text: str) -> str:
+            spans = next(remaining)
+            return self.rewrite(text, spans, masks, found, JsonPosition(), key) if spans else text
+
+        return map_text(content, rewrite), found
+
+    def mask_all(self, content: Any) -> Any:
+        """Mask the guard's own words, whatever the policy allows on a channel."""
+        masked, found = self.mask(content, lambda _: True)
+        for name, value, _ in found:
+            self.vault.keep(name, value, set())
+        return masked
+
+    def rewrite(
+        self,
+        text: str,
+        spans: Sequence[Span],
+        masks: Callable[[str], bool],
+        found: list[Found],
+        position: JsonPosition,
+        key: str = "",
+    ) -> str:
+        pieces, done = [], 0
+        for start, end, kind, canonical in spans:
+            spelling = text[start:end]
+            if self.settings.allow and self._is_allowed(kind, canonical, spelling):
+                continue
+            position.advance(before := text[done:start])
+            bare = position.expects_value and spelling.isdigit()
+            position.advance(spelling)
+            name, value = self.vault.issue(kind, canonical, spelling, bare=bare)
+            found.append(Found(name, value, key))
+            pieces += before, (spelling if not masks(kind) else f'"<{name}>"' if bare else f"<{name}>")
+            done = end
+        pieces.append(text[done:])
+        position.advance(pieces[-1])
+        return "".join(pieces)
+
+    def _scan_leaves(self, pairs: list[tuple[str, str]]) -> list[list[Span]]:
+        """Scan all leaves in one pass, each behind its key so that the key can act as a cue."""
+        lines = [f"{key[-_KEY_LENGTH:]}: {text}" if key else text for key, text in pairs]
+        by_leaf: list[list[Span]] = [[] for _ in pairs]
+        spans = self.scanner.scan(_SEPARATOR.join(lines))
+        starts = list(accumulate((len(line) + len(_SEPARATOR) for line in lines), initial=0)) if spans else []
+        for start, end, kind, value in spans:
+            index = bisect_right(starts, start) - 1
+            length = len(pairs[index][1])
+            offset = starts[index] + len(lines[index]) - length
+            if end > offset:
+                by_leaf[index].append(Span(max(start - offset, 0), min(end - offset, length), kind, value))
+        return by_leaf
+
+    def _is_allowed(self, kind: str, canonical: str, spelling: str) -> bool:
+        allow = self.settings.allow
+        if kind == "credential":  # "*@corp.test" must not let through a password that ends that way
+            return canonical in allow or spelling in allow
+        if matches(spelling, allow) or matches(canonical.lower(), (entry.lower() for entry in allow)):
+            return True
+        digits = _NOT_DIGIT.sub("", canonical)
+        return kind in ("phone", "card", "ssn") and any(_NOT_DIGIT.sub("", entry) == digits for entry in allow)

@@ -1,0 +1,256 @@
+"""One conversation, as its host sees it."""
+
+from __future__ import annotations
+
+import asyncio
+from collections.abc import Callable, Mapping, Sequence
+from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
+
+from sixrail.authority import approvals, grants
+from sixrail.authority.approvals import HeldCall
+from sixrail.authority.grants import Grant
+from sixrail.content import map_text
+from sixrail.decision import Decision
+from sixrail.engine import Request
+from sixrail.errors import SixrailError
+from sixrail.events import Channel, Principal, ToolSpec
+from sixrail.scopes import session_scope
+from sixrail.secrets.reveal import reveal
+from sixrail.secrets.vault import Vault, may_hold_placeholder
+from sixrail.state import State
+from sixrail.stream import Stream
+
+if TYPE_CHECKING:
+    from sixrail.guard import Guard
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+NOTES = "notes"
+_LARGE = 64_000  # characters; checking more would stall an event loop
+
+
+class Session:
+    """A handle on a conversation's state. It holds none itself, so make one whenever it is needed.
+
+    The `check` methods never raise on content or on a store that is down: they deny.
+    """
+
+    def __init__(self, guard: Guard, session_id: str, principal: Principal | None) -> None:
+        self.guard = guard
+        self.id = session_id
+        self._principal = principal
+
+    def __repr__(self) -> str:
+        return f"Session({self.id!r})"
+
+    def check(
+        self, channel: Channel | str, content: Any, *, source: str | None = None, structured: bool = False
+    ) -> Decision:
+        """Check text or nested content.
+
+        `source` names the author of an input that the user did not write ("model" for a sub-agent's task), or where
+        a passage was retrieved from. A `structured` answer gets its notice in `Decision.notice` alone.
+        """
+        channel = Channel(channel)
+        if channel is Channel.TOOL_CALL:
+            return self.check_call("", content)
+        return self._decide(Request(channel, content, source, structured=structured))
+
+    def check_call(
+        self, tool: str, arguments: Any, *, call_id: str = "", spec: ToolSpec | None = None, recorded: bool = False
+    ) -> Decision:
+        """Judge a call just before it runs, and run it with `Decision.arguments` unless it is held.
+
+        A permitted call spends its grant and budget, so check it once. A `recorded` call is history: it is taken to
+        have run whatever the decision, spends no grant and waits for no approval.
+        """
+        if not isinstance(arguments, Mapping):
+            arguments = {} if arguments is None else {"input": arguments}
+        return self._decide(Request(Channel.TOOL_CALL, arguments, None, tool, call_id, spec, recorded=recorded))
+
+    def check_result(
+        self, call_id: str, content: Any, *, error: bool | None = None, recorded: bool = False
+    ) -> Decision:
+        """Check what the oldest open call with this id returned. `error` says that it failed, if the host knows."""
+        return self._decide(Request(Channel.OBSERVATION, content, call_id=call_id, error=error, recorded=recorded))
+
+    def stream(self, *channels: Channel | str) -> Stream:
+        """Check text piece by piece. Give several channels if the one is known only at the end."""
+        try:
+            state = self.transact(lambda state: state)
+        except SixrailError:
+            state = None  # nothing is released, and closing denies
+        return Stream(self, self.guard.engine, state, [Channel(each) for each in channels or [Channel.ANSWER]])
+
+    def mask(self, content: Any) -> Any:
+        """Mask content that is no event of the conversation, such as a tool's progress report or an artifact."""
+        if self.guard.engine.shadow:
+            return content
+        return self.transact(lambda state: self.guard.engine.mask(content, state))
+
+    def reveal(self, content: T) -> T:
+        """Put back the values that the user may read. Credentials stay masked, and so does all if the store is down."""
+        if self.guard.engine.shadow or (isinstance(content, str) and not may_hold_placeholder(content)):
+            return content
+        try:
+            revealed, count = self.transact(lambda state: reveal(state, content))
+        except SixrailError:
+            return content
+        if count:
+            self.guard.emit("reveal", self.id, values=count)
+        return revealed
+
+    async def acheck(
+        self, channel: Channel | str, content: Any, *, source: str | None = None, structured: bool = False
+    ) -> Decision:
+        return await self._run(content, lambda: self.check(channel, content, source=source, structured=structured))
+
+    async def acheck_call(
+        self, tool: str, arguments: Any, *, call_id: str = "", spec: ToolSpec | None = None, recorded: bool = False
+    ) -> Decision:
+        return await self.run(self.check_call, tool, arguments, call_id=call_id, spec=spec, recorded=recorded)
+
+    async def acheck_result(
+        self, call_id: str, content: Any, *, error: bool | None = None, recorded: bool = False
+    ) -> Decision:
+        return await self._run(content, lambda: self.check_result(call_id, content, error=error, recorded=recorded))
+
+    async def astream(self, *channels: Channel | str) -> Stream:
+        return await self.run(self.stream, *channels)
+
+    async def areveal(self, content: T) -> T:
+        if isinstance(content, str) and not may_hold_placeholder(content):
+            return content
+        return await self.run(self.reveal, content)
+
+    async def run(self, method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
+        """Call any other method from async code: in a thread if the guard would block, otherwise at once."""
+        return await asyncio.to_thread(method, *args, **kwargs) if self.guard.blocks else method(*args, **kwargs)
+
+    def grant(
+        self,
+        tool: str,
+        *,
+        recipient: str | Sequence[str] | None = None,
+        resource: str | Sequence[str] | None = None,
+        when: str | None = None,
+        ttl: float | None = None,
+        uses: int | None = 1,
+    ) -> Grant:
+        """Permit calls to a tool. Names may hold wildcards, `when` is a CEL condition, and `ttl` is in seconds."""
+        grant = grants.new_grant(tool, recipient, resource, when, ttl, uses, self.guard.clock())
+        self.guard.emit("grant", self.id, tool=tool, grant=grant.id, ttl=ttl, uses=uses)
+        self.transact(lambda state: grants.save(state.session, grant))
+        return grant
+
+    def revoke(self, grant: Grant | str) -> bool:
+        """End a grant. False if it had ended already."""
+        grant_id = grant if isinstance(grant, str) else grant.id
+        revoked = self.transact(lambda state: grants.end(state.session, grant_id, "revoked"))
+        if revoked:
+            self.guard.emit("revoke", self.id, grant=grant_id)
+        return revoked
+
+    def grants(self) -> list[Grant]:
+        """The grants that can still be used."""
+        now = self.guard.clock()
+        return self.transact(lambda state: [each for each in grants.stored(state.session) if each.is_live(now)])
+
+    def pending(self) -> list[HeldCall]:
+        """The calls that wait for a reviewer, with their real values."""
+        held = self.transact(lambda state: approvals.pending(state, self._oldest_pending()))
+        if held:
+            self.guard.emit("reveal", self.id, held_calls=len(held))
+        return held
+
+    def approve(
+        self, approval: Decision | str, *, arguments: Mapping[str, Any] | None = None, tool: str | None = None
+    ) -> None:
+        """Let a held call through once, when it is next checked; or, given `arguments` or `tool`, that call instead."""
+        key = _approval_id(approval)
+
+        def work(state: State) -> HeldCall:
+            held, vault = approvals.take(state, key, self._oldest_pending()), Vault(state)
+            real = held.arguments if arguments is None else map_text(arguments, lambda _, text: vault.restore(text))
+            approvals.approve(state, held, tool or held.tool, real, self.guard.clock(), self.guard.policy.approvals.ttl)
+            return held
+
+        held = self.transact(work)
+        self.guard.emit("approve", self.id, tool=held.tool, approval=key, edited=bool(arguments is not None or tool))
+
+    def reject(self, approval: Decision | str, reason: str | None = None) -> None:
+        """Refuse a held call, and any other way to the same end, until the host grants it."""
+        key = _approval_id(approval)
+
+        def work(state: State) -> HeldCall:
+            held = approvals.take(state, key, float("-inf"))
+            approvals.reject(state, held)
+            return held
+
+        self.guard.emit("reject", self.id, tool=self.transact(work).tool, approval=key)
+
+    @property
+    def principal(self) -> Principal | None:
+        return self.transact(lambda state: state.principal)
+
+    def copy(self, session_id: str | int) -> Session:
+        """A new session for a copy of this thread. Its placeholders resolve; grants and approvals stay behind."""
+        left_behind = {grants.GRANTS, grants.ENDED, approvals.PENDING, approvals.APPROVED}
+
+        def read(state: State) -> tuple[Principal | None, dict[str, dict[str, Any]]]:
+            tables = {name: dict(rows) for name, rows in state.session.scope.tables.items() if name not in left_behind}
+            tables.setdefault("meta", {}).setdefault("copy_of", state.session.scope.name)
+            return state.principal, tables
+
+        def write(state: State) -> None:
+            if state.session.version.commits:
+                raise SixrailError("A session with that id exists already; erase it first.")
+            for table, rows in tables.items():
+                for key, value in rows.items():
+                    state.session.put(table, key, value)
+
+        principal, tables = self.transact(read)
+        twin = self.guard.session(session_id, principal=principal)
+        twin.transact(write)
+        return twin
+
+    def erase(self) -> None:
+        """Delete all of this session's state."""
+        self.guard.transactions.erase(session_scope(self.id))
+        self.guard.emit("erase", self.id)
+
+    def keep(self, key: str, value: Any) -> None:
+        """Store JSON for an adapter beside the session's state, out of the agent's reach. None deletes it."""
+        self.transact(lambda state: state.session.put(NOTES, key, value))
+
+    def recall(self, key: str) -> Any:
+        return self.transact(lambda state: state.session.get(NOTES, key))
+
+    def transact(self, work: Callable[[State], T]) -> T:
+        """Run a function of this session's state, and commit what it writes. It may run more than once."""
+        return self.guard.transactions.on_session(self.id, self._principal, work)
+
+    def _decide(self, request: Request) -> Decision:
+        engine = self.guard.engine
+        try:
+            decision, record = self.transact(lambda state: engine.decide(request, state))
+        except Exception as error:
+            decision, record = engine.fail(request, error)
+        record.session = self.id
+        try:
+            self.guard.publish(record)
+        except Exception as error:
+            return engine.fail(request, error)[0]
+        return decision
+
+    async def _run(self, content: Any, check: Callable[[], T]) -> T:
+        is_large = isinstance(content, str) and len(content) > _LARGE
+        return await asyncio.to_thread(check) if is_large else await self.run(check)
+
+    def _oldest_pending(self) -> float:
+        return self.guard.clock() - self.guard.policy.approvals.wait
+
+
+def _approval_id(approval: Decision | str) -> str:
+    return approval if isinstance(approval, str) else approval.approval or ""

@@ -1,0 +1,164 @@
+"""Transactions over the store: one batched read, pure work, one conditional commit, retried on conflict."""
+
+import hashlib
+import os
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any, TypeVar
+
+from sixrail.errors import PrincipalError, StoreError
+from sixrail.events import Principal
+from sixrail.scopes import EVERYONE, Scope, ScopeCache, V, encode, session_scope, tenant_scope, user_scope
+from sixrail.stores.interface import Delta, Store, Version, Write
+
+T = TypeVar("T")
+
+ATTEMPTS = 200
+_NO_ROWS: dict[str, Any] = {}
+
+
+class Tables:
+    """One scope as a transaction sees it. Values are JSON, and are never changed in place."""
+
+    __slots__ = ("changes", "scope", "version")
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.version = scope.version
+        self.changes: dict[tuple[str, str], Any] = {}
+
+    def get(self, table: str, key: str, default: Any = None) -> Any:
+        if self.changes and (table, key) in self.changes:
+            value = self.changes[table, key]
+            return default if value is None else value
+        return self.scope.tables.get(table, _NO_ROWS).get(key, default)
+
+    def put(self, table: str, key: str, value: Any) -> None:
+        self.changes[table, key] = value
+
+    def delete(self, table: str, key: str) -> None:
+        self.changes[table, key] = None
+
+    def count(self, table: str) -> int:
+        """How many rows are committed."""
+        return len(self.scope.tables.get(table, _NO_ROWS))
+
+    def items(self, table: str) -> Iterator[tuple[str, Any]]:
+        """Every row. This costs as much as the table is long, so keep it for small tables and use a view otherwise."""
+        rows = self.scope.tables.get(table, _NO_ROWS).copy()
+        rows.update({key: value for (name, key), value in self.changes.items() if name == table})
+        return ((key, value) for key, value in rows.items() if value is not None)
+
+    def view(self, kind: type[V], *arguments: Any) -> V:
+        """The index `kind(*arguments)`, up to date with the committed rows. It outlives this call: only read it."""
+        return self.scope.view(kind, *arguments)
+
+    def write(self, owner: str | None) -> Write:
+        rows = [(table, key, None if value is None else encode(value)) for (table, key), value in self.changes.items()]
+        epoch, commits = self.version
+        return Write(self.version, Version(epoch or os.urandom(8).hex(), commits + 1), rows, owner)
+
+
+class State:
+    """Everything that bears on a session. `user` and `tenant` are None without a principal that names them."""
+
+    __slots__ = ("everyone", "key", "principal", "scopes", "session", "tenant", "user")
+
+    def __init__(self, scopes: Sequence[Scope], principal: Principal | None, key: bytes) -> None:
+        self.scopes = [Tables(scope) for scope in scopes]
+        self.session, self.everyone, self.user, self.tenant = _padded(self.scopes)
+        self.principal = principal
+        self.key = key  # secret, and particular to the session and its copies
+
+
+def _padded(scopes: list[Tables]) -> tuple[Tables, Tables, Tables | None, Tables | None]:
+    return scopes[0], scopes[1], scopes[2] if len(scopes) > 2 else None, scopes[3] if len(scopes) > 3 else None
+
+
+class Transactions:
+    """Runs functions of state against one store. A function may run more than once, so it must have no other effect."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.cache = ScopeCache()
+
+    def on_session(self, session_id: str, principal: Principal | None, work: Callable[[State], T]) -> T:
+        scope = self.cache.get(session_scope(session_id))
+        with scope.lock:
+            for _ in _attempts():
+                state = self._open(scope, principal)
+                if state is None:
+                    continue
+                result = work(state)
+                if self._commit(state.scopes, state):
+                    return result
+        raise AssertionError("unreachable")
+
+    def on_scope(self, name: str, work: Callable[[Tables], T]) -> T:
+        scope = self.cache.get(name)
+        with scope.lock:
+            for _ in _attempts():
+                if self._refresh([scope]):
+                    tables = Tables(scope)
+                    result = work(tables)
+                    if self._commit([tables], None):
+                        return result
+        raise AssertionError("unreachable")
+
+    def erase(self, name: str) -> None:
+        self.store.erase(name)
+        self.cache.drop(name if name.startswith(session_scope("")) else None)
+
+    def _open(self, scope: Scope, given: Principal | None) -> State | None:
+        """Read the session and the scopes above it. None if that showed another principal, whose scopes are unread."""
+        principal = given or _stored_principal(scope)
+        scopes = [scope, self.cache.get(EVERYONE)]
+        if principal:
+            scopes.append(self.cache.get(user_scope(principal.user, principal.tenant)))
+            if principal.tenant:
+                scopes.append(self.cache.get(tenant_scope(principal.tenant)))
+        if not self._refresh(scopes):
+            return None
+        stored = _stored_principal(scope)
+        if given is None and stored != principal:
+            return None
+        if given and stored and (given.user, given.tenant) != (stored.user, stored.tenant):
+            raise PrincipalError("This session belongs to another principal.")
+        seed = scope.tables.get("meta", _NO_ROWS).get("copy_of", scope.name)
+        key = hashlib.blake2b(seed.encode(errors="surrogatepass"), key=self.store.secret, digest_size=32).digest()
+        state = State(scopes, principal, key)
+        if given and given != stored:
+            state.session.put("meta", "principal", [given.user, list(given.roles), given.tenant])
+        return state
+
+    def _refresh(self, scopes: Sequence[Scope]) -> bool:
+        seen = {scope.name: scope.version for scope in scopes}
+        deltas = self.store.read(seen)
+        return not deltas or all(s.advance(seen[s.name], deltas[s.name]) for s in scopes if s.name in deltas)
+
+    def _commit(self, scopes: Sequence[Tables], state: State | None) -> bool:
+        changed = [tables for tables in scopes if tables.changes]
+        if not changed:
+            return True
+        owner = state.user.scope.name if state and state.user else None
+        writes = {t.scope.name: t.write(owner if state and t is state.session else None) for t in changed}
+        if not self.store.commit(writes):
+            return False
+        for tables in changed:
+            write = writes[tables.scope.name]
+            tables.scope.advance(write.expected, Delta(write.version, write.rows))
+        return True
+
+
+def _stored_principal(scope: Scope) -> Principal | None:
+    stored = scope.tables.get("meta", _NO_ROWS).get("principal")
+    return Principal(stored[0], tuple(stored[1]), stored[2]) if stored else None
+
+
+def _attempts() -> Iterator[int]:
+    for attempt in range(ATTEMPTS):
+        if attempt > 2:
+            time.sleep(random.uniform(0, 0.001 * min(attempt, 20)))
+        yield attempt
+    raise StoreError(f"The state was changed by others {ATTEMPTS} times in a row.")

@@ -1,0 +1,128 @@
+"""Check text as a model writes it, holding back only what could still become a value."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+from sixrail.content import MAX_SIZE
+from sixrail.decision import Decision
+from sixrail.detect import CONTEXT, Span
+from sixrail.engine import Engine
+from sixrail.events import Channel
+from sixrail.secrets.masker import Found, JsonPosition
+from sixrail.state import State
+from sixrail.subjects.stream import SubjectStream
+
+if TYPE_CHECKING:
+    from sixrail.session import Session
+
+_PLACEHOLDER_START = re.compile(r'"?<(?:[A-Z][A-Za-z0-9_]{0,60}>?)?\Z|(?<!\w)[A-Z][A-Z0-9]{0,39}(?:_\w{0,40})?\Z|"\Z')
+_LONG = 256
+
+
+class Stream:
+    """Feed it each piece and pass on what it returns; then close it. Feeding never touches the store.
+
+    Joined, the pieces equal the `content` of the decision on the whole text. No piece splits a placeholder.
+    """
+
+    def __init__(self, session: Session, engine: Engine, state: State | None, channels: Sequence[Channel]) -> None:
+        self._session, self._channel = session, channels[0]
+        self._raw: list[str] = []
+        self._size = 0
+        self._released = False
+        self._shadow = engine.shadow
+        self._stages: tuple[SubjectStream, _SecretStream] | None = None
+        if state and not engine.shadow and _can_stream(engine, channels):
+            self._stages = SubjectStream(engine.policy, state, channels[0]), _SecretStream(engine, state, channels[0])
+
+    def feed(self, text: str) -> str:
+        """The masked text that may be shown now, often empty."""
+        if self._size <= MAX_SIZE:
+            self._raw.append(text)
+        self._size += len(text)
+        if self._shadow:
+            return text
+        released = self._pass(text, last=False) if self._size <= MAX_SIZE else ""
+        self._released |= bool(released)
+        return released
+
+    def close(self, channel: Channel | str | None = None, *, structured: bool = False) -> tuple[str, Decision]:
+        """The rest of the text, with any notice, and the decision on the whole of it."""
+        decision = self._session.check(channel or self._channel, "".join(self._raw), structured=structured)
+        return self._rest(decision), decision
+
+    async def aclose(self, channel: Channel | str | None = None, *, structured: bool = False) -> tuple[str, Decision]:
+        decision = await self._session.acheck(channel or self._channel, "".join(self._raw), structured=structured)
+        return self._rest(decision), decision
+
+    def _pass(self, text: str, *, last: bool) -> str:
+        if self._stages is None:
+            return ""
+        subjects, secrets = self._stages
+        try:
+            return secrets.feed(subjects.feed(text, last=last), last=last)
+        except Exception:  # release nothing more; the check of the whole text decides
+            self._stages = None
+            return ""
+
+    def _rest(self, decision: Decision) -> str:
+        if self._shadow:
+            return ""
+        content: str = decision.content
+        if not self._released:
+            return content
+        if decision.held:
+            return f"\n\n{content}"
+        rest = self._pass("", last=True)
+        if self._stages is None:
+            return "\n\n[The rest was withheld: it could not be checked as it streamed.]"
+        notice = f"\n\n{decision.notice}"
+        return rest + notice if decision.notice and content.endswith(notice) else rest
+
+
+def _can_stream(engine: Engine, channels: Sequence[Channel]) -> bool:
+    """Text cannot be taken back, so it waits whole if it might be denied, or if its channel is undecided and matters."""
+    policy = engine.policy
+    if Channel.ANSWER in channels and policy.honesty.may_withhold:
+        return False
+    actions = [{policy.secrets.action_for(kind, channel, None) for channel in channels} for kind in policy.detect.kinds]
+    return all(len(each) == 1 and "deny" not in each for each in actions)
+
+
+class _SecretStream:
+    def __init__(self, engine: Engine, state: State, channel: Channel) -> None:
+        self._masker = engine.masker(state)
+        self._masks = lambda kind: engine.policy.secrets.action_for(kind, channel, None) != "allow"
+        self._position = JsonPosition()
+        self._context = ""  # released text that may hold a cue
+        self._pending: list[str] = []
+        self._length = 0
+        self._next_look = 0
+
+    def feed(self, piece: str, *, last: bool) -> str:
+        self._pending.append(piece)
+        self._length += len(piece)
+        if self._length < self._next_look and not last:
+            return ""
+        scanner, start = self._masker.scanner, len(self._context)
+        text = self._context + "".join(self._pending)
+        end = len(text) if last else max(start, scanner.settled(text))
+        if not last and (partial := _PLACEHOLDER_START.search(text, max(start, end - 100), end)):
+            end = partial.start()
+        spans = []
+        for span in scanner.scan(text) if end > start else ():
+            if span.start < end < span.end:
+                end = max(start, span.start)
+            elif start < span.end <= end:
+                spans.append(Span(max(span.start - start, 0), span.end - start, span.kind, span.value))
+        self._context, self._pending, self._length = text[max(0, end - CONTEXT) : end], [text[end:]], len(text) - end
+        # Looking at a long held run again only when it has grown by a quarter keeps the cost linear.
+        self._next_look = self._length * 5 // 4 if self._length > _LONG else 0
+        found: list[Found] = []
+        released = self._masker.rewrite(text[start:end], spans, self._masks, found, self._position)
+        for name, value, _ in found:
+            self._masker.vault.keep_unsaved(name, value)
+        return released

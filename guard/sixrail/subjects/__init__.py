@@ -1,0 +1,1 @@
+"""Protected values and forgotten people."""

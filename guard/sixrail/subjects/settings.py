@@ -1,0 +1,7 @@
+"""The policy's `subjects` section."""
+
+from sixrail.settings import Settings
+
+
+class SubjectSettings(Settings):
+    pass
