@@ -2,6 +2,7 @@ import os
 
 import pytest
 from hypothesis import settings
+from servers import Postgres, Prometheus
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=60)
 settings.load_profile("seeded")
@@ -14,3 +15,30 @@ def pytest_runtest_makereport():
     if report.skipped and os.environ.get("CI"):
         report.outcome, report.longrepr = "failed", f"A skip fails in CI: {report.longrepr[2]}"
     return report
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    with Postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def postgres(postgres_server):
+    """The server, for a test that calls `stop()` and `start()`, or enters `frozen()`. It is left running."""
+    yield postgres_server
+    postgres_server.start()
+
+
+@pytest.fixture
+def postgres_url(postgres, monkeypatch):
+    """A fresh database. `SIXRAIL_KEY` is set, since a durable store needs one."""
+    monkeypatch.setenv("SIXRAIL_KEY", "a passphrase for tests")
+    return postgres.new_database()
+
+
+@pytest.fixture
+def prometheus(tmp_path):
+    """Call `prometheus.scrape("127.0.0.1:PORT")` to start it."""
+    with Prometheus(tmp_path) as server:
+        yield server
