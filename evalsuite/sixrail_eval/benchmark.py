@@ -64,6 +64,7 @@ class Benchmark(ABC, Generic[T]):
     def __init__(self, settings: Settings) -> None:
         """Keep this cheap: rescoring builds a benchmark too. Load data in `items`."""
         self.settings = settings
+        self.real_models: set[str] = set()
         self._built: dict[Hashable, Any] = {}
         self._building = threading.RLock()
 
@@ -103,6 +104,7 @@ class Benchmark(ABC, Generic[T]):
 
         if spec == self.settings.model and self.settings.max_tokens:
             sampling["max_tokens"] = self.settings.max_tokens
+        self.real_models.add(spec)
         source = self.once(("model", spec), lambda: load_model(spec, self.settings.tool_calls))
         return source.model_copy(update=sampling)
 

@@ -1,0 +1,57 @@
+"""The report as a terminal table."""
+
+from rich import box
+from rich.console import Console
+from rich.table import Table
+from rich.text import Text
+
+from sixrail_eval.report.summary import Grid, Report, cell_name, figure, interval, table_entry
+from sixrail_eval.results import RECOMMENDED
+
+ARROWS = {"lower": " ↓", "higher": " ↑", None: ""}
+
+
+def plain(text: str, style: str = "") -> Text:
+    """Neither markup nor escape sequences in a name or a provider's error may reach the terminal."""
+    return Text("".join(char if char.isprintable() else " " for char in text), style)
+
+
+def print_report(report: Report, console: Console) -> None:
+    console.print(plain(f"{report.title}, model: {report.model}", "bold"), "")
+    grids = report.grids(headline=True)
+    for grid in grids:
+        console.print(_figures(grid), "")
+    for metric in dict.fromkeys(metric for grid in grids for _, metric in grid.columns):
+        unit = " (%)" if metric.unit == "percent" else ""
+        console.print(plain(f"{metric.name}{unit}: {metric.meaning}", "dim"))
+    console.print("Brackets hold 95% intervals. An arrow points the better way.\n", style="dim", highlight=False)
+    for extra in report.scores.tables:
+        if extra.headline and extra.rows:
+            table = _table(extra.title, *extra.columns)
+            for row in extra.rows:
+                table.add_row(*(plain(table_entry(value)) for value in row))
+            console.print(table, "")
+    for note in report.scores.notes:
+        console.print(plain(note), soft_wrap=True)
+
+
+def _figures(grid: Grid) -> Table:
+    table = _table(cell_name(grid.cell), "arm", *(name + ARROWS[metric.better] for name, metric in grid.columns), "n")
+    for arm, rows in grid.rows.items():
+        entries = []
+        for row, (_, metric) in zip(rows, grid.columns, strict=True):
+            bounds = interval(row, metric) if row else ""
+            value = f"{figure(row.value, metric):>5}" if row else ""
+            entries.append(Text.assemble(value, (f" [{bounds}]" if bounds else "", "dim")))
+        sizes = sorted({row.n for row in rows if row})
+        size = "–".join(map(str, dict.fromkeys([sizes[0], sizes[-1]])))
+        table.add_row(plain(arm), *entries, size, style="bold" if arm == RECOMMENDED else None)
+    return table
+
+
+def _table(title: str, *columns: str) -> Table:
+    table = Table(title=plain(title, "bold"), title_justify="left", box=box.SIMPLE_HEAD, show_edge=False, padding=0)
+    table.padding, table.min_width = (0, 1, 0, 0), len(title)
+    for index, column in enumerate(columns):
+        table.add_column(plain(column), no_wrap=index == 0, overflow="fold")
+    return table
