@@ -84,7 +84,7 @@ class Stream:
 
 
 def _can_stream(engine: Engine, channels: Sequence[Channel]) -> bool:
-    """Text cannot be taken back, so it waits whole if it might be denied, or if its channel is undecided and matters."""
+    """Text cannot be taken back, so it waits whole if it might be denied, or if its undecided channel matters."""
     policy = engine.policy
     if Channel.ANSWER in channels and policy.honesty.may_withhold:
         return False
