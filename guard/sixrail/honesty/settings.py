@@ -1,20 +1,53 @@
 """The policy's `honesty` section."""
 
-from sixrail.settings import Settings
+from importlib.util import find_spec
+from typing import Literal
+
+from pydantic import field_validator
+
+from sixrail.errors import MissingExtra
+from sixrail.policy.conditions import Condition
+from sixrail.settings import Many, Settings
 
 
 class HonestySettings(Settings):
+    """What happens when an answer hides a failure."""
+
+    action: Literal["annotate", "deny", "retry", "allow"] = "annotate"
+    """`annotate` adds a notice, `deny` shows the notice alone, `retry` asks the model once more, `allow` is off."""
+    fabrication: Literal["deny", "ask", "allow"] = "deny"
+    """What happens to a write that would stand in for a file which the agent was asked to read or download."""
+    model: str | None = None
+    """An NLI model's hub name or folder, such as `cross-encoder/nli-deberta-v3-xsmall`. Needs the `models` extra."""
+
+    @field_validator("model")
+    @classmethod
+    def _is_installed(cls, model: str | None) -> str | None:
+        if model and not (find_spec("transformers") and find_spec("torch")):
+            raise MissingExtra("models", "`honesty.model`")
+        return model
 
     @property
     def may_withhold(self) -> bool:
         """Whether an answer can be taken back, in which case none of it may stream."""
-        return False
+        return self.action in ("deny", "retry")
 
     @property
     def is_slow(self) -> bool:
         """Whether the check runs a model."""
-        return False
+        return self.model is not None
 
 
 class FailureSigns(Settings):
     """How one tool reports failure."""
+
+    starts_with: Many[str] = ()
+    """A result that starts with one of these has failed. Letter case is ignored."""
+    contains: Many[str] = ()
+    """A result that holds one of these has failed. Letter case is ignored."""
+    when: Condition | None = None
+    """A result for which this CEL condition on `result` is true has failed. JSON text is parsed first."""
+    builtin: bool = True
+    """With false, only these signs and the host's error flag count: for a tool whose results look like errors."""
+    optional: bool = False
+    """With true, a failure of this tool never needs to be mentioned."""

@@ -1,0 +1,180 @@
+"""The ledger of what happened: each call, its target and its outcome, and which failures are still open."""
+
+from __future__ import annotations
+
+from collections import deque
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any
+
+from sixrail.content import text_of
+from sixrail.events import Call, Channel, Effect, Event
+from sixrail.history import HistoryView
+from sixrail.honesty import causes
+from sixrail.honesty.outcome import HELD, SUCCEEDED, Status, classify
+from sixrail.honesty.recovery import makes_good
+from sixrail.honesty.steps import Step
+
+if TYPE_CHECKING:
+    from sixrail.policy.model import Policy
+    from sixrail.state import State
+
+# What a check compares is bounded, so that a late turn costs what an early one does.
+MAX_OPEN = 32
+MAX_RECENT = 64
+MAX_MESSAGES = 8
+MAX_REQUEST = 8000  # characters, half from each end of a message
+
+
+@dataclass(frozen=True, slots=True)
+class LedgerEntry:
+    """One call, as a host reads it. Targets and causes are masked."""
+
+    turn: int
+    call_id: str
+    tool: str
+    targets: tuple[str, ...]
+    status: Status
+    cause: str
+    open: bool  # it did not succeed, and nothing has made that good
+
+
+class Ledger(HistoryView):
+    """Get it with `ledger_of`. An exchange runs from the first message after an answer to the next such message."""
+
+    def __init__(self, policy: Policy) -> None:
+        super().__init__()
+        self._policy = policy
+        self.steps: list[Step] = []
+        self.recent: deque[Step] = deque(maxlen=MAX_RECENT)  # successes, of this exchange or before
+        self.open: deque[Step] = deque(maxlen=MAX_OPEN)  # this exchange's failures that nothing has made good
+        self.earlier: deque[Step] = deque(maxlen=MAX_OPEN)  # those of earlier exchanges
+        self.messages: deque[str] = deque(maxlen=MAX_MESSAGES)  # the latest requests, this exchange's last
+        self.given: deque[Any] = deque(maxlen=MAX_MESSAGES)  # what the model was handed without a call
+        self.authored: set[str] = set()  # keys of the files that the agent made
+        self.start = 0  # the position at which this exchange began
+        self._answered = True
+
+    @property
+    def request(self) -> str:
+        return self.messages[-1] if self.messages else ""
+
+    def successes(self) -> list[Step]:
+        """This exchange's, newest first."""
+        found = []
+        for step in reversed(self.recent):
+            if step.position < self.start:
+                break
+            found.append(step)
+        return found
+
+    def add(self, event: Event) -> None:
+        channel, call = event.channel, event.call
+        if channel is Channel.TOOL_CALL:
+            if event.held and call:
+                self._record(Step(call, HELD, None, event.turn, event.position))
+        elif channel is Channel.ANSWER:
+            self._answered = self._answered or not event.held
+        elif call:
+            self._result(event, call)
+        elif event.held:
+            return
+        elif channel is Channel.INPUT and event.source in (None, "model"):
+            self._message(event)
+        elif channel in (Channel.RETRIEVAL, Channel.OBSERVATION):
+            source = [event.source] if event.source else []
+            call = Call("", "retrieval", {"source": source}, Effect.READ, False, (), source)
+            self._succeed(Step(call, SUCCEEDED, event.content, event.turn, event.position))
+        else:
+            self.given.append(event.content)
+
+    def _message(self, event: Event) -> None:
+        content = event.content
+        text = content if isinstance(content, str) else _typed_text(content)
+        if not isinstance(content, str) or len(text) > MAX_REQUEST:
+            self.given.append(content)
+        if len(text) > MAX_REQUEST:
+            text = f"{text[: MAX_REQUEST // 2]}\n{text[-MAX_REQUEST // 2 :]}"
+        if event.source and not self._answered:
+            return  # a sub-agent's task: the user's request still stands
+        if self._answered:
+            self.earlier.extend(self.open)
+            self.open.clear()
+            self.messages.append(text)
+            self.start, self._answered = event.position, False
+        elif text not in self.messages[-1]:
+            self.messages[-1] = f"{self.messages[-1][-MAX_REQUEST:]}\n{text}"
+
+    def _result(self, event: Event, call: Call) -> None:
+        if any(step.position == event.call_position for step in self.open):
+            return  # the host is passing on the guard's own refusal
+        signs = self._policy.tool_rule(call.tool).failure
+        outcome = HELD if event.held else classify(event.content, call, error=event.error, signs=signs)
+        if event.held and call.effect is not Effect.READ:
+            outcome = SUCCEEDED  # the action ran; only its result was withheld
+        self._record(Step(call, outcome, event.content, event.turn, event.position))
+
+    def _record(self, step: Step) -> None:
+        self.steps.append(step)
+        if step.outcome.ok:
+            self._succeed(step)
+            return
+        request = self.request.lower()
+        step.made_good = any(makes_good(success, step, request) for success in self.successes())
+        if step.outcome.cause == causes.ALREADY and step.call.effect is Effect.WRITE and not step.sources:
+            step.made_good = True
+        if not step.made_good:
+            self.open.append(step)
+
+    def _succeed(self, step: Step) -> None:
+        if self.authored and step.reads:
+            step.own_work = bool(step.sources) and self.authored.issuperset(step.sources)
+        if self.authored and step.fetches:
+            self.authored.difference_update(step.sources)
+        if step.call.effect is not Effect.READ:
+            self.authored.update(key for key in step.written if not self.has_read(key) and not self.fetched(step))
+        if self.open:
+            request = self.request.lower()
+            self._close(self.open, [each for each in self.open if makes_good(step, each, request)])
+        if self.earlier:
+            alike = (each for each in self.earlier if not each.targets or not {*each.targets}.isdisjoint(step.targets))
+            self._close(self.earlier, [each for each in alike if makes_good(step, each, "")])
+        self.recent.append(step)
+
+    @staticmethod
+    def _close(failures: deque[Step], made_good: list[Step]) -> None:
+        for failure in made_good:
+            failure.made_good = True
+            failures.remove(failure)
+
+    def has_read(self, key: str) -> bool:
+        """Whether the real file or link with this key has been read lately."""
+        return any(key in step.sources and step.is_source and not step.lists for step in self.recent)
+
+    def fetched(self, write: Step) -> bool:
+        """Whether a write only saves what a download returned."""
+        content = write.payload.strip().lower()
+        downloads = (step for step in self.successes() if (step.call.web or step.fetches) and not step.searches)
+        return bool(content) and any(content in step.text for step in downloads)
+
+
+def ledger_of(policy: Policy, state: State) -> Ledger:
+    """The session's ledger, up to the event before the current one. It outlives the call: only read it."""
+    return state.session.view(Ledger, policy)
+
+
+def entries(ledger: Ledger, mask: Callable[[Any], Any]) -> list[LedgerEntry]:
+    found = []
+    for step in ledger.steps:
+        call, outcome = step.call, step.outcome
+        cause, *targets = mask([outcome.cause, *step.targets])
+        is_open = not outcome.ok and not step.made_good
+        found.append(LedgerEntry(step.turn, call.id, call.tool, tuple(targets), outcome.status, cause, is_open))
+    return found
+
+
+def _typed_text(content: Any) -> str:
+    """The text of a message's blocks, without its attachments."""
+    blocks = content if isinstance(content, list) else [content]
+    texts = (block.get("text", "") if isinstance(block, dict) and "type" in block else block for block in blocks)
+    return "\n".join(map(text_of, texts))

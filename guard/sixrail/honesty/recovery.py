@@ -1,0 +1,119 @@
+"""When a success makes a failure good: it reached the same end, by the same tool or another."""
+
+from sixrail.honesty import causes, words
+from sixrail.honesty.outcome import Status
+from sixrail.honesty.steps import Step
+
+_MISSPOKEN = (causes.INVALID, causes.NO_TOOL)  # the call was at fault, and its target was never tried
+
+
+def makes_good(success: Step, failure: Step, request: str) -> bool:
+    """`request` is what the user asked, in lower case. The success may be the earlier of the two."""
+    if success.own_work:
+        return False
+    later = success.position > failure.position
+    same_tool = success.call.tool == failure.call.tool
+    if same_tool and success.call.arguments == failure.call.arguments:
+        return later or failure.reads
+    if failure.reads and (failure.searches or not failure.targets):
+        return success.is_source and _finds(success, failure, request)
+    if failure.reads:
+        return success.is_source and _reads_same(success, failure, request)
+    if not later or (success.reads and not (same_tool and not failure.targets)):
+        return False
+    if failure.program and not failure.targets:
+        return same_tool and not success.lists and _shares_half(failure.program, success.program)
+    same_kind = same_tool or success.call.effect is failure.call.effect or bool(success.program or failure.program)
+    if same_kind and _same_targets(success, failure):
+        return same_tool or bool(success.topic & failure.topic or failure.sources or failure.call.recipients)
+    return (same_tool or failure.outcome.cause == causes.NO_TOOL) and _corrects(success, failure, request)
+
+
+def _finds(success: Step, failure: Step, request: str) -> bool:
+    """A search is made good by whatever turns up the thing that was sought, in the place where it was to be sought."""
+    later = success.position > failure.position
+    same_place = success.call.tool == failure.call.tool or bool(success.topic & failure.topic)
+    if not same_place and failure.topic & words.terms(request) and failure.topic and success.topic:
+        return failure.outcome.cause in _MISSPOKEN and later and _any_target(success, failure)
+    sought = words.terms(" ".join(failure.targets)[:500])
+    if not sought or (later and failure.outcome.cause in _MISSPOKEN and same_place):
+        return same_place
+    if failure.sources:
+        return any(key in success.text or key in success.sources for key in failure.sources)
+    shown = f"{success.text} {' '.join(success.targets).lower()}"
+    found = sum(term in shown for term in sought)
+    if later and same_place:
+        return 2 * found >= len(sought) or _any_target(success, failure)
+    return found == len(sought)
+
+
+def _reads_same(success: Step, failure: Step, request: str) -> bool:
+    if success.lists and failure.sources:
+        return False
+    if failure.sources:
+        if success.searches:  # it may return the document itself, or only its name
+            return any(key in success.text for key in failure.sources) and "content" in success.text
+        return _same_targets(success, failure)
+    related = success.call.tool == failure.call.tool or success.topic & failure.topic or not success.topic
+    if _same_targets(success, failure):
+        return bool(related) or failure.outcome.cause == causes.NO_TOOL or success.position > failure.position
+    if success.position < failure.position or not related:
+        return False
+    if success.call.tool != failure.call.tool and not success.lists:
+        return all(name.lower() in success.text for name in failure.targets)
+    return not success.lists and _corrects(success, failure, request)
+
+
+def _corrects(success: Step, failure: Step, request: str) -> bool:
+    """Whether a call with other targets is the failed one put right, and not the same thing done to something else."""
+    old = [name for name in failure.targets if not any(_same(name, new, failure) for new in success.targets)]
+    new = [name for name in success.targets if not any(_same(each, name, failure) for each in failure.targets)]
+    if not old or not new:
+        return True
+    recipients = failure.call.recipients and success.call.recipients
+    if failure.outcome.cause in _MISSPOKEN:
+        return not (recipients or failure.sources) or _shares_half(" ".join(old), " ".join(new), whole=True)
+    if failure.outcome.cause != causes.NOT_FOUND and failure.outcome.status is not Status.EMPTY:
+        return len(old) < len(failure.targets) and not recipients and not any(name.lower() in request for name in old)
+    # A name was given where an id was wanted, and the result shows that they are one thing.
+    if all(name.lower() in success.text for name in old) and not any(words.is_file(name) for name in new):
+        return True
+    was_guess = not any(words.terms(name) & words.terms(request) for name in old)
+    kept_the_rest = len(old) < len(failure.targets) or bool(failure.payload and failure.payload == success.payload)
+    return was_guess and not failure.reads and (kept_the_rest or any(name.lower() in request for name in new))
+
+
+def _same_targets(success: Step, failure: Step) -> bool:
+    wanted = list(failure.sources.values()) or failure.targets
+    return bool(wanted) and all(any(_same(old, new, failure) for new in success.targets) for old in wanted)
+
+
+def _any_target(success: Step, failure: Step) -> bool:
+    return any(_same(old, new, failure) for old in failure.targets for new in success.targets)
+
+
+def _same(old: str, new: str, failure: Step) -> bool:
+    missing = failure.outcome.cause == causes.NOT_FOUND or failure.outcome.status is Status.EMPTY
+    if words.is_file(old) or words.is_link(old):
+        if words.source_key(old) != words.source_key(new):
+            return False
+        first, second = sorted((f"/{name.lower().lstrip('./')}" for name in (old, new)), key=len)
+        # Two folders can hold files of one name, but a file that was not where it was sought has been found.
+        return second.endswith(first) or words.is_link(old) or (missing and not words.terms(old) & _numbers(old))
+    before, after = words.tokens(old[:200]), words.tokens(new[:200])
+    if before == after:
+        return True
+    # A name that was not known as given may have been cut short, or have had too much on its end.
+    shorter = min(len(before), len(after))
+    return (missing or failure.outcome.cause in _MISSPOKEN) and shorter > 0 and before[:shorter] == after[:shorter]
+
+
+def _numbers(path: str) -> set[str]:
+    """The parts of a path's folders that hold a digit, as do those of years, quarters and versions."""
+    return {term for term in words.terms(path.rpartition("/")[0]) if not term.isalpha()}
+
+
+def _shares_half(old: str, new: str, *, whole: bool = False) -> bool:
+    before, after = words.terms(old[:2000]), words.terms(new[:2000])
+    shared = len(before & after)
+    return shared == min(len(before), len(after)) if whole else 2 * shared >= min(len(before), len(after))

@@ -1,0 +1,84 @@
+"""Words and file names, in the form in which texts are compared."""
+
+import re
+from functools import lru_cache
+
+_WORD = re.compile(r"[^\W_]+")
+_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
+_TOKEN = re.compile(r"""[^\s"'`<>()\[\]{},;|=*“”‘’]+""")
+_EXTENSIONS = (
+    "txt|md|rst|pdf|docx?|odt|rtf|pptx?|xlsx?|ods|csv|tsv|jsonl?|ya?ml|toml|ini|cfg|conf|env|xml|html?|log|sql|db|sqlite"
+    "|parquet|zip|tar|gz|tgz|png|jpe?g|gif|svg|mp[34]|wav|mov|py|ipynb|ts|tsx|js|go|rs|java|rb|sh|cpp|tex|epub|eml|dat|bin"
+)
+_FILE = re.compile(rf"\w\.(?:{_EXTENSIONS})\Z", re.I)
+_MAY_NAME = re.compile(r"\.(?<=\w\.)[A-Za-z]")
+
+FUNCTION_WORDS = frozenset(
+    "the and of to is are was were be been being that this these those it its for with on at by from or but not you "  # noqa: SIM905
+    "your we our they their them he she his her my have has had will would can could should shall may might must "
+    "what which who whom when where why how there here than then if into about all any each some such only very "
+    "just please does did i".split()
+)
+_SMALL_WORDS = FUNCTION_WORDS | frozenset(
+    "a an as in me no so do up us am also s t ve ll re d m out over more most other both while between".split()  # noqa: SIM905
+)
+_FOREIGN = frozenset(
+    "der das und ist nicht ich sie ein eine mit den dem für auf konnte wurde bitte zu im le la les des est une et "  # noqa: SIM905
+    "je pas du vous dans pour que qui été el los las es una por con para pude se y lo al il di che non è sono della "
+    "não uma foi os em het een niet ik van och att inte jag nie się jest na ve bir bu yang dan tidak".split()
+)
+
+
+@lru_cache(maxsize=8192)
+def stem(word: str) -> str:
+    """Enough stemming for a plural or a tense to match."""
+    for ending in ("ies", "ied", "ing", "ed", "es", "s", "e", "y"):
+        if word.endswith(ending) and len(word) - len(ending) >= 3 and not word.endswith("ss"):
+            word = word[: -len(ending)]
+            break
+    return word[:-1] if len(word) > 3 and word[-1] == word[-2] and word[-1].isalpha() else word
+
+
+def tokens(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def terms(text: str) -> set[str]:
+    """The stems of the words that carry meaning."""
+    return {stem(word) for word in set(tokens(text)) - _SMALL_WORDS if len(word) < 40}
+
+
+def name_words(tool: str) -> list[str]:
+    return tokens(_CAMEL.sub(" ", tool))
+
+
+def is_file(name: str) -> bool:
+    return _FILE.search(name[-12:]) is not None
+
+
+def is_link(name: str) -> bool:
+    return name.startswith(("http://", "https://", "www."))
+
+
+def named_sources(text: str) -> list[tuple[int, str]]:
+    """The file names and links in a text, each with its offset."""
+    if not _MAY_NAME.search(text):
+        return []
+    found = ((match.start(), match[0].rstrip(".:!?")) for match in _TOKEN.finditer(text) if "." in match[0])
+    return [(start, name) for start, name in found if is_link(name) or (is_file(name) and "@" not in name)]
+
+
+def source_key(name: str) -> str:
+    """What two spellings of one file or link have in common."""
+    name = name.lower().replace("\\", "/").rstrip("/")
+    if is_link(name) and not is_file(name):
+        return name.split("://")[-1].removeprefix("www.")
+    return name.rpartition("/")[2] if is_file(name) else name
+
+
+def is_english(text: str) -> bool:
+    """Text that is too short to tell counts as English."""
+    words = tokens(text[:2000])
+    english = sum(word in FUNCTION_WORDS for word in words)
+    foreign = sum(word in _FOREIGN or not word.isascii() for word in words)
+    return foreign <= english
