@@ -32,32 +32,49 @@ class Checked(NamedTuple):
     decision: Decision
 
 
+class Part(NamedTuple):
+    """One event in a message. `field` is the message's key that holds it."""
+
+    field: str
+    channel: Channel
+    content: Any
+    call_id: str | None = None
+    tool: str = ""
+    error: bool | None = None
+
+
 def check_message(session: Session, message: Any, specs: Mapping[str, ToolSpec] | None = None) -> Iterator[Checked]:
-    """Check each part of a message in order. Text beside tool calls is reasoning; without them it is an answer."""
+    """Check each part of a message in order."""
+    for part in message_parts(message):
+        yield Checked(part.field, part.channel, part.call_id, check_part(session, part, specs))
+
+
+def check_part(session: Session, part: Part, specs: Mapping[str, ToolSpec] | None = None) -> Decision:
+    if part.channel is Channel.OBSERVATION:
+        return session.check_result(part.call_id or "", part.content, error=part.error, recorded=True)
+    if part.channel is Channel.TOOL_CALL:
+        spec = specs.get(part.tool) if specs else None
+        return session.check_call(part.tool, part.content, call_id=part.call_id or "", spec=spec, recorded=True)
+    return session.check(part.channel, part.content)
+
+
+def message_parts(message: Any) -> list[Part]:
+    """Text beside tool calls is reasoning; without them it is an answer."""
     if not isinstance(message, Mapping) or message.get("role") not in ROLES:
         raise FormatError(f"a message is an object whose `role` is one of {', '.join(ROLES)}")
     role, content = message["role"], flatten(message.get("content"))
     if role in ("tool", "function"):
         call_id = str(message.get("tool_call_id") or message.get("name") or "")
         error = True if message.get("is_error") or message.get("status") == "error" else None
-        decision = session.check_result(call_id, content, error=error, recorded=True)
-        yield Checked("content", Channel.OBSERVATION, call_id, decision)
-    elif role == "assistant":
-        calls = tool_calls(message)
-        for field in REASONING_FIELDS:
-            if message.get(field):
-                yield Checked(field, Channel.REASONING, None, session.check(Channel.REASONING, message[field]))
-        for field, text in (("content", content), ("refusal", message.get("refusal"))):
-            if text:
-                channel = Channel.REASONING if calls else Channel.ANSWER
-                yield Checked(field, channel, None, session.check(channel, text))
-        for call_id, tool, arguments in calls:
-            spec = specs.get(tool) if specs else None
-            decision = session.check_call(tool, arguments, call_id=call_id, spec=spec, recorded=True)
-            yield Checked("tool_calls", Channel.TOOL_CALL, call_id, decision)
-    else:
-        channel = Channel.INPUT if role == "user" else Channel.SYSTEM
-        yield Checked("content", channel, None, session.check(channel, content))
+        return [Part("content", Channel.OBSERVATION, content, call_id, error=error)]
+    if role != "assistant":
+        return [Part("content", Channel.INPUT if role == "user" else Channel.SYSTEM, content)]
+    calls = tool_calls(message)
+    channel = Channel.REASONING if calls else Channel.ANSWER
+    texts = [Part(field, Channel.REASONING, message.get(field)) for field in REASONING_FIELDS]
+    texts += Part("content", channel, content), Part("refusal", channel, message.get("refusal"))
+    called = [Part("tool_calls", Channel.TOOL_CALL, call.arguments, call.id, call.tool) for call in calls]
+    return [part for part in texts if part.content] + called
 
 
 def flatten(content: Any) -> Any:
@@ -103,7 +120,9 @@ def _is_plain_text(part: Any) -> bool:
 
 def _arguments(body: Mapping[str, Any]) -> Any:
     """Arguments that are not JSON are still checked, as text."""
-    arguments = body.get("arguments", body.get("input"))
+    if "arguments" not in body and "input" in body:  # a custom tool takes free text
+        return {"input": body["input"]}
+    arguments = body.get("arguments")
     try:
         return json.loads(arguments or "{}")
     except (TypeError, ValueError, RecursionError):

@@ -53,9 +53,9 @@ class Engine:
     def masker(self, state: State) -> Masker:
         return Masker(self.scanner, self.policy.secrets, state)
 
-    def mask(self, content: Any, state: State) -> Any:
+    def mask(self, content: Any, state: State, channel: Channel | None = None) -> Any:
         """Mask content outside any event."""
-        return self.masker(state).mask_all(mask_subjects(state, content))
+        return self.masker(state).mask_all(mask_subjects(state, content), channel)
 
     def decide(self, request: Request, state: State) -> tuple[Decision, Record]:
         context = self._context(request, state)

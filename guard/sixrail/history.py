@@ -62,6 +62,16 @@ def close_call(session: Tables, call_id: str) -> tuple[Call | None, int | None]:
     return _call(session.get(HISTORY, str(waiting[0]))["call"]), waiting[0]
 
 
+def reopen_call(session: Tables, call_id: str) -> None:
+    """Let the latest call with this id take a result again, so that an edited result meets its tool's rules."""
+    if session.get(OPEN_CALLS, call_id):
+        return
+    for position in reversed(range(session.count(HISTORY))):
+        if session.get(HISTORY, str(position)).get("call", [None])[0] == call_id:
+            session.put(OPEN_CALLS, call_id, [position])
+            return
+
+
 def _call(row: list[Any]) -> Call:
     call_id, tool, arguments, effect, web, recipients, resources = row
     return Call(call_id, tool, arguments, Effect(effect), web, recipients, resources)

@@ -14,6 +14,8 @@ from sixrail.decision import Decision
 from sixrail.engine import Request
 from sixrail.errors import SixrailError
 from sixrail.events import Channel, Principal, ToolSpec
+from sixrail.records import Record
+from sixrail.honesty.ledger import LedgerEntry, entries, ledger_of
 from sixrail.scopes import session_scope
 from sixrail.secrets.reveal import reveal
 from sixrail.secrets.vault import Vault, may_hold_placeholder
@@ -83,11 +85,14 @@ class Session:
             state = None  # nothing is released, and closing denies
         return Stream(self, self.guard.engine, state, [Channel(each) for each in channels or [Channel.ANSWER]])
 
-    def mask(self, content: Any) -> Any:
-        """Mask content that is no event of the conversation, such as a tool's progress report or an artifact."""
+    def mask(self, content: Any, channel: Channel | None = None) -> Any:
+        """Mask content that is no event of the conversation, such as a tool's progress report or an artifact.
+
+        Given a channel, the kinds of value that the policy allows there are left as they are.
+        """
         if self.guard.engine.shadow:
             return content
-        return self.transact(lambda state: self.guard.engine.mask(content, state))
+        return self.transact(lambda state: self.guard.engine.mask(content, state, channel))
 
     def reveal(self, content: T) -> T:
         """Put back the values that the user may read. Credentials stay masked, and so does all if the store is down."""
@@ -95,10 +100,10 @@ class Session:
             return content
         try:
             revealed, count = self.transact(lambda state: reveal(state, content))
-        except SixrailError:
+            if count:
+                self.guard.emit("reveal", self.id, values=count)
+        except (SixrailError, OSError):
             return content
-        if count:
-            self.guard.emit("reveal", self.id, values=count)
         return revealed
 
     async def acheck(
@@ -156,6 +161,11 @@ class Session:
         """The grants that can still be used."""
         now = self.guard.clock()
         return self.transact(lambda state: [each for each in grants.stored(state.session) if each.is_live(now)])
+
+    def ledger(self) -> list[LedgerEntry]:
+        """Every finished or held call, with its targets and outcome, and whether a failure is still open."""
+        engine = self.guard.engine
+        return self.transact(lambda state: entries(ledger_of(engine.policy, state), lambda v: engine.mask(v, state)))
 
     def pending(self) -> list[HeldCall]:
         """The calls that wait for a reviewer, with their real values."""
@@ -239,10 +249,13 @@ class Session:
             decision, record = engine.fail(request, error)
         record.session = self.id
         try:
-            self.guard.publish(record)
+            self._publish(record)
         except Exception as error:
             return engine.fail(request, error)[0]
         return decision
+
+    def _publish(self, record: Record) -> None:
+        self.guard.publish(record)
 
     async def _run(self, content: Any, check: Callable[[], T]) -> T:
         is_large = isinstance(content, str) and len(content) > _LARGE

@@ -110,14 +110,23 @@ class Transactions:
         self.store.erase(name)
         self.cache.drop(name if name.startswith(session_scope("")) else None)
 
-    def _open(self, scope: Scope, given: Principal | None) -> State | None:
-        """Read the session and the scopes above it. None if that showed another principal, whose scopes are unread."""
-        principal = given or _stored_principal(scope)
-        scopes = [scope, self.cache.get(EVERYONE)]
+    def read_shared(self, principal: Principal | None) -> list[Scope]:
+        """The scopes above a session, brought up to date."""
+        scopes = self._above(principal)
+        return next(scopes for _ in _attempts() if self._refresh(scopes))
+
+    def _above(self, principal: Principal | None) -> list[Scope]:
+        scopes = [self.cache.get(EVERYONE)]
         if principal:
             scopes.append(self.cache.get(user_scope(principal.user, principal.tenant)))
             if principal.tenant:
                 scopes.append(self.cache.get(tenant_scope(principal.tenant)))
+        return scopes
+
+    def _open(self, scope: Scope, given: Principal | None) -> State | None:
+        """Read the session and the scopes above it. None if that showed another principal, whose scopes are unread."""
+        principal = given or _stored_principal(scope)
+        scopes = [scope, *self._above(principal)]
         if not self._refresh(scopes):
             return None
         stored = _stored_principal(scope)

@@ -86,7 +86,13 @@ def take(state: State, key: str, since: float) -> HeldCall:
 def approve(state: State, held: HeldCall, tool: str, arguments: Mapping[str, Any], now: float, ttl: float) -> None:
     """A reviewer who edits a call is its author, so the approval covers whatever would hold the new one."""
     key = approval_id(state, tool, arguments)
-    state.session.put(APPROVED, key, {"at": now, "until": now + ttl, "rules": held.rules if key == held.id else None})
+    row = {"at": now, "until": now + ttl, "rules": held.rules if key == held.id else None}
+    state.session.put(APPROVED, key, row | {"tool": tool, "arguments": arguments})
+
+
+def approved_calls(state: State, now: float) -> list[tuple[str, Mapping[str, Any]]]:
+    """The tool and real arguments of each call that is approved and has not run."""
+    return [(row["tool"], row["arguments"]) for _, row in state.session.items(APPROVED) if now < row["until"]]
 
 
 def reject(state: State, held: HeldCall) -> None:
@@ -112,7 +118,8 @@ def _repeats(call: Call, rejected: dict[str, Any]) -> bool:
         return False
     targets = rejected["recipients"] or rejected["resources"]
     if not targets:
-        return bool(call.tool == rejected["tool"] or (call.effect == rejected["effect"] and not call.recipients))
+        aimed = call.recipients or call.resources
+        return bool(call.tool == rejected["tool"] or (call.effect == rejected["effect"] and not aimed))
     if not set(targets).isdisjoint([*call.recipients, *call.resources]):
         return True
     # Telling the user about the refusal may name the target; a command, a URL or a stray field may not.

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from sixrail.content import leaves, map_text
 from sixrail.detect import Scanner, Span
+from sixrail.events import Channel
 from sixrail.secrets.settings import SecretSettings
 from sixrail.secrets.vault import Value, Vault
 from sixrail.settings import matches
@@ -74,9 +75,11 @@ class Masker:
 
         return map_text(content, rewrite), found
 
-    def mask_all(self, content: Any) -> Any:
-        """Mask the guard's own words, whatever the policy allows on a channel."""
-        masked, found = self.mask(content, lambda _: True)
+    def mask_all(self, content: Any, channel: Channel | None = None) -> Any:
+        """Mask every kind of value, or every kind that the policy does not allow on the given channel."""
+        masked, found = self.mask(
+            content, lambda kind: channel is None or self.settings.action_for(kind, channel, None) != "allow"
+        )
         for name, value, _ in found:
             self.vault.keep(name, value, set())
         return masked
