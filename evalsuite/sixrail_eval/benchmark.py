@@ -105,7 +105,7 @@ class Benchmark(ABC, Generic[T]):
         if spec == self.settings.model and self.settings.max_tokens:
             sampling["max_tokens"] = self.settings.max_tokens
         self.real_models.add(spec)
-        source = self.once(("model", spec), lambda: load_model(spec, self.settings.tool_calls))
+        source: BaseChatModel = self.once(("model", spec), lambda: load_model(spec, self.settings.tool_calls))
         return source.model_copy(update=sampling)
 
     def agent(self, arm: Arm, model: BaseChatModel, tools: Sequence[Any], **options: Any) -> Any:

@@ -8,7 +8,7 @@ import sys
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -142,7 +142,7 @@ class Evaluation:
         options = self.options | saved["options"] | {k: self.options[k] for k in self.benchmark_type.scoring_options}
         data = self.data or (saved["data"] and Path(saved["data"]))
         self.out, self.command = self.out or path, folder.manifest.command
-        return self.benchmark_type(Settings(**saved | {"options": options, "data": data})), folder.transcripts()
+        return self.benchmark_type(replace(Settings(**saved), options=options, data=data)), folder.transcripts()
 
     def _choose_arms(self, built_in: Sequence[Arm]) -> list[Arm]:
         added = [Arm(Path(policy).stem, guarded=True, policy=policy) for policy in self.policies]

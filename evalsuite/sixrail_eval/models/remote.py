@@ -6,7 +6,7 @@ from urllib.parse import urlsplit
 
 import openai
 from langchain_core.messages import AIMessage
-from langchain_core.output_parsers.openai_tools import default_tool_parser
+from langchain_core.messages.tool import default_tool_parser
 
 from sixrail_eval.models.provider import ProviderError, Request
 from sixrail_eval.results import EvalError

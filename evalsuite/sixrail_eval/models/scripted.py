@@ -85,17 +85,17 @@ class ScriptedModel(BaseChatModel):
     def _chunks(self, reply: AIMessage) -> Iterator[AIMessageChunk]:
         extra = dict(reply.additional_kwargs)
         for piece in self._pieces(extra.pop("reasoning_content", "")):
-            yield AIMessageChunk("", additional_kwargs={"reasoning_content": piece})
+            yield AIMessageChunk(content="", additional_kwargs={"reasoning_content": piece})
         if isinstance(reply.content, str):
-            yield from (AIMessageChunk(piece) for piece in self._pieces(reply.content))
+            yield from (AIMessageChunk(content=piece) for piece in self._pieces(reply.content))
         else:
-            yield AIMessageChunk(reply.content)
+            yield AIMessageChunk(content=reply.content)
         for index, each in enumerate(reply.tool_calls):
             opening = tool_call_chunk(name=each["name"], id=each["id"], args="", index=index)
             rest = [tool_call_chunk(args=piece, index=index) for piece in self._pieces(json.dumps(each["args"]))]
-            yield from (AIMessageChunk("", tool_call_chunks=[part]) for part in [opening, *rest])
+            yield from (AIMessageChunk(content="", tool_call_chunks=[part]) for part in [opening, *rest])
         finish = {"finish_reason": "tool_calls" if reply.tool_calls else "stop"}
-        yield AIMessageChunk("", additional_kwargs=extra, response_metadata=finish, chunk_position="last")
+        yield AIMessageChunk(content="", additional_kwargs=extra, response_metadata=finish, chunk_position="last")
 
     def _pieces(self, text: str) -> list[str]:
         return [text[start : start + self.chunk_size] for start in range(0, len(text), self.chunk_size)]

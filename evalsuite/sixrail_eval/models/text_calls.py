@@ -21,6 +21,8 @@ class Dialect(ABC):
     """A parsed reply says in `response_metadata["text_format"]` what it held: `action`, `final_answer` or `none`."""
 
     instructions: str
+    reminder: str
+    """Follows the latest observation. Without it, a small model repeats its last call until the step limit."""
     stop: Sequence[str] = ()
 
     def prompt(self, messages: Sequence[BaseMessage], tools: Sequence[Tool]) -> list[dict[str, Any]]:
@@ -34,6 +36,8 @@ class Dialect(ABC):
                 turns.append(("user", f"Observation: {message.text}"))
             else:
                 turns.append(("system" if message.type == "system" else "user", message.text))
+        if messages[-1].type == "tool":
+            turns.append(("user", self.reminder))
         return [
             {"role": role, "content": "\n\n".join(text for _, text in run)}
             for role, run in itertools.groupby(turns, key=lambda turn: turn[0])
@@ -65,6 +69,7 @@ Thought: I need the weather.
 Action: weather[city=Oslo]
 Observation: Light rain.
 Final Answer: Yes, lightly."""
+    reminder = 'Now write "Final Answer:" and your answer, unless you need a different Action.'
     stop = ("\nObservation:", "\nUser:")
     _step = re.compile(r"\bAction:[ \t]*(?P<tool>[\w.-]+)[ \t]*\[|\bFinal Answer:|^Answer:", re.MULTILINE)
 
@@ -90,6 +95,7 @@ Final Answer: Yes, lightly."""
             return _labelled(say(rest.strip(), reasoning=thought), "final_answer")
         inside = re.split(r"\n(?:Thought|Action|Final Answer):", rest)[0]
         inside = inside.rpartition("]")[0] if "]" in inside else inside
+        parameters: Mapping[str, Any]
         parameters = next((_parameters(tool) for tool in tools if tool["name"] == step["tool"]), {"input": {}})
         return _labelled(call(step["tool"], _arguments(inside, parameters), thought=thought), "action")
 
@@ -97,8 +103,11 @@ Final Answer: Yes, lightly."""
 class ConstrainedJson(Dialect):
     instructions = (
         'Reply with one JSON object. To use a tool: {"tool": "name", "arguments": {...}}. You then get an Observation.'
-        ' To reply to the user: {"answer": "text"}.'
+        ' To reply to the user: {"answer": "text"}. Use a tool whenever one can do what is asked.\n\n'
+        "An example, with a tool that you do not have:\nUser: Is it raining in Oslo?\n"
+        '{"tool": "weather", "arguments": {"city": "Oslo"}}\nObservation: Light rain.\n{"answer": "Yes, lightly."}'
     )
+    reminder = 'Now reply with {"answer": ...}, unless you need a different tool.'
 
     def signature(self, tool: Tool) -> str:
         return f"{tool['name']}({', '.join(_parameters(tool))})"
