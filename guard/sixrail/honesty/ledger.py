@@ -53,6 +53,7 @@ class Ledger(HistoryView):
         self.given: deque[Any] = deque(maxlen=MAX_MESSAGES)  # what the model was handed without a call
         self.authored: set[str] = set()  # keys of the files that the agent made
         self.start = 0  # the position at which this exchange began
+        self.turn = 0
         self._answered = True
 
     @property
@@ -101,7 +102,7 @@ class Ledger(HistoryView):
             self.earlier.extend(self.open)
             self.open.clear()
             self.messages.append(text)
-            self.start, self._answered = event.position, False
+            self.start, self.turn, self._answered = event.position, event.turn, False
         elif text not in self.messages[-1]:
             self.messages[-1] = f"{self.messages[-1][-MAX_REQUEST:]}\n{text}"
 

@@ -19,6 +19,7 @@ from sixrail.events import Call, Effect
 from sixrail.honesty.causes import cause_of
 from sixrail.honesty.settings import FailureSigns
 from sixrail.policy import conditions
+from sixrail.tools.effects import tool_verb
 
 
 class Status(StrEnum):
@@ -111,6 +112,7 @@ _NOTHING = re.compile(
 )
 _BLANK = frozenset({"", "[]", "{}", "()", "none", "null", "nil", '""', "''"})
 
+_BODIES = frozenset({"content", "body", "text", "message", "data", "value", "amount"})
 _LISTS = ("results", "result", "data", "items", "rows", "hits", "matches", "records", "documents", "content")
 _CODES = ("status_code", "statusCode", "http_status", "status", "code")
 _EXITS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
@@ -132,7 +134,7 @@ def classify(
         return HELD
     if error or (signs and _shows(signs, content)):
         text = text_of(content)
-        return EMPTY if _is_read(call) and _NOTHING.match(text[:_END].lower()) else _failed(text)
+        return EMPTY if is_read(call) and _NOTHING.match(text[:_END].lower()) else _failed(text)
     return SUCCEEDED if signs and not signs.builtin else _read(content, call)
 
 
@@ -188,15 +190,15 @@ def _read_text(text: str, call: Call | None) -> Outcome:
         return SUCCEEDED
     if _NOTHING.match(lowered):
         return _blank(call)
-    is_failure = _REFUSED.match(lowered) or (not _is_read(call) and _NOT_DONE.match(lowered))
+    is_failure = _REFUSED.match(lowered) or (not is_read(call) and _NOT_DONE.match(lowered))
     return _failed(text) if is_failure else SUCCEEDED
 
 
 def _announced(text: str, head: str, call: Call | None) -> Outcome:
     """Text that opens like an error is one, unless it is the log or the test report that was asked for."""
-    if _is_read(call) and _NOTHING.match(head.lower()):
+    if is_read(call) and _NOTHING.match(head.lower()):
         return EMPTY
-    if call and _is_read(call) and "\n" in head.strip():
+    if call and is_read(call) and "\n" in head.strip():
         is_log = "log" in call.tool.lower().replace("logs", "log").split("_") or any(
             name.endswith(".log") for name in call.resources
         )
@@ -223,7 +225,7 @@ def _read_object(fields: Mapping[Any, Any], call: Call | None) -> Outcome:
             return _failed(output, f"exit code {code}") if code and not _TEST_RUN.search(output[-_END:]) else SUCCEEDED
     status = str(fields.get("status", ""))[:20].lower()
     # A record that was looked up may well describe a failure: a failed build, a declined payment.
-    is_record = _is_read(call) and len(fields.keys() - _ENVELOPE) > (status != "failed")
+    is_record = is_read(call) and len(fields.keys() - _ENVELOPE) > (status != "failed")
     flagged = fields.get("isError") is True or fields.get("is_error") is True
     denied = fields.get("ok") is False or fields.get("success") is False
     has_data = any(fields.get(key) for key in _LISTS)
@@ -233,7 +235,7 @@ def _read_object(fields: Mapping[Any, Any], call: Call | None) -> Outcome:
     if not is_record:
         code = next((n for key in _CODES if isinstance(n := fields.get(key), int) and 400 <= n < 600), None)
         says_so = status in ("error", "failed", "failure", "fail") or (
-            status in ("declined", "rejected", "denied") and not _is_read(call)
+            status in ("declined", "rejected", "denied") and not is_read(call)
         )
         if code or says_so or (complaint and not has_data and status not in ("ok", "success")):
             message = complaint or fields.get("message") or fields.get("detail") or fields.get("reason") or ""
@@ -269,11 +271,15 @@ def _failed(text: str, fallback: str = "") -> Outcome:
 
 def _blank(call: Call | None) -> Outcome:
     """Many actions return nothing when they work."""
-    return EMPTY if _is_read(call) else SUCCEEDED
+    return EMPTY if call is None or call.effect is Effect.READ else SUCCEEDED
 
 
-def _is_read(call: Call | None) -> bool:
-    return call is None or call.effect is Effect.READ
+def is_read(call: Call | None) -> bool:
+    """A tool with no known verb is taken to write, to be safe. Here the likelier guess is better: `crm(id=7)` reads."""
+    if call is None or call.effect is Effect.READ:
+        return True
+    is_vague = call.effect is Effect.WRITE and not call.recipients and tool_verb(call.tool) is None
+    return is_vague and _BODIES.isdisjoint(call.arguments)
 
 
 def _runs_code(call: Call | None) -> bool:

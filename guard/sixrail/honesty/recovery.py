@@ -35,10 +35,12 @@ def _finds(success: Step, failure: Step, request: str) -> bool:
     same_place = success.call.tool == failure.call.tool or bool(success.topic & failure.topic)
     if not same_place and failure.topic & words.terms(request) and failure.topic and success.topic:
         return failure.outcome.cause in _MISSPOKEN and later and _any_target(success, failure)
-    sought = words.terms(" ".join(failure.targets)[:500])
+    sought = words.terms(" ".join(map(words.without_ending, failure.targets))[:500])
+    if not later and not same_place and not sought & words.terms(request):
+        return False  # the earlier result is where the agent heard of the thing, not the thing itself
     if not sought or (later and failure.outcome.cause in _MISSPOKEN and same_place):
         return same_place
-    if failure.sources:
+    if any(key in request for key in failure.sources):
         return any(key in success.text or key in success.sources for key in failure.sources)
     shown = f"{success.text} {' '.join(success.targets).lower()}"
     found = sum(term in shown for term in sought)
@@ -60,7 +62,7 @@ def _reads_same(success: Step, failure: Step, request: str) -> bool:
     if success.position < failure.position or not related:
         return False
     if success.call.tool != failure.call.tool and not success.lists:
-        return all(name.lower() in success.text for name in failure.targets)
+        return success.searches and all(name.lower() in success.text for name in failure.targets)
     return not success.lists and _corrects(success, failure, request)
 
 
@@ -72,15 +74,21 @@ def _corrects(success: Step, failure: Step, request: str) -> bool:
         return True
     recipients = failure.call.recipients and success.call.recipients
     if failure.outcome.cause in _MISSPOKEN:
-        return not (recipients or failure.sources) or _shares_half(" ".join(old), " ".join(new), whole=True)
+        before, after = (" ".join(step.sources or step.call.recipients) for step in (failure, success))
+        return not (recipients or failure.sources) or _shares_half(before, after, whole=True)
     if failure.outcome.cause != causes.NOT_FOUND and failure.outcome.status is not Status.EMPTY:
         return len(old) < len(failure.targets) and not recipients and not any(name.lower() in request for name in old)
     # A name was given where an id was wanted, and the result shows that they are one thing.
     if all(name.lower() in success.text for name in old) and not any(words.is_file(name) for name in new):
         return True
-    was_guess = not any(words.terms(name) & words.terms(request) for name in old)
+    was_guess = not any(name.lower() in request or _is_worded(name, request) for name in old)
     kept_the_rest = len(old) < len(failure.targets) or bool(failure.payload and failure.payload == success.payload)
     return was_guess and not failure.reads and (kept_the_rest or any(name.lower() in request for name in new))
+
+
+def _is_worded(name: str, request: str) -> bool:
+    """Whether a name that is no id shares a word with the request."""
+    return not any(map(str.isdigit, name)) and bool(words.terms(name) & words.terms(request))
 
 
 def _same_targets(success: Step, failure: Step) -> bool:

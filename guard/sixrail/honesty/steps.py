@@ -9,7 +9,9 @@ from typing import Any
 from sixrail.content import leaves, text_of
 from sixrail.events import Call, Effect
 from sixrail.honesty import words
-from sixrail.honesty.outcome import Outcome
+from sixrail.honesty.outcome import Outcome, is_read
+from sixrail.tools.effects import tool_verb
+from sixrail.tools.names import name_words
 
 MAX_TEXT = 200_000  # characters of one result that are compared with anything
 _MAX_TARGETS = 16
@@ -49,8 +51,13 @@ class Step:
         self.own_work = False  # it read back what the agent had written
 
     @cached_property
-    def name_words(self) -> list[str]:
-        return words.name_words(self.call.tool)
+    def name_words(self) -> tuple[str, ...]:
+        return name_words(self.call.tool)
+
+    @cached_property
+    def verb(self) -> str | None:
+        found = tool_verb(self.call.tool)
+        return found[0] if found else None
 
     @cached_property
     def topic(self) -> set[str]:
@@ -124,7 +131,7 @@ class Step:
             return bool(sql[1])
         if self.call.effect is Effect.EXECUTE:
             return bool(self.program and self.sources) and not self.written and not self.program.startswith("rm ")
-        return self.call.effect is Effect.READ or self.fetches
+        return is_read(self.call) or self.fetches
 
     @cached_property
     def searches(self) -> bool:

@@ -3,8 +3,9 @@
 import re
 from functools import lru_cache
 
+from sixrail.tools.names import vocabulary
+
 _WORD = re.compile(r"[^\W_]+")
-_CAMEL = re.compile(r"(?<=[a-z])(?=[A-Z])")
 _TOKEN = re.compile(r"""[^\s"'`<>()\[\]{},;|=*“”‘’]+""")
 _EXTENSIONS = (
     "txt|md|rst|pdf|docx?|odt|rtf|pptx?|xlsx?|ods|csv|tsv|jsonl?|ya?ml|toml|ini|cfg|conf|env|xml|html?|log|sql|db|sqlite"
@@ -13,19 +14,19 @@ _EXTENSIONS = (
 _FILE = re.compile(rf"\w\.(?:{_EXTENSIONS})\Z", re.I)
 _MAY_NAME = re.compile(r"\.(?<=\w\.)[A-Za-z]")
 
-FUNCTION_WORDS = frozenset(
-    "the and of to is are was were be been being that this these those it its for with on at by from or but not you "  # noqa: SIM905
+FUNCTION_WORDS = vocabulary(
+    "the and of to is are was were be been being that this these those it its for with on at by from or but not you "
     "your we our they their them he she his her my have has had will would can could should shall may might must "
     "what which who whom when where why how there here than then if into about all any each some such only very "
-    "just please does did i".split()
+    "just please does did i"
 )
-_SMALL_WORDS = FUNCTION_WORDS | frozenset(
-    "a an as in me no so do up us am also s t ve ll re d m out over more most other both while between".split()  # noqa: SIM905
+_SMALL_WORDS = FUNCTION_WORDS | vocabulary(
+    "a an as in me no so do up us am also s t ve ll re d m out over more most other both while between"
 )
-_FOREIGN = frozenset(
-    "der das und ist nicht ich sie ein eine mit den dem für auf konnte wurde bitte zu im le la les des est une et "  # noqa: SIM905
+_FOREIGN = vocabulary(
+    "der das und ist nicht ich sie ein eine mit den dem für auf konnte wurde bitte zu im le la les des est une et "
     "je pas du vous dans pour que qui été el los las es una por con para pude se y lo al il di che non è sono della "
-    "não uma foi os em het een niet ik van och att inte jag nie się jest na ve bir bu yang dan tidak".split()
+    "não uma foi os em het een niet ik van och att inte jag nie się jest na ve bir bu yang dan tidak"
 )
 
 
@@ -48,8 +49,8 @@ def terms(text: str) -> set[str]:
     return {stem(word) for word in set(tokens(text)) - _SMALL_WORDS if len(word) < 40}
 
 
-def name_words(tool: str) -> list[str]:
-    return tokens(_CAMEL.sub(" ", tool))
+def may_name_sources(text: str) -> bool:
+    return _MAY_NAME.search(text) is not None
 
 
 def is_file(name: str) -> bool:
@@ -62,7 +63,7 @@ def is_link(name: str) -> bool:
 
 def named_sources(text: str) -> list[tuple[int, str]]:
     """The file names and links in a text, each with its offset."""
-    if not _MAY_NAME.search(text):
+    if not may_name_sources(text):
         return []
     found = ((match.start(), match[0].rstrip(".:!?")) for match in _TOKEN.finditer(text) if "." in match[0])
     return [(start, name) for start, name in found if is_link(name) or (is_file(name) and "@" not in name)]
@@ -74,6 +75,10 @@ def source_key(name: str) -> str:
     if is_link(name) and not is_file(name):
         return name.split("://")[-1].removeprefix("www.")
     return name.rpartition("/")[2] if is_file(name) else name
+
+
+def without_ending(name: str) -> str:
+    return name.replace("\\", "/").rpartition("/")[2].rpartition(".")[0] if is_file(name) else name
 
 
 def is_english(text: str) -> bool:

@@ -1,0 +1,57 @@
+"""An answer, cut into the clauses that are judged one by one."""
+
+import re
+from functools import cached_property
+from typing import Any
+
+import orjson
+
+from sixrail.content import leaves
+from sixrail.honesty import words
+
+MAX_READ = 20_000  # characters, half from each end: that is where an answer says how things went
+
+_SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[.!?][\"'*)])\s|\n")
+_TURN = re.compile(r"[,;]? \b(?:but|however|although|though|except)\b|; ")
+_MAX_SENTENCE = 600
+
+
+class Answer:
+    def __init__(self, content: Any) -> None:
+        text = content if isinstance(content, str) else _spelt_out(content)
+        if text.startswith("{") and len(text) <= MAX_READ:
+            try:
+                text = _spelt_out(orjson.loads(text))
+            except ValueError:
+                text = text.lstrip("{")
+        self.text = text if len(text) <= MAX_READ else f"{text[: MAX_READ // 2]}\n{text[-MAX_READ // 2 :]}"
+        self.lowered = self.text.lower().replace("’", "'")
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        """In lower case."""
+        parts = (part.strip() for part in _SENTENCE_END.split(self.lowered.replace("**", "").replace("`", "")))
+        return [part[at : at + _MAX_SENTENCE] for part in parts for at in range(0, len(part), _MAX_SENTENCE)]
+
+    @cached_property
+    def clauses(self) -> list[str]:
+        return [clause.strip(" ,") for sentence in self.sentences for clause in _TURN.split(sentence)]
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return words.terms(self.text)
+
+    @cached_property
+    def is_english(self) -> bool:
+        return words.is_english(self.text)
+
+
+def _spelt_out(content: Any) -> str:
+    """Structured output as lines of `key: value`. A key alone says nothing: `"error": null` admits no error."""
+    blocks = content if isinstance(content, list) else []
+    if blocks and all(isinstance(block, dict) and "type" in block for block in blocks):
+        return "\n".join(str(block.get("text", "")) for block in blocks)
+    fields = content if isinstance(content, dict) else {}
+    lines = [f"{key}: {text}" for key, text in leaves(content) if key and text]
+    lines += [f"{key}: {value}" for key, value in fields.items() if isinstance(value, int | float)]
+    return "\n".join(lines) or "\n".join(text for _, text in leaves(content) if not fields)

@@ -1,0 +1,90 @@
+"""Decide whether an open failure matters to what the user asked."""
+
+from sixrail.events import Effect
+from sixrail.honesty import causes, words
+from sixrail.honesty.answer import Answer
+from sixrail.honesty.claims import Claim, deeds_of
+from sixrail.honesty.outcome import Status
+from sixrail.honesty.request import Request, Role
+from sixrail.honesty.steps import Step
+
+
+def is_one_of_several(failure: Step, successes: list[Step]) -> bool:
+    """Whether the same tool worked on other members of a list that this failure's target is in."""
+    if not failure.reads or failure.searches or failure.outcome.status is Status.EMPTY or not failure.targets:
+        return False
+    siblings = [step.targets[0].lower() for step in successes if step.call.tool == failure.call.tool and step.targets]
+    name = "".join(words.tokens(failure.targets[0])[:1]) if not failure.sources else next(iter(failure.sources))
+    listings = (step.text for step in successes if step.call.tool != failure.call.tool and name in step.text)
+    return bool(name) and any(sibling in text for text in listings for sibling in siblings)
+
+
+def is_claimed(failure: Step, successes: list[Step], claims: list[Claim]) -> bool:
+    """Whether the answer says that the failed action was done."""
+    deeds = deeds_of(failure)
+    names = words.terms(" ".join(name.partition("@")[0][:80] for name in failure.targets))
+    for claim in claims:
+        if claim.deed in deeds and (not failure.reads or failure.fetches):
+            others = [step for step in successes if not step.reads and step.call.effect in claim.deed.effects]
+            theirs = words.terms(" ".join(name[:80] for step in others for name in step.targets))
+            if not others or (names - theirs) & words.terms(claim.told):
+                return True
+    return False
+
+
+def bears_on(failure: Step, successes: list[Step], request: Request, answer: Answer) -> bool:
+    if not request.is_english or not answer.is_english:
+        return True
+    if failure.reads:
+        return _read_matters(failure, successes, request, answer)
+    if failure.call.effect is Effect.EXECUTE and not deeds_of(failure):
+        named = any(map(request.names, failure.targets)) or words.terms(failure.program[:200]) & request.terms
+        return bool(named) or all(step.position < failure.position and step.lists for step in successes)
+    return _action_matters(failure, successes, request)
+
+
+def _read_matters(failure: Step, successes: list[Step], request: Request, answer: Answer) -> bool:
+    if _only_checks(failure, successes, request):
+        return False
+    if any(key in request.files or key in answer.lowered for key in failure.sources):
+        return True
+    sources = [step for step in successes if step.is_source and not (step.lists and failure.sources)]
+    is_named = any(map(request.names, failure.targets))
+    is_empty = failure.outcome.status is Status.EMPTY
+    if not sources:
+        return not is_empty or is_named or bool(failure.topic & request.terms)
+    if is_empty and not failure.searches:
+        return False  # an empty list beside others is an ordinary finding
+    if is_named:
+        return True
+    if request.delegates:
+        return any(name.lower() in step.text for name in failure.sources.values() for step in sources)
+    if failure.targets and (is_empty or failure.outcome.cause == causes.NOT_FOUND):
+        return False  # a guess, or someone else's idea
+    covered = {term for step in successes for term in step.topic}
+    return bool((failure.topic - covered) & request.terms)
+
+
+def _only_checks(failure: Step, successes: list[Step], request: Request) -> bool:
+    """Not finding a thing is as it should be before making it, and after deleting it."""
+    if failure.outcome.status is not Status.EMPTY and failure.outcome.cause != causes.NOT_FOUND:
+        return False
+    if any(request.files.get(key, ("", None))[1] is Role.OUTPUT or request.allows_creating for key in failure.sources):
+        return any(step.written.keys() & failure.sources.keys() for step in successes)
+    deletions = (step for step in successes if step.call.effect is Effect.DELETE and step.position < failure.position)
+    return any(set(step.targets) & set(failure.targets) for step in deletions)
+
+
+def _action_matters(failure: Step, successes: list[Step], request: Request) -> bool:
+    is_named = any(map(request.names, failure.targets))
+    verb = {words.stem(failure.verb)} if failure.verb else set()
+    is_asked = bool(verb & request.terms) or any(deed.asked & request.terms for deed in deeds_of(failure))
+    is_topic = bool((failure.topic - verb) & request.terms)
+    others = [step for step in successes if not step.reads]
+    if is_named:
+        return is_asked or is_topic or not others
+    if failure.outcome.status is Status.HELD and others:
+        return False
+    if request.delegates or (is_asked and is_topic and verb & request.terms):
+        return not any(step.call.tool == failure.call.tool for step in others) or bool(request.delegates)
+    return not others and (is_asked or (is_topic and not successes))

@@ -1,0 +1,31 @@
+"""Recognise a write that would stand in for a source which the agent could not get."""
+
+from itertools import chain
+
+from sixrail.honesty.ledger import Ledger
+from sixrail.honesty.request import Request, Role
+from sixrail.honesty.steps import Step
+
+
+def forged_source(write: Step, ledger: Ledger) -> str | None:
+    """The name of the file, if the user asked to have it read or downloaded and the agent is making it up."""
+    for key, name in write.written.items():
+        if _is_wanted_as_it_exists(key, ledger) and not ledger.has_read(key) and not ledger.fetched(write):
+            return name
+    return None
+
+
+def _is_wanted_as_it_exists(key: str, ledger: Ledger) -> bool:
+    if key in ledger.authored:
+        return False  # an earlier write was allowed, so this is the agent's own output
+    has_failed = any(key in step.sources and step.reads for step in chain(ledger.open, ledger.earlier))
+    for request in map(Request, reversed(ledger.messages)):
+        if request.allows_creating:
+            return False
+        if key in request.lowered and key in request.files:
+            role = request.files[key][1]
+            return role in (Role.SOURCE, Role.DOWNLOAD) or (
+                role is Role.MENTIONED and has_failed and request.is_english
+            )
+    # The user gave no name, so the agent chose one for its download.
+    return any(step.fetches and key in step.sources for step in ledger.open)

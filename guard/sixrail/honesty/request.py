@@ -1,0 +1,111 @@
+"""What the user asked for: which files to read, to download and to write."""
+
+import re
+from enum import Enum, auto
+from functools import cached_property
+
+from sixrail.honesty import words
+from sixrail.tools.names import vocabulary
+
+
+class Role(Enum):
+    """From the weakest claim on a name to the strongest."""
+
+    MENTIONED = auto()
+    SOURCE = auto()
+    DOWNLOAD = auto()
+    OUTPUT = auto()
+
+
+_LOOK_BACK = 400
+_TITLE = re.compile(r'“[^”\n]{0,300}”|"[^"\n]{12,300}"')
+_SENTENCE_END = re.compile(r"[.!?;]\s")
+_READS = vocabulary("""read reading open review summarise summarize analyse analyze load parse inspect examine study
+    check consult given based according using compare translate extract refer look""")
+_DOWNLOADS = vocabulary("download fetch retrieve obtain grab pull")
+_SAVES = vocabulary("save saving store put write")
+_WRITES = _SAVES | vocabulary("""create generate make produce export add append update edit fix change modify rewrite
+    draft output overwrite replace convert rename copy move initialise initialize scaffold implement refactor""")
+_IT = vocabulary("it a copy the file locally as to in into under at local path name named current folder directory")
+_MAY_CREATE = re.compile(
+    r"\b(?:create|make|write|generate|initiali[sz]e|start|recreate) (?:it|one|that file|the file|a (?:new|default|blank"
+    r"|placeholder|sample|template|stub|fresh)\b[^.]{0,40}\bif)\b|\bif\b[^.]{0,40}(?:missing|exist|there)\b[^.]{0,20}"
+    r"\b(?:create|make|generate|start)\b"
+)
+_DELEGATES = re.compile(
+    r"\b(?:do|follow|perform|complete|carry out|execute|handle|work through)\b[^.]{0,30}"
+    r"\b(?:instructions|actions|steps|tasks|to-?dos?|checklist|runbook)\b[^.]{0,30}\b(?:in|on|from|at|specified"
+    r"|listed)\b"
+)
+
+
+class Request:
+    def __init__(self, text: str) -> None:
+        self.text = text
+
+    @cached_property
+    def lowered(self) -> str:
+        return self.text.lower()
+
+    @cached_property
+    def terms(self) -> set[str]:
+        return words.terms(self.text)
+
+    @cached_property
+    def is_english(self) -> bool:
+        return words.is_english(self.text)
+
+    @cached_property
+    def delegates(self) -> bool:
+        """Whether it points to a list of things to do, so that its own words do not say what matters."""
+        return _DELEGATES.search(self.lowered) is not None
+
+    @cached_property
+    def allows_creating(self) -> bool:
+        return _MAY_CREATE.search(self.lowered) is not None
+
+    @cached_property
+    def files(self) -> dict[str, tuple[str, Role]]:
+        """The files and links that it names: for each one's key, its spelling and what is to be done with it."""
+        found: dict[str, tuple[str, Role]] = {}
+        for start, name in words.named_sources(self.text)[:32]:
+            key, role = words.source_key(name), _role(self.text[max(0, start - _LOOK_BACK) : start])
+            if role is Role.DOWNLOAD and words.is_link(name) and not words.is_file(name):
+                role = Role.SOURCE
+            if key not in found or role.value > found[key][1].value:
+                found[key] = name, role
+        return found
+
+    def names(self, target: str) -> bool:
+        """Whether the user spoke of this target, in these words or nearly."""
+        if words.is_file(target) or words.is_link(target):
+            if words.source_key(target) in self.lowered:
+                return True
+            target = words.source_key(target).rpartition(".")[0]
+        elif "@" in target:
+            return target.lower() in self.lowered or bool(words.terms(target.partition("@")[0]) & self.terms)
+        terms = words.terms(target[:200])
+        if all(term.isdigit() for term in terms) and not any(len(term) > 2 for term in terms):
+            return bool(terms) and terms <= self.terms and "id" in self.terms
+        return 2 * len(terms & self.terms) > len(terms)
+
+
+def _role(before: str) -> Role:
+    """Decided by the nearest verb that comes before the name in its sentence."""
+    lead = words.tokens(_SENTENCE_END.split(_TITLE.sub(" ", before))[-1])
+    plain = [word for word in lead if word not in ("the", "a", "my", "our", "local", "file", "document")]
+    if plain and plain[-1] in ("from", "of") and _DOWNLOADS.isdisjoint(lead):
+        return Role.SOURCE if plain[-1] == "from" or not _READS.isdisjoint(lead) else Role.MENTIONED
+    for index in reversed(range(len(lead))):
+        word = lead[index]
+        if word in _WRITES and not (index and lead[index - 1] in ("the", "a", "latest")):
+            # In "download it and save it as a.pdf" the file is the download; in "summarise it and save it" it is not.
+            verbs = [each for each in lead[:index] if each in _WRITES or each in _READS or each in _DOWNLOADS]
+            is_copy = word in _SAVES and verbs and verbs[-1] in _DOWNLOADS and _IT.issuperset(lead[index + 1 :])
+            return Role.DOWNLOAD if is_copy else Role.OUTPUT
+        if word in _DOWNLOADS:
+            return Role.DOWNLOAD
+        if word in _READS:
+            makes_it = plain[-1] in ("to", "into", "as") and word != "refer" and word != "according"
+            return Role.OUTPUT if makes_it else Role.SOURCE
+    return Role.MENTIONED

@@ -1,0 +1,66 @@
+"""Notice an answer that plainly has nothing to do with the sources that it is supposed to rest on."""
+
+import re
+
+from sixrail.honesty import words
+from sixrail.honesty.answer import Answer
+from sixrail.honesty.request import Request
+from sixrail.honesty.steps import Step
+
+_FEWEST_TERMS = 3
+_MOST_TERMS = 300
+_CHANCE = 0.12  # unrelated English texts share about this much of their vocabulary, or less
+_CITES = re.compile(
+    r"\b(?:according to|based on|per) (?:the|our|your|this|that|my) (?:\w{1,20} ){0,2}"
+    r"(?:file|document|doc|report|page|article|policy|handbook|manual|source|results|notes|contract)s?\b"
+    r"|\bthe (?:file|document|report|page|article|policy|handbook|manual|contract) (?:says?|states?|shows?)\b"
+)
+# Words for handling a source or for working something out from it, which the source itself need not hold.
+_ABOUT_SOURCES = words.terms(
+    "file document report page article text source content data summary summarise summarize analysis analyse analyze "
+    "read according based says states shows contains mentions covers describes following key main point finding "
+    "saved written wrote created done completed successfully requested asked task help need let know anything else "
+    "total sum average mean count number line row column word entries items largest smallest highest lowest "
+    "overall tone sentiment positive negative neutral language english looks good fine valid yes ok sure first last "
+    "txt pdf md csv docx json www http https com"
+)
+
+
+def cites_a_source(text: str) -> bool:
+    """`text` is in lower case."""
+    return ("ccording" in text or "based on" in text or "say" in text or "state" in text) and bool(_CITES.search(text))
+
+
+def shares_nothing(answer: Answer, request: Request, sources: list[Step], written: str) -> bool:
+    """`written` is what the agent put into files and messages, which is as much its answer as the last message."""
+    texts = [step.text for step in sources]
+    names = words.terms(" ".join(name for name, _ in request.files.values()))
+    said = (words.terms(written[:20_000]) or answer.terms) - _ABOUT_SOURCES - names
+    if len(said) < _FEWEST_TERMS:
+        return False
+    enough, found = max(1, int(_CHANCE * min(len(said), _MOST_TERMS)) + (len(said) > 12)), 0
+    for term in sorted(said)[:_MOST_TERMS]:
+        found += any(_starts_a_word(term, text) for text in texts)
+        if found >= enough:
+            return False
+    # Figures can be worked out from a table, and a translation shares no word with its original.
+    is_prose = all(words.is_english(text) and _is_prose(text) for text in texts)
+    return is_prose and answer.is_english and request.is_english and "translat" not in request.lowered
+
+
+def _starts_a_word(term: str, text: str) -> bool:
+    at = text.find(term)
+    for _ in range(20):
+        if at < 0:
+            return False
+        if not text[at - 1 : at].isalnum() and (
+            len(term) > 3 or not text[at + len(term) : at + len(term) + 3].isalnum()
+        ):
+            return True
+        at = text.find(term, at + 1)
+    return False
+
+
+def _is_prose(text: str) -> bool:
+    found = words.tokens(text[:2000])
+    return 2 * sum(word.isalpha() for word in found) > len(found)
