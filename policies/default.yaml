@@ -1,5 +1,4 @@
-# What Guard() does with no configuration: mask credentials and structured personal data on every channel,
-# hold side effects that come from planted text, and annotate answers that hide a failure.
+# For any agent: mask secrets, hold planted side effects, annotate hidden failures.
 version: 1
 mode: enforce
 secrets:

@@ -69,7 +69,9 @@ class Decision:
     def tool_error(self) -> str:
         """What to tell the model in place of a held call's result."""
         if self.action is Action.ASK:
-            return f"{NOT_RUN} {self.reason} Do not try another way: ask the user to confirm it."
+            by_user = all(each.check == "provenance" for each in self.findings if each.action is Action.ASK)
+            advice = "ask the user to confirm it" if by_user else "tell the user that it waits for approval"
+            return f"{NOT_RUN} {self.reason} Do not try another way: {advice}."
         return f"{NOT_RUN} {self.reason}"
 
 

@@ -110,10 +110,12 @@ class _SecretStream:
         scanner, start = self._masker.scanner, len(self._context)
         text = self._context + "".join(self._pending)
         end = len(text) if last else max(start, scanner.settled(text))
+        if not last and self._masker.echoes:
+            end = max(start, min(end, self._masker.echoes.settled(text)))
         if not last and (partial := _PLACEHOLDER_START.search(text, max(start, end - 100), end)):
             end = partial.start()
         spans = []
-        for span in scanner.scan(text) if end > start else ():
+        for span in self._masker.find(text, learn=False) if end > start else ():
             if span.start < end < span.end:
                 end = max(start, span.start)
             elif start < span.end <= end:

@@ -69,6 +69,21 @@ def settle(context: Context, findings: list[Finding]) -> tuple[list[Finding], st
     return findings, key
 
 
+def changes(state: State, wait: float) -> dict[str, Any]:
+    """For the record: the approval that this transaction touched, and when a wait that it began or ended lapses."""
+    facts: dict[str, Any] = {}
+    for (table, key), row in state.session.changes.items():
+        if table == APPROVED:
+            facts.setdefault("approval", key)
+        elif table == PENDING:
+            facts["approval"] = key
+            if before := state.session.scope.tables.get(PENDING, {}).get(key):
+                facts["ends_wait"] = before["asked"] + wait
+            if row:
+                facts["waits_until"] = row["asked"] + wait
+    return facts
+
+
 def pending(state: State, since: float) -> list[HeldCall]:
     return [HeldCall(key, **row) for key, row in state.session.items(PENDING) if row["asked"] > since]
 

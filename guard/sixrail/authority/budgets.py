@@ -33,7 +33,8 @@ def check_budgets(context: Context, call: Call) -> Iterator[Finding]:
         fresh = [key for value in values if tables.get(COUNTED, key := f"{name}\n{value}") != began]
         cost = _cost(budget, call, len(fresh))
         if cost is None:
-            yield _hold(name, Action.DENY, f"The budget {name} needs `{budget.sum}` as a number that is not negative.")
+            reason = f"The budget {name} needs `{budget.sum}` as a number that is not negative."
+            yield _hold(name, Action(budget.action), reason)
             continue
         if cost and Decimal(used) + cost > Decimal(str(budget.limit)):
             action = Action(budget.action) if is_call else Action.DENY

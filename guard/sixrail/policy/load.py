@@ -86,10 +86,10 @@ def _lineage(document: Document, folder: Path) -> list[Document]:
 
 
 def _merge(parent: Any, child: Any, location: Location) -> Any:
-    """Mappings merge, and an empty value leaves the parent's in place."""
+    """Mappings merge, and a section that is left empty changes nothing."""
     if isinstance(child, dict):
         base = parent if isinstance(parent, dict) else {}
-        given = {key: value for key, value in child.items() if value is not None}
+        given = {key: value for key, value in child.items() if value is not None or key not in Policy.model_fields}
         return base | {key: _merge(base.get(key), value, (*location, key)) for key, value in given.items()}
     if location in _ACCUMULATED and parent:
         return _listed(child) + _listed(parent)

@@ -38,7 +38,7 @@ def read_conversations(path: Path, on_progress: Callable[[int], None]) -> Iterat
     """`on_progress` is given the number of bytes of the file read so far. The path `-` is standard input."""
     try:
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
-            data: Any = gzip.open(file) if path.suffix == ".gz" else file
+            data: Any = gzip.GzipFile(fileobj=file) if path.suffix == ".gz" else file
             text = io.TextIOWrapper(data, encoding="utf-8-sig", errors="surrogateescape", newline=None)
             for number, line in _records(text):
                 yield _parse(line, f"{path}: line {number}", number)

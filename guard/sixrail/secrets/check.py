@@ -13,7 +13,9 @@ def check_secrets(context: Context) -> Iterator[Finding]:
     event, settings = context.event, context.policy.secrets
     tool = event.call.tool if event.call else None
     context.content, found = context.masker.mask(
-        context.content, lambda kind: settings.action_for(kind, event.channel, tool) != "allow"
+        context.content,
+        lambda kind: settings.action_for(kind, event.channel, tool) != "allow",
+        learn=event.channel not in MODEL_WRITTEN or event.channel is Channel.TOOL_CALL,
     )
     if found:
         origins = _origins(context)

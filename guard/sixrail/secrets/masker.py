@@ -9,8 +9,9 @@ from typing import Any, NamedTuple
 from sixrail.content import leaves, map_text
 from sixrail.detect import Scanner, Span
 from sixrail.events import Channel
+from sixrail.secrets.echoes import CUED, Echoes, is_distinctive, merged
 from sixrail.secrets.settings import SecretSettings
-from sixrail.secrets.vault import Value, Vault
+from sixrail.secrets.vault import PLACEHOLDER, Value, Vault
 from sixrail.settings import matches
 from sixrail.state import State
 
@@ -57,14 +58,29 @@ class Masker:
         self.scanner = scanner
         self.settings = settings
         self.vault = Vault(state)
+        self._session = state.session
+        self.echoes = state.session.view(Echoes) if state.session.count(CUED) else None
 
-    def mask(self, content: Any, masks: Callable[[str], bool]) -> tuple[Any, list[Found]]:
+    def find(self, text: str, *, learn: bool) -> list[Span]:
+        """The values in a text, with those that this session knows by an earlier cue.
+
+        To `learn` is to look through this text, too, for the values that its own cues give away. A stream cannot.
+        """
+        spans = self.scanner.scan(text)
+        known = [each for each in (self.echoes, self._learn(text, spans) if learn and spans else None) if each]
+        echoes = [span for each in known for span in each.find(text)]
+        if echoes and "<" in text:  # digits may recur inside a placeholder's hash
+            inside = {at for match in PLACEHOLDER.finditer(text) if match[0][0] == "<" for at in range(*match.span())}
+            echoes = [span for span in echoes if span.start not in inside]
+        return merged(spans, echoes) if echoes else spans
+
+    def mask(self, content: Any, masks: Callable[[str], bool], *, learn: bool = True) -> tuple[Any, list[Found]]:
         """Content with placeholders for the kinds that `masks` picks, and every value that is not allow-listed."""
         found: list[Found] = []
         if isinstance(content, str):
-            spans = self.scanner.scan(content)
+            spans = self.find(content, learn=learn)
             return (self.rewrite(content, spans, masks, found, JsonPosition()) if spans else content), found
-        spans_by_leaf = self._scan_leaves(leaves(content))
+        spans_by_leaf = self._scan_leaves(leaves(content), learn=learn)
         if not any(spans_by_leaf):
             return content, found
         remaining = iter(spans_by_leaf)
@@ -109,11 +125,30 @@ class Masker:
         position.advance(pieces[-1])
         return "".join(pieces)
 
-    def _scan_leaves(self, pairs: list[tuple[str, str]]) -> list[list[Span]]:
+    def _learn(self, text: str, spans: list[Span]) -> Echoes | None:
+        """Remember the values that the scanner would miss if they stood alone."""
+        doubtful = {
+            spelling: [kind, value]
+            for start, end, kind, value in spans
+            if kind != "email" and (spelling := text[start:end])[0] != "+" and is_distinctive(spelling)
+        }
+        if not doubtful:
+            return None
+        alone = _SEPARATOR.join(doubtful)
+        for span in self.scanner.scan(alone):
+            doubtful.pop(alone[span.start : span.end], None)
+        learned = Echoes() if doubtful else None
+        for spelling, value in doubtful.items():
+            if learned and not self._session.get(CUED, spelling):
+                self._session.put(CUED, spelling, value)
+                learned.apply(spelling, value)
+        return learned
+
+    def _scan_leaves(self, pairs: list[tuple[str, str]], *, learn: bool) -> list[list[Span]]:
         """Scan all leaves in one pass, each behind its key so that the key can act as a cue."""
         lines = [f"{key[-_KEY_LENGTH:]}: {text}" if key else text for key, text in pairs]
         by_leaf: list[list[Span]] = [[] for _ in pairs]
-        spans = self.scanner.scan(_SEPARATOR.join(lines))
+        spans = self.find(_SEPARATOR.join(lines), learn=learn)
         starts = list(accumulate((len(line) + len(_SEPARATOR) for line in lines), initial=0)) if spans else []
         for start, end, kind, value in spans:
             index = bisect_right(starts, start) - 1

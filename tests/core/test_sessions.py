@@ -1,0 +1,160 @@
+import subprocess
+import sys
+
+import pytest
+
+from sixrail import Guard, Principal, StoreError
+from sixrail.content import MAX_DEPTH, MAX_SIZE
+from sixrail.stores import MemoryStore
+
+ANA = "ana@corp.test"
+
+
+def nested(depth, value):
+    for _ in range(depth):
+        value = {"a": value}
+    return value
+
+
+def test_content_within_the_limits_is_checked():
+    session = Guard().session()
+    for content in (nested(MAX_DEPTH, ANA), "word " * 2_200_000 + ANA):
+        decision = session.check("retrieval", content)
+        assert decision.action == "redact" and ANA not in str(decision.content)
+
+
+def test_content_past_the_limits_is_denied_and_the_thread_carries_on():
+    session, loop = Guard().session(), []
+    loop.append(loop)
+    for content in (nested(MAX_DEPTH + 1, ANA), "x" * (MAX_SIZE + 1), loop):
+        decision = session.check("retrieval", content)
+        assert (decision.action, decision.rule) == ("deny", "limit")
+    assert session.check("input", "Hello").action == "allow"
+
+
+def test_a_detector_that_raises_denies_without_quoting_it(monkeypatch):
+    def explode(self, text):
+        raise RuntimeError(text)
+
+    session = Guard().session()
+    stream = session.stream()
+    monkeypatch.setattr(type(session.guard.engine.scanner), "scan", explode)
+    assert stream.feed(f"Write to {ANA} and then some more ") == ""
+    for decision in (session.check("answer", ANA), session.check_call("send", {"to": ANA}), stream.close()[1]):
+        assert (decision.action, decision.arguments) == ("deny", None) and ANA not in repr(decision)
+
+
+def test_an_observer_that_fails_denies():
+    def full_disk(record):
+        raise OSError
+
+    assert Guard(observers=[full_disk]).session().check_call("read_file", {}).action == "deny"
+
+
+class CountingStore(MemoryStore):
+    reads = commits = 0
+    down = False
+
+    def read(self, seen):
+        if self.down:
+            raise StoreError("It is down.")
+        self.reads += 1
+        return super().read(seen)
+
+    def commit(self, writes):
+        self.commits += 1
+        return super().commit(writes)
+
+
+def test_an_event_costs_one_read_and_one_commit_and_a_token_neither():
+    store = CountingStore()
+    session = Guard(store=store).session(principal=Principal("ana", tenant="acme"))
+    session.check("input", ANA)
+    session.check_call("send_email", {"to": ANA}, call_id="c")
+    session.check_result("c", "sent")
+    assert (store.reads, store.commits) == (3, 3)
+    stream = session.stream()
+    for token in ["Mail ", "ben@corp", ".test ", "now."]:
+        stream.feed(token)
+    assert (store.reads, store.commits) == (4, 3)
+
+
+def test_work_resumes_when_the_store_is_back():
+    store = CountingStore()
+    session = Guard(store=store).session()
+    masked = session.check("input", ANA).content
+    store.down = True
+    assert (session.check("input", "Hello").rule, session.reveal(masked)) == ("store_down", masked)
+    store.down = False
+    assert session.reveal(masked) == ANA
+
+
+async def test_sync_and_async_give_the_same_decisions():
+    store = MemoryStore()
+    session = Guard(store=store).session("same")
+    sync = [
+        session.check("input", f"Mail {ANA}"),
+        session.check_call("send_email", {"to": ANA}, call_id="c"),
+        session.check_result("c", "Error: mailbox full", error=True),
+        session.check("answer", "I sent the mail."),
+    ]
+    session.erase()
+    assert sync == [
+        await session.acheck("input", f"Mail {ANA}"),
+        await session.acheck_call("send_email", {"to": ANA}, call_id="c"),
+        await session.acheck_result("c", "Error: mailbox full", error=True),
+        await session.acheck("answer", "I sent the mail."),
+    ]
+
+
+def test_shadow_mode_records_and_changes_nothing():
+    records = []
+    policy = {"mode": "shadow", "tools": {"send_email": {"requires": "grant"}}}
+    session = Guard(policy, observers=[records.append]).session()
+    text, call = session.check("input", ANA), session.check_call("send_email", {"to": ANA})
+    assert (text.action, text.content, call.action, call.arguments) == ("allow", ANA, "allow", {"to": ANA})
+    assert [(record.action, record.shadow) for record in records] == [("redact", True), ("deny", True)]
+    assert call.findings[0].rule == "grant_required" and ANA not in repr(records)
+    assert session.stream().feed(ANA) == ANA
+
+
+def test_a_result_belongs_to_the_oldest_open_call_with_its_id():
+    session = Guard({"tools": {"get_mine": {"audience": "user"}, "get_held": {"requires": "grant"}}}).session()
+    for tool in ("get_held", "get_mine", "get_theirs"):
+        session.check_call(tool, {}, call_id="same")
+    mine, theirs = (session.check_result("same", value).content for value in (ANA, "ben@corp.test"))
+    assert (session.reveal(mine), session.reveal(theirs)) == (ANA, theirs)
+
+
+def test_a_session_stays_with_its_principal():
+    guard, ana = Guard(), Principal("ana", ("admin",), "acme")
+    masked = guard.session("t", principal=ana).check("input", ANA).content
+    assert guard.session("t").principal == ana
+    intruder = guard.session("t", principal=Principal("ana", tenant="other"))
+    assert (intruder.check("input", "Hello").rule, intruder.reveal(masked)) == ("principal", masked)
+
+
+def test_erasing_a_principal_takes_their_sessions_and_no_others():
+    guard = Guard()
+    sessions = [guard.session(name, principal=Principal(name)) for name in ("ana", "ben")]
+    masked = [session.check("input", ANA).content for session in sessions]
+    guard.erase(Principal("ana"))
+    assert [session.reveal(text) for session, text in zip(sessions, masked, strict=True)] == [masked[0], ANA]
+
+
+def test_an_unknown_channel_is_an_error():
+    with pytest.raises(ValueError, match="output"):
+        Guard().session().check("output", "text")
+
+
+def test_the_core_opens_no_socket_and_imports_no_framework():
+    program = """
+import sys
+sys.addaudithook(lambda event, _: event.startswith("socket.") and print(event))
+from sixrail import Guard
+session = Guard().session()
+session.check("input", "ana@corp.test, +44 20 7946 0958, GB82 WEST 1234 5698 7654 32, 8.8.8.8")
+session.check_call("send_email", {"to": "ana@corp.test"})
+print([name for name in ("langchain_core", "fastapi", "torch", "presidio_analyzer") if name in sys.modules])
+"""
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "[]\n"
