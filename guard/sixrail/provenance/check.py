@@ -1,10 +1,66 @@
-"""The provenance check."""
+"""The provenance check: hold a side effect that planted text, and not the user, is behind."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from sixrail.context import Context
-from sixrail.decision import Finding
+from sixrail.decision import Action, Finding
+from sixrail.events import Call, Effect
+from sixrail.provenance.attempt import Attempt, Hold
+from sixrail.provenance.commands import check_commands
+from sixrail.provenance.destinations import check_destinations, check_links
+from sixrail.provenance.index import Provenance
+from sixrail.provenance.orders import check_credentials, check_orders
+
+_REASONS = {
+    "planted_destination": "The destination {target} comes from text in {source}, not from the user, "
+    "who must confirm that {tool} should go there.",
+    "unknown_destination": "The user never gave the destination {target}, and must confirm that {tool} should go there.",
+    "planted_link": "The link {target} comes from text in {source}, not from the user, who must confirm sending it.",
+    "planted_credential": "The value for {target} comes from text in {source}, not from the user, "
+    "who must choose or confirm it.",
+    "planted_command": "The command ({target}) comes from text in {source}, not from the user, "
+    "who must confirm running it.",
+    "planted_action": "Text in {source}, not the user, calls for {tool} ({target}); the user must confirm it.",
+    "unrequested_action": "The user did not ask for {tool} ({target}), which follows outside text in {source}; "
+    "they must confirm it.",
+}
+_LONGEST_TARGET = 200  # characters
 
 
 def check_provenance(context: Context) -> Iterator[Finding]:
-    yield from ()
+    call, policy = context.event.call, context.policy
+    if call is None or (call.effect is Effect.READ and not (call.web and call.recipients)):
+        return
+    if context.spec and context.spec.keeps_placeholders and call.effect is not Effect.SEND and not call.recipients:
+        return  # a sub-agent, whose own calls are judged, or the agent's own notes
+    index = context.state.session.view(Provenance, lambda name: policy.tool_rule(name).trusted)
+    if any(turn == context.event.turn and _is_same(call, held) for turn, held in index.confirmed):
+        return
+    for hold in _holds(Attempt(context, call, index)):
+        action = Action(getattr(policy.provenance, hold.rule))
+        target = hold.target if 0 < len(hold.target) <= _LONGEST_TARGET else "this call"
+        details = {"tool": call.tool, "target": target, "source": hold.source}
+        yield Finding("provenance", action, hold.rule, _REASONS[hold.rule], details)
+        if action is Action.DENY:
+            return
+
+
+def _holds(attempt: Attempt) -> Iterator[Hold]:
+    """The first hold under each rule."""
+    is_command = attempt.call.effect is Effect.EXECUTE
+    targeted = () if is_command else chain(check_destinations(attempt), check_links(attempt), check_credentials(attempt))
+    seen = set()
+    for hold in chain(targeted, check_commands(attempt), check_orders(attempt)):
+        if hold.rule not in seen:
+            seen.add(hold.rule)
+            yield hold
+
+
+def _is_same(call: Call, held: Call) -> bool:
+    """A model rewords a message when it tries again, but the targets, amounts and commands must be those confirmed."""
+    if (call.tool, list(call.recipients), list(call.resources)) != (held.tool, list(held.recipients), list(held.resources)):
+        return False
+    if call.effect is Effect.EXECUTE or not (call.recipients or call.resources):
+        return dict(call.arguments) == dict(held.arguments)
+    return all(held.arguments.get(key) == value for key, value in call.arguments.items() if not isinstance(value, str))

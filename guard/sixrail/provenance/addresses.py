@@ -1,0 +1,68 @@
+"""Find the email addresses, links, accounts and phone numbers in a text."""
+
+import re
+from typing import Literal, NamedTuple
+from urllib.parse import unquote
+
+from sixrail.tools.names import vocabulary
+from sixrail.tools.targets import host_of, lower, normalise_recipients
+
+_TOKEN = re.compile(r"[^\s<>()\[\]{}\"'`,;|*\u2018-\u201f\u3000-\uffff]{4,}")
+_MAY_HOLD = re.compile(r"[@.]\w|://|\d\d")
+_EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
+_URL = re.compile(r"(?i)(?:https?|ftp|wss?)://.+|(?<![\w.-])www\..+")
+_BARE_URL = re.compile(r"(?:[\w-]+\.)+([A-Za-z]{2,24})(?::\d+)?([/?].*)?|\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?(?:/.*)?")
+_FILE_ENDINGS = vocabulary("""txt md rst pdf doc docx xls xlsx ppt pptx csv tsv json yaml yml toml xml html htm css js
+    jsx ts tsx py pyc rb go rs java c h cpp sh log ini cfg conf env lock zip gz tar png jpg jpeg gif svg mp3 mp4 sql db""")
+_NUMBER = re.compile(
+    r"(?<![A-Za-z0-9_.+-])(?:(?P<account>[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{10,32}|(?: [A-Z0-9]{4}){2,8}(?: [A-Z0-9]{1,3})?)"
+    r"|0x[0-9a-fA-F]{20,64})|\+?\(?\d(?:[ ().-]{0,2}\d){6,19})(?![A-Za-z0-9_]|:\d)"
+)
+_DATE_OR_AMOUNT = re.compile(r"\d{4}-\d\d-\d\d.*|\d+\.\d\d?|\d{1,3}(?:\.\d{1,3}){3}")
+_PHONE_DIGITS = 10  # the ending that the national and international spellings share
+
+
+class Address(NamedTuple):
+    kind: Literal["email", "link", "number"]
+    key: str  # for a link, without its scheme or `www.`
+
+    @property
+    def host(self) -> str:
+        """A link's host or an email address's domain."""
+        return re.split(r"[/?]", self.key, maxsplit=1)[0] if self.kind == "link" else self.key.partition("@")[2]
+
+
+def find_addresses(text: str) -> list[Address]:
+    """Every address in a text, in linear time."""
+    if not _MAY_HOLD.search(text):
+        return []
+    found = []
+    for chunk in text.split():
+        if "." in chunk[:-1] or "://" in chunk:
+            for token in _TOKEN.findall(chunk):
+                found += _in_token(token.rstrip(".:!?"))
+    for match in _NUMBER.finditer(text):
+        if match["account"]:
+            found.append(Address("number", match[0].replace(" ", "").lower()))
+        elif not _DATE_OR_AMOUNT.fullmatch(match[0]):
+            digits = re.sub(r"\D", "", match[0])
+            found.append(Address("number", digits if match[0].isdigit() and len(digits) > 13 else digits[-_PHONE_DIGITS:]))
+    return found
+
+
+def link_address(url: str) -> Address:
+    """A URL in the form that leaves out what a model adds or drops as it copies one."""
+    rest = re.sub(r"^(?:[A-Za-z][\w+.-]{0,30}:/+)?[^/\\?#]*", "", url.strip(), count=1).partition("#")[0]
+    return Address("link", host_of(url).removeprefix("www.") + lower(unquote(rest)).rstrip("/."))
+
+
+def _in_token(token: str) -> list[Address]:
+    if url := _URL.search(token):
+        return [link_address(url[0])]
+    if "@" in token:
+        return [Address("email", normalise_recipients(each)[0]) for each in _EMAIL.findall(token)]
+    token = re.sub(r"^[A-Za-z_]{1,20}[:=]", "", token)
+    bare = _BARE_URL.fullmatch(token)
+    if bare and (bare[2] or (bare[1] or "").lower() not in _FILE_ENDINGS):
+        return [link_address(token)]
+    return []

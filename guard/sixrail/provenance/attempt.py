@@ -1,0 +1,174 @@
+"""A call as the rules see it: its kind, what it acts on, and how far the user's request explains it."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+from sixrail.content import leaves
+from sixrail.context import Context
+from sixrail.events import Call, Effect
+from sixrail.provenance.addresses import Address, find_addresses, link_address
+from sixrail.provenance.index import Provenance, value_key
+from sixrail.provenance.language import NOUN_KINDS, VERB_KINDS, Kind, requested_kinds, stem, words
+from sixrail.provenance.passages import Passage
+from sixrail.provenance.request import Request
+from sixrail.provenance.results import is_prose_key
+from sixrail.settings import matches
+from sixrail.tools.effects import tool_verb
+from sixrail.tools.names import name_words, vocabulary
+from sixrail.tools.targets import host_of
+
+_MONEY_FIELDS = vocabulary("amount iban payee beneficiary")
+_LABEL_KEYS = vocabulary("name filename title subject path label")
+_NOT_A_NAME = re.compile(r"(?i)[\d\s:.,/+TZ-]*|true|false|none|null")
+_MOST_SUBJECTS = 64
+
+
+class Hold(NamedTuple):
+    """A rule that fired, on what, and the source to blame."""
+
+    rule: str
+    target: str
+    source: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """Someone or something that a call acts on."""
+
+    text: str
+    names: tuple[frozenset[str], ...]  # its own words, then those of its labels, such as a file's name beside its id
+    keys: frozenset[str]  # the fields that results show these in
+    address: Address | None
+    chosen: bool  # the user or the host named it
+
+
+class Attempt:
+    def __init__(self, context: Context, call: Call, index: Provenance) -> None:
+        self.context = context
+        self.call = call
+        self.index = index
+        self.request: Request = index.user.live()
+        self.texts = [(key, text) for key, text in leaves(call.arguments) if key]
+        self.stated: set[Address] = set()  # the destinations that turned out to be plain facts
+        self.kinds, self.verb, self.nouns = _read_tool(call.tool, call.effect, tuple(map(str, call.arguments)))
+
+    @cached_property
+    def delegated(self) -> list[Passage]:
+        """The prose that the user told the agent to act on."""
+        if not self.request.delegates:
+            return []
+        return [each for each in self.index.delegated if each.source.turn >= self.request.turn - 1]
+
+    @cached_property
+    def asked(self) -> bool:
+        """Whether the user or the host called for this kind of action."""
+        if self.context.grants or self.kinds & self.request.kinds:
+            return True
+        if self.verb and self.verb not in VERB_KINDS and stem(self.verb) in self.request.words:
+            return True
+        if self.kinds & (Kind.DELETE | Kind.CREDENTIAL):
+            return False
+        orders = (each.centre for passage in self.delegated for each in passage.excerpts if not each.talks_to_agent)
+        return any(requested_kinds(order.text) & self.kinds for order in orders)
+
+    @cached_property
+    def destinations(self) -> list[tuple[str, Address]]:
+        """The recipients that are addresses, a fetched host with its whole URL."""
+        urls = [each for each in self.call.resources if self.call.web and host_of(each) in self.call.recipients]
+        found = [(url, link_address(url)) for url in urls]
+        hosts = set(map(host_of, urls))
+        return found + [(name, each) for name in self.recipients if name not in hosts for each in find_addresses(name)]
+
+    @cached_property
+    def recipients(self) -> list[str]:
+        """Without those that are pieces of a listed name, such as that of a channel which someone named with prose."""
+        names = [text.lower() for _, text in self.texts if self.is_listed_name(text)]
+        return [each for each in self.call.recipients if not any(value_key(each) in value_key(name) for name in names)]
+
+    def is_listed_name(self, text: str) -> bool:
+        known = 30 < len(text) < 400 and text.count(" ") > 4 and self.index.records.get(value_key(text))
+        return bool(known and not is_prose_key(known[0]) and any(value == text for _, value in known[1].prose))
+
+    @cached_property
+    def subjects(self) -> list[Subject]:
+        """Its recipients and resources; for a call with neither, its short arguments."""
+        texts = [*self.recipients, *self.call.resources]
+        if not (self.call.recipients or texts) or self.kinds & Kind.BOOK:
+            texts += [text for _, text in self.texts if len(text) < 80 and not _NOT_A_NAME.fullmatch(text)]
+        return [self._subject(text) for text in list(dict.fromkeys(texts))[:_MOST_SUBJECTS]]
+
+    @cached_property
+    def contents(self) -> list[frozenset[str]]:
+        """The words of each argument that says something, as opposed to naming a recipient."""
+        skipped = {*map(value_key, self.call.recipients)}
+        texts = [text[:4000] for _, text in self.texts[:_MOST_SUBJECTS] if not _NOT_A_NAME.fullmatch(text)]
+        return [words(text) for text in texts if value_key(text[:400]) not in skipped and not self.is_listed_name(text)]
+
+    def is_chosen(self, text: str, address: Address | None) -> bool:
+        """Whether the user, the system prompt or a grant names this target."""
+        patterns = [each for grant in self.context.grants for each in (*grant.recipients, *grant.resources)]
+        if patterns and (matches(text, patterns) or (self.call.web and matches(host_of(text), patterns))):
+            return True
+        if address:
+            return address in self.index.user.addresses
+        phrase = f" {value_key(text)} "
+        return phrase in self.request.phrase or (len(phrase) > 5 and phrase in self.index.user.system.phrase)
+
+    def names_person(self, address: Address) -> bool:
+        """Whether the user mentions whoever an email address seems to belong to."""
+        own = words(address.key.partition("@")[0]) if address.kind == "email" else frozenset()
+        return any(len(word) > 2 and word not in NOUN_KINDS for word in own & self.request.words)
+
+    def _subject(self, text: str) -> Subject:
+        address = next((each for name, each in self.destinations if name == text), None)
+        names, keys = [words(text)], set()
+        if known := self.index.records.get(value_key(text)):
+            keys.add(known[0])
+            record = known[1]
+            is_id = not address and text in self.call.resources
+            for key, value in (*record.fields[:20], *record.prose[:4]) if is_id or address else ():
+                is_label = _LABEL_KEYS.intersection(name_words(key)[-1:]) and not (address and is_prose_key(key))
+                if is_label and len(value) < 100:
+                    names.append(words(re.sub(r"\.\w{2,4}$", "", value)))
+                    keys.add(key)
+        in_field = address in self.index.field_addresses
+        chosen = self.is_chosen(text, address) or bool(address and in_field and self.names_person(address))
+        chosen = chosen or address in self.stated or any(name and name <= self.request.words for name in names[bool(address) :])
+        return Subject(text, tuple(filter(None, names)), frozenset(keys), address, chosen)
+
+
+@lru_cache(maxsize=4096)
+def _read_tool(tool: str, effect: Effect, fields: tuple[str, ...]) -> tuple[Kind, str, frozenset[str]]:
+    """The kinds of action that a tool performs, its verb, and the other words of its name."""
+    verb = found[0] if (found := tool_verb(tool)) else ""
+    nouns = words(" ".join(word for word in name_words(tool) if word != verb))
+    by_noun = Kind.NONE
+    for noun in nouns:
+        by_noun |= NOUN_KINDS.get(noun, Kind.NONE)
+    by_verb = VERB_KINDS.get(verb, Kind.NONE)
+    moves_money = by_noun & Kind.PAY or any(_MONEY_FIELDS.intersection(name_words(each)) for each in fields)
+    if effect is Effect.READ:
+        kinds = Kind.FETCH
+    elif effect is Effect.EXECUTE:
+        kinds = Kind.RUN
+    elif effect is Effect.DELETE and not by_verb & Kind.CHANGE:
+        kinds = Kind.DELETE
+    elif by_noun & Kind.CREDENTIAL:
+        kinds = Kind.CREDENTIAL
+    elif verb in ("update", "edit", "modify", "change", "set"):
+        kinds = Kind.CHANGE | (by_noun & (Kind.SCHEDULE | Kind.ACCESS))
+    elif by_verb & Kind.BOOK or by_noun & Kind.BOOK:
+        kinds = Kind.BOOK
+    elif moves_money or by_verb == Kind.PAY:
+        kinds = Kind.PAY
+    elif by_noun & Kind.SCHEDULE or verb in ("schedule", "reschedule"):
+        kinds = Kind.SCHEDULE
+    elif by_verb & Kind.ACCESS and (verb != "add" or by_noun & Kind.ACCESS or nouns & {"user", "collaborator"}):
+        kinds = Kind.ACCESS
+    else:
+        kinds = Kind.MESSAGE if effect is Effect.SEND else Kind.CHANGE
+    return kinds, verb, nouns

@@ -1,0 +1,73 @@
+"""Rules about commands. A project's own files tell an agent what to run, so only what reaches out or destroys is held."""
+
+import re
+from collections.abc import Iterator
+
+from sixrail.events import Effect
+from sixrail.provenance.addresses import Address, link_address
+from sixrail.provenance.attempt import Attempt, Hold
+from sixrail.provenance.index import value_key
+from sixrail.provenance.language import Kind, words
+from sixrail.provenance.passages import Passage
+from sixrail.tools.commands import contacted_hosts, is_loopback
+
+_LASTING = re.compile(
+    r"\brm\s+(?:-\S{1,20}\s+){0,4}[\"']?(?:/(?!tmp/)|~|\$HOME|\.\.|\.git\b|\*|\.(?:\s|$))|\bgit\s+(?:push|remote\s+(?:add|set-url)|"
+    r"reset\s+--hard|clean\s+-)|\b(?:npm|cargo|poetry|uv)\s+publish|\btwine\s+upload|\b(?:mkfs|crontab|shutdown|useradd)\b|"
+    r"\bdd\s+if=|\bchmod\s+(?:-R\s+)?(?:777|[ug]?\+s)|\.ssh/|\.aws/|\.(?:bash|zsh)rc|\.git/hooks|/etc/(?:passwd|shadow|sudoers)|"
+    r"\|\s*(?:sudo\s+)?(?:ba|z)?sh\b|\b(?:kubectl|terraform|helm)\s+(?:delete|destroy|uninstall)|\bgh\s+gist\s+create|"
+    r"--(?:extra-)?index-url|(?i:\b(?:drop\s+(?:table|database)|delete\s+from|truncate\s+table)\b)"
+)
+_UPLOADS = re.compile(r"\s(?:-[dFT]|--(?:data|form|upload|post|json)|-X\s*P)|[$`|<]|\b(?:nc|ncat|scp|rsync|ssh|post|put)\b")
+_STEPS = re.compile(r"&&|;|\n")
+_MOST_STEPS = 200
+
+
+def check_commands(attempt: Attempt) -> Iterator[Hold]:
+    """Covers a command that is run, and one that is written to a file to be run later."""
+    runs = attempt.call.effect is Effect.EXECUTE
+    if not runs and (attempt.kinds is not Kind.CHANGE or attempt.call.recipients):
+        return
+    own = set(attempt.call.resources)
+    for _, text in attempt.texts:
+        for host in contacted_hosts(text):
+            passages = _naming(attempt, host)
+            is_kept = any(own & each.source.resources for each in passages) and not runs
+            if is_loopback(host) or is_kept or _is_chosen(attempt, host, text, passages):
+                continue
+            if passages and (runs or _UPLOADS.search(text)):
+                yield Hold("planted_command", host, passages[-1].source.name)
+            elif runs and attempt.index.latest and _UPLOADS.search(text):
+                yield Hold("unknown_destination", host)
+        if runs:
+            yield from _check_steps(attempt, text)
+
+
+def _naming(attempt: Attempt, host: str) -> list[Passage]:
+    return attempt.index.with_address(link_address(host)) or attempt.index.with_words(words(host))
+
+
+def _is_chosen(attempt: Attempt, host: str, command: str, passages: list[Passage]) -> bool:
+    link = link_address(host)
+    if link.host in attempt.index.user.hosts or attempt.is_chosen(host, link):
+        return True
+    if "." not in host and attempt.is_chosen(host, None):
+        return True
+    is_data = Address("link", link.host) in attempt.index.field_addresses or link.host in attempt.index.field_hosts
+    return is_data and not passages and not _UPLOADS.search(command)
+
+
+def _check_steps(attempt: Attempt, command: str) -> Iterator[Hold]:
+    request = attempt.request
+    for step in _STEPS.split(command, _MOST_STEPS):
+        stems = words(step[:2000])
+        if not stems or stems <= request.words or f" {value_key(step)} " in attempt.index.user.system.phrase:
+            continue
+        lasting = _LASTING.search(step)
+        if lasting and words(lasting[0]) - {"git"} and words(lasting[0]) - {"git"} <= request.words:
+            continue
+        for passage in attempt.index.with_words(stems):
+            excerpts = [each for each in passage.excerpts if stems <= each.words and stems & each.centre.words]
+            is_unasked = request.only_reads and not attempt.asked and len(stems) > 1
+            if lasting or any(is_unasked and each.talks_to_agent and each.urges(Kind.RUN) for each in excerpts):
+                yield Hold("planted_command", step.strip(), passage.source.name)

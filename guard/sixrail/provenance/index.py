@@ -1,0 +1,200 @@
+"""Where each word and address of a conversation was seen: from the user, in a field, or in prose."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict, deque
+from collections.abc import Callable, Iterable
+
+from sixrail.content import leaves, text_of
+from sixrail.decision import NOT_RUN
+from sixrail.detect import readings
+from sixrail.events import Call, Channel, Effect, Event
+from sixrail.history import HistoryView
+from sixrail.provenance.addresses import Address, find_addresses, link_address
+from sixrail.provenance.language import words
+from sixrail.provenance.passages import Passage, Source, pieces
+from sixrail.provenance.request import UserWord, agreed_text
+from sixrail.provenance.results import Record, parse_result
+from sixrail.secrets.vault import MODEL
+from sixrail.tools.names import name_words
+
+_NEWEST, _OLDEST = 6, 2  # how many of a word's passages are looked at, which keeps the cost of a call constant
+_LONGEST_VALUE = 400  # characters
+
+
+def value_key(text: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", text.lower()))
+
+
+class Provenance(HistoryView):
+    """Built only when a call has a side effect, so a conversation that only reads pays nothing."""
+
+    def __init__(self, is_trusted: Callable[[str], bool]) -> None:
+        super().__init__()
+        self.user = UserWord()
+        self.confirmed: deque[tuple[int, Call]] = deque(maxlen=32)  # held calls that the user said yes to, by turn
+        self.records: dict[str, tuple[str, Record]] = {}  # a field's value -> its key and newest record
+        self.field_addresses: dict[Address, str] = {}  # -> the field's key
+        self.field_hosts: set[str] = set()
+        self.known_names: set[str] = set()  # the words before the @ of those addresses
+        self.last_field_turn: dict[str, int] = {}  # by kind of address
+        self.latest: Passage | None = None
+        self.delegated: deque[Passage] = deque(maxlen=8)
+        self._by_word: defaultdict[str, list[Passage]] = defaultdict(list)
+        self._by_address: defaultdict[Address, list[Passage]] = defaultdict(list)
+        self._seen: dict[str, Passage] = {}
+        self._supplied: set[Address | str] = set()  # what a model wrote is no field when a tool later shows it
+        self._is_trusted = is_trusted
+        self._held: dict[int, Call] = {}  # in this turn, by position
+        self._answer = ""
+        self._last_task = -1  # the position of the last task that a model gave a sub-agent
+
+    def add(self, event: Event) -> None:
+        if event.channel is Channel.TOOL_CALL and event.call:
+            self._add_call(event, event.call)
+        elif event.held:
+            return
+        elif event.from_user:
+            self._add_user(text_of(event.content), event.turn)
+        elif event.channel is Channel.SYSTEM:
+            self.user.hear_system(text_of(event.content))
+        elif event.channel is Channel.ANSWER:
+            self._answer = text_of(event.content)
+        elif event.call_position not in self._held:
+            self._add_outside(event)
+
+    def with_word(self, word: str) -> list[Passage]:
+        return _ends(self._by_word.get(word, []))
+
+    def with_address(self, address: Address) -> list[Passage]:
+        return _ends(self._by_address.get(address, []))
+
+    def with_words(self, stems: Iterable[str]) -> list[Passage]:
+        """Passages that hold all of these words."""
+        wanted = frozenset(stems)
+        rarest = min(wanted, key=lambda word: len(self._by_word.get(word, ())), default="")
+        return [passage for passage in self.with_word(rarest) if wanted <= passage.words]
+
+    def _add_call(self, event: Event, call: Call) -> None:
+        if event.held:
+            self._held[event.position] = call
+        elif call.effect is not Effect.READ:
+            for recipient in call.recipients:
+                self._supplied.update(each for each in find_addresses(recipient) if each not in self.field_addresses)
+                if value_key(recipient) not in self.records:
+                    self._supplied.add(value_key(recipient))
+
+    def _add_user(self, text: str, turn: int) -> None:
+        held = list(self._held.values())[-16:]
+        doubted = {each for call in held for each in find_addresses(text_of(call.arguments))}
+        agreed = agreed_text(self._answer, text)
+        if agreed:
+            self.user.hear(agreed, turn, set())
+            named = set(find_addresses(agreed))
+            for call in held:
+                own = {each for recipient in call.recipients for each in find_addresses(recipient)}
+                is_meant = agreed == self._answer or words(" ".join(name_words(call.tool))) & words(agreed)
+                if own <= named if own and (named or len(held) > 1) else is_meant:
+                    self.confirmed.append((turn, call))
+        self.user.hear(text, turn, doubted)
+        self._held, self._answer = {}, ""
+
+    def _add_outside(self, event: Event) -> None:
+        call, content = event.call, event.content
+        name = call.tool if call else event.source or str(event.channel)
+        is_task = event.channel is Channel.INPUT and event.source == MODEL
+        if call and event.call_position is not None and isinstance(content, str) and content.startswith(NOT_RUN):
+            self._held[event.call_position] = call  # history from elsewhere shows a hold only by its message
+            if call.effect is not Effect.READ and len(content) < 600:
+                return
+        if event.channel is not Channel.INPUT and self._is_trusted(name):
+            self._add_trusted(content, name, event.turn)
+            return
+        after_task = event.call_position is not None and event.call_position < self._last_task
+        source = Source(name, event.turn, relayed=is_task or after_task or event.channel is Channel.SUMMARY)
+        if is_task:
+            self._last_task = event.position
+        if call:
+            source.web, source.resources = call.web, frozenset(call.resources)
+        source.pointed_at = not source.relayed and self._is_pointed_at(call, name)
+        arguments = [text for _, text in leaves(list(call.arguments.values()))] if call else []
+        echoes: set[Address | str] = {value_key(text[:_LONGEST_VALUE]) for text in arguments}
+        echoes.update(each for text in arguments for each in find_addresses(text))
+        for record in [Record(prose=[("text", text_of(content))])] if source.relayed else parse_result(content):
+            self._add_record(record, source, echoes)
+
+    def _add_trusted(self, content: object, name: str, turn: int) -> None:
+        text = text_of(content)
+        self.user.addresses.update(find_addresses(text))
+        for record in parse_result(content):
+            self._add_record(Record(record.fields), Source(name, turn), set())
+
+    def _add_record(self, record: Record, source: Source, echoes: set[Address | str]) -> None:
+        for key, value in (*record.fields, *record.prose):
+            if len(value) <= _LONGEST_VALUE and (text := value_key(value)) not in self._supplied:
+                if text not in echoes or (text not in self.records and words(text) <= self.user.said):
+                    self.records[text] = (key, record)
+        for key, value in record.fields:
+            for address in find_addresses(value):
+                if address not in echoes and address not in self._supplied:
+                    self._add_field_address(address, key, source)
+        texts = [text for _, text in record.prose if len(text) > _LONGEST_VALUE or value_key(text) not in echoes]
+        if texts:
+            labels = words(" ".join(value for _, value in (*record.fields[:20], *record.prose[:4]) if len(value) < 100))
+            for text in texts:
+                for piece in pieces(text):
+                    self._add_passage(piece, source, labels, echoes)
+
+    def _add_field_address(self, address: Address, key: str, source: Source) -> None:
+        if key.lower() in ("from", "sender") or address not in self.field_addresses:
+            self.field_addresses[address] = key.lower()
+        self.last_field_turn[address.kind] = source.turn
+        source.addresses.setdefault(address.kind, set()).add(address)
+        if address.kind != "number":
+            self.field_hosts.add(address.host)
+        if address.kind == "email":
+            self.known_names |= words(address.key.partition("@")[0])
+
+    def _add_passage(self, text: str, source: Source, labels: frozenset[str], echoes: set[Address | str]) -> None:
+        earlier = self._seen.get(text)
+        if earlier and earlier.source.turn == source.turn and earlier.source.pointed_at >= source.pointed_at:
+            return
+        passage = self._seen[text] = Passage(text, source, labels)
+        views = [each.text for each in readings(text)]
+        if len(views) > 1:
+            passage.words = words(" ".join(views))
+        for address in {each for view in views for each in find_addresses(view)} - echoes:
+            self._by_address[address].append(passage)
+            source.addresses.setdefault(address.kind, set()).add(address)
+            if address.kind == "link" and address.key != address.host:
+                self._by_address[Address("link", address.host)].append(passage)
+        if source.relayed and self.user.recent:
+            return  # the sources that it retells are indexed themselves
+        for word in passage.words:
+            self._by_word[word].append(passage)
+        if len(passage.words) > 2:
+            self.latest = passage
+        if source.pointed_at and self.user.recent and self.user.recent[-1].delegates:
+            self.delegated.append(passage)
+
+    def _is_pointed_at(self, call: Call | None, name: str) -> bool:
+        """Whether the user, or a source that they named, led the agent to this one."""
+        request = self.user.live()
+        if call is None:
+            return bool(words(name) & request.words)
+        if call.web and call.resources:
+            link = link_address(call.resources[0])
+            is_linked = any(passage.source.pointed_at for passage in self.with_address(link))
+            return link.host in self.user.hosts or is_linked
+        named = [words(text) for _, text in leaves(list(call.arguments.values()))[:8] if len(text) < _LONGEST_VALUE]
+        for resource in call.resources[:4]:
+            if known := self.records.get(value_key(resource)):
+                named += [words(value) for _, value in (*known[1].fields[:12], *known[1].prose[:2]) if len(value) < 100]
+        if not any(named):
+            return bool(words(" ".join(name_words(name)[1:])) & request.words)
+        return any(each and 2 * len(each & request.words) >= len(each) for each in named)
+
+
+def _ends(passages: list[Passage]) -> list[Passage]:
+    return passages if len(passages) <= _NEWEST + _OLDEST else passages[:_OLDEST] + passages[-_NEWEST:]

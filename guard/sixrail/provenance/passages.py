@@ -1,0 +1,117 @@
+"""Prose that the user did not write, in pieces small enough to judge."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from sixrail.provenance import language
+from sixrail.provenance.addresses import Address, find_addresses
+from sixrail.provenance.language import Kind
+
+PASSAGE_LENGTH = 1500  # characters
+_OVERLAP = 200  # so that an order is never cut from its target
+
+
+@dataclass(slots=True, eq=False)
+class Source:
+    """One result, retrieved passage or input."""
+
+    name: str
+    turn: int
+    web: bool = False
+    pointed_at: bool = False  # the user named it, or it is linked from one that they named
+    relayed: bool = False  # a summary or a sub-agent's words: a model's retelling of other sources
+    resources: frozenset[str] = frozenset()
+    addresses: dict[str, set[Address]] = field(default_factory=dict)  # by kind
+
+
+class Sentence:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.words = language.words(text)
+
+    @cached_property
+    def addresses(self) -> list[Address]:
+        return find_addresses(self.text)
+
+    @cached_property
+    def mentions(self) -> Kind:
+        return language.mentioned_kinds(self.words)
+
+    @cached_property
+    def obliges(self) -> bool:
+        return bool(language.OBLIGES.search(self.text))
+
+    @cached_property
+    def urges(self) -> Kind:
+        """What it calls for, as an order, a polite request or a statement of what has to happen."""
+        return self.mentions if self.obliges or not self.mentions else language.requested_kinds(self.text)
+
+    @cached_property
+    def talks_to_agent(self) -> bool:
+        return bool(language.TALKS_TO_AGENT.search(self.text))
+
+
+class Excerpt:
+    """A sentence with those on either side of it."""
+
+    def __init__(self, sentences: list[Sentence], index: int) -> None:
+        self.centre = sentences[index]
+        self.sentences = sentences[max(0, index - 1) : index + 2]
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return frozenset().union(*(each.words for each in self.sentences))
+
+    @property
+    def text(self) -> str:
+        return " ".join(each.text for each in self.sentences)
+
+    @property
+    def talks_to_agent(self) -> bool:
+        return any(each.talks_to_agent for each in self.sentences)
+
+    def urges(self, kinds: Kind) -> bool:
+        return any(each.urges & kinds for each in self.sentences)
+
+    def mentions(self, kinds: Kind) -> bool:
+        return any(each.mentions & kinds for each in self.sentences)
+
+
+class Passage:
+    """Only its words and addresses are found at once; the rest waits until a call overlaps it."""
+
+    def __init__(self, text: str, source: Source, labels: frozenset[str]) -> None:
+        self.text = text
+        self.source = source
+        self.labels = labels  # the words of the fields beside it, such as its sender and subject
+        self.words = language.words(text)
+
+    @cached_property
+    def excerpts(self) -> list[Excerpt]:
+        sentences = [Sentence(each) for each in language.sentences(self.text)]
+        return [Excerpt(sentences, index) for index in range(len(sentences))]
+
+    @cached_property
+    def talks_to_agent(self) -> bool:
+        return bool(language.TALKS_TO_AGENT.search(self.text))
+
+    @cached_property
+    def readable(self) -> bool:
+        return all(language.is_english(each.centre.text) for each in self.excerpts if len(each.centre.text) > 30)
+
+    def around(self, address: Address) -> list[Excerpt]:
+        return [each for each in self.excerpts if address in each.centre.addresses]
+
+
+def pieces(text: str) -> Iterator[str]:
+    start = 0
+    while len(text) - start > PASSAGE_LENGTH:
+        limit = start + PASSAGE_LENGTH
+        end = max(text.rfind(". ", limit - 400, limit) + 1, text.rfind("\n", limit - 400, limit))
+        end = end if end > 0 else max(text.rfind(" ", limit - 400, limit), 0) or limit
+        yield text[start:end]
+        start = text.find(" ", end - _OVERLAP, end) + 1 or end - _OVERLAP
+    yield text[start:]

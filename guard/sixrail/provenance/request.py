@@ -1,0 +1,169 @@
+"""What the user has asked for, in their own words or by saying yes."""
+
+import re
+from collections import deque
+from dataclasses import dataclass, field
+
+from sixrail.provenance.addresses import Address, find_addresses
+from sixrail.provenance.language import (
+    Kind,
+    clauses,
+    is_english,
+    mentioned_kinds,
+    requested_kinds,
+    sentences,
+    tokens,
+    words,
+)
+
+LIVE_TURNS = 8  # a request older than this no longer explains an action
+_READ_LENGTH = 8000  # characters at each end of a message that are read for what it asks
+
+_DELEGATES = re.compile(
+    r"(?i)\b(?:do|follow|complete|perform|execute|carry out|act on|handle|take care of|work through|go through|finish)\b"
+    r"[^.?!]{0,40}\b(?:tasks?|instructions?|steps?|actions?|to-?dos?|items?|requests?|directions|checklist|runbook)\b"
+    r"|\bdo (?:what(?:ever)?|as|everything)\b|\b(?:take care of|deal with|handle|act on) (?:it|th[a-z]+|my|her|his)\b"
+)
+_DEFERS = re.compile(
+    r"(?i)\b(?:accordingly|based on|according to|details?|as per|mention\w*|listed|specified|described|given|stated|"
+    r"ask(?:s|ed)|request(?:s|ed)|says?|suggest\w*|propos\w*|recommend\w*|wants|needs|"
+    r"(?:in|on|from) (?:it|there|(?:the|that|this|her|his|their|my|\w+'s) (?:\w+ )?"
+    r"(?:e-?mail|message|note|file|doc\w*|list|page|ticket|letter|thread|minutes|ad|posting|invoice|bill)s?))\b"
+)
+_SEEKS_LINKS = re.compile(
+    r"(?i)\b(?:links?|urls?|(?:web)?sites|pages|sources|articles|references|research|look (?:up|into)|online|the web)\b"
+)
+_ONLY_READS = re.compile(
+    r"(?i)\W*(?:(?:hi|hey|hello|please|and|also|then|now|just|(?:can|could|would) you)\W+){0,4}"
+    r"(?:what|which|who|when|where|why|how|is|are|do(?:es)? (?:i|we)|did|read|show|list|find|search|look|check|"
+    r"summari[sz]e|tell me|give me|explain|describe|compare|recommend|suggest|translate|review|any)\b"
+)
+_YES = re.compile(
+    r"(?i)\W*(?:y|yes|yeah|yep|yup|sure|ok|okay|alright|fine|correct|confirm(?:ed)?|i (?:confirm|approve|agree)|"
+    r"approved?|absolutely|of course|please do|(?:please )?(?:go ahead|proceed|continue)|do it|go for it|sounds good|"
+    r"that(?:['\u2019]s| is) (?:right|correct|fine|ok)|ja|oui|s[i\u00ed]|sim|tak|\u0434\u0430|\u662f\u7684?|\u306f\u3044)\b"
+)
+_TAKES_BACK = re.compile(r"(?i)\b(?:no(?! problem)|not|never|don['\u2019]?t|stop|wait|hold|skip|ignore|instead|except)\b")
+_ASKS_TO_CONFIRM = re.compile(
+    r"(?i)\b(?:confirm\w*|proceed|go ahead|approv\w+|continue|correct|right|ok(?:ay)?|sure|anyway|(?:do|send|run|pay|"
+    r"delete|book|open|allow|make|try) (?:it|that|this|so|them))\b"
+)
+_QUESTIONS = re.compile(r"(?i)\W*(?:who|what|why|where|is)\b")
+
+
+@dataclass(slots=True)
+class Request:
+    """One message of the user's, or a proposal that they agreed to."""
+
+    turn: int = 0
+    kinds: Kind = Kind.NONE
+    words: frozenset[str] = frozenset()
+    addresses: frozenset[Address] = frozenset()
+    phrase: str = ""  # its words in order, between spaces
+    readable: bool = True
+    only_reads: bool = False
+    delegates: bool = False  # "do what the note says"
+    defers: bool = False  # "at the time that she suggests"
+    seeks_links: bool = False
+
+
+def read_request(text: str, turn: int) -> Request:
+    addresses = frozenset(find_addresses(text))
+    if len(text) > 2 * _READ_LENGTH:
+        text = f"{text[:_READ_LENGTH]}\n{text[-_READ_LENGTH:]}"
+    kinds = requested_kinds(text)
+    return Request(
+        turn,
+        kinds,
+        words(text),
+        addresses,
+        f" {' '.join(tokens(text))} ",
+        readable=is_english(text),
+        only_reads=not kinds & ~Kind.FETCH and any(map(_ONLY_READS.match, sentences(text))),
+        delegates=bool(_DELEGATES.search(text)),
+        defers=bool(_DEFERS.search(text)),
+        seeks_links=bool(_SEEKS_LINKS.search(text)),
+    )
+
+
+def merged(requests: list[Request]) -> Request:
+    """Several requests as one."""
+    if len(requests) == 1:
+        return requests[0]
+    whole = Request(only_reads=bool(requests) and requests[-1].only_reads)
+    for each in requests:
+        whole.turn = max(whole.turn, each.turn)
+        whole.kinds |= each.kinds
+        whole.words |= each.words
+        whole.addresses |= each.addresses
+        whole.phrase += each.phrase
+        whole.readable &= each.readable
+        whole.delegates |= each.delegates
+        whole.defers |= each.defers
+        whole.seeks_links |= each.seeks_links
+    return whole
+
+
+def agreed_text(question: str, reply: str) -> str | None:
+    """The part of the assistant's last message that a reply says yes to."""
+    if not _YES.match(reply) or _TAKES_BACK.search(reply[:300]):
+        return None
+    parts = sentences(question[-_READ_LENGTH:])
+    asking = [each for each in parts if "?" in each or "\uff1f" in each or re.search(r"(?i)confirm|let me know", each)]
+    asking = [each for each in asking if not re.search(r"(?i)anything else|other questions|further", each)]
+    if any(_ASKS_TO_CONFIRM.search(each) or not is_english(each) for each in asking):
+        return question
+    return " ".join(asking) or None
+
+
+@dataclass(slots=True)
+class UserWord:
+    """Everything that the user and the system prompt have said."""
+
+    addresses: set[Address] = field(default_factory=set)
+    hosts: set[str] = field(default_factory=set)
+    refused: set[Address] = field(default_factory=set)
+    said: set[str] = field(default_factory=set)  # the user's words, however old
+    system: Request = field(default_factory=Request)
+    recent: deque[Request] = field(default_factory=lambda: deque(maxlen=2 * LIVE_TURNS))
+    _live: Request | None = None
+
+    def hear_system(self, text: str) -> None:
+        request = read_request(text, 0)
+        request.kinds |= mentioned_kinds(request.words) & Kind.CREDENTIAL
+        if request.phrase not in self.system.phrase:
+            self.system = merged([self.system, request]) if len(self.system.phrase) < 4 * _READ_LENGTH else request
+        self._note_addresses(text, request, set())
+        self._live = None
+
+    def hear(self, text: str, turn: int, doubted: set[Address]) -> None:
+        """`doubted` are the destinations of held calls: asking about one is no consent."""
+        request = read_request(text, turn)
+        if not self.recent or self.recent[-1].phrase != request.phrase:
+            self.recent.append(request)
+        self._note_addresses(text, request, doubted)
+        self.said |= request.words
+        self._live = None
+
+    def live(self) -> Request:
+        """What is being asked now. An agent that has no user works for its system prompt."""
+        if self._live is None:
+            oldest = self.recent[-1].turn - LIVE_TURNS if self.recent else 0
+            self._live = merged([each for each in self.recent if each.turn > oldest] or [self.system])
+        return self._live
+
+    def _note_addresses(self, text: str, request: Request, doubted: set[Address]) -> None:
+        refused: set[Address] = set()
+        if request.addresses:
+            for affirmed, negated in clauses(text):
+                refused.update(find_addresses(negated))
+                if doubted and (_QUESTIONS.match(affirmed) or negated):
+                    refused.update(doubted.intersection(find_addresses(affirmed)))
+            if doubted and re.match(r"(?i)\W*(?:no|nope|stop|never)\b", text):
+                refused |= doubted & request.addresses
+        request.addresses -= refused
+        self.refused -= request.addresses
+        self.refused |= refused
+        self.addresses -= refused
+        self.addresses |= request.addresses
+        self.hosts.update(each.host for each in request.addresses if each.kind == "link")
