@@ -7,6 +7,7 @@ from typing import Any, ClassVar, Protocol, TypeVar
 
 import orjson
 
+from sixrail.forks import ForkAware
 from sixrail.stores.interface import ABSENT, SESSION_PREFIX, Delta, Version
 
 EVERYONE = "everyone"
@@ -73,8 +74,11 @@ class Scope:
         with self.lock:
             if self.version != seen:
                 return self.version.epoch == delta.version.epoch and self.version.commits >= delta.version.commits
-            if delta.version.epoch != seen.epoch:
-                self.tables, self._views, self.unsaved, self.size = {}, {}, {}, 0
+            # Fewer commits than were seen means a database restored from a backup, and the delta is then whole.
+            if delta.version.epoch != seen.epoch or delta.version.commits < seen.commits:
+                self.tables, self._views, self.size = {}, {}, 0
+                if seen != ABSENT:  # a first commit must not take an open stream's placeholders
+                    self.unsaved = {}
             for table, key, data in delta.rows:
                 rows = self.tables.setdefault(table, {})
                 if data is None:
@@ -99,7 +103,7 @@ class Scope:
             return view
 
 
-class ScopeCache:
+class ScopeCache(ForkAware):
     """The most recently used scopes. One that is dropped is read again from the store."""
 
     def __init__(self) -> None:
@@ -107,12 +111,22 @@ class ScopeCache:
         self._scopes: OrderedDict[str, tuple[Scope, int]] = OrderedDict()
         self._bytes = 0
         self._lock = threading.Lock()
+        self.watch_forks()
+
+    def after_fork(self, *, in_child: bool) -> None:
+        """A scope that another thread had locked would stay locked, and may be half changed."""
+        if in_child:
+            self._scopes, self._bytes, self._lock = OrderedDict(), 0, threading.Lock()
+            if self.everyone.lock.acquire(blocking=False):
+                self.everyone.lock.release()
+            else:
+                self.everyone = Scope(EVERYONE)
 
     def get(self, name: str) -> Scope:
         if name == EVERYONE:
             return self.everyone
         with self._lock:
-            scope, counted = self._scopes.pop(name, None) or (Scope(name), 0)
+            scope, counted = self._scopes.pop(name) if name in self._scopes else (Scope(name), 0)
             size = scope.size if name.startswith(SESSION_PREFIX) else 0
             self._scopes[name] = (scope, size)
             self._bytes += size - counted

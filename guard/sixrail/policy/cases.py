@@ -96,7 +96,7 @@ def cases_path(policy: Path) -> Path:
 def run_cases(policy: Policy, path: Path) -> Iterator[tuple[str, list[str]]]:
     """Each case's name and failures. A policy in shadow mode is tested on what it would do."""
     document = read_document(path)
-    enforced = Policy(**{name: getattr(policy, name) for name in Policy.model_fields} | {"mode": "enforce"})
+    enforced = policy.model_copy(update={"mode": "enforce"})
     for number, case in enumerate(validate(Cases, document.data, [document]).cases):
         failures = _run(enforced, case)
         yield case.name, [str(document.error(("cases", number, "steps", step), text)) for step, text in failures]

@@ -69,7 +69,8 @@ def tools(tools: tuple[str, ...], name: str) -> None:
 
     TOOLS are names, or .json files that list tools in OpenAI's or MCP's format.
     """
-    loaded, specs = load_policy(name), {}
+    loaded = load_policy(name)
+    specs: dict[str, ToolSpec] = {}
     for each in tools:
         specs |= _read_specs(Path(each)) if each.endswith(".json") else {each: ToolSpec()}
     table = Table("tool", "effect", "open web", "requires", "why", box=box.SIMPLE_HEAD, show_edge=False)

@@ -3,17 +3,17 @@
 import os
 from collections.abc import Iterator, Mapping
 from functools import cache
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-import sixrail_policies
 from sixrail.errors import PolicyError
 from sixrail.policy.documents import Document, Location, read_document, suggest, validate
 from sixrail.policy.model import Policy
 
 PolicySource = str | os.PathLike[str] | Mapping[str, Any] | Policy | None
 
-BUILT_IN_FOLDER = Path(sixrail_policies.__file__).parent
+BUILT_IN_FOLDER = Path(str(files("sixrail_policies")))
 _ACCUMULATED = {("secrets", "rules"), ("secrets", "allow")}
 
 

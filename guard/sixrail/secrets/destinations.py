@@ -27,7 +27,8 @@ def resource_origins(event: Event) -> set[str]:
 def check_destination(context: Context, written_out: list[Found]) -> Iterator[Finding]:
     call, vault = context.event.call, context.masker.vault
     assert call is not None
-    settings, findings = context.policy.secrets, {}
+    settings = context.policy.secrets
+    findings: dict[str, Finding] = {}
     keeps_placeholders = context.tool_rule.keeps_placeholders(context.spec)
     by_model = {each.name for each in written_out}
     for key, text in leaves(context.content):

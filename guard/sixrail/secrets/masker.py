@@ -109,7 +109,8 @@ class Masker:
         position: JsonPosition,
         key: str = "",
     ) -> str:
-        pieces, done = [], 0
+        pieces: list[str] = []
+        done = 0
         for start, end, kind, canonical in spans:
             spelling = text[start:end]
             if self.settings.allow and self._is_allowed(kind, canonical, spelling):
