@@ -1,5 +1,18 @@
-"""Guard a LangGraph agent."""
+"""Guard a LangGraph agent: `create_agent`, or the wrappers for a hand-built graph."""
 
-from sixrail_adapters.langgraph.agent import create_agent, guard_retriever
+from sixrail_adapters.langgraph.agent import create_agent
+from sixrail_adapters.langgraph.graph import GuardedGraph, guard_graph
+from sixrail_adapters.langgraph.model import guard_model
+from sixrail_adapters.langgraph.retriever import guard_retriever
+from sixrail_adapters.langgraph.run import current_session
+from sixrail_adapters.langgraph.tools import guard_tools
 
-__all__ = ["create_agent", "guard_retriever"]
+__all__ = [
+    "GuardedGraph",
+    "create_agent",
+    "current_session",
+    "guard_graph",
+    "guard_model",
+    "guard_retriever",
+    "guard_tools",
+]

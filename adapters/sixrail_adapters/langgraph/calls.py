@@ -1,0 +1,164 @@
+"""Authorise a tool call once, however often LangGraph runs the task that holds it.
+
+A resumed or replayed task runs again from its start. So each call on a checkpointed thread has a record beside the
+session, which says how far it got.
+"""
+
+import base64
+import hashlib
+import json
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from langchain_core.messages import ToolMessage
+from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
+
+from sixrail import Channel, Decision, SixrailError, ToolSpec
+from sixrail.decision import NOT_RUN
+from sixrail.state import State
+from sixrail_adapters.langgraph import approvals
+from sixrail_adapters.langgraph.run import Run
+
+_RECORDS = "call_records"
+_WRITTEN = "written_arguments"  # as the model wrote them, where the graph holds them masked
+_UNKNOWN_OUTCOME = (
+    "Error: this call was started, but the process stopped before its result was recorded. "
+    "It may have taken effect, so it was not run again."
+)
+
+
+def _key(call_id: str | None, tool: str, arguments: Any) -> str:
+    try:
+        call = json.dumps([call_id, tool, arguments], sort_keys=True, default=str)
+    except TypeError:  # keys of mixed types
+        call = repr([call_id, tool, arguments])
+    return hashlib.blake2b(call.encode(errors="surrogatepass"), digest_size=16).hexdigest()
+
+
+def mask_issued(run: Run, call: Any) -> Any:
+    """The arguments of a call that a model has just made, as the graph may hold them. It is judged when it runs."""
+    masked = run.mask(call["args"], Channel.TOOL_CALL, call["name"])
+    run.memo.note_masked(masked)
+    if masked is call["args"] and not run.checkpointed:
+        return masked
+    key = _key(call["id"], call["name"], masked if isinstance(masked, dict) else {"withheld": masked})
+
+    def note(state: State) -> None:
+        if masked is not call["args"]:
+            state.session.put(_WRITTEN, key, call["args"])
+        if state.session.get(_RECORDS, key):  # a provider has used the id again: this is a new call
+            state.session.delete(_RECORDS, key)
+
+    run.session.transact(note)
+    return masked
+
+
+@dataclass(slots=True)
+class Call:
+    """After `authorise`, either `output` is set, or `tool` is to be run with `arguments`."""
+
+    run: Run
+    id: str | None
+    tool: str
+    arguments: Any
+    settings: dict[str, Any]
+    key: str = ""
+    output: Any = None
+    edited: bool = False
+
+    def authorise(self, specs: Any) -> None:
+        """`specs(name)` describes a tool. Raises `GraphInterrupt` to wait for a reviewer."""
+        try:
+            self._authorise(specs)
+        except SixrailError as error:
+            if not self.run.shadow:
+                self.output = self.error(f"{NOT_RUN} It could not be checked. {error}")
+
+    def _authorise(self, specs: Any) -> None:
+        self.key = _key(self.id, self.tool, self.arguments)
+        record = self._recall()
+        if "output" in record:
+            self.output = self._decoded(record["output"])
+        elif "paused" in record:
+            self.tool, self.arguments, self.edited = record["paused"]
+            self._started(specs(self.tool))
+        elif "started" in record:
+            self.run.session.check_result(self.id or "", _UNKNOWN_OUTCOME, error=True)
+            self.finish(self.error(_UNKNOWN_OUTCOME))
+        elif "asked" in record and (message := approvals.apply_answer(self, record["asked"])):
+            self.finish(self.error(message))
+        else:
+            self._check(specs(self.tool))
+
+    def _recall(self) -> dict[str, Any]:
+        def read(state: State) -> tuple[Any, Any]:
+            self.run.state = state
+            return state.session.get(_WRITTEN, self.key), state.session.get(_RECORDS, self.key)
+
+        written, record = self.run.session.transact(read)
+        self.arguments = written or self.arguments
+        return record if record and self.run.resumed and not self.run.shadow else {}
+
+    def _check(self, spec: ToolSpec | None) -> None:
+        if spec is None:
+            return self.finish(self.error(f"{NOT_RUN} The reviewer chose {self.tool}, which is no tool of this agent."))
+        session = self.run.session
+        decision = session.check_call(self.tool, self.arguments, call_id=self.id or "", spec=spec)
+        if not decision.held:
+            self.arguments = decision.arguments if isinstance(self.arguments, dict) else _single(decision)
+            return self._started(spec)
+        if decision.approval and session.guard.policy.approvals.enabled and self.run.checkpointed and not self.edited:
+            request = approvals.request(self, decision, spec)
+            self._record({"asked": request})
+            approvals.wait(self, request)
+        if decision.check == "guard":  # the store may be back when the thread resumes
+            self.output = self.error(decision.tool_error)
+            return None
+        return self.finish(self.error(decision.tool_error))
+
+    def _started(self, spec: ToolSpec) -> None:
+        """A sub-agent carries on from its own checkpoints, so it is safe to enter again."""
+        if spec.keeps_placeholders:
+            self.pause()
+        else:
+            self._record({"started": True})
+
+    def pause(self) -> None:
+        """The tool has interrupted. It will run again from its start, on the permission that it has."""
+        self._record({"paused": [self.tool, self.arguments, self.edited]})
+
+    def fail(self) -> None:
+        """The tool has raised. To try again is a new call."""
+        with suppress(SixrailError):
+            self._record(None)
+
+    def finish(self, output: Any) -> None:
+        self.output = output
+        if self.run.checkpointed and not self.run.shadow:
+            with suppress(SixrailError, TypeError):  # the record then still says that it started
+                self._record({"output": _encoded(output)})
+
+    def error(self, text: str) -> Any:
+        self.run.memo.note_masked(text)
+        return text if self.id is None else ToolMessage(text, tool_call_id=self.id, name=self.tool, status="error")
+
+    def _record(self, record: dict[str, Any] | None) -> None:
+        if self.run.checkpointed and not self.run.shadow:
+            self.run.session.transact(lambda state: state.session.put(_RECORDS, self.key, record))
+
+    def _decoded(self, stored: dict[str, Any]) -> Any:
+        if "packed" in stored:
+            return JsonPlusSerializer().loads_typed((stored["format"], base64.b64decode(stored["packed"])))
+        return ToolMessage(**stored, tool_call_id=self.id)
+
+
+def _encoded(output: Any) -> dict[str, Any]:
+    if type(output) is ToolMessage and output.artifact is None and not output.additional_kwargs:
+        return {"content": output.content, "name": output.name, "status": output.status}
+    kind, packed = JsonPlusSerializer().dumps_typed(output)
+    return {"format": kind, "packed": base64.b64encode(packed).decode()}
+
+
+def _single(decision: Decision) -> Any:
+    return (decision.arguments or {}).get("input")

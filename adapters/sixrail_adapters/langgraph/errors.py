@@ -1,0 +1,89 @@
+"""Exceptions reach callbacks, pending writes and logs, so they are masked too."""
+
+from dataclasses import replace
+from typing import Any
+
+from langgraph.errors import GraphBubbleUp, GraphInterrupt
+from pydantic import ValidationError
+from pydantic_core import PydanticCustomError
+
+from sixrail import SixrailError
+from sixrail_adapters.langgraph.run import Run
+
+
+def masked_error(run: Run, error: Exception) -> Exception:
+    """The error itself if it holds no value; otherwise one of the same type that holds placeholders and has no cause.
+
+    Raise it outside the `except` block, or Python attaches the original to it.
+    """
+    if run.shadow:
+        return error
+    try:
+        return _masked(run, error)
+    except SixrailError:
+        return RuntimeError(f"{type(error).__name__} was raised. Its message could not be checked, so it is withheld.")
+
+
+def _masked(run: Run, error: Exception) -> Exception:
+    if isinstance(error, GraphInterrupt):
+        return GraphInterrupt([replace(each, value=run.mask(each.value)) for each in error.args[0]])
+    if isinstance(error, GraphBubbleUp):
+        error.args = run.mask(error.args)
+        return error
+    if isinstance(error, ValidationError):
+        return _masked_validation(run, error)
+    if _is_clean(run, error):
+        return error
+    message = run.mask(str(error))
+    for kind in type(error).__mro__:
+        if issubclass(kind, Exception) and (twin := _rebuilt(run, error, kind, message)):
+            return twin.with_traceback(error.__traceback__)
+    return RuntimeError(message)
+
+
+def _is_clean(run: Run, error: BaseException) -> bool:
+    shown: list[Any] = []
+    waiting, seen = [error], set()
+    while waiting:
+        link = waiting.pop()
+        if id(link) not in seen:
+            seen.add(id(link))
+            shown += str(link), repr(link), getattr(link, "__notes__", None), _response_text(link)
+            shown += (value for value in vars(link).values() if isinstance(value, str | bytes | dict | list))
+            shown += link.errors(include_context=False) if isinstance(link, ValidationError) else ()
+            waiting += (each for each in (link.__cause__, link.__context__) if each)
+            waiting += link.exceptions if isinstance(link, BaseExceptionGroup) else ()
+    return run.mask(shown) is shown
+
+
+def _response_text(error: BaseException) -> Any:
+    try:
+        return error.response.text  # type: ignore[attr-defined]
+    except Exception:
+        return None
+
+
+def _rebuilt(run: Run, error: Exception, kind: type[Exception], message: str) -> Exception | None:
+    """Retry policies and error handlers go by type and by attributes such as `status_code`, so both are kept."""
+    try:
+        twin = kind.__new__(kind)
+        twin.args = run.mask(error.args) if kind is type(error) and not isinstance(error, OSError) else (message,)
+        for name, value in vars(error).items():
+            plain = value is None or isinstance(value, str | bytes | int | float | dict | list | tuple)
+            vars(twin)[name] = run.mask(value) if plain else None
+        if not str(twin):
+            twin.args = (message,)
+        return twin if _is_clean(run, twin) else None
+    except SixrailError:
+        raise
+    except Exception:
+        return None
+
+
+def _masked_validation(run: Run, error: ValidationError) -> ValidationError:
+    """Pydantic shortens a long input in its message, which leaves part of a value that no detector would know."""
+    details: list[Any] = []
+    for each in error.errors():
+        message, place = run.mask([each["msg"], each["loc"]])
+        details.append({"type": PydanticCustomError(each["type"], message), "loc": place, "input": None})
+    return ValidationError.from_exception_data(error.title, details, hide_input=True)

@@ -1,0 +1,95 @@
+"""What this process has already worked out about a session's messages, so that no turn scans the past again."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Sequence
+from operator import attrgetter
+from typing import Any, ClassVar
+
+from langchain_core.messages import BaseMessage
+
+from sixrail.scopes import encode
+from sixrail.secrets.vault import ORIGINS, READABLE, TYPED
+from sixrail.state import State
+
+_RECENT = 8  # middleware edits the newest messages in place, so these are always looked at again
+_ID, _CONTENT = attrgetter("id"), attrgetter("content")
+
+
+def fingerprint(content: Any) -> str | bytes:
+    return content if isinstance(content, str) else encode(content)
+
+
+class Transcript:
+    """Rewrites a growing list of messages, going back only to those that needed it before."""
+
+    def __init__(self) -> None:
+        self._last: tuple[list[Any], list[Any], list[int]] = [], [], []
+
+    def rewrite(self, messages: Sequence[BaseMessage], change: Callable[[int], list[BaseMessage] | None]) -> list[Any]:
+        """`change(index)` gives what stands in for a message, or None to keep it."""
+        settled_ids, settled_contents, changed_before = self._last
+        ids, contents, start = list(map(_ID, messages)), list(map(_CONTENT, messages)), len(settled_ids)
+        if ids[:start] != settled_ids or contents[:start] != settled_contents:
+            start, changed_before = 0, []
+        result: list[Any] = []
+        changed, done = [], 0
+        for index in (*changed_before, *range(start, len(messages))):
+            if (replacement := change(index)) is not None:
+                result += messages[done:index]
+                result += replacement
+                changed.append(index)
+                done = index + 1
+        if (settled := len(messages) - _RECENT) > 0:
+            self._last = ids[:settled], contents[:settled], [index for index in changed if index < settled]
+        result += messages[done:]
+        return result
+
+
+class Memo:
+    """A view of the session, so that it is dropped when the session is erased or leaves the cache."""
+
+    table: ClassVar[str] = ORIGINS
+
+    def __init__(self) -> None:
+        self._revision: Hashable = None
+        self._unreadable: set[str] = set()
+        self.masked: dict[str | bytes, Any] = {}  # content -> the same as a model may see it
+        self.admitted: set[tuple[str, str | bytes]] = set()  # (role, content) that has had its check
+        self.revealed: dict[str, str] = {}
+        self.prompt, self.output = Transcript(), Transcript()
+
+    @staticmethod
+    def of(state: State) -> Memo:
+        memo, revision = state.session.view(Memo), _revision(state)
+        if memo._revision != revision:
+            memo._revision, memo.masked, memo.revealed = revision, {}, {}
+            memo.history_changed()
+        return memo
+
+    def apply(self, key: str, value: Any) -> None:
+        if not value or (TYPED not in value and READABLE not in value):
+            self._unreadable.add(key)
+        elif key in self._unreadable:  # the user has now typed a value that was hidden from them
+            self._unreadable.remove(key)
+            self.revealed, self.output = {}, Transcript()
+
+    def history_changed(self) -> None:
+        self.prompt, self.output = Transcript(), Transcript()
+
+    def note_masked(self, content: Any) -> None:
+        self.masked[fingerprint(content)] = content
+
+    def recall(self, content: Any, mask: Callable[[], Any]) -> Any:
+        """Content as a model may see it, from `mask` the first time. Unchanged content is returned itself."""
+        if not content:
+            return content
+        key, known = fingerprint(content), self.masked
+        if (masked := known.get(key)) is None:
+            masked = known[key] = mask()
+            known[fingerprint(masked)] = masked
+        return content if masked == content else masked
+
+
+def _revision(state: State) -> Hashable:
+    return tuple(tables.version for tables in state.scopes[1:])

@@ -1,0 +1,158 @@
+"""A tool holds real values, and has more ways out than its result: stream writers, the store and callbacks."""
+
+from __future__ import annotations
+
+import copy
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import replace
+from typing import Any
+
+from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
+from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import var_child_runnable_config
+from langgraph.prebuilt import ToolRuntime
+from langgraph.store.base import BaseStore, GetOp, Op, PutOp, Result, SearchOp
+
+from sixrail import Channel, Stream
+from sixrail_adapters.langgraph import internals
+from sixrail_adapters.langgraph.errors import masked_error
+from sixrail_adapters.langgraph.run import RUN, Run, tool_run
+
+
+class Outlets:
+    """The config, run manager and context variables that a tool is run with."""
+
+    def __init__(self, run: Run, config: RunnableConfig, manager: Any) -> None:
+        self.run = run = replace(run, in_tool=True, nested=True, loose=False)
+        self.manager, self._deltas = manager, None
+        settings = {**config.get("configurable", {}), RUN: run}
+        self.config: RunnableConfig = {**config, "configurable": settings}
+        variables: dict[Any, Any] = {var_child_runnable_config: self.config, tool_run: run}
+        if not run.shadow:
+            variables |= internals.tracing(False)
+            if runtime := settings.get(internals.RUNTIME):
+                writer, store = self._writer(runtime.stream_writer), self.injected(runtime.store)
+                settings[internals.RUNTIME] = replace(runtime, stream_writer=writer, store=store)
+            if manager.inheritable_handlers:
+                self.manager = copy.copy(manager)
+                self.manager.handlers = _masking(manager.handlers, run)
+                self.manager.inheritable_handlers = _masking(manager.inheritable_handlers, run)
+                self.config["callbacks"] = self.manager.get_child()
+            if write := internals.tool_output_writer.get():
+                self._deltas = variables[internals.tool_output_writer] = _Deltas(run, write)
+        self.surroundings = internals.Surroundings(variables)
+
+    def injected(self, value: Any) -> Any:
+        """An injected argument, with its own ways out masked."""
+        if self.run.shadow:
+            return value
+        if isinstance(value, ToolRuntime):
+            writer, store = self._writer(value.stream_writer), self.injected(value.store)
+            return replace(value, stream_writer=writer, store=store, config=self.config)
+        if isinstance(value, BaseStore) and not isinstance(value, _MaskingStore):
+            return _MaskingStore(value, self.run)
+        return value
+
+    def close(self) -> None:
+        if self._deltas:
+            self._deltas.close()
+
+    def _writer(self, write: Callable[[Any], None]) -> Callable[[Any], None]:
+        return lambda payload: write(self.run.mask_now(payload))
+
+
+class _Deltas:
+    """A tool's output in pieces. Text is joined by its reader, so a value may be split between two of them."""
+
+    def __init__(self, run: Run, write: Callable[[Any], None]) -> None:
+        self._run, self._write = run, write
+        self._stream: Stream | None = None
+
+    def __call__(self, delta: Any) -> None:
+        if not isinstance(delta, str):
+            return self._write(self._run.mask_now(delta))
+        session = self._run.session
+        self._stream = self._stream or Stream(session, session.guard.engine, self._run.state, [Channel.REASONING])
+        if shown := self._stream.feed(delta):
+            self._write(shown)
+        return None
+
+    def close(self) -> None:
+        if self._stream and (rest := self._stream.close()[0]):
+            self._write(rest)
+
+
+class _MaskingStore(BaseStore):
+    def __init__(self, store: BaseStore, run: Run) -> None:
+        self._store, self._run = store, run
+        self.supports_ttl, self.ttl_config = store.supports_ttl, store.ttl_config
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        return self._store.batch(self._masked(ops))
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        return await self._store.abatch(await self._run.session.run(self._masked, ops))
+
+    def _masked(self, ops: Iterable[Op]) -> list[Op]:
+        mask, masked = self._run.mask, []
+        for op in ops:
+            if isinstance(op, PutOp):
+                op = op._replace(key=mask(op.key), value=mask(op.value))
+            elif isinstance(op, GetOp):
+                op = op._replace(key=mask(op.key))
+            elif isinstance(op, SearchOp):
+                op = op._replace(query=mask(op.query), filter=mask(op.filter))
+            masked.append(op)
+        return masked
+
+
+class _MaskingHandler(BaseCallbackHandler):
+    """Passes on what unguarded code inside a tool reports, masked. Its tokens cannot be, so they are left out."""
+
+    def __init__(self, handler: BaseCallbackHandler, run: Run) -> None:
+        self.handler, self.run = handler, run
+
+    def __getattribute__(self, name: str) -> Any:
+        handler, run = object.__getattribute__(self, "handler"), object.__getattribute__(self, "run")
+        if name in ("on_llm_new_token", "on_stream_event"):
+            return lambda *_, **__: None
+        if name.startswith("ignore_") or name in ("raise_error", "run_inline"):
+            return getattr(handler, name)
+        if not name.startswith("on_"):
+            return object.__getattribute__(self, name)
+        report = getattr(handler, name)
+
+        def mask(value: Any) -> Any:
+            return masked_error(run, value) if isinstance(value, Exception) else run.mask_now(value)
+
+        def forward(*args: Any, **kwargs: Any) -> Any:
+            kept = {key: kwargs.pop(key) for key in ("run_id", "parent_run_id", "metadata", "tags") if key in kwargs}
+            return report(*map(mask, args), **{key: mask(value) for key, value in kwargs.items()}, **kept)
+
+        async def aforward(*args: Any, **kwargs: Any) -> Any:
+            return await forward(*args, **kwargs)
+
+        return aforward if inspect.iscoroutinefunction(report) else forward
+
+
+def _masking(handlers: list[BaseCallbackHandler], run: Run) -> list[BaseCallbackHandler]:
+    ambient = internals.ambient_handlers()  # LangChain would add these again, and they would count twice
+    return [
+        each if isinstance(each, _MaskingHandler) or each in ambient else _MaskingHandler(each, run)
+        for each in handlers
+    ]
+
+
+def with_direct_callbacks(config: RunnableConfig | None) -> RunnableConfig | None:
+    """A guarded model inside a tool masks its own reports, so it gets the real handlers and its tokens stream."""
+    manager = (config or {}).get("callbacks") or (var_child_runnable_config.get() or {}).get("callbacks")
+    if not isinstance(manager, BaseCallbackManager):
+        return config
+    manager = manager.copy()
+    manager.handlers, manager.inheritable_handlers = _direct(manager.handlers), _direct(manager.inheritable_handlers)
+    return {**(config or {}), "callbacks": manager}
+
+
+def _direct(handlers: list[BaseCallbackHandler]) -> list[BaseCallbackHandler]:
+    return [each.handler if isinstance(each, _MaskingHandler) else each for each in handlers]

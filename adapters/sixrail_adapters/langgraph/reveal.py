@@ -1,0 +1,95 @@
+"""The outer edge: give the caller back the values that the user may read."""
+
+import copy
+import dataclasses
+from contextlib import suppress
+from typing import Any
+
+from langchain_core.messages import BaseMessage
+from pydantic import BaseModel, TypeAdapter
+
+from sixrail import SixrailError
+from sixrail.secrets.vault import may_hold_placeholder
+from sixrail_adapters.langgraph.run import Run
+
+_LONG = 12  # messages
+
+
+def reveal(run: Run, output: Any) -> Any:
+    """A revealed copy of whatever a graph gives out. What the graph itself holds is never changed."""
+    if run.nested or run.shadow:
+        return output
+    try:
+        return _Revealer(run).visit(output)
+    except SixrailError:  # the store is down, or the thread is another principal's
+        return output
+
+
+class _Revealer:
+    def __init__(self, run: Run) -> None:
+        self._run, self._is_fresh = run, False
+
+    def visit(self, node: Any) -> Any:
+        if isinstance(node, str):
+            return self._text(node) if may_hold_placeholder(node) else node
+        if node is None or isinstance(node, int | float):
+            return node
+        if isinstance(node, dict):
+            return self._mapping(node) if node else node
+        if isinstance(node, list | tuple):
+            return self._sequence(node) if node else node
+        if isinstance(node, BaseModel):
+            changed = self._fields(vars(node))
+            return node.model_copy(update=changed) if changed else node
+        if dataclasses.is_dataclass(node) and not isinstance(node, type):
+            changed = self._fields({each.name: getattr(node, each.name) for each in dataclasses.fields(node)})
+            node = copy.copy(node) if changed else node
+            for name, value in changed.items():
+                object.__setattr__(node, name, value)
+        return node
+
+    def _memo(self) -> Any:
+        """The store is read only for output that holds a placeholder, and then once."""
+        if not self._is_fresh:
+            self._run.refresh()
+            self._is_fresh = True
+        return self._run.memo
+
+    def _text(self, text: str) -> str:
+        known = self._memo().revealed
+        if (revealed := known.get(text)) is None:
+            revealed = known[text] = self._run.session.reveal(text)
+        return text if revealed == text else revealed
+
+    def _fields(self, values: dict[str, Any]) -> dict[str, Any]:
+        return {name: new for name, old in values.items() if (new := self.visit(old)) is not old}
+
+    def _mapping(self, node: dict[Any, Any]) -> Any:
+        changed = self._fields(node)
+        if "structured_response" in changed:
+            changed["structured_response"] = _retyped(changed["structured_response"])
+        keys = {key: new for key in node if isinstance(key, str) and (new := self.visit(key)) is not key}
+        if not changed and not keys:
+            return node
+        return {keys.get(key, key): changed.get(key, value) for key, value in node.items()}
+
+    def _sequence(self, node: Any) -> Any:
+        if len(node) > _LONG and type(node) is list and all(issubclass(t, BaseMessage) for t in set(map(type, node))):
+
+            def change(index: int) -> list[BaseMessage] | None:
+                revealed = self.visit(node[index])
+                return None if revealed is node[index] else [revealed]
+
+            return self._memo().output.rewrite(node, change)
+        new = [self.visit(item) for item in node]
+        if all(after is before for after, before in zip(new, node, strict=True)):
+            return node
+        return node._make(new) if hasattr(node, "_make") else type(node)(new)
+
+
+def _retyped(response: Any) -> Any:
+    """A revealed value is a string again, whatever its field's type. One that stays masked leaves the object as it is."""
+    if isinstance(response, BaseModel) or dataclasses.is_dataclass(response):
+        with suppress(Exception):
+            return TypeAdapter(type(response)).validate_python(dict(vars(response)), by_name=True)
+    return response

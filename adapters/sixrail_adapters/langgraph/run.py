@@ -1,0 +1,122 @@
+"""One run of a guarded graph: its session, and how the wrappers inside the graph find it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import var_child_runnable_config
+
+from sixrail import Channel, Guard, Principal, Session, SixrailError
+from sixrail.secrets.vault import READABLE
+from sixrail.state import State
+from sixrail.subjects.check import mask_subjects
+from sixrail_adapters.langgraph.memo import Memo
+
+# LangGraph keeps keys with this prefix out of checkpoints, traces, debug streams and requests to remote graphs.
+RUN = "__pregel_sixrail_run"
+
+tool_run: ContextVar[Run | None] = ContextVar("sixrail_tool_run", default=None)  # a tool may pass on no config
+
+
+class DefaultGuard(Guard):
+    """The guard of an agent that was given none. Nested in another agent's run, it gives way to that one's."""
+
+
+@dataclass(slots=True)
+class Run:
+    session: Session
+    nested: bool = False  # inside another guarded run, so nothing is the user's word and nothing is revealed
+    in_tool: bool = False
+    loose: bool = False  # a wrapper was called outside any guarded graph
+    checkpointed: bool = False
+    resumed: bool = False  # it carries on from a checkpoint, so a call may have run before
+    embedded: bool = False  # inside an unguarded graph, which takes in the answers to interrupts
+    refusal: str | None = None  # the input was denied, and this is the answer
+    memo: Memo = field(default_factory=Memo)
+    state: State | None = None  # as last read, for callers that may not wait on the store
+
+    @property
+    def shadow(self) -> bool:
+        return self.session.guard.engine.shadow
+
+    def refresh(self) -> State:
+        """Read the session, and drop what was worked out before a subject was protected or forgotten."""
+
+        def read(state: State) -> State:
+            self.memo = Memo.of(state)
+            return state
+
+        self.state = self.session.transact(read)
+        return self.state
+
+    def mask(
+        self, content: Any, channel: Channel | None = None, tool: str | None = None, *, readable: bool = False
+    ) -> Any:
+        """Mask content that is no new event. The user may read it back if it is `readable`: they gave it."""
+        if self.shadow or not content:
+            return content
+        origins = [READABLE] if readable else []
+        return self.session.transact(lambda state: self._masked(state, content, channel, tool, origins))
+
+    def mask_now(self, content: Any) -> Any:
+        """Mask without waiting on the store, for hooks that run on an event loop. New placeholders are not kept."""
+        return self._masked(self.state or self.refresh(), content, None, None, None)
+
+    def _masked(
+        self, state: State, content: Any, channel: Channel | None, tool: str | None, origins: Iterable[str] | None
+    ) -> Any:
+        engine = self.session.guard.engine
+        masker, action_for = engine.masker(state), engine.policy.secrets.action_for
+        masked, found = masker.mask(
+            mask_subjects(state, content), lambda kind: not channel or action_for(kind, channel, tool) != "allow"
+        )
+        if origins is not None:
+            for name, value, _ in found:
+                masker.vault.keep(name, value, set(origins))
+        return masked
+
+
+def settings_of(config: RunnableConfig | None = None) -> dict[str, Any]:
+    """The `configurable` entries that apply here: the caller's, over those of the surrounding run."""
+    around = (var_child_runnable_config.get() or {}).get("configurable") or {}
+    given = config.get("configurable") if config else None
+    return around | given if given else around
+
+
+def surrounding_run(settings: dict[str, Any]) -> Run | None:
+    run = settings.get(RUN)
+    return run if isinstance(run, Run) else tool_run.get()
+
+
+def run_for(guard: Guard, config: RunnableConfig | None = None) -> Run:
+    """The run that a wrapper was called in. Outside a guarded graph it is a loose one, on the config's thread."""
+    settings = settings_of(config)
+    run = surrounding_run(settings)
+    if run is None:
+        return Run(guard.session(settings.get("thread_id"), principal=_principal(settings)), loose=True)
+    if run.session.guard is guard or isinstance(guard, DefaultGuard):
+        return run
+    session = guard.session(run.session.id, principal=_principal(settings))
+    return replace(run, session=session, memo=Memo(), state=None)
+
+
+def current_session() -> Session:
+    """The session of the guarded run that this node, tool or middleware is part of."""
+    run = surrounding_run(settings_of())
+    if run is None:
+        raise SixrailError("No guarded graph is running here. Outside a run, use guard.session(thread_id).")
+    return run.session
+
+
+def _principal(settings: dict[str, Any]) -> Principal | None:
+    """Only an object counts: a server's clients can put any JSON in a config, and strings reach checkpoint metadata."""
+    principal = settings.get("principal")
+    if principal is not None and not isinstance(principal, Principal):
+        raise TypeError('configurable["principal"] must be a sixrail.Principal, such as Principal("ana").')
+    if principal is None and isinstance(name := getattr(settings.get("langgraph_auth_user"), "identity", None), str):
+        return Principal(name, tuple(getattr(settings["langgraph_auth_user"], "permissions", None) or ()))
+    return principal
