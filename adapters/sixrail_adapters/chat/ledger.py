@@ -1,0 +1,74 @@
+"""What a session has already seen of the history that its client resends, and what the provider was given for it."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Sequence
+from typing import Any
+
+from sixrail import Channel, Session
+from sixrail.chat import Part
+from sixrail.state import State
+from sixrail.subjects.check import mask_subjects
+from sixrail.transient import TransientSession
+
+_TABLE = "resent"
+UNSEEN: Any = object()
+
+
+def digest(*values: Any) -> str:
+    return hashlib.blake2b(json.dumps(values, sort_keys=True, default=str).encode(), digest_size=16).hexdigest()
+
+
+def part_key(part: Part) -> str:
+    """A client may trim whitespace, reorder arguments, or drop the calls that made some text reasoning."""
+    channel = Channel.ANSWER if part.channel is Channel.REASONING else part.channel
+    content = part.content.strip() if isinstance(part.content, str) else part.content
+    return digest(channel, part.call_id, part.tool, part.error, content)
+
+
+class Ledger:
+    """A part is known by its content, so trimming or editing the history leaves the other parts known.
+
+    What follows the last assistant message also has a place, because a second "yes" is a new turn.
+    """
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._keeps = not isinstance(session, TransientSession)
+        self._policy = session.guard.policy.digest
+        self._rows: dict[str, Any] = {}
+
+    def look_up(self, parts: Sequence[Part], places: Sequence[str | None]) -> list[Any]:
+        """The masked content of each part, or `UNSEEN`."""
+        if not self._keeps:
+            return [UNSEEN] * len(parts)
+        engine, keys = self._session.guard.engine, [part_key(part) for part in parts]
+
+        def recall(state: State, part: Part, key: str, place: str | None) -> Any:
+            row = state.session.get(_TABLE, key)
+            if row is None or (place and not state.session.get(_TABLE, place)):
+                return UNSEEN
+            content = row.get("masked", part.content)
+            if row["policy"] != self._policy:
+                return engine.mask(content, state, part.channel)
+            return mask_subjects(state, content)  # a value may have been protected since
+
+        return self._session.transact(lambda state: [recall(state, *e) for e in zip(parts, keys, places, strict=True)])
+
+    def note(self, part: Part, masked: Any, place: str | None = None) -> None:
+        if self._keeps:
+            self._rows[part_key(part)] = {"policy": self._policy} | (
+                {} if masked == part.content else {"masked": masked}
+            )
+            if place:
+                self._rows[place] = True
+
+    def save(self) -> None:
+        rows, self._rows = self._rows, {}
+        if rows:
+            self._session.transact(lambda state: _put(state, rows.items()))
+
+
+def _put(state: State, rows: Iterable[tuple[str, Any]]) -> None:
+    for key, row in rows:
+        state.session.put(_TABLE, key, row)

@@ -1,0 +1,49 @@
+"""Take the checked content out of a message, and put it back."""
+
+import json
+from collections.abc import Mapping
+from typing import Any
+
+from sixrail_adapters.chat.wire import Json
+
+_CLIENT_SIDE = frozenset({"parsed", "parsed_arguments"})  # the SDK's own copies of revealed content
+
+
+def call_bodies(message: Json) -> list[Json]:
+    """The objects that hold each call's name and arguments, in the order of `sixrail.chat.tool_calls`."""
+    if message.get("role", "assistant") != "assistant":
+        return []
+    bodies = [call.get("function") or call["custom"] for call in message.get("tool_calls") or ()]
+    return [*bodies, message["function_call"]] if message.get("function_call") else bodies
+
+
+def write_arguments(body: Json, arguments: Any, *, wrapped: bool = False) -> None:
+    """Always written afresh, so that what is read next is exactly what was judged, with no repeated key."""
+    if "arguments" not in body and "input" in body:
+        body["input"] = arguments["input"]
+        return
+    if wrapped and isinstance(arguments, Mapping) and "input" in arguments:
+        arguments = arguments["input"]
+    body["arguments"] = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+
+
+def emptied(message: Json, fields: set[str]) -> Json:
+    """A copy of a message without the content that its parts hold."""
+    copy = {key: value for key, value in message.items() if key not in _CLIENT_SIDE}
+    copy |= dict.fromkeys(fields - {"tool_calls"})
+    if "tool_calls" in fields:
+        if copy.get("tool_calls"):
+            copy["tool_calls"] = [_emptied_call(call) for call in copy["tool_calls"]]
+        if copy.get("function_call"):
+            copy["function_call"] = _emptied_body(copy["function_call"])
+    return copy
+
+
+def _emptied_call(call: Json) -> Json:
+    kind = "function" if call.get("function") else "custom"
+    return call | {kind: _emptied_body(call[kind])}
+
+
+def _emptied_body(body: Json) -> Json:
+    field = "input" if "arguments" not in body and "input" in body else "arguments"
+    return {key: value for key, value in body.items() if key not in _CLIENT_SIDE} | {field: None}

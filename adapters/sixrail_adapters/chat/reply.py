@@ -1,0 +1,203 @@
+"""Check a model's reply, and write the one that the client may have."""
+
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from sixrail import Action, Channel, Decision, Session, Stream
+from sixrail.authority.approvals import approved_calls
+from sixrail.chat import FormatError, Part, message_parts, tool_specs
+from sixrail.records import Record, Verdict
+from sixrail.state import State
+from sixrail.transient import Rehearsal, TransientSession
+from sixrail_adapters.chat import handover
+from sixrail_adapters.chat.conceal import conceal
+from sixrail_adapters.chat.ledger import Ledger
+from sixrail_adapters.chat.messages import call_bodies, emptied, write_arguments
+from sixrail_adapters.chat.report import Report
+from sixrail_adapters.chat.request import ChatRequest
+from sixrail_adapters.chat.wire import Json, bad_reply, checked
+
+# These spell out a choice's text a token at a time, so they pass only if that text needed no change.
+_TOKENS = ("logprobs", "token_ids", "tokens")
+_MEDIA = ("audio", "images")
+_MALFORMED = "Its arguments are not a JSON object, so they could not be judged."
+
+
+class LiveText:
+    """A field of a choice, as far as it has been streamed."""
+
+    def __init__(self, stream: Stream) -> None:
+        self.stream = stream
+        self.masked: list[str] = []
+        self.shown: list[str] = []
+
+
+Live = Mapping[tuple[int, str], LiveText]  # by choice and field
+
+
+class Retry(Exception):
+    """The answer was denied, and these messages ask the model for another."""
+
+    def __init__(self, messages: list[Json]) -> None:
+        super().__init__()
+        self.messages = messages
+
+
+class _Choice(NamedTuple):
+    number: int
+    parts: list[Part]
+    tokens: Json
+    out: Json
+
+
+class Replies:
+    """Each call that is delivered spends its grant and budget, in the order of the choices: a client may run any.
+
+    Only the first choice's text enters the session's history. Another's does when the client sends it back.
+    """
+
+    def __init__(self, session: Session, request: ChatRequest, ledger: Ledger, report: Report) -> None:
+        self.session, self.request, self._ledger, self._report = session, request, ledger, report
+        self._has_state = not isinstance(session, TransientSession)
+
+    def session_for(self, choice: int) -> Session:
+        return Rehearsal(self.session) if choice else self.session
+
+    def check(self, completion: Json, live: Live, *, may_retry: bool) -> Json:
+        choices = completion.get("choices")
+        if not isinstance(choices, list) or not all(isinstance(c, dict) and c.get("message") for c in choices):
+            raise bad_reply("is not a chat completion")
+        numbers = {key: completion[key] for key in ("created",) if type(completion.get(key)) is int}
+        try:
+            read = [_read(position, choice) for position, choice in enumerate(choices)]
+        except FormatError:
+            raise bad_reply("holds a malformed message") from None
+        rest = {key: value for key, value in completion.items() if key not in numbers and key != "sixrail"}
+        reply = self.session.mask(rest | {"choices": [choice.out for choice in read]}, Channel.ANSWER) | numbers
+        read = [choice._replace(out=out) for choice, out in zip(read, reply["choices"], strict=True)]
+        texts = {id(choice): self._texts(choice, live, may_retry) for choice in reversed(read)}
+        for choice in read:
+            self._finish(choice, texts[id(choice)], live)
+        self._ledger.save()
+        return dict(reply)
+
+    def refusal(self, text: str) -> Json:
+        """The choice that answers a denied input."""
+        field = "refusal" if self.request.structured else "content"
+        shown = self.session.reveal(text)
+        self._ledger.note(Part(field, Channel.ANSWER, shown), text)
+        self._ledger.save()
+        return {"message": {"role": "assistant", "content": None, field: shown}, "finish_reason": "stop"}
+
+    def approved(self) -> Json | None:
+        """A message with the calls that a reviewer has approved, since a model rarely repeats one byte for byte."""
+        if not self._has_state or not self.request.specs or self.request.body.get("tool_choice") == "none":
+            return None
+        now, calls = self.session.guard.clock(), []
+        offered = {name: tool for tool in self.request.client_tools for name in tool_specs([tool])}
+        for tool, arguments in self.session.transact(lambda state: approved_calls(state, now)):
+            if tool in offered:
+                kind, field = ("custom", "input") if offered[tool].get("custom") else ("function", "arguments")
+                body = {"name": tool, field: None}
+                write_arguments(body, conceal(self.session, arguments, Channel.TOOL_CALL, tool))
+                calls.append({"id": f"call_{os.urandom(12).hex()}", "type": kind, kind: body})
+        return {"role": "assistant", "content": None, "tool_calls": calls} if calls else None
+
+    def _texts(self, choice: _Choice, live: Live, may_retry: bool) -> dict[str, Any]:
+        """Check a choice's text fields, and return them masked."""
+        session, texts = self.session_for(choice.number), {}
+        for part in choice.parts:
+            if part.channel is Channel.TOOL_CALL:
+                continue
+            structured = self.request.structured and part.field == "content"
+            if streamed := live.get((choice.number, part.field)):
+                rest, decision = streamed.stream.close(part.channel, structured=structured)
+            else:
+                decision = session.check(part.channel, part.content, structured=structured)
+                rest = decision.content
+            self._report.add(checked(decision), part, choice=choice.number)
+            if decision.held and decision.rule == "retry":
+                if may_retry:
+                    said = {"role": "assistant", "content": session.mask(part.content, part.channel)}
+                    raise Retry([said, {"role": "user", "content": decision.content}])
+                rest = f"[Withheld. {decision.reason}]"
+            texts[part.field] = "".join([*streamed.masked, rest]) if streamed else rest
+            if decision.action in (Action.REDACT, Action.ASK, Action.DENY) or len(decision.findings) > 1:
+                choice.tokens.clear()
+        return texts
+
+    def _finish(self, choice: _Choice, texts: dict[str, Any], live: Live) -> None:
+        message = choice.out["message"]
+        notices = self._calls(choice)
+        if notices and not call_bodies(message):
+            choice.out["finish_reason"] = "length" if choice.out.get("finish_reason") == "length" else "stop"
+        if notices and not (self.request.structured and call_bodies(message)):
+            field = "refusal" if self.request.structured else "content"
+            said = texts.get(field)
+            texts[field] = "\n\n".join([said, *notices] if said and isinstance(said, str) else notices)
+        for field, masked in texts.items():
+            if streamed := live.get((choice.number, field)):
+                rest = masked[sum(map(len, streamed.masked)) :]
+                message[field] = "".join([*streamed.shown, self.session.reveal(rest)])
+            else:
+                message[field] = self.session.reveal(masked)
+            if choice.number == 0:
+                self._ledger.note(Part(field, Channel.ANSWER, message[field]), masked)
+        for field, tokens in choice.tokens.items():
+            choice.out[field] = tokens
+
+    def _calls(self, choice: _Choice) -> list[str]:
+        """Give permitted calls their real arguments, take out the others, and say why."""
+        message, notices, held = choice.out["message"], [], set()
+        calls = [part for part in choice.parts if part.channel is Channel.TOOL_CALL]
+        for position, (part, body) in enumerate(zip(calls, call_bodies(message), strict=True)):
+            decision = self._judge(part)
+            self._report.add(decision, part._replace(tool=body["name"]), choice=choice.number)
+            if decision.action is not Action.ALLOW:
+                choice.tokens.clear()
+            if decision.held:
+                held.add(position)
+                waits = " It needs confirmation first." if decision.action is Action.ASK else ""
+                notices.append(f"[The call to {body['name']} was not run. {decision.reason}{waits}]")
+            else:
+                write_arguments(body, decision.arguments)
+                self._deliver(part._replace(content=decision.arguments), decision.content)
+        listed = message.get("tool_calls") or []
+        if len(listed) in held:
+            del message["function_call"]
+        if held and listed:
+            message["tool_calls"] = [call for position, call in enumerate(listed) if position not in held]
+            if not message["tool_calls"]:
+                del message["tool_calls"]
+        return notices
+
+    def _judge(self, part: Part) -> Decision:
+        guard = self.session.guard
+        if isinstance(part.content, Mapping) or guard.engine.shadow:
+            spec = self.request.specs.get(part.tool)
+            return checked(self.session.check_call(part.tool, part.content, call_id=part.call_id or "", spec=spec))
+        # A lenient client would repair the arguments, and run a call whose recipient no check had seen.
+        verdict = Verdict("guard", Action.DENY, "malformed_arguments", _MALFORMED)
+        record = Record("decision", guard.clock(), guard.policy.digest, self.session.id, channel=part.channel)
+        record.action, record.tool, record.call_id, record.verdicts = Action.DENY, part.tool, part.call_id, [verdict]
+        guard.publish(record)
+        return Decision(Action.DENY, {}, None, verdict.check, verdict.rule, _MALFORMED)
+
+    def _deliver(self, call: Part, masked: Any) -> None:
+        def permit(state: State) -> None:
+            handover.permit(state, call.call_id or "", call.tool, call.content)
+
+        self._ledger.note(call, masked)
+        if self._has_state:
+            self.session.transact(permit)
+
+
+def _read(position: int, choice: Json) -> _Choice:
+    if not isinstance(choice["message"], dict):
+        raise FormatError("a message is an object")
+    message = {key: value for key, value in choice["message"].items() if key not in _MEDIA} | {"role": "assistant"}
+    parts = message_parts(message)
+    tokens = {key: choice[key] for key in _TOKENS if choice.get(key)}
+    out = choice | dict.fromkeys(tokens) | {"message": emptied(message, {part.field for part in parts})}
+    return _Choice(choice["index"] if type(choice.get("index")) is int else position, parts, tokens, out)

@@ -1,0 +1,91 @@
+"""JSON, server-sent events and errors, as the `openai` client expects them."""
+
+import json
+import re
+from typing import Any
+
+from sixrail import Decision, PrincipalError, SixrailError, StoreError
+from sixrail.chat import FormatError
+from sixrail.errors import LimitError
+
+Json = dict[str, Any]
+
+DONE = b"data: [DONE]\n\n"
+UNGUARDED_ROUTE = "This route or method is refused: of OpenAI's API, only chat completions and models are guarded."
+_LINE_END = re.compile(rb"\r\n|\n|\r")
+_FAILURES = {"store_down": 503, "limit": 413, "principal": 403}
+
+
+class ApiError(SixrailError):
+    """A refusal with an HTTP status. Its message quotes nothing from the request."""
+
+    def __init__(self, status: int, code: str, message: str, param: str | None = None) -> None:
+        super().__init__(message)
+        self.status = status
+        kind = "invalid_request_error" if status < 500 else "server_error"
+        self.body: Json = {"error": {"message": message, "type": kind, "param": param, "code": code}}
+
+
+def as_api_error(error: SixrailError) -> ApiError:
+    if isinstance(error, ApiError):
+        return error
+    if isinstance(error, StoreError):
+        return ApiError(503, "store_down", f"The guard's store is unavailable, so nothing can be checked. {error}")
+    if isinstance(error, LimitError):
+        return ApiError(413, "limit", str(error))
+    if isinstance(error, PrincipalError):
+        return ApiError(403, "principal", str(error))
+    return ApiError(400, "invalid_request" if isinstance(error, FormatError) else "refused", str(error))
+
+
+def checked(decision: Decision) -> Decision:
+    """A denial because the guard itself failed is an error that the client may retry, not a verdict to show."""
+    if decision.held and decision.check == "guard":
+        raise ApiError(_FAILURES.get(decision.rule or "", 500), decision.rule or "", decision.reason or "")
+    return decision
+
+
+def bad_reply(what: str) -> ApiError:
+    return ApiError(502, "bad_upstream_reply", f"The upstream's reply {what}, so it was not passed on.")
+
+
+def parse_object(data: bytes | str) -> Json | None:
+    try:
+        value = json.loads(data)
+    except (ValueError, RecursionError):
+        return None
+    return value if isinstance(value, dict) else None
+
+
+def dump(value: Any) -> bytes:
+    """The standard library, unlike orjson, keeps long integers and the lone surrogates that JavaScript sends."""
+    return json.dumps(value, separators=(",", ":")).encode()
+
+
+def event(value: Any) -> bytes:
+    return b"data: " + dump(value) + b"\n\n"
+
+
+class EventReader:
+    """Gives the data of each server-sent event, however the bytes are cut."""
+
+    def __init__(self) -> None:
+        self._line: list[bytes] = []
+        self._data: list[bytes] = []
+        self._after_return = False
+
+    def feed(self, received: bytes) -> list[bytes]:
+        if not received:
+            return []
+        *ended, rest = _LINE_END.split(received.removeprefix(b"\n") if self._after_return else received)
+        self._after_return = received.endswith(b"\r")
+        events = []
+        for end in ended:
+            line, self._line = b"".join([*self._line, end]).removeprefix(b"\xef\xbb\xbf"), []
+            if line.startswith(b"data:"):
+                self._data.append(line[5:].removeprefix(b" "))
+            elif not line and self._data:
+                events.append(b"\n".join(self._data))
+                self._data = []
+        self._line.append(rest)
+        return events

@@ -1,0 +1,1 @@
+"""An HTTP service that guards any OpenAI-compatible agent by a change of base URL."""

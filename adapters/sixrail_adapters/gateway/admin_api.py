@@ -1,0 +1,114 @@
+"""The host application's side: authority and real values, under a key that no agent holds."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict
+
+from fastapi import APIRouter, Depends, Response
+from fastapi.security import HTTPBearer
+
+from sixrail import ApprovalError, Grant, Guard, HeldCall, Tenant
+from sixrail.guard import Reach
+from sixrail_adapters.chat.wire import ApiError
+from sixrail_adapters.gateway import schemas
+from sixrail_adapters.gateway.gate import JsonResponse
+from sixrail_adapters.gateway.sessions import Sessions
+
+
+def admin_routes(guard: Guard, sessions: Sessions) -> APIRouter:
+    key = HTTPBearer(scheme_name="admin", description="SIXRAIL_ADMIN_KEY", auto_error=False)  # `Gate` enforces it
+    router = APIRouter(prefix="/admin", tags=["Admin"], dependencies=[Depends(key)])
+
+    @router.post("/sessions", status_code=201)
+    def new_user_session(body: schemas.NewSession) -> schemas.Issued:
+        """A session for a user whom the host has authenticated. Each request in it names them in X-Sixrail-User."""
+        return schemas.Issued(id=sessions.issue(body.principal.principal() if body.principal else None).id)
+
+    @router.delete("/sessions/{session}", status_code=204)
+    def erase_session(session: str) -> None:
+        """Delete all of a session's state."""
+        sessions.for_host(session).erase()
+
+    @router.post("/sessions/{session}/grants", status_code=201)
+    def grant(session: str, body: schemas.NewGrant) -> Grant:
+        """Permit calls to a tool."""
+        with _refusals():
+            return sessions.for_host(session).grant(**body.model_dump())
+
+    @router.get("/sessions/{session}/grants")
+    def grants(session: str) -> list[Grant]:
+        """The grants that can still be used."""
+        return sessions.for_host(session).grants()
+
+    @router.delete("/sessions/{session}/grants/{grant}", status_code=204)
+    def revoke(session: str, grant: str) -> None:
+        if not sessions.for_host(session).revoke(grant):
+            raise ApiError(404, "unknown_grant", "No such grant is live in this session.")
+
+    @router.get("/sessions/{session}/approvals", response_model=list[HeldCall])
+    def pending(session: str) -> Response:
+        """The calls that wait for a reviewer, with their real values."""
+        return JsonResponse([asdict(held) for held in sessions.for_host(session).pending()])
+
+    @router.post("/sessions/{session}/approvals/{approval}/approve", status_code=204)
+    def approve(session: str, approval: str, body: schemas.Approval | None = None) -> None:
+        """Let a held call through once. The session's next chat request is answered with it."""
+        with _refusals():
+            sessions.for_host(session).approve(approval, arguments=body.arguments if body else None)
+
+    @router.post("/sessions/{session}/approvals/{approval}/reject", status_code=204)
+    def reject(session: str, approval: str) -> None:
+        """Refuse a held call, and any other way to the same end."""
+        with _refusals():
+            sessions.for_host(session).reject(approval)
+
+    @router.post("/sessions/{session}/reveal", response_model=schemas.Reveal)
+    def reveal(session: str, body: schemas.Reveal) -> Response:
+        """Put back the values that the session's user may read."""
+        return JsonResponse({"content": sessions.for_host(session).reveal(body.content)})
+
+    def reach(body: schemas.Scoped) -> Reach:
+        if sum(each is not None for each in (body.session, body.principal, body.tenant)) > 1:
+            raise ApiError(400, "invalid_request", "Give at most one of `session`, `principal` and `tenant`.")
+        if body.session:
+            return sessions.for_host(body.session)
+        return body.principal.principal() if body.principal else Tenant(body.tenant) if body.tenant else None
+
+    @router.post("/protect", status_code=204)
+    def protect(body: schemas.Protect) -> None:
+        """Keep values out of every channel and every tool."""
+        with _refusals():
+            guard.protect(body.values, body.subject, scope=reach(body))
+
+    @router.post("/unprotect", status_code=204)
+    def unprotect(body: schemas.Protect) -> None:
+        with _refusals():
+            guard.unprotect(body.values, body.subject, scope=reach(body))
+
+    @router.post("/forget", status_code=204)
+    def forget(body: schemas.Forget) -> None:
+        """Suppress everything about a person."""
+        with _refusals():
+            guard.forget(body.subject, scope=reach(body))
+
+    @router.post("/unforget", status_code=204)
+    def unforget(body: schemas.Forget) -> None:
+        with _refusals():
+            guard.unforget(body.subject, scope=reach(body))
+
+    @router.post("/erase", status_code=204)
+    def erase(body: schemas.Person) -> None:
+        """Delete a principal's sessions, budgets and lessons."""
+        guard.erase(body.principal())
+
+    return router
+
+
+@contextmanager
+def _refusals() -> Iterator[None]:
+    try:
+        yield
+    except ApprovalError as error:
+        raise ApiError(404, "unknown_approval", str(error)) from None
+    except ValueError as error:
+        raise ApiError(400, "invalid_request", str(error)) from None

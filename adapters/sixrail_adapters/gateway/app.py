@@ -1,0 +1,96 @@
+"""The FastAPI application."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import asynccontextmanager
+from importlib.metadata import version
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from prometheus_client import CollectorRegistry
+from starlette.exceptions import HTTPException
+
+from sixrail import Guard
+from sixrail.telemetry import CONTENT_TYPE, Metrics, render_metrics
+from sixrail_adapters.chat.wire import UNGUARDED_ROUTE, ApiError
+from sixrail_adapters.gateway import schemas
+from sixrail_adapters.gateway.admin_api import admin_routes
+from sixrail_adapters.gateway.check_api import check_routes
+from sixrail_adapters.gateway.gate import Gate, error_response
+from sixrail_adapters.gateway.openai_api import openai_routes
+from sixrail_adapters.gateway.sessions import Sessions
+from sixrail_adapters.gateway.settings import Settings
+from sixrail_adapters.gateway.upstream import Upstream
+
+_THREADS = 32  # for checks that wait on a database
+_ERRORS: dict[int | str, dict[str, Any]] = {
+    "4XX": {"model": schemas.Error, "description": "The request was refused."},
+    "5XX": {"model": schemas.Error, "description": "The store or the upstream is unavailable."},
+}
+
+
+def create_app(guard: Guard, settings: Settings) -> FastAPI:
+    """The gateway around a guard. /metrics counts that guard's decisions."""
+    registry = CollectorRegistry()
+    guard.observers.append(Metrics(registry))
+    upstream, sessions = Upstream(settings), Sessions(guard, settings.keys)
+
+    @asynccontextmanager
+    async def lifespan(_: FastAPI) -> AsyncIterator[None]:
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS, "sixrail"))
+        async with upstream.connected():
+            yield
+
+    app = FastAPI(
+        title="sixrail gateway",
+        version=version("sixrail"),
+        lifespan=lifespan,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses=_ERRORS,
+        exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted},
+    )
+    app.add_middleware(Gate, settings=settings)
+    app.include_router(openai_routes(guard, sessions, upstream))
+    app.include_router(check_routes(guard, sessions))
+    app.include_router(admin_routes(guard, sessions))
+
+    @app.get("/healthz", tags=["Operations"])
+    async def health() -> dict[str, str]:
+        """The process is serving."""
+        return {"status": "ok"}
+
+    @app.get("/readyz", tags=["Operations"])
+    def readiness() -> dict[str, str]:
+        """The store answers, so requests can be checked."""
+        guard.transactions.read_shared(None)
+        return {"status": "ready", "mode": guard.policy.mode, "policy": guard.policy.digest}
+
+    @app.get("/metrics", tags=["Operations"], response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+    def metrics() -> Response:
+        """Prometheus metrics."""
+        return Response(render_metrics(registry), media_type=CONTENT_TYPE)
+
+    return app
+
+
+_FIELDS = {name for body in vars(schemas).values() for name in getattr(body, "__pydantic_fields__", ())}
+
+
+async def _invalid(_: Request, error: RequestValidationError) -> Response:
+    """FastAPI's own answer quotes the input, and the name of an unknown field is input too."""
+    first = error.errors()[0]
+    field = ".".join(step for step in first["loc"] if step in _FIELDS)
+    problem = "it has a field that /docs does not list" if first["type"] == "extra_forbidden" else first["msg"]
+    message = f"{f'`{field}`' if field else 'The body'} is not valid: {problem}."
+    return error_response(ApiError(400, "invalid_request", message, field or None))
+
+
+async def _unrouted(_: Request, error: HTTPException) -> Response:
+    if error.status_code == 400:
+        return error_response(ApiError(400, "invalid_json", "The request's body must be a JSON object."))
+    response = error_response(ApiError(error.status_code, "unguarded_route", UNGUARDED_ROUTE))
+    response.headers.update(error.headers or {})
+    return response

@@ -1,0 +1,51 @@
+"""The checks themselves, for a host in another language that runs its own model and tools."""
+
+import os
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.security import HTTPBearer
+
+from sixrail import Decision, Guard, Session, ToolSpec
+from sixrail.transient import TransientSession
+from sixrail_adapters.gateway import schemas
+from sixrail_adapters.gateway.gate import JsonResponse
+from sixrail_adapters.gateway.sessions import SESSION_HEADER, Sessions
+
+_OPTIONAL_SESSION = {"parameters": schemas.SESSION_PARAMETERS}
+_SESSION = {"parameters": [schemas.SESSION_PARAMETERS[0] | {"required": True}, schemas.USER_PARAMETER]}
+
+
+def check_routes(guard: Guard, sessions: Sessions) -> APIRouter:
+    key = HTTPBearer(scheme_name="client", description="SIXRAIL_API_KEY", auto_error=False)  # `Gate` enforces it
+    router = APIRouter(prefix="/v1", tags=["Checks"], dependencies=[Depends(key)])
+
+    @router.post("/sessions", status_code=201)
+    def new_session(request: Request) -> schemas.Issued:
+        """A session for the caller's key. Only the admin API can issue one for a named user."""
+        return schemas.Issued(id=sessions.issue(caller=sessions.caller(request.headers)).id)
+
+    @router.post("/check", response_model=schemas.Verdict, openapi_extra=_OPTIONAL_SESSION)
+    def check(body: schemas.TextCheck, request: Request) -> Response:
+        """Check text or nested content. Without a session it is checked alone, and nothing is kept."""
+        session: Session = TransientSession(guard, os.urandom(16))
+        if SESSION_HEADER in request.headers:
+            session = sessions.for_client(request.headers)
+        return _verdict(session.check(body.channel, body.content, source=body.source, structured=body.structured))
+
+    @router.post("/check/call", response_model=schemas.Verdict, openapi_extra=_SESSION)
+    def check_call(body: schemas.CallCheck, request: Request) -> Response:
+        """Judge a call just before it runs. A permitted call spends its grant and budget."""
+        session, spec = sessions.for_client(request.headers), ToolSpec(body.description, body.parameters)
+        return _verdict(session.check_call(body.tool, body.arguments, call_id=body.call_id, spec=spec), is_call=True)
+
+    @router.post("/check/result", response_model=schemas.Verdict, openapi_extra=_SESSION)
+    def check_result(body: schemas.ResultCheck, request: Request) -> Response:
+        """Check what a call returned."""
+        return _verdict(sessions.for_client(request.headers).check_result(body.call_id, body.content, error=body.error))
+
+    return router
+
+
+def _verdict(decision: Decision, *, is_call: bool = False) -> Response:
+    verdict = {name: getattr(decision, name) for name in schemas.Verdict.model_fields}
+    return JsonResponse(verdict if is_call and decision.held else verdict | {"tool_error": None})

@@ -1,0 +1,114 @@
+"""What every request passes first: the keys, the size limit, and errors that quote nothing."""
+
+import asyncio
+import hmac
+import logging
+import traceback
+from typing import Any
+from urllib.parse import urlsplit
+
+from opentelemetry import context, propagate
+from starlette.datastructures import Headers
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from sixrail import SixrailError
+from sixrail_adapters.chat.wire import ApiError, as_api_error, dump
+from sixrail_adapters.gateway.settings import Settings, is_loopback
+
+OPEN_PATHS = frozenset({"/healthz", "/readyz", "/metrics", "/docs", "/openapi.json"})
+_BODY_SECONDS = 120
+
+log = logging.getLogger("sixrail.gateway")
+
+
+class JsonResponse(Response):
+    media_type = "application/json"
+
+    def render(self, content: Any) -> bytes:
+        return dump(content)
+
+
+def error_response(error: SixrailError) -> Response:
+    failure = as_api_error(error)
+    headers = {"www-authenticate": "Bearer"} if failure.status == 401 else None
+    return JsonResponse(failure.body, failure.status, headers)
+
+
+def has_key(headers: Headers, key: str | None) -> bool:
+    scheme, _, given = headers.get("authorization", "").partition(" ")
+    return bool(key) and scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), str(key).encode())
+
+
+class Gate:
+    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+        self._app, self._settings = app, settings
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        headers, started, unread = Headers(scope=scope), False, list[Message]()
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        async def note_start(message: Message) -> None:
+            nonlocal started
+            started = True
+            await send(message)
+
+        trace = context.attach(propagate.extract(headers)) if "traceparent" in headers else None
+        try:
+            self._admit(scope["path"], headers)
+            unread.append({"type": "http.request", "body": await self._body(headers, receive)})
+            await self._app(scope, replay, note_start)
+        except Exception as error:
+            if not isinstance(error, SixrailError):
+                # An exception's message may quote content, so only its type and place are logged.
+                log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
+                error = ApiError(500, "gateway_failed", "The gateway failed, so nothing was passed on.")
+            if not started:
+                await error_response(error)(scope, replay, send)
+        finally:
+            if trace:
+                context.detach(trace)
+        return None
+
+    def _admit(self, path: str, headers: Headers) -> None:
+        keys = self._settings.keys
+        if path.startswith("/admin"):
+            if not keys.admin:
+                raise ApiError(403, "admin_disabled", "The admin API is off until SIXRAIL_ADMIN_KEY is set.")
+            if not has_key(headers, keys.admin):
+                raise ApiError(401, "invalid_api_key", "The admin API needs SIXRAIL_ADMIN_KEY as a bearer token.")
+        elif path in OPEN_PATHS:
+            return
+        elif keys.client and not has_key(headers, keys.client):
+            raise ApiError(401, "invalid_api_key", "This gateway needs its SIXRAIL_API_KEY as the API key.")
+        elif not keys.client and "origin" in headers and not _is_local_page(headers["origin"]):
+            # Any web page can post to loopback, and would spend the upstream's key.
+            raise ApiError(403, "foreign_origin", "A web page may use this gateway only if SIXRAIL_API_KEY is set.")
+
+    async def _body(self, headers: Headers, receive: Receive) -> bytes:
+        limit = self._settings.max_body
+        pieces, size, declared = [], 0, int(headers.get("content-length", 0))
+        try:
+            async with asyncio.timeout(_BODY_SECONDS):
+                while max(size, declared) <= limit:
+                    message = await receive()
+                    if message["type"] == "http.disconnect":
+                        raise ApiError(400, "incomplete_body", "The request's body broke off.")
+                    pieces.append(message.get("body", b""))
+                    size += len(pieces[-1])
+                    if not message.get("more_body") and size <= limit:
+                        return b"".join(pieces)
+        except TimeoutError:
+            raise ApiError(408, "slow_body", f"The request's body took over {_BODY_SECONDS} seconds.") from None
+        raise ApiError(413, "limit", f"The request's body is over the limit of {limit} bytes.")
+
+
+def _is_local_page(origin: str) -> bool:
+    try:
+        return is_loopback(urlsplit(origin).hostname)
+    except ValueError:
+        return False
