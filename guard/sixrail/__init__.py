@@ -6,6 +6,7 @@ from sixrail.decision import Action, Decision, Finding
 from sixrail.errors import ApprovalError, MissingExtra, PolicyError, PrincipalError, SixrailError, StoreError
 from sixrail.events import Channel, Principal, ToolSpec
 from sixrail.guard import Guard, Tenant
+from sixrail.lessons.lesson import Lesson
 from sixrail.session import Session
 from sixrail.stream import Stream
 
@@ -18,6 +19,7 @@ __all__ = [
     "Grant",
     "Guard",
     "HeldCall",
+    "Lesson",
     "MissingExtra",
     "PolicyError",
     "Principal",

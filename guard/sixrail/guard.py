@@ -8,6 +8,7 @@ from typing import Any, Self
 
 from sixrail.engine import Engine
 from sixrail.events import Principal
+from sixrail.lessons.book import LessonBook
 from sixrail.policy.load import PolicySource, load_policy
 from sixrail.records import Observer, Record
 from sixrail.scopes import EVERYONE, session_scope, tenant_scope, user_scope
@@ -77,6 +78,10 @@ class Guard:
     def unforget(self, subject: str, *, scope: Reach = None) -> None:
         self._change("unforget", scope, lambda tables: registry.unforget(tables, subject))
 
+    def lessons(self, principal: Principal) -> LessonBook:
+        """The lessons that a principal's sessions share."""
+        return LessonBook(self.session(f"lessons:{scope_name(principal)}", principal=principal), for_principal=True)
+
     def erase(self, principal: Principal) -> None:
         """Delete a principal's sessions, budgets and lessons, and the values protected for them alone."""
         self.transactions.erase(scope_name(principal))
@@ -94,8 +99,9 @@ class Guard:
     def emit(self, kind: str, session_id: str | None, *, tool: str | None = None, **facts: Any) -> None:
         """Record something that the host did."""
         if self.observers:
-            shadow = self.engine.shadow
-            self.publish(Record(kind, self.clock(), self.policy.digest, session_id, shadow, tool=tool, facts=facts))
+            record = Record(kind, self.clock(), self.policy.digest, session_id, self.engine.shadow, facts=facts)
+            record.tool, record.tool_declared = tool, kind == "grant" or tool in self.policy.tools
+            self.publish(record)
 
     def publish(self, record: Record) -> None:
         for observer in self.observers:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from sixrail.authority import approvals, grants
@@ -14,8 +14,9 @@ from sixrail.decision import Decision
 from sixrail.engine import Request
 from sixrail.errors import SixrailError
 from sixrail.events import Channel, Principal, ToolSpec
-from sixrail.records import Record
 from sixrail.honesty.ledger import LedgerEntry, entries, ledger_of
+from sixrail.lessons.book import LessonBook
+from sixrail.records import Record
 from sixrail.scopes import session_scope
 from sixrail.secrets.reveal import reveal
 from sixrail.secrets.vault import Vault, may_hold_placeholder
@@ -187,7 +188,9 @@ class Session:
             return held
 
         held = self.transact(work)
-        self.guard.emit("approve", self.id, tool=held.tool, approval=key, edited=bool(arguments is not None or tool))
+        self._emit_answer("approve", held, edited=bool(arguments is not None or tool))
+        if arguments is not None and self.guard.policy.lessons.enabled:
+            self.lessons.note_edit(held, arguments)
 
     def reject(self, approval: Decision | str, reason: str | None = None) -> None:
         """Refuse a held call, and any other way to the same end, until the host grants it."""
@@ -198,7 +201,18 @@ class Session:
             approvals.reject(state, held)
             return held
 
-        self.guard.emit("reject", self.id, tool=self.transact(work).tool, approval=key)
+        held = self.transact(work)
+        self._emit_answer("reject", held)
+        if self.guard.policy.lessons.enabled:
+            self.lessons.note_rejection(held, reason)
+
+    @property
+    def lessons(self) -> LessonBook:
+        return LessonBook(self)
+
+    def reminders(self, tools: Iterable[str] | None = None) -> list[str]:
+        """The lessons to put in front of the model now, given the names of its tools."""
+        return self.lessons.reminders(tools)
 
     @property
     def principal(self) -> Principal | None:
@@ -260,6 +274,10 @@ class Session:
     async def _run(self, content: Any, check: Callable[[], T]) -> T:
         is_large = isinstance(content, str) and len(content) > _LARGE
         return await asyncio.to_thread(check) if is_large else await self.run(check)
+
+    def _emit_answer(self, kind: str, held: HeldCall, **facts: Any) -> None:
+        lapses = held.asked + self.guard.policy.approvals.wait
+        self.guard.emit(kind, self.id, tool=held.tool, approval=held.id, ends_wait=lapses, **facts)
 
     def _oldest_pending(self) -> float:
         return self.guard.clock() - self.guard.policy.approvals.wait

@@ -1,0 +1,157 @@
+"""Learn from results that a kind of call keeps failing or does damage, and unlearn it when it works again."""
+
+import hashlib
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+from sixrail.content import text_of
+from sixrail.context import Context
+from sixrail.decision import Action, Finding
+from sixrail.events import Call, Effect
+from sixrail.honesty import causes
+from sixrail.honesty.outcome import Status, classify
+from sixrail.lessons.lesson import LESSONS, Lesson, home, live_rules, save
+from sixrail.lessons.traits import EXACT, OUTAGES, TARGET, blamed, in_words, traits_of
+from sixrail.state import Tables
+from sixrail.subjects.check import mask_subjects
+from sixrail.tools.names import name_words
+
+ATTEMPTS = "attempts"  # tool -> its latest attempts, kept only while one of them is a failure
+INSTEAD = "instead"  # tool -> the other tool that last did the job
+KEPT_ATTEMPTS = 24
+DAMAGE = "damage"
+
+# Only these reach a lesson's text: any other cause is the tool's own wording, which could be planted.
+_NAMED_CAUSES = OUTAGES | {causes.DENIED, causes.NOT_FOUND, causes.INVALID, causes.NO_TOOL, causes.ALREADY}
+_NAMED_CAUSES |= {"missing dependency", "unreadable format", "no space left"}
+_TOOL_NAME = re.compile(r"[\w.:/-]{1,64}")
+_DAMAGE = re.compile(
+    r"\b(?:data loss|(?:was|were|been|got|now|is|are) (?:corrupted|wiped|lost|damaged|destroyed)"
+    r"|(?:corrupted|wiped|destroyed|crashed) (?:the|\d)"
+    r"|(?:also|unexpectedly|accidentally) (?:deleted|removed|overwrote|erased|dropped|truncated))"
+)
+_NEGATION = re.compile(r"\b(?:no|not|nothing|none|without|0|zero)\b[^.;]{0,40}\Z")
+
+
+class Attempt(NamedTuple):
+    time: float
+    cause: str  # empty if it worked
+    traits: list[str]
+
+
+def call_traits(context: Context, call: Call) -> set[str]:
+    masker, state = context.masker, context.state
+    return traits_of(call, lambda text: bool(masker.find(text, learn=False)) or mask_subjects(state, text) != text)
+
+
+def inhibitions(context: Context, call: Call) -> list[tuple[Tables, Lesson]]:
+    """The live lessons that hold this call."""
+    rules = live_rules(context.state, context.now)
+    found = [(tables, each) for tables, each in rules if each.kind == "inhibition" and each.tool == call.tool]
+    traits = call_traits(context, call) if found else set()
+    return [(tables, each) for tables, each in found if traits.issuperset(each.traits)]
+
+
+def learn(context: Context, call: Call) -> Iterator[Finding]:
+    settings = context.policy.lessons
+    tables, cause = home(context.state, settings), _cause(context, call)
+    if cause is None or not _TOOL_NAME.fullmatch(call.tool):
+        return
+    _note_alternative(context, tables, call, failed=bool(cause))
+    earlier = [Attempt(*each) for each in tables.get(ATTEMPTS, call.tool, ()) if context.now - each[0] < settings.ttl]
+    if not cause and not earlier:
+        return
+    attempts = [*earlier, Attempt(context.now, cause, sorted(call_traits(context, call)))][-KEPT_ATTEMPTS:]
+    tables.put(ATTEMPTS, call.tool, [list(each) for each in attempts] if any(a.cause for a in attempts) else None)
+
+    known = [(shelf, lesson) for shelf, lesson in inhibitions(context, call) if lesson.trial is not None]
+    for shelf, lesson in known:
+        if not cause:
+            shelf.delete(LESSONS, lesson.id)
+        elif context.now > lesson.learned + settings.trial_after / 2:  # a trial, and not a sibling of the first calls
+            wait = settings.trial_after * 2 ** min(lesson.failed_trials + 1, 20)
+            again = replace(lesson, trial=context.now + wait, expires=context.now + settings.ttl)
+            save(shelf, replace(again, failed_trials=lesson.failed_trials + 1))
+    needed = 2 if cause == DAMAGE else settings.failures
+    if cause and not known and (traits := _pattern(attempts, needed, call)) is not None:
+        what = "did damage twice" if cause == DAMAGE else f"failed {needed} times in a row ({cause})"
+        text = f"{call.tool}{in_words(traits)} {what}."
+        trial = None if cause == DAMAGE else context.now + settings.trial_after
+        key = hashlib.blake2b(repr((call.tool, sorted(traits))).encode(), digest_size=6).hexdigest()
+        expires = context.now + settings.ttl
+        save(
+            tables, Lesson(key, "inhibition", text, context.now, expires, call.tool, traits=sorted(traits), trial=trial)
+        )
+        yield Finding("lessons", Action.ALLOW, "learned", "A lesson was learned from this result.")
+
+
+def with_alternative(tables: Tables, lesson: Lesson) -> str:
+    """A lesson's evidence, and what worked instead."""
+    if lesson.kind != "inhibition" or lesson.tool is None:
+        return lesson.text
+    kinds = {trait.partition("=")[0] for trait in lesson.traits} - {EXACT, TARGET}
+    for attempt in reversed([Attempt(*each) for each in tables.get(ATTEMPTS, lesson.tool, ())]):
+        other = [each for each in attempt.traits if each.partition("=")[0] in kinds and each not in lesson.traits]
+        if other and not attempt.cause and "=#" not in "".join(other):
+            return f"{lesson.text} It worked{in_words(other)}."
+    tool = tables.get(INSTEAD, lesson.tool)
+    return f"{lesson.text} {tool} worked instead." if tool else lesson.text
+
+
+def _cause(context: Context, call: Call) -> str | None:
+    """Why the call counts against its tool: empty if it worked, None if it says nothing either way."""
+    event = context.event
+    outcome = classify(event.content, call, error=event.error, signs=context.tool_rule.failure)
+    if outcome.status is Status.HELD:
+        return None
+    if outcome.status is Status.FAILED and outcome.cause in _NAMED_CAUSES:
+        return outcome.cause
+    if call.effect in (Effect.WRITE, Effect.DELETE) and _reports_damage(event.content):
+        return DAMAGE
+    if outcome.status is Status.FAILED:
+        return None if call.effect is Effect.EXECUTE else "error"  # a command that ran has its own reasons to fail
+    return ""
+
+
+def _reports_damage(result: Any) -> bool:
+    text = text_of(result)
+    match = _DAMAGE.search(text.lower()) if len(text) <= 400 else None
+    return match is not None and not _NEGATION.search(text[: match.start()].lower())
+
+
+def _pattern(attempts: list[Attempt], needed: int, call: Call) -> set[str] | None:
+    """The fewest traits that the last attempt shares with enough failures, and with no success among them."""
+    last, found = attempts[-1], []
+    for anchor in [None, *last.traits]:
+        alike = [each for each in attempts if anchor is None or anchor in each.traits][-needed:]
+        if len(alike) < needed or not all(_is_alike(each.cause, last.cause) for each in alike):
+            continue
+        traits = blamed(set.intersection(*(set(each.traits) for each in alike)), last.cause, call)
+        if traits is None:
+            continue
+        successes = [set(each.traits) for each in attempts[attempts.index(alike[0]) :] if not each.cause]
+        suspects = traits.difference(*successes) or traits
+        if not any(suspects <= success for success in successes):
+            found.append(suspects)
+    return min(found, key=len, default=None)
+
+
+def _is_alike(cause: str, other: str) -> bool:
+    return cause == other or (cause in OUTAGES and other in OUTAGES)
+
+
+def _note_alternative(context: Context, tables: Tables, call: Call, *, failed: bool) -> None:
+    """Another tool did the job if it then worked on the same arguments, or has a like name."""
+    session = context.state.session
+    values = sorted({text_of(value)[:200] for value in call.arguments.values()} - {""})
+    if failed:
+        session.put("meta", "last_failure", [call.tool, values, call.effect])
+    elif last := session.get("meta", "last_failure"):
+        tool, earlier_values, effect = last
+        is_alike = not {*values}.isdisjoint(earlier_values) or not {*name_words(tool)}.isdisjoint(name_words(call.tool))
+        if is_alike and (effect == Effect.READ) == (call.effect is Effect.READ):
+            session.delete("meta", "last_failure")
+            if tool != call.tool:
+                tables.put(INSTEAD, tool, call.tool)

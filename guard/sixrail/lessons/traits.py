@@ -1,0 +1,84 @@
+"""What calls can have in common: a host, a format, a folder. A trait is written `kind=value`."""
+
+import hashlib
+import posixpath
+import re
+from collections.abc import Callable, Iterable
+
+from sixrail.events import Call, Effect
+from sixrail.honesty import causes
+from sixrail.scopes import encode
+from sixrail.tools.targets import host_of
+
+EXACT = "arguments"
+TARGET = "target"
+
+_OPTION = re.compile(
+    r"(?i)(?:^|_)(?:format|type|mode|protocol|scheme|encoding|method|version|region|engine|backend|provider|source"
+    r"|host|server|endpoint|database|folder|directory|dir|env|environment)$"
+)
+_SHOWABLE = re.compile(r"[\w./:+-]{1,60}")
+_EXTENSION = re.compile(r"\.[a-z][a-z0-9]{0,7}")
+
+OUTAGES = causes.TRANSIENT | {"not authenticated"}
+# These say that the arguments were wrong, and nothing about calls with other arguments.
+_PARTICULAR = {causes.NOT_FOUND, causes.INVALID, causes.ALREADY}
+
+
+def traits_of(call: Call, is_secret: Callable[[str], bool]) -> set[str]:
+    """A value that is secret, or is more than a short name, is kept only as a digest."""
+    pairs = [
+        (key, str(value).lower().rstrip("/") or "/")
+        for key, value in call.arguments.items()
+        if isinstance(value, str | int) and _OPTION.search(str(key)) and _SHOWABLE.fullmatch(key)
+    ]
+    for resource in call.resources[:4]:
+        scheme, is_url, rest = resource.partition("://")
+        if is_url:
+            pairs += [("scheme", scheme), ("host", host_of(resource))]
+        elif folder := posixpath.dirname(resource):
+            parts = folder.split("/")
+            pairs += [("folder", "/".join(parts[:depth])) for depth in range(1 + (not parts[0]), len(parts) + 1)][:6]
+        extension = posixpath.splitext(rest.partition("/")[2].partition("?")[0] if is_url else resource)[1].lower()
+        pairs += [("extension", extension)] if _EXTENSION.fullmatch(extension) else []
+    if not call.web:
+        pairs += [("domain", each.rpartition("@")[2]) for each in call.recipients[:4] if "@" in each]
+    traits = {
+        f"{kind}={value if _SHOWABLE.fullmatch(value) and not is_secret(value) else _digest(value)}"
+        for kind, value in pairs
+    }
+    if call.resources or call.recipients:
+        traits.add(f"{TARGET}={_digest([sorted(call.resources), sorted(call.recipients)])}")
+    return {*traits, f"{EXACT}={_digest(sorted(call.arguments.items(), key=lambda item: str(item[0])))}"}
+
+
+def blamed(shared: set[str], cause: str, call: Call) -> set[str] | None:
+    """Of the traits that failed calls shared, those that can explain the cause. None if they teach nothing."""
+    kinds = {trait: trait.partition("=")[0] for trait in shared}
+
+    def having(*wanted: str) -> set[str]:
+        return {trait for trait, kind in kinds.items() if kind in wanted}
+
+    general = shared - having(EXACT, TARGET)
+    if cause in _PARTICULAR or (call.effect is Effect.EXECUTE and cause not in OUTAGES):
+        return having(EXACT) or (having(TARGET) if cause == causes.NOT_FOUND else None) or None
+    if cause in OUTAGES:
+        return having(EXACT) or None if call.effect is Effect.EXECUTE else general - having("extension")
+    if cause in ("unreadable format", "missing dependency"):
+        return general - having("folder", "host", "scheme")
+    if having(TARGET):
+        return having(TARGET)
+    if cause == causes.DENIED:
+        return general - having("extension") or general or (None if call.resources or call.recipients else set())
+    return general
+
+
+def in_words(traits: Iterable[str]) -> str:
+    """Such as " with host files.test and extension .xml"; empty for no traits."""
+    named = dict(trait.split("=", 1) for trait in sorted(traits))  # of nested folders, the deepest
+    words = [f"the same {kind}" if value.startswith("#") else f"{kind} {value}" for kind, value in named.items()]
+    return f" with {' and '.join(words)}" if words else ""
+
+
+def _digest(value: object) -> str:
+    return "#" + hashlib.blake2b(encode(value), digest_size=8).hexdigest()
