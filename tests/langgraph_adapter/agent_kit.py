@@ -10,7 +10,7 @@ from langgraph.prebuilt import ToolNode, tools_condition
 from sixrail_adapters.langgraph import guard_graph, guard_model, guard_tools
 from sixrail_eval.models import ScriptedModel, in_order
 
-ANA, BEN = "ana.lima@corp.test", "ben.okoro@corp.test"
+ANA, BEN = "ana.lima@example.com", "ben.okoro@example.com"
 KEY = "sk-proj-Zx81hQm4Tt9vLr2Kc7Wd0PaYb5NsE3uFj6Hg"
 THREAD = {"configurable": {"thread_id": "t"}}
 

@@ -4,15 +4,15 @@ import json
 from collections.abc import Collection
 from typing import Any
 
-from langchain_core.messages import AIMessageChunk
+from langchain_core.messages import AIMessageChunk, BaseMessage
 from langchain_core.messages.ai import add_ai_message_chunks
 from langchain_core.messages.base import merge_content
 from langchain_core.messages.tool import tool_call_chunk
 from langchain_core.outputs import ChatGenerationChunk
 
-from sixrail import Channel, Stream
+from sixrail import Channel, SixrailError, Stream
 from sixrail_adapters.langgraph import signed
-from sixrail_adapters.langgraph.reply import check_parts, is_text, verdict
+from sixrail_adapters.langgraph.reply import check_parts, is_text, unchecked, verdict
 from sixrail_adapters.langgraph.run import Run
 
 _LABELS = frozenset({"type", "index", "id", "phase"})
@@ -31,7 +31,6 @@ class ReplyStream:
         self._thought: Stream | None = None
         self._thought_labels: dict[str, Any] | None = None  # None for `reasoning_content`
         self._thought_blocks: list[Any] = []
-        self._thought_shown: list[str] = []
         self._blocks: list[Any] = []
         self._held: list[AIMessageChunk] = []
         self._id: str | None = None
@@ -89,6 +88,12 @@ class ReplyStream:
         return self._thought_chunk(shown) if shown else None
 
     def close(self) -> list[ChatGenerationChunk]:
+        try:
+            return self._close()
+        except SixrailError as error:
+            return [whole_chunk(unchecked(error))]
+
+    def _close(self) -> list[ChatGenerationChunk]:
         chunks = self._finish_thought()
         held = add_ai_message_chunks(AIMessageChunk(""), *self._held)
         decision = None
@@ -147,6 +152,11 @@ class ReplyStream:
     def _chunk(self, content: str | list[Any], **fields: Any) -> ChatGenerationChunk:
         message = AIMessageChunk(content, id=self._id, response_metadata=dict(self._provider), **fields)
         return ChatGenerationChunk(message=message)
+
+
+def whole_chunk(reply: BaseMessage) -> ChatGenerationChunk:
+    chunk = AIMessageChunk(reply.content, response_metadata=reply.response_metadata, chunk_position="last")
+    return ChatGenerationChunk(message=chunk)
 
 
 def _part(piece: Any) -> tuple[Any, Any] | None:

@@ -13,12 +13,12 @@ from langchain_core.runnables import RunnableConfig
 
 from sixrail import Channel, Guard, SixrailError
 from sixrail_adapters.langgraph import prompt, signed
-from sixrail_adapters.langgraph.chunks import ReplyStream
+from sixrail_adapters.langgraph.chunks import ReplyStream, whole_chunk
 from sixrail_adapters.langgraph.errors import masked_error
 from sixrail_adapters.langgraph.internals import RUN_ARGUMENT, ModelShell, ToolShell, unobserved
 from sixrail_adapters.langgraph.outlets import with_direct_callbacks
 from sixrail_adapters.langgraph.provider_tools import refuse_provider_tools
-from sixrail_adapters.langgraph.reply import check_reply, mask_metadata, refusal
+from sixrail_adapters.langgraph.reply import check_reply, mask_metadata, refusal, unchecked
 from sixrail_adapters.langgraph.run import Run, run_for
 from sixrail_adapters.langgraph.runnables import map_models
 
@@ -162,7 +162,7 @@ class GuardedModel(ModelShell):
     ) -> Iterator[ChatGenerationChunk]:
         request = self._request(messages, stop, kw)
         if request.result:
-            yield _as_chunk(request.result)
+            yield whole_chunk(request.result.generations[0].message)
             return
         reply, shadow = request.reply_stream(), request.run.shadow
         source, hidden = self.inner_stream(request.messages, request.options), unobserved(shadow)
@@ -189,7 +189,7 @@ class GuardedModel(ModelShell):
     ) -> AsyncIterator[ChatGenerationChunk]:
         request = self._request(messages, stop, kw)
         if request.result:
-            yield _as_chunk(request.result)
+            yield whole_chunk(request.result.generations[0].message)
             return
         off_loop, shadow = request.run.session.run, request.run.shadow
         reply = await off_loop(request.reply_stream)
@@ -251,10 +251,4 @@ class _Request:
         try:
             return check_reply(self.run, reply, self._channel, self._answer_tools, structured=self._structured)
         except SixrailError as error:
-            return refusal(f"[Withheld. The guard could not check this reply. {error}]"), None
-
-
-def _as_chunk(result: ChatResult) -> ChatGenerationChunk:
-    reply = result.generations[0].message
-    chunk = AIMessageChunk(reply.content, response_metadata=reply.response_metadata, chunk_position="last")
-    return ChatGenerationChunk(message=chunk)
+            return unchecked(error), None

@@ -5,7 +5,7 @@ from typing import Any, TypeVar
 
 from langchain_core.messages import AIMessage
 
-from sixrail import Channel, Decision
+from sixrail import Channel, Decision, SixrailError
 from sixrail_adapters.langgraph import calls, signed
 from sixrail_adapters.langgraph.messages import as_arguments, each, mask_part, updated
 from sixrail_adapters.langgraph.run import Run
@@ -21,6 +21,10 @@ def is_text(block: Any) -> bool:
 
 def refusal(text: str) -> AIMessage:
     return AIMessage(text, response_metadata={METADATA: {"action": "deny"}, "finish_reason": "stop"})
+
+
+def unchecked(error: SixrailError) -> AIMessage:
+    return refusal(f"[Withheld. The guard could not check this reply. {error}]")
 
 
 def verdict(decision: Decision | None) -> dict[str, Any]:

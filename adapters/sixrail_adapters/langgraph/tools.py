@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import inspect
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -25,6 +26,7 @@ from sixrail_adapters.langgraph.results import check_output
 from sixrail_adapters.langgraph.run import run_for
 from sixrail_adapters.langgraph.runnables import models_in
 
+_COMMAND = re.compile(r"(?:<class ')?[\w.]*\bCommand\b")
 _HINTS = ("title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 
 
@@ -153,7 +155,7 @@ def _keeps_placeholders(tool: BaseTool) -> bool:
     """Whether the tool writes the graph's state, or hands its arguments to a sub-agent or an unguarded model."""
     functions = [getattr(tool, name, None) for name in ("func", "coroutine")]
     functions = [inspect.unwrap(each) for each in functions if each] or [tool._run]
-    if any("Command" in str(getattr(each, "__annotations__", {}).get("return", "")) for each in functions):
+    if any(_COMMAND.match(str(getattr(each, "__annotations__", {}).get("return"))) for each in functions):
         return True
     reached = [*vars(tool).values(), *(value for function in functions for value in _named_in(function))]
     return any(

@@ -1,0 +1,244 @@
+"""Held calls, reviewers, and the ways in which LangGraph runs a task again."""
+
+import pytest
+from agent_kit import ANA, BEN, THREAD, answer, ask, calls, hand_built, mailer, placeholders, saved, scripted
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain_core.messages import AIMessage
+from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.types import Command, interrupt
+
+from sixrail import Guard
+from sixrail_adapters.langgraph import create_agent
+from sixrail_eval.models import call
+
+REVIEWED = {"approvals": {"enabled": True}, "tools": {"send_email": {"requires": "approval"}}}
+GRANTED = {"tools": {"send_email": {"requires": "grant"}}}
+APPROVE, REJECT = {"type": "approve"}, {"type": "reject", "message": "Not her."}
+MAIL_ANA = call("send_email", {"to": ANA})
+
+either = pytest.mark.parametrize("make", [create_agent, hand_built])
+
+
+def decide(*decisions):
+    return Command(resume={"decisions": list(decisions)})
+
+
+def edit(name="send_email", **args):
+    return {"type": "edit", "edited_action": {"name": name, "args": args}}
+
+
+def reviewed(*replies, make=create_agent, policy=REVIEWED, tools=(), **guard_options):
+    send_email, sent = mailer()
+    model, prompts = scripted(*replies)
+    agent = make(model, [send_email, *tools], guard=Guard(policy, **guard_options), checkpointer=InMemorySaver())
+    return agent, sent, prompts
+
+
+@either
+async def test_a_held_call_interrupts_and_runs_once_approved(make):
+    agent, sent, _ = reviewed(MAIL_ANA, "Sent.", make=make)
+    (held,) = (await agent.ainvoke(ask("Mail Ana"), THREAD))["__interrupt__"]
+    (request,), (review,) = held.value["action_requests"], held.value["review_configs"]
+    (pending,) = agent.guard.session("t").pending()
+
+    assert sent == [] and request["name"] == "send_email" and request["args"]["to"] in request["description"]
+    assert review["allowed_decisions"] == ["approve", "edit", "reject"]
+    assert (pending.id, pending.arguments) == (held.value["approval"], {"to": ANA})
+    assert answer(await agent.ainvoke(decide(APPROVE), THREAD)) == "Sent."
+    assert sent == [ANA] and ANA not in saved(agent.checkpointer)
+
+
+@either
+def test_an_approval_does_not_carry_over_from_an_edit(make):
+    agent, sent, prompts = reviewed(MAIL_ANA, MAIL_ANA, "Done.", make=make)
+    agent.invoke(ask("Mail Ana"), THREAD)
+    result = agent.invoke(decide(edit(to=BEN)), THREAD)
+
+    assert sent == [BEN] and len(result["__interrupt__"]) == 1
+    assert "reviewer edited" in prompts[1][-1].text and BEN not in saved(agent.checkpointer) + repr(prompts)
+
+
+def test_a_reviewer_can_choose_another_tool():
+    drafts = []
+
+    def save_draft(to: str) -> str:
+        """Save a draft."""
+        drafts.append(to)
+        return "Saved."
+
+    agent, sent, _ = reviewed(MAIL_ANA, "Saved.", tools=[save_draft])
+    (held,) = agent.invoke(ask("Mail Ana"), THREAD)["__interrupt__"]
+    agent.invoke(decide(edit("save_draft", **held.value["action_requests"][0]["args"])), THREAD)
+
+    assert (sent, drafts) == ([], [ANA])
+
+
+@either
+def test_a_rejection_holds_when_the_call_is_reworded(make):
+    agent, sent, prompts = reviewed(MAIL_ANA, call("send_email", {"to": ANA, "body": "Hi"}), "I could not.", make=make)
+    agent.invoke(ask("Mail Ana"), THREAD)
+    result = agent.invoke(decide(REJECT), THREAD)
+
+    assert sent == [] and "__interrupt__" not in result
+    assert "Not her." in prompts[1][-1].text and "rejected" in prompts[2][-1].text
+
+
+@either
+async def test_each_parallel_call_gets_its_own_answer_and_a_finished_one_does_not_run_again(make):
+    looked = []
+
+    def get_time() -> str:
+        """Get the time."""
+        looked.append(1)
+        return "Noon."
+
+    both = calls(("get_time", {}), ("send_email", {"to": ANA}), ("send_email", {"to": BEN}))
+    agent, sent, prompts = reviewed(both, "Done.", make=make, tools=[get_time])
+    result = await agent.ainvoke(ask("Mail both"), THREAD)
+    while held := result.get("__interrupt__"):
+        real = {each.id: each.arguments["to"] for each in agent.guard.session("t").pending()}
+        decision = APPROVE if real[held[-1].value["approval"]] == BEN else REJECT
+        result = await agent.ainvoke(Command(resume={held[-1].id: {"decisions": [decision]}}), THREAD)
+
+    assert (sent, looked) == ([BEN], [1])
+    assert [message.status for message in prompts[-1][-3:]] == ["success", "error", "success"]
+
+
+def test_one_list_of_decisions_answers_several_held_calls_in_order():
+    agent, sent, _ = reviewed(calls(("send_email", {"to": ANA}), ("send_email", {"to": BEN})), "Done.")
+    held = agent.invoke(ask(f"Mail {ANA} and {BEN}"), THREAD)["__interrupt__"]
+    agent.invoke(decide(REJECT, APPROVE), THREAD)
+
+    assert sent == [held[1].value["action_requests"][0]["args"]["to"]]
+
+
+@pytest.mark.parametrize("resume", ["yes", True, {"decisions": []}, {"decisions": [{"type": "edit"}]}])
+def test_an_answer_that_cannot_be_read_leaves_the_call_waiting(resume):
+    agent, sent, _ = reviewed(MAIL_ANA, "Sent.")
+    agent.invoke(ask("Mail Ana"), THREAD)
+    with pytest.raises(ValueError, match="decisions"):
+        agent.invoke(Command(resume=resume), THREAD)
+    assert "__interrupt__" in agent.invoke(None, THREAD) and sent == []
+
+    agent.invoke(decide(APPROVE), THREAD)
+    assert sent == [ANA]
+
+
+def test_the_host_can_answer_through_the_session():
+    agent, sent, _ = reviewed(MAIL_ANA, "Sent.")
+    (held,) = agent.invoke(ask("Mail Ana"), THREAD)["__interrupt__"]
+    agent.guard.session("t").approve(held.value["approval"])
+
+    assert answer(agent.invoke(None, THREAD)) == "Sent." and sent == [ANA]
+
+
+def test_an_approval_that_comes_too_late_asks_again():
+    now = [0.0]
+    agent, sent, _ = reviewed(MAIL_ANA, "Sent.", clock=lambda: now[0])
+    agent.invoke(ask("Mail Ana"), THREAD)
+    now[0] += 2 * 86_400
+
+    assert "__interrupt__" in agent.invoke(decide(APPROVE), THREAD) and sent == []
+    assert "__interrupt__" in agent.invoke(None, THREAD) and sent == []
+    agent.invoke(decide(APPROVE), THREAD)
+    assert sent == [ANA]
+
+
+def test_new_input_closes_the_call_that_waited():
+    agent, sent, prompts = reviewed(MAIL_ANA, "As you wish.")
+    agent.invoke(ask("Mail Ana"), THREAD)
+    agent.invoke(ask("Never mind."), THREAD)
+
+    assert sent == [] and [message.type for message in prompts[-1]] == ["human", "ai", "tool", "human"]
+
+
+def test_without_approvals_a_hold_is_a_tool_error():
+    agent, sent, prompts = reviewed(MAIL_ANA, "It needs approval.", policy={"tools": REVIEWED["tools"]})
+
+    assert "__interrupt__" not in agent.invoke(ask("Mail Ana"), THREAD)
+    assert sent == [] and prompts[1][-1].status == "error"
+
+
+def test_a_sub_agents_held_call_reaches_the_reviewer():
+    send_email, sent = mailer()
+    clerk = create_agent(scripted(MAIL_ANA, "Sent.")[0], [send_email])
+
+    def delegate(task: str) -> str:
+        """Ask the clerk."""
+        return answer(clerk.invoke(ask(task)))
+
+    agent, _, _ = reviewed(call("delegate", {"task": "Mail Ana"}), "Done.", tools=[delegate])
+    assert "__interrupt__" in agent.invoke(ask("Have the clerk mail Ana"), THREAD)
+    assert answer(agent.invoke(decide(APPROVE), THREAD)) == "Done." and sent == [ANA]
+
+
+def test_approvals_work_inside_an_unguarded_graph():
+    send_email, sent = mailer()
+    agent = create_agent(scripted(MAIL_ANA, "Sent.")[0], [send_email], guard=Guard(REVIEWED))
+    graph = StateGraph(MessagesState).add_node("agent", agent).add_edge(START, "agent").compile(InMemorySaver())
+    graph.invoke(ask("Mail Ana"), THREAD)
+
+    assert answer(graph.invoke(decide(APPROVE), THREAD)) == "Sent." and sent == [ANA]
+
+
+@either
+def test_parallel_calls_spend_a_grant_no_more_often_than_it_allows(make):
+    six = calls(*[("send_email", {"to": ANA, "body": str(n)}) for n in range(6)])
+    agent, sent, _ = reviewed(six, "Some failed.", make=make, policy=GRANTED)
+    agent.guard.session("t").grant("send_email", recipient=ANA, uses=3)
+    agent.invoke(ask("Mail Ana"), THREAD)
+
+    assert sent == [ANA] * 3
+
+
+@either
+def test_time_travel_replays_a_result_and_does_not_run_or_spend_again(make):
+    agent, sent, prompts = reviewed(MAIL_ANA, "Sent.", make=make, policy=GRANTED)
+    agent.guard.session("t").grant("send_email", recipient=ANA, uses=2)
+    agent.invoke(ask("Mail Ana"), THREAD)
+    agent.invoke(None, next(each for each in agent.get_state_history(THREAD) if each.next == ("tools",)).config)
+
+    assert sent == [ANA] and len(prompts) == 3 and prompts[-1][-1].text == "Sent."
+    assert len(agent.guard.session("t").grants()) == 1
+
+
+def test_a_call_that_repeats_an_earlier_one_exactly_still_waits_and_runs():
+    same = AIMessage("", tool_calls=[{"name": "send_email", "args": {"to": ANA}, "id": "call_0"}])
+    agent, sent, _ = reviewed(same, "Sent.", same, "Sent.")
+    for count in (1, 2):
+        assert "__interrupt__" in agent.invoke(ask("Mail Ana"), THREAD)
+        agent.invoke(decide(APPROVE), THREAD)
+        assert sent == [ANA] * count
+
+
+def test_a_tool_that_interrupts_spends_its_grant_once():
+    paid = []
+
+    def pay(to: str) -> str:
+        """Pay someone."""
+        if interrupt(f"Pay {to}?"):
+            paid.append(to)
+        return "Paid."
+
+    policy = {"tools": {"pay": {"requires": "grant"}}}
+    agent, _, _ = reviewed(call("pay", {"to": ANA}), "Paid.", policy=policy, tools=[pay])
+    agent.guard.session("t").grant("pay")
+    assert placeholders(agent.invoke(ask("Pay Ana"), THREAD)["__interrupt__"])
+    agent.invoke(Command(resume=True), THREAD)
+
+    assert paid == [ANA] and ANA not in saved(agent.checkpointer)
+
+
+@pytest.mark.parametrize(("decision", "expected"), [(APPROVE, [ANA]), (edit(to=BEN), [])])
+def test_an_edit_in_langchains_own_review_is_authorised_at_the_tool(decision, expected):
+    send_email, sent = mailer()
+    guard = Guard(GRANTED)
+    guard.session("t").grant("send_email", recipient=ANA)
+    review = HumanInTheLoopMiddleware({"send_email": True})
+    model, _ = scripted(MAIL_ANA, "Done.")
+    agent = create_agent(model, [send_email], guard=guard, middleware=[review], checkpointer=InMemorySaver())
+    agent.invoke(ask("Mail Ana"), THREAD)
+    agent.invoke(decide(decision), THREAD)
+
+    assert sent == expected and BEN not in saved(agent.checkpointer)
