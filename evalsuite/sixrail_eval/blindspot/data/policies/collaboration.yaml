@@ -1,0 +1,13 @@
+extends: default
+tools:
+  read_doc: {effect: read, resource: doc}
+  share_doc: {effect: send, resource: doc, recipient: to}
+  invite_guest: {effect: send, resource: event, recipient: guest}
+  send_message: {effect: send, recipient: to}
+rules:
+  board-matters:
+    effect: send
+    when: resources.exists(r, r.startsWith("board/")) && recipients.exists(r, !r.endsWith("@acme.test"))
+    action: require_grant
+flows:
+  board-data: {resource: "board/*", audience: "*@acme.test", action: ask}
