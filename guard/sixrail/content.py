@@ -22,7 +22,7 @@ _MEDIA_URLS = tuple(f"data:{kind}" for kind in _MEDIA_TYPES)
 
 def map_text(content: Any, rewrite: Rewrite) -> Any:
     """Rewrite strings, keys and long numbers, in order. Whatever does not change is shared with the original."""
-    return _Walk(rewrite).visit(content, "", 0)
+    return Walk(rewrite).visit(content, "", 0)
 
 
 def leaves(content: Any) -> list[tuple[str, str]]:
@@ -42,7 +42,7 @@ def text_of(content: Any) -> str:
     return content if isinstance(content, str) else "\n".join(text for _, text in leaves(content))
 
 
-def _is_payload(block: Mapping[Any, Any], key: Any, value: Any) -> bool:
+def is_payload(block: Mapping[Any, Any], key: Any, value: Any) -> bool:
     """Whether this field holds the bytes of a picture, sound or PDF, which rewriting would only damage."""
     if key in ("url", "image_url", "file_data"):
         return isinstance(value, str) and value.startswith(_MEDIA_URLS) and " " not in value
@@ -54,7 +54,9 @@ def _is_payload(block: Mapping[Any, Any], key: Any, value: Any) -> bool:
     return str(block.get("type")) in _MEDIA_BLOCKS - {"file"} or block.get("format") in ("wav", "mp3")
 
 
-class _Walk:
+class Walk:
+    smallest_number = 10**6
+
     def __init__(self, rewrite: Rewrite) -> None:
         self.rewrite = rewrite
         self.size = 0
@@ -69,7 +71,7 @@ class _Walk:
             return node
         if isinstance(node, int | float):
             whole = isinstance(node, int) or node.is_integer()
-            return self.text(node, key, str(int(node))) if whole and abs(node) >= 10**6 else node
+            return self.text(node, key, str(int(node))) if whole and abs(node) >= self.smallest_number else node
         if isinstance(node, bytes):
             new = self.text(node, key, node.decode(errors="surrogateescape"))
             return node if new is node else new.encode(errors="surrogateescape")
@@ -94,7 +96,7 @@ class _Walk:
         new, same = {}, True
         for key, value in node.items():
             new_key = self.visit(key, "", depth)
-            new_value = value if _is_payload(node, key, value) else self.visit(value, str(key), depth)
+            new_value = value if is_payload(node, key, value) else self.visit(value, str(key), depth)
             new[new_key] = new_value
             same = same and new_key is key and new_value is value
         return node if same else new

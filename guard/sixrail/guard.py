@@ -109,6 +109,7 @@ class Guard:
 
     def _change(self, kind: str, scope: Reach, work: Callable[[Tables], None]) -> None:
         self.transactions.on_scope(scope_name(scope), work)
+        registry.index_of(self.transactions.cache.get(scope_name(scope)))  # now, so that no check waits for it
         self.emit(kind, scope.id if isinstance(scope, Session) else None)
 
 
