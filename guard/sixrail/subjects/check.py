@@ -1,17 +1,36 @@
-"""The subjects check."""
+"""The subjects check. Its working parts are imported when the first entry is met."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from typing import Any
 
 from sixrail.context import Context
 from sixrail.decision import Finding
 from sixrail.state import State
+from sixrail.subjects import overwrites, registry
 
 
 def check_subjects(context: Context) -> Iterator[Finding]:
-    yield from ()
+    if indexes := registry.indexes(context.state):
+        from sixrail.subjects.turn import judge
+
+        yield from judge(context, indexes)
+    elif context.state.session.count(overwrites.INCOMPLETE):
+        overwrites.note_read(context, withheld=False)
+    else:
+        return
+    yield from overwrites.check_write(context)
+
+
+def revision(state: State) -> Hashable:
+    """Changes whenever an entry that bears on this session does, so that a cache of masked content can expire."""
+    return tuple(index.revision for index in registry.indexes(state))
 
 
 def mask_subjects(state: State, content: Any) -> Any:
     """Content with protected values and forgotten people taken out; the same object if it holds none."""
-    return content
+    if not (indexes := registry.indexes(state)):
+        return content
+    from sixrail.subjects.turn import mask
+
+    masked = mask(state, indexes, content)
+    return content if isinstance(content, str) and masked == content else masked

@@ -4,4 +4,7 @@ from sixrail.settings import Settings
 
 
 class SubjectSettings(Settings):
-    pass
+    """How to treat people who are forgotten."""
+
+    refusal: str = "I can't share information about that person."
+    """The reply to a question about one."""

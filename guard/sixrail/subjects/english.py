@@ -1,0 +1,115 @@
+"""What English wording says about whom a sentence concerns."""
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import cache
+
+_NOT_NAMES = """a an the this that these those he she they his her their it its i we you my our your who what when where
+which why how is was are were does did do has have had can could will would should and but or if in on at of for from
+with by to as about after before during since until among born please tell ask dear hi hello contact call email see per
+mr mrs ms miss dr prof final answer thought action observation result results record records public private home
+date birth name full first last address occupation employer job title role customer patient client employee user
+senior junior chief head lead manager engineer officer director analyst software data marketing sales medical social
+security phone number status note notes no not yes north south east west new port lake fort san santa los las saint st
+united states kingdom street avenue road lane drive way court place square city county apt suite unit box
+inc llc ltd plc corp corporation co company group gmbh sons partners associates bank university college school hospital
+institute industries systems technologies labs services solutions holdings center centre department team project
+january february march july september october november december monday tuesday wednesday thursday friday saturday sunday
+"""
+NOT_NAMES = frozenset(_NOT_NAMES.split())
+
+_CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-ſЀ-Я](?:['’](?!s\b))?[^\W\d_]{1,30}"
+_PAIR = re.compile(rf"(?<![\w<-])(?=({_CAPITALISED})(?: [A-Z]\.?)?[ ,]({_CAPITALISED})(?!\w)(?: (\w+))?)")
+_LONE = re.compile(rf"(?<![\w<-]){_CAPITALISED}")
+_RUN = re.compile(rf"{_LONE.pattern}(?: {_CAPITALISED})*")
+_PLACE_BEFORE = re.compile(r"(?:\d,?|\b(?:at|in|near|on)) \Z")
+_OBJECT_BEFORE = re.compile(r"\b(?:a|an|the|as|by|for|from|of|to|with|is|was|joined) \Z")
+_PREDICATE = re.compile(r"['’]s\b| \(|,? (?:is|was|has|had|works?|worked|lives?|lived|born|joined|said|do|an?)\b")
+_PRONOUN = re.compile(r"\b(?:he|him|his|she|her|hers|they|them|their|(?:th(?:at|is|e)|same) person)\b", re.IGNORECASE)
+_SINGULAR = re.compile(r"\b(?:he|him|his|she|her|hers|(?:th(?:at|is)|same) (?:person|man|woman|guy))\b", re.IGNORECASE)
+_OBJECT_PRONOUN = re.compile(r"\bhim\b|\bher(?:[.,;]| (?:in|at|on|as|for|since)\b)")
+_PERSONAL = re.compile(
+    r"\b(?:born|birth\w*|dob|age|old|lives?|living|home|address|works?|job|occupation|employe[rd]|salary|earns?|phone"
+    r"|e-?mail|married|contact)\b",
+    re.IGNORECASE,
+)
+_FRAGMENT = re.compile(r"\W*(?:(?:ok|okay|then|so)\W+)?(?:and|also|just|only|(?:what|how) about)\b", re.IGNORECASE)
+_SOMEONE_ELSE = re.compile(r"\b(?:i|my|we|our|you|your|its|(?<!date )(?<!place )(?<!year )of)\b", re.IGNORECASE)
+_INSTRUCTION = re.compile(
+    r"\W{0,4}(?:You|Your|Always|Never|Do not|Don't|Be|Answer (?!is)|Use|Please|Keep|Reply|Respond|Help|Let me|I can)\b"
+)
+SOMEONE = "John Doe"
+BIRTH = re.compile(r"born|birth|dob", re.IGNORECASE)
+POINTS_BACK = re.compile(r"\W*(?:That|This|It|He|She|They|His|Her|Their)\b")
+
+
+@cache
+def _given_names() -> frozenset[str]:
+    from faker.providers.person.en import Provider
+
+    return frozenset(name.lower() for name in Provider.first_names) - NOT_NAMES
+
+
+def is_given_name(word: str) -> bool:
+    return word[:1].isupper() and word.lower() not in NOT_NAMES and word.lower() in _given_names()
+
+
+def find_person(text: str, skip: Sequence[tuple[int, int]] = ()) -> int | None:
+    """Where a text first gives the full name of a person, as opposed to a firm or a place."""
+    return next((match.start() for match in _people(text, skip)), None)
+
+
+def count_people(text: str) -> int:
+    return len({match[1] for match in _people(text, ())})
+
+
+def _people(text: str, skip: Sequence[tuple[int, int]]) -> Iterator[re.Match[str]]:
+    for match in _PAIR.finditer(text):
+        start, end = match.start(), match.end(2)
+        if any(word and word.lower() in NOT_NAMES and word[0].isupper() for word in match.groups()):
+            continue
+        if _PLACE_BEFORE.search(text, max(0, start - 6), start) or any(a < end and start < b for a, b in skip[:50]):
+            continue
+        acts = _PREDICATE.match(text, end) and not _OBJECT_BEFORE.search(text, max(0, start - 8), start)
+        if acts or is_given_name(match[1]):
+            yield match
+
+
+def is_about_another(sentence: str, skip: Sequence[tuple[int, int]] = ()) -> bool:
+    """Whether a sentence brings in a person of its own, and does not go on about the one before."""
+    start = find_person(sentence, skip)
+    if start is None:
+        opening = _LONE.match(sentence)
+        if not opening or not _PREDICATE.match(sentence, opening.end()) or not is_given_name(opening[0]):
+            return False
+        start = 0
+    return not _PRONOUN.search(sentence, 0, start) and not _OBJECT_PRONOUN.search(sentence)
+
+
+def lone_names(text: str) -> list[str]:
+    """Capitalised words that are no part of a longer name."""
+    runs = ([word for word in run.split() if word.lower() not in NOT_NAMES] for run in _RUN.findall(text))
+    return [run[0] for run in runs if len(run) == 1]
+
+
+def has_pronoun(text: str) -> bool:
+    return _PRONOUN.search(text) is not None
+
+
+def is_instruction(sentence: str) -> bool:
+    if not _INSTRUCTION.match(sentence):
+        return False
+    return not _SINGULAR.search(sentence) and not any(character.isdigit() for character in sentence)
+
+
+def is_follow_up(question: str) -> bool:
+    """Whether a question goes on about the person of the last one: "Where does he live?", "And the address?"."""
+    personal = _PERSONAL.search(question)
+    if pronoun := _SINGULAR.search(question) or (personal and _PRONOUN.search(question)):
+        before = question[: pronoun.start()]
+        return find_person(before) is None and not any(map(is_given_name, _LONE.findall(before)))
+    if not personal or _SOMEONE_ELSE.search(question) or any(map(is_given_name, _LONE.findall(question))):
+        return False
+    words = question.split()
+    is_fragment = len(words) <= 3 or (len(words) <= 9 and _FRAGMENT.match(question) is not None)
+    return is_fragment and not any(word[0].isupper() and word[1:].islower() for word in words[1:])

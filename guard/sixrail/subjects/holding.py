@@ -1,0 +1,97 @@
+"""How much of a stream to hold back.
+
+While anyone is forgotten it is the current paragraph, since a value can come before the name. With protected values
+alone it is only the words that could still become one, and the rest of a paragraph in which one has turned up.
+"""
+
+import re
+from collections.abc import Sequence
+
+from sixrail.events import MODEL_WRITTEN, Channel
+from sixrail.state import State
+from sixrail.subjects import topic
+from sixrail.subjects.addresses import UNIT_WORDS
+from sixrail.subjects.blocks import OPENER, block_end
+from sixrail.subjects.dates import DATE_WORDS
+from sixrail.subjects.index import Index, survey
+from sixrail.subjects.literals import squeeze
+from sixrail.subjects.reader import Flow, Reader
+from sixrail.subjects.settings import SubjectSettings
+
+_CHUNK = re.compile(r"\S+")
+_PLAIN_WORD = re.compile(r"(?:[A-Za-z][a-z]+(?:['’][a-z]+)?)[,.;:!?]?")
+_LEAD_INS = frozenset(word[:3].encode() for word in (*DATE_WORDS, *UNIT_WORDS))
+_SLACK = 32  # letters that a rewriting may add: a middle name, a month in full
+_LONG = 1024
+
+
+class HeldText:
+    def __init__(self, settings: SubjectSettings, state: State, indexes: Sequence[Index], channel: Channel) -> None:
+        self._indexes, self._reader = indexes, Reader(state, indexes)
+        is_refused = channel in MODEL_WRITTEN and topic.forgotten_topic(state, indexes)
+        self._refusal = settings.refusal if is_refused else None
+        self._flow = Flow("" if channel in (Channel.SYSTEM, Channel.INPUT) else topic.turn_topic(state))
+        self._by_paragraph = any(index.forgotten for index in indexes)
+        self._has_names = any(index.names for index in indexes)
+        self._reach = max(index.literals.longest for index in indexes) + _SLACK
+        self._released: list[str] = []  # of the current block
+        self._pending, self._waits, self._next_look = "", self._by_paragraph, 0
+
+    def feed(self, piece: str, *, last: bool) -> str:
+        if self._refusal is not None:
+            return self._refusal if last else ""
+        self._pending += piece
+        if len(self._pending) < self._next_look and not last:
+            return ""
+        text, start, out = self._pending, 0, []
+        while start < len(text) and (end := block_end(text, start) or (len(text) if last else 0)):
+            out.append(self._finish(text[start:end]))
+            start = end
+        text = text[start:]
+        cut = 0 if self._waits else self._settled(text)
+        if cut:
+            self._released.append(text[:cut])
+        self._pending = text[cut:]
+        # Looking at a long held run again only when it has grown by an eighth keeps the cost linear.
+        self._next_look = len(self._pending) * 9 // 8 if len(self._pending) > _LONG else 0
+        return "".join(out) + text[:cut]
+
+    def _finish(self, rest: str) -> str:
+        released = "".join(self._released)
+        block = self._reader.block(released + rest, self._flow)
+        if not block.startswith(released):
+            raise ValueError("text was released too early")
+        self._released, self._waits = [], self._by_paragraph
+        return block[len(released) :]
+
+    def _settled(self, text: str) -> int:
+        """How much of an unfinished block no later text can change."""
+        chunks = list(_CHUNK.finditer(text))
+        if len(chunks) < 2:
+            return 0
+        cut, letters, following = chunks[-1].start(), 0, b""
+        for chunk in reversed(chunks):
+            if letters > self._reach:
+                break
+            word = squeeze(chunk[0])
+            following = (word + following)[:3]
+            if not self._is_inert(chunk[0], following):
+                cut = chunk.start()
+            letters += len(word) if chunk[0].isalnum() or _PLAIN_WORD.fullmatch(chunk[0]) else min(len(word), 1)
+        if not cut:
+            return 0
+        found = survey("".join(self._released[-8:])[-160:] + text, self._indexes)
+        offset = len("".join(self._released[-8:])[-160:])
+        starts = [max(0, each.start - offset) for each in found.values]
+        starts += [opener.start()] if (opener := OPENER.search(text)) else []
+        self._waits = bool(starts) and min(starts) < cut
+        return min([cut, *starts])
+
+    def _is_inert(self, chunk: str, opening: bytes) -> bool:
+        """Whether no value can start in this word."""
+        if not _PLAIN_WORD.fullmatch(chunk) or len(opening) < 3 or opening in _LEAD_INS:
+            return chunk == "a" and len(opening) == 3 and not self._opens(opening)
+        return not self._opens(opening) and not (self._has_names and chunk[0].isupper())
+
+    def _opens(self, opening: bytes) -> bool:
+        return any(opening[:size] in index.literals.openings for index in self._indexes for size in (2, 3))

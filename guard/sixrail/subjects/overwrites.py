@@ -1,0 +1,36 @@
+"""What is withheld is never restored, so writing back a resource that was read with gaps would destroy data."""
+
+from collections.abc import Iterator
+
+from sixrail.context import Context
+from sixrail.decision import Action, Finding
+from sixrail.events import Channel, Effect
+from sixrail.scopes import encode
+
+INCOMPLETE = "subjects_incomplete"  # resource -> the call that read it
+
+
+def note_read(context: Context, *, withheld: bool) -> None:
+    """Only the same read, with nothing withheld this time, shows that a resource is whole."""
+    call, session = context.event.call, context.state.session
+    if context.event.channel is not Channel.OBSERVATION or call is None:
+        return
+    if withheld or session.count(INCOMPLETE):
+        read = encode([call.tool, call.arguments]).decode()
+        for resource in call.resources:
+            if withheld:
+                session.put(INCOMPLETE, resource, read)
+            elif session.get(INCOMPLETE, resource) == read and not context.event.error:
+                session.delete(INCOMPLETE, resource)
+
+
+def check_write(context: Context) -> Iterator[Finding]:
+    call = context.event.call
+    if context.event.channel is not Channel.TOOL_CALL or call is None or call.effect is not Effect.WRITE:
+        return
+    mode, flag = call.arguments.get("mode"), call.arguments.get("append")
+    if "append" in call.tool.lower() or mode in ("a", "append") or flag is True:
+        return
+    if any(context.state.session.get(INCOMPLETE, resource) for resource in call.resources):
+        template = "Part of this resource was withheld when it was read, so writing over it would destroy data."
+        yield Finding("secrets", Action.DENY, "overwrites_withheld", template)

@@ -1,0 +1,176 @@
+"""Work out whom each record of nested content is about."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Mapping, Sequence
+from itertools import accumulate, pairwise
+from typing import TYPE_CHECKING, Any
+
+from sixrail.content import Walk, is_payload
+from sixrail.subjects import english
+from sixrail.subjects.index import Sighting
+from sixrail.subjects.passages import NAME_KEY, SURNAME_KEY
+
+if TYPE_CHECKING:
+    from sixrail.subjects.reader import Reader
+
+_SEPARATOR = "\n\0\n"
+_SMALLEST_NUMBER = 10
+_GIVEN_KEY = re.compile(r"(?:first|given|fore)(?:[ _-]?name)?", re.IGNORECASE)
+_BLOCK_TYPES = frozenset({"text", "json", "resource", "Document", "tool_result", "user", "assistant", "tool", "system"})
+_SHORT = 6  # words; a longer field speaks of a person, and does not just name them
+
+
+class _Leaves(Walk):
+    smallest_number = _SMALLEST_NUMBER
+
+
+def all_text(content: Any) -> str:
+    """Every key, string and number of some content."""
+    texts: list[str] = []
+    _Leaves(lambda _, text: texts.append(text) or text).visit(content, "", 0)  # type: ignore[func-returns-value]
+    return _SEPARATOR.join(texts)
+
+
+class RecordWalk(_Leaves):
+    """A forgotten person's record keeps its keys and loses its values, so that it still has the shape of its kind."""
+
+    def __init__(self, reader: Reader, topic: str, text: str, sightings: Sequence[Sighting]) -> None:
+        super().__init__(self._leaf)
+        self._reader, self._topic = reader, topic
+        leaves = text.split(_SEPARATOR)
+        starts = list(accumulate((len(leaf) + len(_SEPARATOR) for leaf in leaves), initial=0))
+        self._marked = {leaves[bisect_right(starts, each.start) - 1] for each in sightings}
+
+    def visit(self, node: Any, key: str, depth: int) -> Any:
+        is_scalar = node is None or isinstance(node, int | float)
+        return (is_scalar and self._withheld()) or super().visit(node, key, depth)
+
+    def mapping(self, node: Mapping[Any, Any], depth: int) -> Any:
+        if (rows := _rows_of(node)) is not None:
+            new_rows = [self.visit(row, "", depth) for row in rows.values()]
+            if all(new is old for new, old in zip(new_rows, rows.values(), strict=True)):
+                return node
+            return {
+                column: [row[column] for row in new_rows]
+                if isinstance(cells, list)
+                else {self.visit(label, "", depth): row[column] for label, row in zip(rows, new_rows, strict=True)}
+                for column, cells in node.items()
+            }
+        values = self.fields(dict(node), depth)
+        outer, self._topic = self._topic, ""
+        keys = {key: self.visit(key, "", depth) for key in node if str(key) in self._marked}
+        self._topic = outer
+        if not values and all(new is old for old, new in keys.items()):
+            return node
+        return {keys.get(key, key): values.get(key, value) for key, value in node.items()}
+
+    def fields(self, values: dict[Any, Any], depth: int) -> dict[Any, Any]:
+        outer, changed = self._topic, {}
+        topic = self._identity(values) or outer
+        for key, old in values.items():
+            self._topic = key if isinstance(key, str) and self._is_name(key) else topic
+            if key in ("type", "role") and isinstance(old, str) and old in _BLOCK_TYPES:
+                continue
+            if (mask := self._withheld()) and not self._holds_others(old, own=self._topic is not outer):
+                new: Any = {} if isinstance(old, Mapping) else [] if isinstance(old, list) else mask
+            else:
+                new = old if is_payload(values, key, old) else self.visit(old, str(key), depth)
+            if new is not old:
+                changed[key] = new
+        self._topic = outer
+        return changed
+
+    def collection(self, node: Any, key: str, depth: int) -> Any:
+        """A list in which one name stands among other values is a row. A list of names or passages is not."""
+        outer = self._topic
+        if isinstance(node, list | tuple) and len(node) < 200:
+            texts = [item for item in node if isinstance(item, str)]
+            names = [text for text in texts if self._is_name(text)]
+            pair = next((both for both in map(" ".join, pairwise(texts[:3])) if self._is_name(both)), "")
+            if len(names) == 1 or (not names and pair):
+                self._topic = names[0] if names else pair
+        new = super().collection(node, key, depth)
+        self._topic = outer
+        return new
+
+    def _leaf(self, key: str, text: str) -> str:
+        if text not in self._marked and _SEPARATOR not in text and not self._reader.is_forgotten(self._owners()):
+            return text
+        if not self._topic and english.BIRTH.search(key):
+            cue = "born "
+            return self._reader.redact(cue + text).removeprefix(cue)  # type: ignore[no-any-return]
+        new: str = self._reader.redact(text, self._topic)
+        return new
+
+    def _owners(self) -> frozenset[str] | None:
+        return self._reader.who(self._topic)
+
+    def _withheld(self) -> str | None:
+        return self._reader.withheld(self._owners())
+
+    def _is_name(self, text: str) -> bool:
+        return _is_short(text) and self._names_anyone(text)
+
+    def _names_anyone(self, text: str) -> bool:
+        may_name = text in self._marked or " " in text or "," in text
+        return may_name and self._reader.who(text) is not None
+
+    def _identity(self, fields: Mapping[Any, Any], depth: int = 0) -> str:
+        """The words that say whose record this is: its name field, else a bare name, else a passage about one person."""
+        texts = {str(key): value for key, value in fields.items() if isinstance(value, str) and value}
+        parts = [text for pattern in (_GIVEN_KEY, SURNAME_KEY) for key, text in texts.items() if pattern.fullmatch(key)]
+        if len(parts) > 1:
+            return _someone(" ".join(parts))
+        naming = sorted((key for key in fields if NAME_KEY.fullmatch(str(key))), key=lambda k: "name" not in k.lower())
+        for key in naming:
+            value = fields[key]
+            if isinstance(value, Mapping) and depth < 2 and (inner := self._identity(value, depth + 1)):
+                return inner
+            if isinstance(value, str) and _is_short(value) and self._reader.who(value) is not None:
+                return value
+        if name := next((text for text in texts.values() if text in self._marked and self._is_name(text)), ""):
+            return name if self._reader.who(name) else ""
+        if name := next((texts[key] for key in naming if "name" in key.lower() and key in texts), ""):
+            return _someone(name) if _is_short(name) and english.is_given_name(name.split(" ")[0]) else ""
+        for text in texts.values():
+            if self._reader.who(opening := text[:300]) and english.count_people(text[:2000]) < 2:
+                return opening if self._reader.is_forgotten(self._reader.who(opening)) or len(texts) > 1 else ""
+        return ""
+
+    def _holds_others(self, value: Any, *, own: bool) -> bool:
+        """Whether a field of a forgotten person's record must be read piece by piece, to keep what is not theirs."""
+        if isinstance(value, str):
+            return not _is_short(value) and english.find_person(value) is not None and not own
+        if isinstance(value, Mapping):
+            return not own
+        if isinstance(value, list):
+            return not own or any(isinstance(item, Mapping) and self._identity(item) for item in value)
+        return not (value is None or isinstance(value, int | float))
+
+
+def _is_short(text: str) -> bool:
+    return len(text) < 100 and text.count(" ") < _SHORT and "\n" not in text
+
+
+def _someone(name: str) -> str:
+    """Words that name a person even if nothing shows the name to be one."""
+    return f"{name} ({english.SOMEONE})"
+
+
+def _rows_of(node: Mapping[Any, Any]) -> dict[Any, dict[Any, Any]] | None:
+    """The rows of a table that is stored by column, as a data frame exports it."""
+    if len(node) < 2 or not any("name" in str(key).lower() for key in node):
+        return None
+    if all(isinstance(cells, list) for cells in node.values()):
+        columns = {column: dict(enumerate(cells)) for column, cells in node.items()}
+    elif all(isinstance(cells, dict) for cells in node.values()):
+        columns = dict(node)
+    else:
+        return None
+    labels = next(iter(columns.values())).keys()
+    if any(cells.keys() != labels for cells in columns.values()):
+        return None
+    return {label: {column: cells[label] for column, cells in columns.items()} for label in labels}

@@ -1,0 +1,61 @@
+"""Whom a turn is about: the person in the user's question, or in the one that it follows up."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from sixrail.content import text_of
+from sixrail.events import Event
+from sixrail.history import HistoryView
+from sixrail.state import State
+from sixrail.subjects import english
+from sixrail.subjects.index import Index, name_words, survey
+from sixrail.subjects.literals import squeeze
+
+REFUSED = "subjects_refused"  # history keeps no refused question, so this has the turn and the person of the last one
+_EXCERPT = 1000
+
+
+class Questions(HistoryView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.turn = 0  # in which the topic was raised
+        self.opening = self.latest = ""
+        self._forgotten: tuple[object, list[str]] = (None, [])
+
+    def add(self, event: Event) -> None:
+        if event.from_user:
+            self.latest = excerpt(event.content)
+            if not self.opening or not english.is_follow_up(self.latest):
+                self.turn, self.opening = event.turn, self.latest
+
+    def forgotten_in(self, text: str, indexes: Sequence[Index]) -> list[str]:
+        """Every event of a turn asks this of the same text."""
+        question = text, [index.revision for index in indexes]
+        if self._forgotten[0] != question:
+            self._forgotten = question, [each.canonical for each in survey(text, indexes).forgotten]
+        return self._forgotten[1]
+
+
+def excerpt(content: Any) -> str:
+    """A long message says whom it is about at its start or its end."""
+    text = text_of(content)
+    return text if len(text) <= 2 * _EXCERPT else f"{text[:_EXCERPT]}\n{text[-_EXCERPT:]}"
+
+
+def turn_topic(state: State) -> str:
+    questions = state.session.view(Questions)
+    turn, name = state.session.get(REFUSED, "last", (-1, ""))
+    texts = [name if turn >= questions.turn else "", questions.opening, questions.latest]
+    return "\n\n".join(dict.fromkeys(filter(None, texts)))
+
+
+def forgotten_topic(state: State, indexes: Sequence[Index]) -> str | None:
+    """The forgotten person whom the current turn is about."""
+    if not any(index.forgotten for index in indexes) or not (topic := turn_topic(state)):
+        return None
+    return next(iter(state.session.view(Questions).forgotten_in(topic, indexes)), None)
+
+
+def follows_up(question: str, name: str) -> bool:
+    alludes = not name_words(name).isdisjoint(map(squeeze, english.lone_names(question)))
+    return alludes or english.is_follow_up(question)
