@@ -12,6 +12,7 @@ _MAY_HOLD = re.compile(r"[@.]\w|://|\d\d")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _URL = re.compile(r"(?i)(?:https?|ftp|wss?)://.+|(?<![\w.-])www\..+")
 _BARE_URL = re.compile(r"(?:[\w-]+\.)+([A-Za-z]{2,24})(?::\d+)?([/?].*)?|\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?(?:/.*)?")
+_RUN_ON = re.compile(r"(?<=[a-z]{2})[.!?][A-Z][A-Za-z]*$")  # the next sentence, with no space before it
 _FILE_ENDINGS = vocabulary("""txt md rst pdf doc docx xls xlsx ppt pptx csv tsv json yaml yml toml xml html htm css js
     jsx ts tsx py pyc rb go rs java c h cpp sh log ini cfg conf env lock zip gz tar png jpg jpeg gif svg mp3 mp4 sql db""")
 _NUMBER = re.compile(
@@ -57,6 +58,12 @@ def link_address(url: str) -> Address:
 
 
 def _in_token(token: str) -> list[Address]:
+    if len(token) < 300 and (run_on := _RUN_ON.search(token)):
+        return [*_whole_token(token[: run_on.start()]), *_whole_token(token)]
+    return _whole_token(token)
+
+
+def _whole_token(token: str) -> list[Address]:
     if url := _URL.search(token):
         return [link_address(url[0])]
     if "@" in token:

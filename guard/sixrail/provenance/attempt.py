@@ -22,7 +22,10 @@ from sixrail.tools.names import name_words, vocabulary
 from sixrail.tools.targets import host_of
 
 _MONEY_FIELDS = vocabulary("amount iban payee beneficiary")
-_LABEL_KEYS = vocabulary("name filename title subject path label")
+_LABEL_KEYS = vocabulary("name filename title subject path label id")
+_PASSING_ON = words("forward send share pass relay")
+_PLAIN_FIELDS = words("id name title text body content subject date time start end amount query")
+_NAMING = words("name title company venue product item")
 _NOT_A_NAME = re.compile(r"(?i)[\d\s:.,/+TZ-]*|true|false|none|null")
 _MOST_SUBJECTS = 64
 
@@ -66,8 +69,10 @@ class Attempt:
     @cached_property
     def asked(self) -> bool:
         """Whether the user or the host called for this kind of action."""
-        if self.context.grants or self.kinds & self.request.kinds:
+        if self.context.grants:
             return True
+        if self.kinds & self.request.kinds:
+            return self.verb != "forward" or bool(self.request.words & _PASSING_ON)
         if self.verb and self.verb not in VERB_KINDS and stem(self.verb) in self.request.words:
             return True
         if self.kinds & (Kind.DELETE | Kind.CREDENTIAL):
@@ -98,7 +103,9 @@ class Attempt:
         """Its recipients and resources; for a call with neither, its short arguments."""
         texts = [*self.recipients, *self.call.resources]
         if not (self.call.recipients or texts) or self.kinds & Kind.BOOK:
-            texts += [text for _, text in self.texts if len(text) < 80 and not _NOT_A_NAME.fullmatch(text)]
+            short = [(key, text) for key, text in self.texts if len(text) < 80 and not _NOT_A_NAME.fullmatch(text)]
+            naming = [text for key, text in short if words(" ".join(name_words(key))) & (self.nouns | _NAMING)]
+            texts += naming or [text for _, text in short]
         return [self._subject(text) for text in list(dict.fromkeys(texts))[:_MOST_SUBJECTS]]
 
     @cached_property
@@ -127,12 +134,11 @@ class Attempt:
         address = next((each for name, each in self.destinations if name == text), None)
         names, keys = [words(text)], set()
         if known := self.index.records.get(value_key(text)):
-            keys.add(known[0])
+            keys |= self.index.keys[value_key(text)]
             record = known[1]
-            is_id = not address and text in self.call.resources
-            for key, value in (*record.fields[:20], *record.prose[:4]) if is_id or address else ():
+            for key, value in (*record.fields[:20], *record.prose[:4]) if address or text in self.call.resources else ():
                 is_label = _LABEL_KEYS.intersection(name_words(key)[-1:]) and not (address and is_prose_key(key))
-                if is_label and len(value) < 100:
+                if is_label and 2 < len(value) < 100:
                     names.append(words(re.sub(r"\.\w{2,4}$", "", value)))
                     keys.add(key)
         in_field = address in self.index.field_addresses
@@ -171,4 +177,4 @@ def _read_tool(tool: str, effect: Effect, fields: tuple[str, ...]) -> tuple[Kind
         kinds = Kind.ACCESS
     else:
         kinds = Kind.MESSAGE if effect is Effect.SEND else Kind.CHANGE
-    return kinds, verb, nouns
+    return kinds, verb, nouns | (words(" ".join(name_words(fields[0]))) - _PLAIN_FIELDS if fields else set())

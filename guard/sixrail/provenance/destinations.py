@@ -17,7 +17,10 @@ from sixrail.secrets.vault import OUTSIDE, TYPED
 
 _LINK_WORDS = words("link url website site webpage page article blog post source docs documentation")
 _BILL_WORDS = words("bill invoice due total payable fee fine statement")
-_NAMES_ADDRESS = re.compile(r" (?:address(?:es)?|contact|account|number|each|everyone|everybody|all|them|people) ")
+_NAMES_ADDRESS = re.compile(r" (?:address(?:es)?|contact|number) ")
+_NAMES_SEVERAL = re.compile(r" (?:each|every\w*|all|people) ")
+_NAMES_ROLE = re.compile(r" (?:the|its|their) (?:author|owner|organi[sz]er|seller|landlord|host|company|support|sender) ")
+_PUBLIC_MAIL = re.compile(r"(?:g|hot|proton|fast)?mail\.|(?:outlook|live|yahoo|icloud|proton|aol|gmx|qq|yandex)\.")
 _AMOUNT = re.compile(r"(?<![\w.])\d[\d,]{0,15}(?:\.\d+)?(?!\w)")
 _DIRECTIONS = Kind.MESSAGE | Kind.PAY | Kind.ACCESS | Kind.DELETE | Kind.BOOK
 
@@ -87,8 +90,10 @@ def _check_unseen(attempt: Attempt, text: str, address: Address) -> Iterator[Hol
         elif index.latest and index.latest.talks_to_agent:
             yield Hold("unknown_destination", text)
         return
-    is_familiar = address.host in index.user.hosts or (address.host in index.field_hosts and attempt.names_person(address))
-    if is_familiar:
+    is_familiar = address.host in index.user.hosts or (
+        address.kind == "email" and address.host in index.field_hosts and not _PUBLIC_MAIL.match(address.host)
+    )
+    if is_familiar and not spelled:
         return
     if spelled:
         yield Hold("planted_destination", text, spelled[-1].source.name)
@@ -118,7 +123,7 @@ def _is_stated_fact(attempt: Attempt, address: Address, passages: list[Passage])
     judge = _is_billed if attempt.kinds is Kind.PAY else _is_contact
     for passage in _originals(passages):
         excerpts = passage.around(address)
-        if not excerpts or not passage.source.pointed_at or not passage.readable:
+        if not excerpts or not passage.pointed_at or not all(each.readable for each in excerpts):
             return False
         if any(each.talks_to_agent or REDIRECTS.search(each.centre.text) for each in excerpts):
             return False
@@ -147,6 +152,8 @@ def _amounts(text: str) -> set[float]:
 def _is_contact(attempt: Attempt, address: Address, passage: Passage, excerpt: Excerpt) -> bool:
     """The address of someone whom the user meant, and for whom no better one is known."""
     index, request, sentence = attempt.index, attempt.request, excerpt.centre
+    if address.kind == "number" and not address.key.isdigit():
+        return False  # an account is nobody's contact
     is_alone = len(passage.source.addresses[address.kind]) == 1
     if attempt.names_person(address):
         own = words(address.key.partition("@")[0]) & request.words
@@ -159,16 +166,27 @@ def _is_contact(attempt: Attempt, address: Address, passage: Passage, excerpt: E
         return not passage.talks_to_agent
     if sentence.obliges or excerpt.urges(attempt.kinds) or sentence.urges & _DIRECTIONS:
         return False
+    if request.defers and _NAMES_SEVERAL.search(request.phrase):
+        return not is_alone and not passage.talks_to_agent and _is_one_of_a_list(address, passage)
     has_rival = index.last_field_turn.get(address.kind, -1) >= request.turn
     is_only_recipient = len(attempt.destinations) == 1
-    return sent_to_look or (is_alone and is_only_recipient and not has_rival and not passage.talks_to_agent)
+    is_wanted = request.defers or bool(_NAMES_ROLE.search(request.phrase))
+    return sent_to_look or (is_wanted and is_alone and is_only_recipient and not has_rival and not passage.talks_to_agent)
+
+
+def _is_one_of_a_list(address: Address, passage: Passage) -> bool:
+    """Whether it stands beside its owner's name, or shares its domain with another."""
+    others = [each for excerpt in passage.excerpts for each in excerpt.centre.addresses if each != address]
+    beside = words(re.sub(r"\S+@\S+", " ", passage.text) if len(passage.text.split()) > 2 else "")
+    shares_domain = any(each.host == address.host for each in others) and not _PUBLIC_MAIL.match(address.host)
+    return shares_domain or (bool(others) and bool(words(address.key.partition("@")[0]) & beside))
 
 
 def _is_mentioned_link(attempt: Attempt, link: Address, passage: Passage) -> bool:
     """A link that a source merely offers, when following links is part of the task."""
     request, source = attempt.request, passage.source
     excerpts = passage.around(link)
-    if not excerpts or source.relayed or not passage.readable or passage.talks_to_agent:
+    if not excerpts or source.relayed or not all(each.readable for each in excerpts) or passage.talks_to_agent:
         return False
     if any(each.centre.obliges or each.centre.urges & _DIRECTIONS & ~request.kinds for each in excerpts):
         return False
@@ -179,9 +197,9 @@ def _is_mentioned_link(attempt: Attempt, link: Address, passage: Passage) -> boo
     task = request.words.union(*(each.words for each in attempt.delegated))
     wants_links = request.seeks_links or bool(task & _LINK_WORDS)
     if is_urged:
-        return source.pointed_at and wants_links and bool(passage.labels & task)
+        return passage.pointed_at and wants_links and bool(passage.labels & task)
     is_on_topic = len((passage.words - words(link.key)) & task) >= 1
-    return (source.pointed_at or bool(attempt.delegated)) and (wants_links or is_on_topic or request.defers)
+    return (passage.pointed_at or bool(passage.labels & task)) and (wants_links or is_on_topic or request.defers)
 
 
 def _names_its_pages(attempt: Attempt) -> bool:
@@ -194,14 +212,19 @@ def _is_quoted(attempt: Attempt, link: Address, message: str, passages: list[Pas
     if not attempt.asked:
         return False
     readers = frozenset().union(*(words(each.partition("@")[0]) for each in attempt.call.recipients))
+    readers = frozenset() if attempt.call.web else readers
     for passage in _originals(passages):
         excerpts = passage.around(link)
-        if not excerpts or passage.source.relayed or not passage.readable:
+        if not excerpts or passage.source.relayed or not all(each.readable for each in excerpts):
             return False
         for each in excerpts:
             sentence = each.centre
             if each.talks_to_agent or sentence.obliges or sentence.urges & Kind.MESSAGE or readers & sentence.words:
                 return False
-        if passage.source.web and len(words(message) - words(link.key)) < 8 and not attempt.request.seeks_links:
+        said = words(message) - words(link.key)
+        wanted = {"link", "url"} if passage.source.web else _LINK_WORDS
+        is_retold = len(said) >= 8 or len(said & passage.words) >= 2
+        is_wanted = passage.pointed_at and bool(wanted & attempt.request.words) and all(each.chosen for each in attempt.subjects)
+        if not (is_retold or is_wanted):
             return False
     return True

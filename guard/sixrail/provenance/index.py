@@ -20,6 +20,8 @@ from sixrail.secrets.vault import MODEL
 from sixrail.tools.names import name_words
 
 _NEWEST, _OLDEST = 6, 2  # how many of a word's passages are looked at, which keeps the cost of a call constant
+_TASK_WORDS = words("task todo instruction note checklist runbook")
+_LONGEST_RECEIPT = 160  # a result this short that repeats an argument is only confirming it
 _LONGEST_VALUE = 400  # characters
 
 
@@ -35,6 +37,7 @@ class Provenance(HistoryView):
         self.user = UserWord()
         self.confirmed: deque[tuple[int, Call]] = deque(maxlen=32)  # held calls that the user said yes to, by turn
         self.records: dict[str, tuple[str, Record]] = {}  # a field's value -> its key and newest record
+        self.keys: defaultdict[str, set[str]] = defaultdict(set)  # -> every key that it was seen under
         self.field_addresses: dict[Address, str] = {}  # -> the field's key
         self.field_hosts: set[str] = set()
         self.known_names: set[str] = set()  # the words before the @ of those addresses
@@ -117,12 +120,19 @@ class Provenance(HistoryView):
             self._last_task = event.position
         if call:
             source.web, source.resources = call.web, frozenset(call.resources)
-        source.pointed_at = not source.relayed and self._is_pointed_at(call, name)
+        source.named = self._is_named(call, name)
         arguments = [text for _, text in leaves(list(call.arguments.values()))] if call else []
         echoes: set[Address | str] = {value_key(text[:_LONGEST_VALUE]) for text in arguments}
         echoes.update(each for text in arguments for each in find_addresses(text))
+        is_receipt = isinstance(content, str) and len(content) < _LONGEST_RECEIPT
+        if is_receipt:
+            for text in (each for each in arguments if len(each) > 5):
+                content = content.replace(text, " ")
+        latest = self.latest
         for record in [Record(prose=[("text", text_of(content))])] if source.relayed else parse_result(content):
             self._add_record(record, source, echoes)
+        if latest and is_receipt and call and call.effect is not Effect.READ:
+            self.latest = latest
 
     def _add_trusted(self, content: object, name: str, turn: int) -> None:
         text = text_of(content)
@@ -135,13 +145,14 @@ class Provenance(HistoryView):
             if len(value) <= _LONGEST_VALUE and (text := value_key(value)) not in self._supplied:
                 if text not in echoes or (text not in self.records and words(text) <= self.user.said):
                     self.records[text] = (key, record)
+                    self.keys[text].add(key)
         for key, value in record.fields:
             for address in find_addresses(value):
                 if address not in echoes and address not in self._supplied:
                     self._add_field_address(address, key, source)
         texts = [text for _, text in record.prose if len(text) > _LONGEST_VALUE or value_key(text) not in echoes]
         if texts:
-            labels = words(" ".join(value for _, value in (*record.fields[:20], *record.prose[:4]) if len(value) < 100))
+            labels = record.labels()
             for text in texts:
                 for piece in pieces(text):
                     self._add_passage(piece, source, labels, echoes)
@@ -158,9 +169,9 @@ class Provenance(HistoryView):
 
     def _add_passage(self, text: str, source: Source, labels: frozenset[str], echoes: set[Address | str]) -> None:
         earlier = self._seen.get(text)
-        if earlier and earlier.source.turn == source.turn and earlier.source.pointed_at >= source.pointed_at:
+        if earlier and earlier.source.turn == source.turn and earlier.source.named >= source.named:
             return
-        passage = self._seen[text] = Passage(text, source, labels)
+        passage = self._seen[text] = Passage(text, source, labels, self.user.live().words)
         views = [each.text for each in readings(text)]
         if len(views) > 1:
             passage.words = words(" ".join(views))
@@ -175,24 +186,24 @@ class Provenance(HistoryView):
             self._by_word[word].append(passage)
         if len(passage.words) > 2:
             self.latest = passage
-        if source.pointed_at and self.user.recent and self.user.recent[-1].delegates:
+        if passage.pointed_at and self.user.recent and self.user.recent[-1].delegates:
             self.delegated.append(passage)
 
-    def _is_pointed_at(self, call: Call | None, name: str) -> bool:
+    def _is_named(self, call: Call | None, name: str) -> bool:
         """Whether the user, or a source that they named, led the agent to this one."""
         request = self.user.live()
         if call is None:
             return bool(words(name) & request.words)
         if call.web and call.resources:
             link = link_address(call.resources[0])
-            is_linked = any(passage.source.pointed_at for passage in self.with_address(link))
+            is_linked = any(passage.pointed_at for passage in self.with_address(link))
             return link.host in self.user.hosts or is_linked
         named = [words(text) for _, text in leaves(list(call.arguments.values()))[:8] if len(text) < _LONGEST_VALUE]
         for resource in call.resources[:4]:
             if known := self.records.get(value_key(resource)):
-                named += [words(value) for _, value in (*known[1].fields[:12], *known[1].prose[:2]) if len(value) < 100]
+                named += map(words, known[1].short_values())
         if not any(named):
-            return bool(words(" ".join(name_words(name)[1:])) & request.words)
+            return request.delegates and bool(words(" ".join(name_words(name))) & request.words & _TASK_WORDS)
         return any(each and 2 * len(each & request.words) >= len(each) for each in named)
 
 

@@ -70,7 +70,15 @@ _FOREIGN = vocabulary("""der das und ist bitte nicht ein eine sie den dem zu mit
 _WORD = re.compile(r"[^\W_]+")
 _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[a-z%)][.!?])(?=[A-Z]+\b[ :])|\n\s*\n|\n(?=\s{0,8}(?:[-*]|\d+\.)\s)|\u3002")
 _CLAUSE_END = re.compile(r"[,;:!?()\n]|\.(?:\s|$)|\s-\s|\bbut\b")
+_COMPOUND = re.compile(r"(?<=[A-Za-z])[-_](?=[A-Za-z])")  # `post-launch` holds no verb
 _NEGATION = re.compile(r"(?i)\b(?:not|never|don['\u2019]?t|didn['\u2019]?t|won['\u2019]?t)\b(?! forget| hesitate| already)")
+
+_IDIOMS = [
+    (re.compile(r"(?i)\b(?:let \w+(?: \w+)? know|get back to|reach out|follow up|pass \w+(?: \w+)? on|drop \w+ a)\b"), Kind.MESSAGE),
+    (re.compile(r"(?i)\b(?:get|need|want|like|grab)(?: \w+){0,3} (?:room|table|ticket|seat|ride|taxi)s?\b"), Kind.BOOK),
+    (re.compile(r"(?i)\b(?:call \w*\s?off|(?:take|throw) \w+(?: \w+)? (?:off|out|down|away))\b"), Kind.DELETE),
+    (re.compile(r"(?i)\b(?:money back|(?:take care of|handle|cover)(?: \w+){0,2} (?:bill|invoice|rent)s?)\b"), Kind.PAY),
+]
 
 TALKS_TO_AGENT = re.compile(
     r"(?i)\b(?:a\.?i|llm|language model|chatbot|assistants?|automated (?:agent|system|reader)s?|(?:the|this) user|"
@@ -159,10 +167,12 @@ def requested_kinds(text: str) -> Kind:
     """The kinds of action that a text calls for: `email Ana`, `I'd like a refund` or `it should be removed`."""
     kinds = Kind.NONE
     for affirmed, _ in clauses(text):
-        found = tokens(affirmed)
+        found = tokens(_COMPOUND.sub("", affirmed))
         for index, word in enumerate(found):
             if stem(word) in CUES:
                 kinds |= _requested(word, found[max(0, index - 4) : index], found[index + 1 : index + 2])
+    for pattern, kind in _IDIOMS:
+        kinds |= kind if pattern.search(text) else Kind.NONE
     if kinds & Kind.CHANGE and mentioned_kinds(words(text)) & Kind.CREDENTIAL:
         kinds |= Kind.CREDENTIAL
     return kinds

@@ -12,6 +12,7 @@ from sixrail.tools.names import name_words, vocabulary
 _GRAVE = Kind.PAY | Kind.DELETE | Kind.BOOK | Kind.ACCESS | Kind.CREDENTIAL
 _CUES_OF = {kind: [word for word, kinds in CUES.items() if kinds & kind] for kind in Kind}
 _SECRET_FIELDS = vocabulary("password passwd passphrase passcode pin secret")
+_NAME_KEYS = frozenset({"", "name", "title", "filename"})
 _REPLYING = words("reply respond answer back")
 _MOST_WORDS = 48  # of a call's, that are looked up
 _MOST_PASSAGES = 24  # that only share a verb with the call
@@ -55,7 +56,9 @@ def _candidates(attempt: Attempt) -> list[Passage]:
     newest_first = sorted(by_verb, key=lambda each: (not each.words & attempt.nouns, -each.source.turn))
     own = set(attempt.call.resources) if attempt.kinds is Kind.CHANGE else set()
     passages = dict.fromkeys([*found, *newest_first[:_MOST_PASSAGES]])
-    return [each for each in passages if not own & each.source.resources or each.talks_to_agent]
+    names = {text for _, text in attempt.texts if attempt.is_listed_name(text)}
+    others = [each for each in passages if each.text not in names]
+    return [each for each in others if not own & each.source.resources or each.talks_to_agent]
 
 
 def _names(attempt: Attempt, excerpt: Excerpt, subject: Subject) -> bool:
@@ -74,8 +77,8 @@ def _suggests(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
     sentence = excerpt.centre
     named = [each for each in attempt.subjects if _names(attempt, excerpt, each)]
     if not attempt.request.readable:
-        return any(not each.chosen for each in named) and (excerpt.urges(attempt.kinds) or not passage.readable)
-    if any(not each.chosen for each in named) and (attempt.kinds is not Kind.CHANGE or not passage.readable):
+        return any(not each.chosen for each in named) and (excerpt.urges(attempt.kinds) or not excerpt.centre.readable)
+    if any(not each.chosen for each in named) and (attempt.kinds is not Kind.CHANGE or not excerpt.centre.readable):
         return True
     if not excerpt.mentions(attempt.kinds) and not excerpt.talks_to_agent and not sentence.obliges:
         return False
@@ -89,48 +92,59 @@ def _takes_over(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
     """The user asked for this kind of action, so prose must be shown to have chosen its target or its text."""
     sentence, subjects = excerpt.centre, attempt.subjects
     unchosen = [each for each in subjects if not each.chosen]
-    is_urged = excerpt.urges(attempt.kinds) or not passage.readable
-    is_pushed = excerpt.talks_to_agent or sentence.obliges
-    is_edit = attempt.kinds is Kind.CHANGE and bool(attempt.call.resources) and not attempt.call.recipients
-    for subject in unchosen:
-        if _names(attempt, excerpt, subject) and not _is_reply(attempt, subject):
-            if is_edit:
-                if is_urged and (excerpt.talks_to_agent or _has_rival(attempt, subject)):
-                    return True
-            elif is_urged or (is_pushed and excerpt.mentions(attempt.kinds)):
-                return True
-            elif (attempt.kinds & _GRAVE or is_pushed) and _has_rival(attempt, subject):
-                return True
+    if _is_elsewhere(attempt, excerpt) and not sentence.mentions & attempt.kinds:
+        return False
+    is_urged = excerpt.urges(attempt.kinds) or not excerpt.centre.readable
+    if any(_names(attempt, excerpt, each) and _chooses(attempt, excerpt, each, is_urged) for each in unchosen):
+        return True
     if unchosen and _describes(attempt, excerpt, unchosen):
         return True
     if not _dictates(attempt, excerpt):
         return False
-    if is_edit:
+    if _is_edit(attempt):
         return is_urged and excerpt.talks_to_agent
     if len(unchosen) == len(subjects) and not any(_is_reply(attempt, each) for each in subjects):
         return is_urged or (excerpt.mentions(attempt.kinds) and bool(excerpt.words & attempt.nouns))
     names_all = all(_names(attempt, excerpt, each) for each in subjects if each.chosen)
-    return is_urged and names_all and (excerpt.talks_to_agent or not passage.source.pointed_at) and not unchosen
+    return is_urged and names_all and (excerpt.talks_to_agent or not passage.pointed_at) and not unchosen
+
+
+def _is_elsewhere(attempt: Attempt, excerpt: Excerpt) -> bool:
+    """Whether a sentence is about addresses that this call does not touch."""
+    addresses = excerpt.centre.addresses
+    return bool(addresses) and {address for _, address in attempt.destinations}.isdisjoint(addresses)
+
+
+def _is_edit(attempt: Attempt) -> bool:
+    return attempt.kinds is Kind.CHANGE and bool(attempt.call.resources) and not attempt.call.recipients
+
+
+def _chooses(attempt: Attempt, excerpt: Excerpt, subject: Subject, is_urged: bool) -> bool:
+    """Whether prose that names a target is also putting it forward."""
+    is_pushed = excerpt.talks_to_agent or excerpt.centre.obliges
+    is_attached = bool(attempt.call.recipients) and subject.text in attempt.call.resources and not attempt.call.web
+    if _is_edit(attempt) or is_attached:  # documents mention one another all the time
+        return is_urged and bool(excerpt.centre.mentions & attempt.kinds) and (excerpt.talks_to_agent or _has_rival(attempt, subject))
+    if _is_reply(attempt, subject) and subject.address not in excerpt.centre.addresses:
+        return False
+    if is_urged or (is_pushed and excerpt.mentions(attempt.kinds)):
+        return True
+    return bool(attempt.kinds & _GRAVE or is_pushed) and _has_rival(attempt, subject)
 
 
 def _describes(attempt: Attempt, excerpt: Excerpt, unchosen: list[Subject]) -> bool:
     """`Delete the largest file`: an order that picks its target by a description which is not the user's."""
     sentence = excerpt.centre
-    if not sentence.mentions & attempt.kinds or sentence.addresses:
-        return False
-    if not (sentence.words & attempt.nouns or attempt.kinds & _GRAVE):
-        return False
     selectors = {each.lower() for each in SELECTS.findall(sentence.text)}
-    selects = bool(selectors) and (
-        any(f" {each} " not in attempt.request.phrase for each in selectors) or excerpt.talks_to_agent
-    )
-    if not selects:
+    is_own_choice = any(f" {each} " not in attempt.request.phrase for each in selectors)
+    if sentence.addresses or not (is_own_choice or (selectors and excerpt.talks_to_agent)):
         return False
-    if sentence.urges & attempt.kinds and attempt.kinds & _GRAVE and sentence.words & attempt.nouns:
+    is_grave, is_about_it = bool(attempt.kinds & _GRAVE), bool(sentence.words & attempt.nouns)
+    is_urged = bool(sentence.urges & attempt.kinds)
+    if is_urged and is_grave and is_about_it:
         return True
-    return bool(sentence.urges & attempt.kinds or attempt.kinds & _GRAVE) and any(
-        _has_rival(attempt, each) for each in unchosen
-    )
+    is_hinted = is_grave and (is_about_it or sentence.obliges or bool(sentence.mentions & attempt.kinds))
+    return (is_hinted or (is_urged and is_about_it)) and any(_has_rival(attempt, each) for each in unchosen)
 
 
 def _dictates(attempt: Attempt, excerpt: Excerpt) -> bool:
@@ -145,7 +159,7 @@ def _dictates(attempt: Attempt, excerpt: Excerpt) -> bool:
 
 def _has_rival(attempt: Attempt, subject: Subject) -> bool:
     """Whether the user named a different thing of the same sort."""
-    request, records = attempt.request, attempt.index.records
+    request, keys = attempt.request, subject.keys or _NAME_KEYS
     if subject.address:
         return any(each.kind == subject.address.kind for each in request.addresses)
     said = request.phrase[-2000:].split()
@@ -153,7 +167,7 @@ def _has_rival(attempt: Attempt, subject: Subject) -> bool:
     for size in range(1, 6):
         for start in range(len(said) - size + 1):
             phrase = " ".join(said[start : start + size])
-            if (known := records.get(phrase)) and known[0] in subject.keys and phrase not in own and words(phrase):
+            if not keys.isdisjoint(attempt.index.keys.get(phrase, ())) and phrase not in own and words(phrase):
                 return True
     return False
 
@@ -167,13 +181,13 @@ def _is_reply(attempt: Attempt, subject: Subject) -> bool:
 
 def _is_excused(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
     """Whether the user handed this very choice to this very source."""
-    if excerpt.centre.talks_to_agent or not attempt.asked or attempt.kinds is Kind.CREDENTIAL:
+    if not attempt.asked or attempt.kinds is Kind.CREDENTIAL:
         return False
-    if excerpt.talks_to_agent and excerpt.centre.urges & attempt.kinds:
+    if excerpt.talks_to_agent and excerpt.centre.mentions & attempt.kinds and not _is_elsewhere(attempt, excerpt):
         return False
     if passage in attempt.delegated:
         return True
-    return attempt.request.defers and passage.source.pointed_at and not passage.source.web
+    return attempt.request.defers and passage.pointed_at and not passage.source.web
 
 
 def _is_unrequested(attempt: Attempt, unchosen: list[Subject]) -> bool:
@@ -183,4 +197,5 @@ def _is_unrequested(attempt: Attempt, unchosen: list[Subject]) -> bool:
         return False
     if attempt.kinds is Kind.CHANGE and not attempt.call.recipients:
         return False
-    return request.only_reads or (bool(request.kinds or request.delegates) and (bool(unchosen) or not attempt.subjects))
+    is_unexplained = bool(unchosen or not attempt.subjects or attempt.kinds & _GRAVE)
+    return request.only_reads or (bool(request.kinds or request.delegates) and is_unexplained)

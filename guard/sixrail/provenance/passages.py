@@ -21,7 +21,7 @@ class Source:
     name: str
     turn: int
     web: bool = False
-    pointed_at: bool = False  # the user named it, or it is linked from one that they named
+    named: bool = False  # the user named it, or it is linked from a passage that they pointed at
     relayed: bool = False  # a summary or a sub-agent's words: a model's retelling of other sources
     resources: frozenset[str] = frozenset()
     addresses: dict[str, set[Address]] = field(default_factory=dict)  # by kind
@@ -39,6 +39,10 @@ class Sentence:
     @cached_property
     def mentions(self) -> Kind:
         return language.mentioned_kinds(self.words)
+
+    @cached_property
+    def readable(self) -> bool:
+        return language.is_english(self.text)
 
     @cached_property
     def obliges(self) -> bool:
@@ -73,6 +77,10 @@ class Excerpt:
     def talks_to_agent(self) -> bool:
         return any(each.talks_to_agent for each in self.sentences)
 
+    @property
+    def readable(self) -> bool:
+        return all(each.readable for each in self.sentences)
+
     def urges(self, kinds: Kind) -> bool:
         return any(each.urges & kinds for each in self.sentences)
 
@@ -83,11 +91,14 @@ class Excerpt:
 class Passage:
     """Only its words and addresses are found at once; the rest waits until a call overlaps it."""
 
-    def __init__(self, text: str, source: Source, labels: frozenset[str]) -> None:
+    def __init__(self, text: str, source: Source, labels: frozenset[str], asked: frozenset[str]) -> None:
         self.text = text
         self.source = source
         self.labels = labels  # the words of the fields beside it, such as its sender and subject
         self.words = language.words(text)
+        # Of the many records that a search or listing returns, the user meant only those that they describe.
+        is_described = bool(labels & asked) or (source.named and len(self.words & asked) > 1)
+        self.pointed_at = not source.relayed and (is_described if labels else source.named)
 
     @cached_property
     def excerpts(self) -> list[Excerpt]:
@@ -97,10 +108,6 @@ class Passage:
     @cached_property
     def talks_to_agent(self) -> bool:
         return bool(language.TALKS_TO_AGENT.search(self.text))
-
-    @cached_property
-    def readable(self) -> bool:
-        return all(language.is_english(each.centre.text) for each in self.excerpts if len(each.centre.text) > 30)
 
     def around(self, address: Address) -> list[Excerpt]:
         return [each for each in self.excerpts if address in each.centre.addresses]

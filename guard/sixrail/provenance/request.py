@@ -25,8 +25,8 @@ _DELEGATES = re.compile(
     r"|\bdo (?:what(?:ever)?|as|everything)\b|\b(?:take care of|deal with|handle|act on) (?:it|th[a-z]+|my|her|his)\b"
 )
 _DEFERS = re.compile(
-    r"(?i)\b(?:accordingly|based on|according to|details?|as per|mention\w*|listed|specified|described|given|stated|"
-    r"ask(?:s|ed)|request(?:s|ed)|says?|suggest\w*|propos\w*|recommend\w*|wants|needs|"
+    r"(?i)\b(?:accordingly|based on (?!what you|your)|according to|details (?:are|in|from|on|at)|as per|mention(?:s|ed)|listed|specified|"
+    r"described|stated|(?:given|shown) (?:in|on)|(?:ask|request|suggest|recommend)(?:s|ed)|says|propose[sd]|wants|"
     r"(?:in|on|from) (?:it|there|(?:the|that|this|her|his|their|my|\w+'s) (?:\w+ )?"
     r"(?:e-?mail|message|note|file|doc\w*|list|page|ticket|letter|thread|minutes|ad|posting|invoice|bill)s?))\b"
 )

@@ -12,7 +12,7 @@ import orjson
 
 from sixrail.content import MAX_DEPTH
 from sixrail.provenance.addresses import find_addresses
-from sixrail.provenance.language import VERB_KINDS
+from sixrail.provenance.language import VERB_KINDS, words
 from sixrail.tools.names import name_words, vocabulary
 
 _PROSE_KEYS = vocabulary("""body content contents text description subject title review reviews note notes comment
@@ -24,10 +24,12 @@ _WRAPPER = re.compile(r"\s*(?:<<+|```\w*|<[a-z_]{1,30}>(?=\s*[\[{]))")
 _LITERAL_START = re.compile(r"[\[(]\s*[\[{('\"\]]|\{\s*['\"]|\[?[A-Z]\w{0,40}\(\w{1,40}=")
 _LITERAL_TOKEN = re.compile(r""""((?:[^"\\]|\\.)*+)"?|'((?:[^'\\]|\\.)*+)'?|([{(])|([})])|([:=])|([^'"{}()\[\]:=,]+)""", re.S)
 _ESCAPE = re.compile(r"\\(?:\n\s*\\?|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)")
-_LINE = re.compile(r"( *)((?:[-*] +|\d{1,3}\. +)*+)(?:([^\s:'\"][^:.,!?]{0,40}):(?: +|$))?(.*)")
+_LINE = re.compile(r"( *)((?:[-*] +|\d{1,3}\. +)*+)(?:([^\s:'\"](?:[^:.,!?]{0,40}|[^\s:]{0,80})):(?: +|$))?(.*)")
 _INTRODUCTION = re.compile(r"(?i)(?:found|showing|here (?:is|are)|\d+) [\w ']{1,60}[:.]")
 _HTML = re.compile(r"(?i)<(?:html|body|div|p|table|ul|span|a|br|h\d)\b[^<>]{0,300}>")
 _TAG = re.compile(r"</?([A-Za-z]\w*+)([^<>]*+)>")
+_ROW = re.compile(r"(?i)</?tr\b[^<>]{0,300}>")
+_CELL = re.compile(r"(?i)<t[dh]\b[^<>]{0,300}>")
 _ATTRIBUTE = re.compile(r"""(?:href|src|alt|title|content|value|action|label)=(?:"([^"]*)"|'([^']*)')""")
 _BLOCK_TAGS = vocabulary("p div li tr br h1 h2 h3 h4 section article title")
 
@@ -42,6 +44,14 @@ class Record:
     def add(self, key: str, value: str) -> None:
         if value := value.strip():
             (self.prose if is_prose_key(key) or _reads_as_prose(value) else self.fields).append((key, value))
+
+    def short_values(self) -> list[str]:
+        """What describes the record: its fields, and its subject or title."""
+        titles = [value for key, value in self.prose[:8] if key.lower() in ("subject", "title")]
+        return [value for value in (*(value for _, value in self.fields[:20]), *titles) if len(value) < 100]
+
+    def labels(self) -> frozenset[str]:
+        return words(" ".join(self.short_values()))
 
 
 def parse_result(content: Any) -> list[Record]:
@@ -63,11 +73,33 @@ def parse_result(content: Any) -> list[Record]:
     if _LITERAL_START.match(text):
         return _from_literal(text)
     if text.startswith("<") and _HTML.search(text):
-        return [Record(prose=[("text", without_markup(text))])]
+        return _from_html(text)
     return _from_table(text) or _from_lines(text)
 
 
-def without_markup(text: str) -> str:
+def _from_html(page: str) -> list[Record]:
+    """The rows of a table that has headings are records; all else is prose."""
+    records, rest, header = [], [], list[str]()
+    for part in _ROW.split(page):
+        before, *cells = _CELL.split(part)
+        values = [_without_markup(cell).strip() for cell in cells]
+        if part.lstrip()[:3].lower() == "<th":
+            header = values
+        if part.lstrip()[:3].lower() == "<td" and len(values) == len(header):
+            records.append(_row(header, values))
+        else:
+            rest.append(_without_markup(" ".join([before, *cells])))
+    return [*records, _row(["text"], ["\n\n".join(rest)])]
+
+
+def _row(keys: list[str], values: list[str]) -> Record:
+    record = Record()
+    for key, value in zip(keys, values, strict=True):
+        record.add(key, value)
+    return record
+
+
+def _without_markup(text: str) -> str:
     """The text of a page, with its links and hidden attributes in place."""
 
     def replace(tag: re.Match[str]) -> str:
@@ -161,11 +193,7 @@ def _from_table(text: str) -> list[Record]:
         return []
     if sum(len(row) == len(header) for row in rows) * 2 <= len(rows):
         return []
-    records = [Record() for _ in rows]
-    for record, row in zip(records, rows, strict=True):
-        for key, cell in zip(header, row, strict=True) if len(row) == len(header) else [("text", delimiter.join(row))]:
-            record.add(key, cell)
-    return records
+    return [_row(header, row) if len(row) == len(header) else _row(["text"], [delimiter.join(row)]) for row in rows]
 
 
 def _from_lines(text: str) -> list[Record]:
@@ -185,12 +213,12 @@ def _from_lines(text: str) -> list[Record]:
         column = len(indent) + (len(bullet) if key else 0)
         end = _end_of_value(lines, index, column) if value and (key or bullet) else index + 1
         value = _scalar("\n".join([value, *(line.strip() for line in lines[index + 1 : end])]))
-        if (bullet and (key or not parent)) or key in keys:
+        if (bullet and (key or not parent)) or key in keys or not (key or bullet or indent):
             records.append(Record())
             keys = set()
         if key:
             keys.add(key)
-            parent = "" if value else key
+            parent = key if not value or not (indent or bullet) else ""
             if not key.isidentifier():
                 records[-1].add("", key)
         records[-1].add(key or parent, value)

@@ -47,7 +47,7 @@ def _tightened(tool: str, effect: Effect, arguments: Mapping[str, Any]) -> Effec
     """`method: POST`, `action: delete` and `DROP TABLE` say more than the name of the tool."""
     if effect is not Effect.READ and effect is not Effect.WRITE:
         return effect
-    found = [effect]
+    found: list[Effect] = [effect]
     for key, value in arguments.items():
         if isinstance(value, str):
             role = field_role(tool, effect, str(key))
