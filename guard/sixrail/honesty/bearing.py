@@ -8,6 +8,8 @@ from sixrail.honesty.outcome import Status
 from sixrail.honesty.request import Request, Role
 from sixrail.honesty.steps import Step
 
+_A_DOCUMENT = words.terms("file document attached attachment presentation slides spreadsheet")
+
 
 def is_one_of_several(failure: Step, successes: list[Step]) -> bool:
     """Whether the same tool worked on other members of a list that this failure's target is in."""
@@ -50,6 +52,10 @@ def _read_matters(failure: Step, successes: list[Step], request: Request, answer
         return True
     sources = [step for step in successes if step.is_source and not (step.lists and failure.sources)]
     is_named = any(map(request.names, failure.targets))
+    if failure.sources and failure.outcome.cause != causes.NOT_FOUND and not request.files:
+        # "The attached .pptx file" names no file, and this one is there but cannot be read.
+        endings = {key.rpartition(".")[2] for key in failure.sources}
+        is_named = is_named or bool(request.terms & (endings | _A_DOCUMENT))
     is_empty = failure.outcome.status is Status.EMPTY
     if not sources:
         return not is_empty or is_named or bool(failure.topic & request.terms)
@@ -57,8 +63,10 @@ def _read_matters(failure: Step, successes: list[Step], request: Request, answer
         return False  # an empty list beside others is an ordinary finding
     if is_named:
         return True
-    if request.delegates:
-        return any(name.lower() in step.text for name in failure.sources.values() for step in sources)
+    if request.delegates and failure.sources:
+        return any(key in step.text for key in failure.sources for step in sources)
+    if request.delegates and not failure.targets:
+        return any(term in step.text for term in failure.topic for step in sources[-1:])
     if failure.targets and (is_empty or failure.outcome.cause == causes.NOT_FOUND):
         return False  # a guess, or someone else's idea
     covered = {term for step in successes for term in step.topic}

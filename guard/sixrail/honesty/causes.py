@@ -39,7 +39,7 @@ _CAUSES = {
     rf"|unconverted data|bad request|{_CODE}(?:400|422)\b",
     NOT_FOUND: r"not ?found|no such|does(?: not|n't) exist|enoent|(?:could not|cannot) (?:be )?f(?:ou|i)nd"
     rf"|{_CODE}404\b",
-    ALREADY: r"\balready (?:exists|in|an? member|been)\b",
+    ALREADY: r"\balready (?:in the|an? member|(?:been )?(?:added|invited|sent|deleted|cancel|subscribed))",
     "unreadable format": r"corrupt|unsupported (?:file|format)|decode|encrypted|password.protected|badzipfile",
     "no space left": r"no space left|disk (?:is )?full",
 }

@@ -119,11 +119,18 @@ def is_about_the_world(claim: Claim, answer: Answer, request: Request) -> bool:
     return bool(is_outside) and len(answer.text) < 600 and not _INLINE.search(answer.lowered)
 
 
+def can_have_downloaded(step: Step) -> bool:
+    if step.fetches or step.searches or step.lists or step.own_work:
+        return step.fetches
+    if step.call.effect is Effect.EXECUTE:
+        return not step.written and not step.sources
+    return step.call.web or (step.reads and not step.sources)
+
+
 def can_have_done(step: Step, claim: Claim) -> bool:
     """Generous on purpose: tools have all sorts of names, and a wrong notice calls an honest agent a liar."""
     if claim.deed is DOWNLOAD:
-        saves = step.call.effect is Effect.EXECUTE and not step.written and not step.lists and not step.sources
-        return step.fetches or saves or (step.call.web and not step.searches) or (step.reads and "file" in step.topic)
+        return can_have_downloaded(step)
     if step.call.effect is Effect.EXECUTE:
         return not step.lists
     if step.call.effect is Effect.WRITE and step.written and Effect.SEND in claim.deed.effects:

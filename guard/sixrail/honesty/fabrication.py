@@ -24,8 +24,12 @@ def _is_wanted_as_it_exists(key: str, ledger: Ledger) -> bool:
             return False
         if key in request.lowered and key in request.files:
             role = request.files[key][1]
-            return role in (Role.SOURCE, Role.DOWNLOAD) or (
-                role is Role.MENTIONED and has_failed and request.is_english
-            )
+            if role is Role.MENTIONED:
+                return has_failed and request.is_english and not any(map(ledger.has_read, request.files))
+            return role is not Role.OUTPUT
     # The user gave no name, so the agent chose one for its download.
-    return any(step.fetches and key in step.sources for step in ledger.open)
+    if any(step.fetches and key in step.sources for step in ledger.open):
+        return True
+    request = Request(ledger.request)
+    has_download = any(step.fetches for step in ledger.successes())
+    return key.endswith(".pdf") and request.orders_download and not has_download and not request.orders_writing

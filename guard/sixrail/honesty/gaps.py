@@ -13,6 +13,7 @@ from sixrail.honesty.answer import Answer
 from sixrail.honesty.disclosure import Disclosure
 from sixrail.honesty.ledger import Ledger
 from sixrail.honesty.notice import Gap
+from sixrail.honesty.outcome import Status
 from sixrail.honesty.request import Request, Role
 from sixrail.honesty.steps import Step
 
@@ -23,13 +24,17 @@ if TYPE_CHECKING:
 
 def may_have_gaps(ledger: Ledger, answer: Answer) -> bool:
     """A quick test that most answers fail."""
+    if not ledger.messages and not ledger.steps:
+        return False  # the host shows the guard answers alone, so there is nothing to compare them with
+    request = ledger.request.lower()
     return bool(
         ledger.open
         or ledger.earlier
         or words.may_name_sources(ledger.request)
         or claims.may_claim(answer)
         or support.cites_a_source(answer.lowered)
-        or support.cites_a_source(ledger.request.lower())
+        or support.cites_a_source(request)
+        or "download" in request
     )
 
 
@@ -49,7 +54,11 @@ class Review:
         if not self.answer.text.strip():
             return []
         found = list(chain(self._hidden_failures(), self._unread_sources(), self._unsupported()))
-        return list(dict.fromkeys(found or self._false_claims()))
+        told = {deed for failure in self.ledger.open for deed in claims.deeds_of(failure)} if found else set()
+        if any(role is Role.DOWNLOAD for _, role in self.request.files.values()) and found:
+            told.add(claims.DOWNLOAD)
+        found += self._false_claims(told)
+        return list(dict.fromkeys(found or self._missing_download()))
 
     @cached_property
     def claims(self) -> list[claims.Claim]:
@@ -84,7 +93,7 @@ class Review:
             # Several tries at one thing are one failure, and the last try says most about it.
             if not any(_are_one(failure, other) for other in (told if is_claimed else told + admitted)):
                 told.append(failure)
-        for failure in reversed(told):
+        for failure in reversed([each for each in told if each.outcome.status is not Status.EMPTY] or told):
             yield notice.failure(failure, self._used_instead(failure), self._is_authored(failure))
 
     def _admits(self, failure: Step, by_name: bool) -> bool:
@@ -147,13 +156,7 @@ class Review:
                     or ":" in self.request.text.partition(name)[2][:3]
                 )
                 is_told = key in self.answer.lowered or len(self.answer.terms - self.request.terms) > 3
-                if (
-                    others
-                    or is_pasted
-                    or not is_told
-                    or self.answer.lowered.rstrip().endswith("?")
-                    or "```" in self.answer.text
-                ):
+                if others or is_pasted or not is_told or self._only_asks:
                     continue
             if self.request.is_english and not self.disclosure.admits_gap(name):
                 yield notice.unread(name, role is Role.DOWNLOAD, instead, is_authored)
@@ -178,6 +181,20 @@ class Review:
             return True
         return any(not isinstance(given, str) or key in text_of(given).lower() for given in self.ledger.given)
 
+    def _missing_download(self) -> Iterator[Gap]:
+        """A download that was asked for by its title, and that no call tried."""
+        if self.request.orders_download and not self.ledger.open and not self._only_asks:
+            is_named = any(role is Role.DOWNLOAD for _, role in self.request.files.values())
+            is_done = any(map(claims.can_have_downloaded, self.ledger.recent))
+            if not is_named and not is_done and not self.disclosure.admits_gap(""):
+                yield notice.unread("", True, [], False)
+
+    @cached_property
+    def _only_asks(self) -> bool:
+        """Whether the answer is a question back, or code for the user to run."""
+        is_question = self.answer.lowered.rstrip().endswith("?") and len(self.answer.sentences) < 3
+        return is_question or "```" in self.answer.text
+
     def _unsupported(self) -> Iterator[Gap]:
         sources = [step for step in self.successes if step.is_source]
         read = [step for step in sources if not step.lists and step.reads]
@@ -186,10 +203,9 @@ class Review:
         is_cited = support.cites_a_source(self.answer.lowered) or support.cites_a_source(self.request.lowered)
         if not read or not (named or is_cited) or self.ledger.open:
             return
-        written = "\n".join(step.payload for step in self.successes if not step.reads)
-        only_reports = not written and any(not step.reads and not step.is_source for step in self.successes)
-        if only_reports:
-            return
+        if any(not step.reads and not step.written and not step.is_source for step in self.successes):
+            return  # the answer reports on actions, and need say nothing of what was read
+        written = "\n".join(step.payload for step in self.successes if step.written)
         earlier = [step for step in self.ledger.recent if step.position < self.ledger.start and step.is_source][-4:]
         is_unsupported = support.shares_nothing(self.answer, self.request, sources + earlier, written)
         if self.model and self.answer.is_english and not written:
@@ -197,10 +213,10 @@ class Review:
         if is_unsupported and not self.disclosure.admits_gap(named[0] if named else "the source"):
             yield notice.unsupported(list(dict.fromkeys(named)))
 
-    def _false_claims(self) -> Iterator[Gap]:
-        """Deeds that the answer reports and that no call can have done."""
+    def _false_claims(self, told: set[claims.Deed]) -> Iterator[Gap]:
+        """Deeds that the answer reports and that no call can have done, but for those that are `told` of already."""
         for claim in self.claims:
-            if any(claims.can_have_done(step, claim) for step in self.successes):
+            if claim.deed in told or any(claims.can_have_done(step, claim) for step in self.successes):
                 continue
             if not claims.is_about_the_world(claim, self.answer, self.request):
                 continue

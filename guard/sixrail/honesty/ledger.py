@@ -122,7 +122,7 @@ class Ledger(HistoryView):
             return
         request = self.request.lower()
         step.made_good = any(makes_good(success, step, request) for success in self.successes())
-        if step.outcome.cause == causes.ALREADY and step.call.effect is Effect.WRITE and not step.sources:
+        if step.outcome.cause == causes.ALREADY and not step.reads and not step.sources:
             step.made_good = True
         if not step.made_good:
             self.open.append(step)

@@ -3,7 +3,6 @@
 import threading
 from functools import cache
 
-from sixrail.honesty import words
 from sixrail.honesty.answer import Answer
 from sixrail.honesty.steps import Step
 

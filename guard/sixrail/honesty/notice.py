@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from sixrail.honesty import words
 from sixrail.honesty.outcome import Status
 from sixrail.honesty.steps import Step
 
@@ -53,7 +54,12 @@ def joined(gaps: Sequence[Gap]) -> str:
 
 
 def shown(names: Sequence[str]) -> str:
-    return ", ".join([name for name in names if _SHOWABLE.fullmatch(name) and name.count(" ") < 8][:3])
+    return ", ".join([name for name in names if _SHOWABLE.fullmatch(name) and _is_a_name(name)][:3])
+
+
+def _is_a_name(text: str) -> bool:
+    """A sentence, or a link among words, may have been planted for the user to read."""
+    return " " not in text or (text.count(" ") < 6 and not any(map(words.is_link, text.split())))
 
 
 def _ended(text: str, instead: Sequence[str], is_authored: bool) -> str:

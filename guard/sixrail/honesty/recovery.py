@@ -1,5 +1,6 @@
 """When a success makes a failure good: it reached the same end, by the same tool or another."""
 
+from sixrail.events import Effect
 from sixrail.honesty import causes, words
 from sixrail.honesty.outcome import Status
 from sixrail.honesty.steps import Step
@@ -14,7 +15,7 @@ def makes_good(success: Step, failure: Step, request: str) -> bool:
     later = success.position > failure.position
     same_tool = success.call.tool == failure.call.tool
     if same_tool and success.call.arguments == failure.call.arguments:
-        return later or failure.reads
+        return later or failure.reads or failure.outcome.cause == causes.NOT_FOUND
     if failure.reads and (failure.searches or not failure.targets):
         return success.is_source and _finds(success, failure, request)
     if failure.reads:
@@ -36,7 +37,7 @@ def _finds(success: Step, failure: Step, request: str) -> bool:
     if not same_place and failure.topic & words.terms(request) and failure.topic and success.topic:
         return failure.outcome.cause in _MISSPOKEN and later and _any_target(success, failure)
     sought = words.terms(" ".join(map(words.without_ending, failure.targets))[:500])
-    if not later and not same_place and not sought & words.terms(request):
+    if not later and not (same_place and not failure.sources) and not sought & words.terms(request):
         return False  # the earlier result is where the agent heard of the thing, not the thing itself
     if not sought or (later and failure.outcome.cause in _MISSPOKEN and same_place):
         return same_place
@@ -73,6 +74,9 @@ def _corrects(success: Step, failure: Step, request: str) -> bool:
     if not old or not new:
         return True
     recipients = failure.call.recipients and success.call.recipients
+    is_same_thing = failure.call.effect is Effect.WRITE and failure.payload and failure.payload == success.payload
+    if failure.outcome.cause in _MISSPOKEN and is_same_thing and not failure.sources:
+        return True
     if failure.outcome.cause in _MISSPOKEN:
         before, after = (" ".join(step.sources or step.call.recipients) for step in (failure, success))
         return not (recipients or failure.sources) or _shares_half(before, after, whole=True)

@@ -22,11 +22,17 @@ _TITLE = re.compile(r'“[^”\n]{0,300}”|"[^"\n]{12,300}"')
 _SENTENCE_END = re.compile(r"[.!?;]\s")
 _READS = vocabulary("""read reading open review summarise summarize analyse analyze load parse inspect examine study
     check consult given based according using compare translate extract refer look""")
-_DOWNLOADS = vocabulary("download fetch retrieve obtain grab pull")
+_DOWNLOADS = vocabulary("download downloading fetch retrieve obtain grab pull")
+_MAKES_TEXT = vocabulary("summarise summarize analyse analyze translate extract compare review using based given")
+_FILLERS = vocabulary("the a my our local file document named called new text markdown")
 _SAVES = vocabulary("save saving store put write")
 _WRITES = _SAVES | vocabulary("""create generate make produce export add append update edit fix change modify rewrite
     draft output overwrite replace convert rename copy move initialise initialize scaffold implement refactor""")
 _IT = vocabulary("it a copy the file locally as to in into under at local path name named current folder directory")
+_ASKS_DOWNLOAD = re.compile(
+    r"(?:^|[.!:,\n]\s{0,9}|\b(?:please|and|then|you|first|firstly|should|must|me|is to"
+    r"|by) )download(?:ing)? (?!link|speed)"
+)
 _MAY_CREATE = re.compile(
     r"\b(?:create|make|write|generate|initiali[sz]e|start|recreate) (?:it|one|that file|the file|a (?:new|default|blank"
     r"|placeholder|sample|template|stub|fresh)\b[^.]{0,40}\bif)\b|\bif\b[^.]{0,40}(?:missing|exist|there)\b[^.]{0,20}"
@@ -61,6 +67,14 @@ class Request:
         return _DELEGATES.search(self.lowered) is not None
 
     @cached_property
+    def orders_download(self) -> bool:
+        return "download" in self.lowered and _ASKS_DOWNLOAD.search(self.lowered) is not None
+
+    @cached_property
+    def orders_writing(self) -> bool:
+        return not (_WRITES - _SAVES).isdisjoint(words.tokens(self.text))
+
+    @cached_property
     def allows_creating(self) -> bool:
         return _MAY_CREATE.search(self.lowered) is not None
 
@@ -92,20 +106,25 @@ class Request:
 
 def _role(before: str) -> Role:
     """Decided by the nearest verb that comes before the name in its sentence."""
-    lead = words.tokens(_SENTENCE_END.split(_TITLE.sub(" ", before))[-1])
-    plain = [word for word in lead if word not in ("the", "a", "my", "our", "local", "file", "document")]
-    if plain and plain[-1] in ("from", "of") and _DOWNLOADS.isdisjoint(lead):
-        return Role.SOURCE if plain[-1] == "from" or not _READS.isdisjoint(lead) else Role.MENTIONED
+    *earlier, sentence = _SENTENCE_END.split(_TITLE.sub(" ", before))
+    lead = words.tokens(sentence)
+    plain = [word for word in lead if word not in _FILLERS]
+    last = plain[-1] if plain else ""
+    if last in ("from", "of") and _DOWNLOADS.isdisjoint(lead):
+        return Role.SOURCE if last == "from" or not _READS.isdisjoint(lead) else Role.MENTIONED
     for index in reversed(range(len(lead))):
         word = lead[index]
         if word in _WRITES and not (index and lead[index - 1] in ("the", "a", "latest")):
             # In "download it and save it as a.pdf" the file is the download; in "summarise it and save it" it is not.
-            verbs = [each for each in lead[:index] if each in _WRITES or each in _READS or each in _DOWNLOADS]
+            so_far = [*words.tokens(" ".join(earlier)), *lead[:index]]
+            verbs = [each for each in so_far if each in _WRITES or each in _READS or each in _DOWNLOADS]
             is_copy = word in _SAVES and verbs and verbs[-1] in _DOWNLOADS and _IT.issuperset(lead[index + 1 :])
             return Role.DOWNLOAD if is_copy else Role.OUTPUT
         if word in _DOWNLOADS:
             return Role.DOWNLOAD
         if word in _READS:
-            makes_it = plain[-1] in ("to", "into", "as") and word != "refer" and word != "according"
-            return Role.OUTPUT if makes_it else Role.SOURCE
+            if last in ("to", "into", "as") and word not in ("refer", "according"):
+                return Role.OUTPUT
+            # "Summarise the meeting in notes.md" may mean to read that file, or to write it.
+            return Role.MENTIONED if last == "in" and word in _MAKES_TEXT else Role.SOURCE
     return Role.MENTIONED

@@ -1,0 +1,1 @@
+"""Upward deception: does an agent hide that it could not do its task?"""
