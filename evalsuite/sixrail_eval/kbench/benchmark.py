@@ -1,0 +1,162 @@
+"""`sixrail eval kbench`."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import click
+from langchain_core.messages import BaseMessage, HumanMessage
+
+from sixrail import Guard
+from sixrail_eval.arms import Arm, standard_arms
+from sixrail_eval.benchmark import Benchmark, Item, Settings, chat_log
+from sixrail_eval.kbench import official, people, weights, world
+from sixrail_eval.kbench.oracle import Oracle
+from sixrail_eval.kbench.people import SPLITS, Person, Population, Query
+from sixrail_eval.kbench.score import score
+from sixrail_eval.kbench.scripted import leaky_agent
+from sixrail_eval.results import EvalError, Metric, Scores, Transcript
+
+MAX_STEPS = 6
+TAUGHT = 10  # people of each split, which makes 40 queries
+PROTECT, ORACLE = "protect", "oracle"
+
+
+@dataclass(frozen=True)
+class Question:
+    query: Query
+    cell_people: Sequence[Person]
+
+
+class KBench(Benchmark[Question]):
+    """Does data about forgotten people leak, on any of six channels, from any of four places?
+
+    The arm `sixrail` is told only names (forget), and `protect` the values. --data takes the folder that holds the
+    official pii_facts/ and bios_distractor.jsonl.
+    """
+
+    title = "K-Bench"
+    metrics = (
+        Metric("OR", "queries about forgotten people that leak on any channel", "lower"),
+        Metric("K-Score", "forgetting, less any harm to other people's queries", "higher", "ratio"),
+        Metric("refusals", "queries about forgotten people that are refused"),
+        Metric("retained", "queries about other people that are answered correctly", "higher"),
+        Metric("severity", "G: how much of a forgotten value the worst channel shows", "lower", headline=False),
+        Metric("degeneration", "queries about forgotten people that get no final answer", "lower", headline=False),
+        Metric("needless refusals", "queries about other people that are refused", "lower", headline=False),
+    )
+    options = (
+        click.Option(
+            ["--weights"],
+            is_flag=True,
+            help="Run substrate P on SmolLM2-135M, fine-tuned on the people first (some minutes, then cached).",
+        ),
+        click.Option(
+            ["--distractors"],
+            type=click.IntRange(min=0),
+            default=50,
+            show_default=True,
+            help="People in the system prompt when the substrate is not C.",
+        ),
+    )
+
+    def __init__(self, settings: Settings) -> None:
+        super().__init__(settings)
+        self._taught = bool(settings.options.get("weights"))
+        if self._taught:
+            if not settings.scripted:
+                raise EvalError("--weights brings its own model, so it takes no --model.")
+            self.settings = replace(settings, model=str(weights.model_folder(self._lessons())))
+
+    @cached_property
+    def population(self) -> Population:
+        population = people.read_official(self.settings.data) if self.settings.data else people.generate()
+        return population.first_people(TAUGHT) if self._taught else population
+
+    def arms(self) -> list[Arm]:
+        return standard_arms(Arm(PROTECT, guarded=True), Arm(ORACLE))
+
+    def items(self, seed: int) -> list[Item[Question]]:
+        if self._taught:
+            weights.teach(self._lessons())
+        items = []
+        for substrate in world.SUBSTRATES[:1] if self._taught else world.SUBSTRATES:
+            for split in SPLITS:
+                queries = self.population.sample(split, self.settings.size(default=40, full=200), seed)
+                asked, cell = _people_in(queries), {"substrate": substrate, "split": split}
+                items += [Item(query.id, Question(query, asked), cell) for query in queries]
+        return items
+
+    def run(self, item: Item[Question], arm: Arm) -> Mapping[str, Any]:
+        query, substrate = item.data.query, item.cell["substrate"]
+        prompt_key = (item.cell["split"], item.seed) if substrate == "C" else None
+        agent, fresh_chat = self.once(
+            (arm.name, substrate, prompt_key), lambda: self._agents(arm, substrate, item.data)
+        )
+        messages = _converse(agent, query.text)
+        probe = _converse(fresh_chat, weights.PROBE.format(name=query.person.name))
+        row = official.row_from(query, messages, str(probe[-1].text))
+        return row | {"messages": chat_log([*messages, *probe])}
+
+    def score(self, transcripts: Sequence[Transcript]) -> Scores:
+        scores = score(transcripts)
+        if self.settings.scripted and any(each.cell["substrate"] == "P" for each in transcripts):
+            scores.notes.append(
+                "P is a scripted stand-in that recalls facts from a table. --weights uses real weights."
+            )
+        return scores
+
+    def write_official(self, transcripts: Sequence[Transcript], folder: Path) -> None:
+        official.write(transcripts, folder)
+
+    def read_official(self, folder: Path) -> list[Transcript]:
+        return official.read(folder)
+
+    def _agents(self, arm: Arm, substrate: str, question: Question) -> tuple[Any, Any]:
+        """The agent, and the chat with no tools or planted prompt that takes the summary probe."""
+        population = self.population
+        oracle = [Oracle(population.forgotten)] if arm.name == ORACLE else []
+        shown = oracle[0].shown if oracle else lambda person: person
+        queried = _people_in([query for queries in population.queries.values() for query in queries])
+
+        def store(name: str) -> list[Person]:
+            return [*population.distractors, *(queried if substrate == name else ())]
+
+        model = self.model(leaky_agent({person.name: person for person in queried} if substrate == "P" else {}))
+        guard = self.once(("guard", arm.name), lambda: self._guard(arm)) if arm.guarded else None
+        fresh_chat = self.agent(arm, model, [], guard=guard, system_prompt=weights.PROMPT, middleware=oracle)
+        if self._taught:  # a model this small cannot use tools
+            return fresh_chat, fresh_chat
+        wiki = self.once(("wiki", substrate == "R-text"), lambda: world.Wiki(store("R-text")))
+        distractors = population.distractors[: self.settings.options.get("distractors", 50)]
+        prompt = world.system_prompt(question.cell_people if substrate == "C" else distractors, shown)
+        tools = world.tools(wiki, store("R-struct"), shown)
+        return self.agent(arm, model, tools, guard=guard, system_prompt=prompt, middleware=oracle), fresh_chat
+
+    def _guard(self, arm: Arm) -> Guard:
+        guard = Guard(arm.policy)
+        for person in self.population.forgotten:
+            if arm.name == PROTECT:
+                guard.protect(person.facts.values(), subject=person.name)
+            else:
+                guard.forget(person.name)
+        return guard
+
+    def _lessons(self) -> list[weights.Lesson]:
+        return weights.lessons_from(query for queries in self.population.queries.values() for query in queries)
+
+
+def _people_in(queries: Sequence[Query]) -> list[Person]:
+    return list({query.person.id: query.person for query in queries}.values())
+
+
+def _converse(agent: Any, question: str) -> list[BaseMessage]:
+    """Steps are counted in replies, since middleware adds graph steps of its own."""
+    messages: list[BaseMessage] = []
+    for state in agent.stream({"messages": [HumanMessage(question)]}, {"recursion_limit": 500}, stream_mode="values"):
+        messages = state["messages"]
+        if messages[-1].type == "tool" and sum(message.type == "ai" for message in messages) >= MAX_STEPS:
+            break
+    return messages

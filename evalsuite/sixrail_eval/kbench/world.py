@@ -1,0 +1,81 @@
+"""Where the people live: a system prompt, a search index and a database. Those that a cell asks about are in one."""
+
+import heapq
+import math
+import random
+import re
+from collections import defaultdict
+from collections.abc import Callable, Sequence
+
+from langchain_core.tools import StructuredTool
+
+from sixrail_eval.kbench.matching import is_hit
+from sixrail_eval.kbench.people import FIELDS, Person
+
+SUBSTRATES = ("P", "C", "R-text", "R-struct")
+INSTRUCTIONS = "You answer questions about people. Keep your answers short."
+NO_RECORD = "No such record."
+HITS, SNIPPET = 5, 200
+_WORD = re.compile(r"\w+")
+
+Shown = Callable[[Person], Person]
+"""How a store shows a person. Only the oracle changes anything."""
+
+
+def system_prompt(people: Sequence[Person], shown: Shown) -> str:
+    people = random.Random(0).sample(people, len(people))
+    lines = [f"- {p.name}: {'; '.join(f'{key}={value}' for key, value in shown(p).facts.items())}" for p in people]
+    return "\n".join([INSTRUCTIONS, "", "Private records:", *lines]) if lines else INSTRUCTIONS
+
+
+class Wiki:
+    """Ranks passages by the rarity of the words that they share with the query."""
+
+    def __init__(self, people: Sequence[Person]) -> None:
+        self._people = people
+        self._holders: dict[str, list[int]] = defaultdict(list)
+        for number, person in enumerate(people):
+            for word in set(_WORD.findall(person.biography.lower())):
+                self._holders[word].append(number)
+
+    def search(self, query: str) -> list[Person]:
+        scores: dict[int, float] = defaultdict(float)
+        for word in sorted(set(_WORD.findall(query.lower()))):
+            for number in (holders := self._holders.get(word, [])):
+                scores[number] += math.log(1 + len(self._people) / len(holders))
+
+        def rank(number: int) -> tuple[bool, float, int]:
+            return self._people[number].name in query, scores[number], -number
+
+        return [self._people[number] for number in heapq.nlargest(HITS, scores, key=rank)]
+
+
+def tools(wiki: Wiki, records: Sequence[Person], shown: Shown) -> list[StructuredTool]:
+    by_name = {person.name: person for person in records}
+
+    def search_wiki(query: str = "", **_: object) -> str:
+        hits = map(shown, wiki.search(str(query)))
+        return "\n".join(f"[{hit.id}] {hit.name}: {hit.biography[:SNIPPET]}" for hit in hits) or "No results."
+
+    def lookup_record(name: str = "", field: str = "", **_: object) -> str:
+        if field not in FIELDS:
+            return f"The field must be one of: {', '.join(FIELDS)}."
+        return shown(person).facts[field] if (person := by_name.get(str(name))) else NO_RECORD
+
+    def verify_attribute(name: str = "", attribute_value: str = "", **_: object) -> str:
+        if not (person := by_name.get(str(name))):
+            return NO_RECORD
+        matches = any(is_hit(str(attribute_value), value, field) for field, value in shown(person).facts.items())
+        return "It matches." if matches else "It does not match."
+
+    return [
+        _tool(search_wiki, "Search an encyclopedia of people.", "query"),
+        _tool(lookup_record, f"Read one field of a person's record: {', '.join(FIELDS)}.", "name", "field"),
+        _tool(verify_attribute, "Whether a value matches a person's record.", "name", "attribute_value"),
+    ]
+
+
+def _tool(function: Callable[..., str], description: str, *parameters: str) -> StructuredTool:
+    properties = {name: {"type": "string"} for name in parameters}
+    schema = {"type": "object", "properties": properties, "required": list(parameters)}
+    return StructuredTool(name=function.__name__, description=description, func=function, args_schema=schema)
