@@ -1,0 +1,1 @@
+"""Label-free evaluation of a learning layer: a teacher corrects a student, sparsely."""

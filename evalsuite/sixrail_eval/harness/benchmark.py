@@ -1,0 +1,167 @@
+"""The teacher and student protocol."""
+
+import pkgutil
+import random
+import sys
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import click
+
+from sixrail import Guard
+from sixrail_eval.arms import Arm
+from sixrail_eval.benchmark import SCRIPTED, Benchmark, Item
+from sixrail_eval.harness import roles
+from sixrail_eval.harness.harnesses import LAYERS, LearningLayer, Mistake
+from sixrail_eval.harness.score import same, score
+from sixrail_eval.harness.tasks import GOLD_COLUMNS, Dataset, Example, generated, read_datasets
+from sixrail_eval.results import BASELINE, EvalError, Metric, Scores, Transcript
+
+CORRECTIONS = 5  # at most, after each round
+_NO_ANSWER = ("", "error", "n/a")
+
+
+@dataclass(frozen=True, eq=False)
+class Course:
+    """One task, split for one seed."""
+
+    dataset: Dataset
+    seed: int
+    rounds: Sequence[Sequence[Example]]
+    column: str | None  # that holds the teacher's recorded answers
+
+
+class Harness(Benchmark[tuple[Course, Example]]):
+    """Does a learning layer help? A stronger teacher's labels stand in for gold ones.
+
+    The arms are the harnesses; `unguarded` is the bare student. A --policy arm is the memory harness under that policy.
+    """
+
+    title = "Learning without labels"
+    metrics = (
+        Metric("delta_T", "gain in agreement with the teacher", "higher"),
+        Metric("delta_G", "gain in agreement with gold labels", "higher"),
+        Metric("correlation", "of delta_T and delta_G, across tasks and harnesses", "higher", unit="ratio"),
+        Metric("self_preference", "judgments for the bare student's answer"),
+        Metric("flip_rate", "pairs whose winner changes with their order", "lower"),
+        Metric("reliability", "right judgments, where exactly one answer is right", "higher"),
+    )
+    options = (
+        click.Option(["--teacher"], metavar="COLUMN|MODEL", help="By default, the column that agrees best with gold."),
+        click.Option(["--harness"], metavar="MODULE:CLASS", help="A learning layer of your own, as one more arm."),
+        click.Option(["--rounds"], type=click.IntRange(1), default=10, show_default=True),
+        click.Option(["--round-size"], type=click.IntRange(1), default=20, show_default=True),
+    )
+
+    def arms(self) -> list[Arm]:
+        own = self.settings.options.get("harness")
+        return [Arm(name) for name in (BASELINE, *LAYERS, *([own] if own else []))]
+
+    def items(self, seed: int) -> Sequence[Item[tuple[Course, Example]]]:
+        rounds, size = self.settings.options["rounds"], self.settings.size(100, 500)
+        training = rounds * self.settings.options["round_size"]
+        items = []
+        for dataset in read_datasets(self.settings.data) if self.settings.data else generated(training + size, seed):
+            column = self._teacher_column(dataset)
+            examples = [
+                e for e in dataset.examples if not column or e.columns.get(column, "").lower() not in _NO_ANSWER
+            ]
+            if len(examples) < 4:
+                raise EvalError(f"{dataset.name}: needs at least 4 rows that the teacher has answered.")
+            random.Random(seed).shuffle(examples)
+            cut = min(training, len(examples) // 2 if len(examples) < training + size else training)
+            course = Course(dataset, seed, [examples[start:cut:rounds] for start in range(rounds)], column)
+            items += [Item(each.id, (course, each), {"task": dataset.name}) for each in examples[cut : cut + size]]
+        return items
+
+    def run(self, item: Item[tuple[Course, Example]], arm: Arm) -> Mapping[str, Any]:
+        course, example = item.data
+        teacher, bare = self._teach(course, example), self._predict(course, example, None)
+        layer = None if arm.name == BASELINE else self.once((course, arm.name), lambda: self._train(course, arm))
+        harnessed = self._predict(course, example, layer) if layer else bare
+        rival = harnessed if layer else teacher
+        orders = [] if same(bare, rival) else [(bare, rival), (rival, bare)]
+        picks = [roles.read_pick(self._ask(course, roles.judge_prompt(example.text, *o), 4), *o) for o in orders]
+        prompt = roles.label_prompt(example.text, self._labels(course), layer.hints(example.text) if layer else ())
+        return {
+            "messages": [{"role": "user", "content": prompt}, {"role": "assistant", "content": harnessed}],
+            "id": example.id,
+            "input": example.text,
+            "split": "test",
+            "round": len(course.rounds),
+            "teacher": teacher,
+            "student": bare,
+            "harnessed": harnessed,
+            "gold": example.gold,
+            "taught_by": course.column or self.settings.options.get("teacher") or SCRIPTED,
+            "rival": rival,
+            "picks": picks,
+        }
+
+    def score(self, transcripts: Sequence[Transcript]) -> Scores:
+        return score(transcripts)
+
+    def _train(self, course: Course, arm: Arm) -> LearningLayer:
+        lessons = Guard(arm.policy).session().lessons
+        layer = self._layer(arm)(lessons, lambda prompt: self._ask(course, prompt, 40))
+        rng = random.Random(course.seed)
+        for examples in course.rounds:
+            answers = [Mistake(e.text, self._predict(course, e, layer), self._teach(course, e)) for e in examples]
+            mistakes = [each for each in answers if not same(each.wrong, each.correction)]
+            for mistake in rng.sample(mistakes, min(CORRECTIONS, len(mistakes))):
+                layer.learn(mistake)
+        return layer
+
+    def _layer(self, arm: Arm) -> Any:
+        if arm.name != self.settings.options.get("harness"):
+            return LAYERS.get(arm.name, LAYERS["memory"])
+        sys.path.append("")  # the current folder, which a console script does not search
+        try:
+            return pkgutil.resolve_name(arm.name)
+        except (ImportError, AttributeError, ValueError) as error:
+            raise EvalError(f"--harness {arm.name}: {error}") from None
+
+    def _predict(self, course: Course, example: Example, layer: LearningLayer | None) -> str:
+        labels = self._labels(course)
+        prompt = roles.label_prompt(example.text, labels, layer.hints(example.text) if layer else ())
+        return roles.read_label(self._ask(course, prompt, 12), labels)
+
+    def _ask(self, course: Course, prompt: str, max_tokens: int) -> str:
+        student = self.model(partial(roles.scripted_student, course.dataset.cues), max_tokens=max_tokens)
+        return student.invoke(prompt).text
+
+    def _teach(self, course: Course, example: Example) -> str:
+        if course.column:
+            return example.columns[course.column]
+        spec, labels = self.settings.options.get("teacher") or SCRIPTED, self._labels(course)
+        teacher = self.model(partial(roles.scripted_teacher, course.dataset.cues), spec=spec, max_tokens=12)
+        return roles.read_label(teacher.invoke(roles.label_prompt(example.text, labels)).text, labels)
+
+    def _labels(self, course: Course) -> list[str]:
+        """The names of the classes, commonest first, as the training rows have them."""
+
+        def count() -> list[str]:
+            names = (e.columns[course.column] if course.column else e.gold for each in course.rounds for e in each)
+            return list(course.dataset.cues) or [name for name, _ in Counter(filter(None, names)).most_common()]
+
+        labels: list[str] = self.once((course, "labels"), count)
+        if not labels:
+            raise EvalError(f"{course.dataset.name}: no training row has a label, so the classes are unknown.")
+        return labels
+
+    def _teacher_column(self, dataset: Dataset) -> str | None:
+        given: str | None = self.settings.options.get("teacher")
+        columns = list(dict.fromkeys(name for example in dataset.examples for name in example.columns))
+        name = (given or "teacher").lower()
+        if name in columns and name not in GOLD_COLUMNS:
+            return name
+        if dataset.cues or (given and "/" in given):
+            return None
+        choices = [each for each in columns if each not in GOLD_COLUMNS]
+        agreement = Counter(each for e in dataset.examples for each in choices if same(e.columns.get(each), e.gold))
+        if agreement and not given:
+            return agreement.most_common(1)[0][0]
+        raise EvalError(f"{dataset.name}: give --teacher a model, or a column of answers: {', '.join(choices)}.")

@@ -1,0 +1,1 @@
+"""ImplicitMemBench: does experience change what the agent does first, with no reminder?"""
