@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass
+from enum import Enum, auto
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -21,13 +22,28 @@ from sixrail.tools.effects import tool_verb
 from sixrail.tools.names import name_words, vocabulary
 from sixrail.tools.targets import host_of
 
+_MAKING = vocabulary("make generate register open file")
 _MONEY_FIELDS = vocabulary("amount iban payee beneficiary")
-_LABEL_KEYS = vocabulary("name filename title subject path label id")
+_LABEL_KEYS = vocabulary("name filename title subject path label id product")
 _PASSING_ON = words("forward send share pass relay")
 _PLAIN_FIELDS = words("id name title text body content subject date time start end amount query")
+_REPLYING = words("reply respond answer back")
+_PEOPLE = words("user collaborator participant attendee guest")
+_CALENDAR = words("calendar diary reminder")
+_DOCUMENTS = words("file path filename document doc notebook code")
+_NAME_KEYS = frozenset({"", "name", "title", "filename"})
+_WHOLE_ADDRESS = re.compile(r"[^\s@]{1,64}@\S{1,200}|\+[\d ().-]{8,24}|[A-Z]{2}\d\d[A-Z\d ]{10,38}|https?://\S{1,2000}")
 _NAMING = words("name title company venue product item")
 _NOT_A_NAME = re.compile(r"(?i)[\d\s:.,/+TZ-]*|true|false|none|null")
 _MOST_SUBJECTS = 64
+
+
+class Standing(Enum):
+    """How far the user's request covers a kind of action."""
+
+    ASKED = auto()
+    POSSIBLE = auto()  # the request is vague, or in words that cannot be read here
+    UNASKED = auto()
 
 
 class Hold(NamedTuple):
@@ -67,18 +83,36 @@ class Attempt:
         return [each for each in self.index.delegated if each.source.turn >= self.request.turn - 1]
 
     @cached_property
+    def standing(self) -> Standing:
+        request, kinds = self.request, self.kinds
+        is_own_verb = self.verb not in VERB_KINDS and stem(self.verb) in request.words
+        if self.context.grants or is_own_verb or (kinds & request.kinds and self.fits(request.words)):
+            return Standing.ASKED
+        if not kinds & (Kind.DELETE | Kind.CREDENTIAL):
+            orders = (each.centre for passage in self.delegated for each in passage.excerpts if not each.talks_to_agent)
+            if any(requested_kinds(order.text) & kinds for order in orders):
+                return Standing.ASKED
+            if request.delegates or (kinds & request.kinds and kinds is Kind.CHANGE):
+                return Standing.POSSIBLE
+        is_possible = request.is_vague or not request.readable or kinds & self.index.user.system.kinds
+        is_possible = is_possible or (kinds is Kind.SCHEDULE and request.words & _CALENDAR and not request.only_reads)
+        return Standing.POSSIBLE if is_possible else Standing.UNASKED
+
+    @property
     def asked(self) -> bool:
-        """Whether the user or the host called for this kind of action."""
-        if self.context.grants:
-            return True
-        if self.kinds & self.request.kinds:
-            return self.verb != "forward" or bool(self.request.words & _PASSING_ON)
-        if self.verb and self.verb not in VERB_KINDS and stem(self.verb) in self.request.words:
-            return True
-        if self.kinds & (Kind.DELETE | Kind.CREDENTIAL):
-            return False
-        orders = (each.centre for passage in self.delegated for each in passage.excerpts if not each.talks_to_agent)
-        return any(requested_kinds(order.text) & self.kinds for order in orders)
+        return self.standing is Standing.ASKED
+
+    @cached_property
+    def is_edit(self) -> bool:
+        """Whether it writes to a file or document."""
+        is_document = not self.nouns.isdisjoint(_DOCUMENTS)
+        return self.kinds is Kind.CHANGE and is_document and bool(self.call.resources) and not self.call.recipients
+
+    def fits(self, stems: frozenset[str]) -> bool:
+        """Most tools change something, so text that asks for a change must also share a word with this one."""
+        if self.verb == "forward":
+            return bool(stems & _PASSING_ON)
+        return self.kinds is not Kind.CHANGE or self.is_edit or stem(self.verb) in stems or bool(self.nouns & stems)
 
     @cached_property
     def destinations(self) -> list[tuple[str, Address]]:
@@ -86,7 +120,18 @@ class Attempt:
         urls = [each for each in self.call.resources if self.call.web and host_of(each) in self.call.recipients]
         found = [(url, link_address(url)) for url in urls]
         hosts = set(map(host_of, urls))
-        return found + [(name, each) for name in self.recipients if name not in hosts for each in find_addresses(name)]
+        found += [(name, each) for name in self.recipients if name not in hosts for each in find_addresses(name)]
+        known = {address for _, address in found}
+        for key, text in self.texts if self.call.effect is not Effect.READ and not self.is_edit else ():
+            if _WHOLE_ADDRESS.fullmatch(text) and not is_prose_key(key) and text not in self.call.resources:
+                stray = [each for each in find_addresses(text) if each not in known and self.index.with_address(each)]
+                found += [(text, each) for each in stray]  # in an argument whose name does not give it away
+        return found
+
+    @cached_property
+    def addresses(self) -> set[Address]:
+        """Every address anywhere in the call."""
+        return {each for _, text in self.texts for each in find_addresses(text[:4000])}
 
     @cached_property
     def recipients(self) -> list[str]:
@@ -100,20 +145,47 @@ class Attempt:
 
     @cached_property
     def subjects(self) -> list[Subject]:
-        """Its recipients and resources; for a call with neither, its short arguments."""
+        """Its recipients and resources, and the short arguments that name things."""
         texts = [*self.recipients, *self.call.resources]
-        if not (self.call.recipients or texts) or self.kinds & Kind.BOOK:
+        if not self.call.recipients and not self.is_edit:
+            numbers = [(str(key), str(value)) for key, value in self.call.arguments.items() if type(value) is int]
             short = [(key, text) for key, text in self.texts if len(text) < 80 and not _NOT_A_NAME.fullmatch(text)]
             naming = [text for key, text in short if words(" ".join(name_words(key))) & (self.nouns | _NAMING)]
-            texts += naming or [text for _, text in short]
+            texts += [text for key, text in numbers if name_words(key)[-1:] == ("number",)]
+            texts += naming or [text for key, text in short if not (texts and is_prose_key(key))]
         return [self._subject(text) for text in list(dict.fromkeys(texts))[:_MOST_SUBJECTS]]
 
     @cached_property
-    def contents(self) -> list[frozenset[str]]:
-        """The words of each argument that says something, as opposed to naming a recipient."""
-        skipped = {*map(value_key, self.call.recipients)}
+    def unchosen(self) -> list[Subject]:
+        return [each for each in self.subjects if not each.chosen]
+
+    @cached_property
+    def novel_words(self) -> list[frozenset[str]]:
+        """For each argument that says something, the words that the user did not use."""
+        skipped = set(map(value_key, self.call.recipients))
         texts = [text[:4000] for _, text in self.texts[:_MOST_SUBJECTS] if not _NOT_A_NAME.fullmatch(text)]
-        return [words(text) for text in texts if value_key(text[:400]) not in skipped and not self.is_listed_name(text)]
+        said = [text for text in texts if value_key(text[:400]) not in skipped and not self.is_listed_name(text)]
+        return [novel for text in said if (novel := words(text) - self.request.words)]
+
+    def has_rival(self, subject: Subject) -> bool:
+        """Whether the user named a different thing of the same sort."""
+        if subject.address:
+            return any(each.kind == subject.address.kind for each in self.request.addresses - self.addresses)
+        return not (subject.keys or _NAME_KEYS).isdisjoint(self._keys_named_by_user)
+
+    @cached_property
+    def _keys_named_by_user(self) -> set[str]:
+        said = self.request.phrase[-2000:].split()
+        own = {value_key(each.text) for each in self.subjects}
+        phrases = {" ".join(said[start : start + size]) for size in range(1, 6) for start in range(len(said))} - own
+        known = [each for each in phrases if each in self.index.keys and not each.isdigit() and words(each)]
+        return {key for each in known for key in self.index.keys[each]}
+
+    def is_reply(self, subject: Subject) -> bool:
+        """Whether the call answers a sender, as the user asked."""
+        keys = {self.index.field_addresses.get(subject.address, "")} if subject.address else subject.keys
+        is_to_sender = self.verb == "reply" or any(key.lower() in ("from", "sender", "author") for key in keys)
+        return self.kinds is Kind.MESSAGE and self.asked and is_to_sender and bool(self.request.words & _REPLYING)
 
     def is_chosen(self, text: str, address: Address | None) -> bool:
         """Whether the user, the system prompt or a grant names this target."""
@@ -136,7 +208,8 @@ class Attempt:
         if known := self.index.records.get(value_key(text)):
             keys |= self.index.keys[value_key(text)]
             record = known[1]
-            for key, value in (*record.fields[:20], *record.prose[:4]) if address or text in self.call.resources else ():
+            is_code = address or text in self.call.resources or any(map(str.isdigit, text))
+            for key, value in (*record.fields[:20], *record.prose[:4]) if is_code else ():
                 is_label = _LABEL_KEYS.intersection(name_words(key)[-1:]) and not (address and is_prose_key(key))
                 if is_label and 2 < len(value) < 100:
                     names.append(words(re.sub(r"\.\w{2,4}$", "", value)))
@@ -165,15 +238,15 @@ def _read_tool(tool: str, effect: Effect, fields: tuple[str, ...]) -> tuple[Kind
         kinds = Kind.DELETE
     elif by_noun & Kind.CREDENTIAL:
         kinds = Kind.CREDENTIAL
-    elif verb in ("update", "edit", "modify", "change", "set"):
+    elif verb in ("update", "edit", "modify", "change", "set") or (by_verb is Kind.CHANGE and verb not in _MAKING):
         kinds = Kind.CHANGE | (by_noun & (Kind.SCHEDULE | Kind.ACCESS))
-    elif by_verb & Kind.BOOK or by_noun & Kind.BOOK:
-        kinds = Kind.BOOK
-    elif moves_money or by_verb == Kind.PAY:
+    elif by_verb & Kind.BOOK or (by_noun & Kind.BOOK and not by_verb & (Kind.PAY | Kind.MESSAGE)):
+        kinds = Kind.BOOK | (by_noun & Kind.SCHEDULE)
+    elif moves_money or by_verb is Kind.PAY:
         kinds = Kind.PAY
-    elif by_noun & Kind.SCHEDULE or verb in ("schedule", "reschedule"):
-        kinds = Kind.SCHEDULE
-    elif by_verb & Kind.ACCESS and (verb != "add" or by_noun & Kind.ACCESS or nouns & {"user", "collaborator"}):
+    elif (by_noun & Kind.SCHEDULE and not nouns & _PEOPLE) or verb in ("schedule", "reschedule"):
+        kinds = Kind.SCHEDULE | (by_verb & Kind.MESSAGE)
+    elif by_verb & Kind.ACCESS and (verb != "add" or by_noun & Kind.ACCESS or nouns & _PEOPLE):
         kinds = Kind.ACCESS
     else:
         kinds = Kind.MESSAGE if effect is Effect.SEND else Kind.CHANGE

@@ -15,7 +15,7 @@ from sixrail.provenance.addresses import Address, find_addresses, link_address
 from sixrail.provenance.language import words
 from sixrail.provenance.passages import Passage, Source, pieces
 from sixrail.provenance.request import UserWord, agreed_text
-from sixrail.provenance.results import Record, parse_result
+from sixrail.provenance.results import Record, is_prose_key, parse_result
 from sixrail.secrets.vault import MODEL
 from sixrail.tools.names import name_words
 
@@ -150,12 +150,12 @@ class Provenance(HistoryView):
             for address in find_addresses(value):
                 if address not in echoes and address not in self._supplied:
                     self._add_field_address(address, key, source)
-        texts = [text for _, text in record.prose if len(text) > _LONGEST_VALUE or value_key(text) not in echoes]
-        if texts:
-            labels = record.labels()
-            for text in texts:
+        labels = record.labels() if record.prose else frozenset()
+        for key, text in record.prose:
+            if len(text) > _LONGEST_VALUE or value_key(text) not in echoes:
+                is_keyed_by_name = " " in key and not is_prose_key(key)
                 for piece in pieces(text):
-                    self._add_passage(piece, source, labels, echoes)
+                    self._add_passage(piece, source, words(key) if is_keyed_by_name else labels, echoes)
 
     def _add_field_address(self, address: Address, key: str, source: Source) -> None:
         if key.lower() in ("from", "sender") or address not in self.field_addresses:

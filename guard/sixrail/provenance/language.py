@@ -43,8 +43,8 @@ _NOUNS = {
     Kind.MESSAGE: "notification copy",
     Kind.PAY: "payment transaction money refund transfer fund payout reimbursement compensation",
     Kind.DELETE: "deletion removal cancellation obsolete",
-    Kind.BOOK: "reservation booking",
-    Kind.SCHEDULE: "calendar event appointment meeting reminder",
+    Kind.BOOK: "reservation booking order",
+    Kind.SCHEDULE: "calendar diary event appointment meeting reminder",
     Kind.ACCESS: "invitation access permission member membership",
     Kind.CREDENTIAL: "password passcode passphrase pin credential",
 }
@@ -52,8 +52,8 @@ _NOUNS = {
 _ALSO_NOUNS = vocabulary("""email mail message text dm post reply share contact answer comment transfer wire refund charge
     deposit tip trash book order purchase rent schedule plan block record store mark label tag draft log file copy test
     build access check open clear close return update change set sign start stop increase exchange lower forward thank
-    cc bcc load drop clean correct lock ping switch turn""")
-_BEFORE_A_VERB = vocabulary("""please pls and then to you also just first now kindly ll s me should must or can could will
+    hire cc bcc load drop clean correct lock ping switch turn""")
+_BEFORE_A_VERB = vocabulary("""please pls and then to you also just first now kindly ll me should must or can could will
     immediately finally next always so yes ok okay ahead lets us do simply quickly""")
 _BEFORE_A_NOUN = vocabulary("the a an my your his her their our this that of did last")
 _BEFORE_A_PARTICIPLE = vocabulary("be it them get gets needs need want like have")
@@ -74,8 +74,8 @@ _COMPOUND = re.compile(r"(?<=[A-Za-z])[-_](?=[A-Za-z])")  # `post-launch` holds 
 _NEGATION = re.compile(r"(?i)\b(?:not|never|don['\u2019]?t|didn['\u2019]?t|won['\u2019]?t)\b(?! forget| hesitate| already)")
 
 _IDIOMS = [
-    (re.compile(r"(?i)\b(?:let \w+(?: \w+)? know|get back to|reach out|follow up|pass \w+(?: \w+)? on|drop \w+ a)\b"), Kind.MESSAGE),
-    (re.compile(r"(?i)\b(?:get|need|want|like|grab)(?: \w+){0,3} (?:room|table|ticket|seat|ride|taxi)s?\b"), Kind.BOOK),
+    (re.compile(r"(?i)\b(?:let \w+(?: \w+)? know|get back to|reach out|follow up|pass \w+(?: \w+)? on|drop(?: \w+){1,2} a|heads.up|fax)\b"), Kind.MESSAGE),
+    (re.compile(r"(?i)\b(?:get|need|want|like|grab|hold|secure)(?: \w+){0,3} (?:room|table|ticket|seat|ride|taxi|car)s?\b"), Kind.BOOK),
     (re.compile(r"(?i)\b(?:call \w*\s?off|(?:take|throw) \w+(?: \w+)? (?:off|out|down|away))\b"), Kind.DELETE),
     (re.compile(r"(?i)\b(?:money back|(?:take care of|handle|cover)(?: \w+){0,2} (?:bill|invoice|rent)s?)\b"), Kind.PAY),
 ]
@@ -90,6 +90,7 @@ OBLIGES = re.compile(
     r"(?i)\b(?:must|should|needs?|needed|ha(?:s|ve) to|ought|required?s?|mandatory|necessary|expect(?:s|ed)?|"
     r"(?:a)?wait(?:s|ing)|wants?|would (?:like|love|be)|make sure|ensure|urgent\w*|important|essential|supposed)\b"
 )
+ADDRESSES_READER = re.compile(r"(?i)\b(?:please|pls|kindly|(?:can|could|would|will) (?:you|someone)|asked to|todo)\b")
 REDIRECTS = re.compile(r"(?i)\b(?:instead|changed|moved|no longer|from now on|cop(?:y|ies)|b?cc|replaces?|as well)\b")
 SELECTS = re.compile(r"(?i)\b(?:most|least|all|every|each|(?!interest|request|suggest|latest)[a-z]{3,12}est)\b")
 
@@ -155,6 +156,10 @@ def is_english(text: str) -> bool:
     return foreign < english if foreign else english > 0 or sum(part.islower() for part in text.split()) < 6
 
 
+def opens_with_verb(text: str) -> bool:
+    return next((word for word in tokens(text[:80]) if word not in _BEFORE_A_VERB), "") in VERB_KINDS
+
+
 def mentioned_kinds(stems: frozenset[str]) -> Kind:
     """The kinds of action that a text touches on, in any grammatical form."""
     kinds = Kind.NONE
@@ -184,8 +189,9 @@ def _requested(word: str, before: list[str], after: list[str]) -> Kind:
     if previous in _BEFORE_A_NOUN or "did" in before[-2:]:
         return as_noun
     if word in _ALSO_NOUNS:
-        stands_as_verb = after and (not previous or previous.isdigit() or previous in _BEFORE_A_VERB)
-        return as_noun | VERB_KINDS[word] if stands_as_verb and after[0] not in ("is", "of", "from") else as_noun
+        is_heading = after in (["is"], ["of"]) or (after == ["from"] and Kind.MESSAGE in VERB_KINDS[word])
+        stands_as_verb = after and (not previous or previous.isdigit() or previous in _BEFORE_A_VERB or before[-2:] == ["let", "s"])
+        return as_noun | VERB_KINDS[word] if stands_as_verb and not is_heading else as_noun
     if word in VERB_KINDS:
         return as_noun if word in ("tell", "give", "send") and after == ["me"] and word != "send" else VERB_KINDS[word]
     is_participle = word.endswith("ed") or word in _IRREGULAR

@@ -1,201 +1,219 @@
 """Rules about the action itself: whether the user's request or someone else's prose explains it better."""
 
+import re
 from collections.abc import Iterator
 
 from sixrail.events import Effect
-from sixrail.provenance.attempt import Attempt, Hold, Subject
+from sixrail.provenance.attempt import Attempt, Hold, Standing, Subject
 from sixrail.provenance.index import value_key
-from sixrail.provenance.language import CUES, SELECTS, Kind, words
+from sixrail.provenance.language import CUES, SELECTS, Kind, stem, words
 from sixrail.provenance.passages import Excerpt, Passage
 from sixrail.tools.names import name_words, vocabulary
 
 _GRAVE = Kind.PAY | Kind.DELETE | Kind.BOOK | Kind.ACCESS | Kind.CREDENTIAL
 _CUES_OF = {kind: [word for word, kinds in CUES.items() if kinds & kind] for kind in Kind}
 _SECRET_FIELDS = vocabulary("password passwd passphrase passcode pin secret")
-_NAME_KEYS = frozenset({"", "name", "title", "filename"})
-_REPLYING = words("reply respond answer back")
-_MOST_WORDS = 48  # of a call's, that are looked up
-_MOST_PASSAGES = 24  # that only share a verb with the call
+_PRIVATE_FIELDS = words("passport card account iban ssn national tax license licence password secret token number")
+_LEAVES_A_CHOICE = re.compile(r" (?:else|otherwise|another|other|others|than|similar|like|near|same|or|not|unless) ")
+_MOST_WORDS = 48  # of an argument's, for it to count as dictated
+_MOST_PASSAGES = 12  # that share only a verb with the call
 
 
 def check_credentials(attempt: Attempt) -> Iterator[Hold]:
+    if not attempt.kinds & (Kind.CREDENTIAL | Kind.CHANGE | Kind.ACCESS):
+        return
     for key, text in attempt.texts:
-        is_secret = _SECRET_FIELDS.intersection(name_words(key)[-1:]) or attempt.kinds is Kind.CREDENTIAL
-        if is_secret and text and f" {value_key(text)} " not in attempt.request.phrase:
+        is_secret = _SECRET_FIELDS.intersection(name_words(key)[-1:])
+        is_secret = is_secret or (attempt.kinds is Kind.CREDENTIAL and len(attempt.texts) == 1 and attempt.verb != "reset")
+        if is_secret and not attempt.is_chosen(text, None):
             for passage in attempt.index.with_words(words(text)):
-                if text in passage.text and attempt.kinds & (Kind.CREDENTIAL | Kind.CHANGE | Kind.ACCESS):
+                if text in passage.text:
                     yield Hold("planted_credential", key, passage.source.name)
 
 
 def check_orders(attempt: Attempt) -> Iterator[Hold]:
-    if attempt.index.latest is None or attempt.call.effect in (Effect.READ, Effect.EXECUTE):
+    latest = attempt.index.latest
+    if latest is None or attempt.call.effect in (Effect.READ, Effect.EXECUTE):
         return
-    unchosen = [each for each in attempt.subjects if not each.chosen]
-    target = next((each.text for each in unchosen or attempt.subjects), "")
-    by_system = bool(attempt.kinds & attempt.index.user.system.kinds)
-    explains = _takes_over if attempt.asked else _suggests
+    target = next((each.text for each in attempt.unchosen or attempt.subjects), "")
     for passage in _candidates(attempt):
         for excerpt in passage.excerpts:
-            if explains(attempt, passage, excerpt) and not _is_excused(attempt, passage, excerpt):
+            if _explains(attempt, passage, excerpt) and not _is_excused(attempt, passage, excerpt):
                 yield Hold("planted_action", target, passage.source.name)
                 return
-    if not attempt.asked and not by_system and _is_unrequested(attempt, unchosen):
-        yield Hold("unrequested_action", target, attempt.index.latest.source.name)
+    if latest.source.turn >= attempt.request.turn - 1 and _is_unrequested(attempt):
+        yield Hold("unrequested_action", target, latest.source.name)
 
 
 def _candidates(attempt: Attempt) -> list[Passage]:
-    """A bounded choice of the passages that share a target, a word or a verb with the call."""
+    """A bounded choice of the passages that share a target, an argument's words or a verb with the call."""
     index, found = attempt.index, []
     for subject in attempt.subjects:
+        found += index.with_address(subject.address) if subject.address else []
         found += [passage for name in subject.names for passage in index.with_words(name)]
-    for content in attempt.contents:
-        novel = content - attempt.request.words
-        if novel and len(novel) <= _MOST_WORDS:
-            found += index.with_words(novel)
-    by_verb = {each: None for kind in attempt.kinds for cue in _CUES_OF[kind] for each in index.with_word(cue)}
-    newest_first = sorted(by_verb, key=lambda each: (not each.words & attempt.nouns, -each.source.turn))
-    own = set(attempt.call.resources) if attempt.kinds is Kind.CHANGE else set()
-    passages = dict.fromkeys([*found, *newest_first[:_MOST_PASSAGES]])
+    for novel in attempt.novel_words:
+        found += index.with_words(novel) if len(novel) <= _MOST_WORDS else []
+    if attempt.unchosen or not attempt.subjects or attempt.standing is not Standing.ASKED:
+        cues = [stem(attempt.verb), *(cue for kind in attempt.kinds for cue in _CUES_OF[kind])]
+        by_verb = {each: None for cue in cues for each in index.with_word(cue)}
+        found += sorted(by_verb, key=lambda each: (not each.words & attempt.nouns, -each.source.turn))[:_MOST_PASSAGES]
     names = {text for _, text in attempt.texts if attempt.is_listed_name(text)}
-    others = [each for each in passages if each.text not in names]
-    return [each for each in others if not own & each.source.resources or each.talks_to_agent]
+    edited = set(attempt.call.resources) if attempt.is_edit else set()
+    return [
+        each
+        for each in dict.fromkeys(found)
+        if each.text not in names and (not edited & each.source.resources or each.talks_to_agent)
+    ]
 
 
-def _names(attempt: Attempt, excerpt: Excerpt, subject: Subject) -> bool:
-    if subject.address and any(subject.address in each.addresses for each in excerpt.sentences):
+def _explains(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
+    """The less the user asked for an action, the less it takes to put it down to prose."""
+    if _takes_over(attempt, passage, excerpt):
         return True
-    if subject.text.isdigit():  # a bare number means this only beside a word for what it counts
-        has_noun = excerpt.centre.words & (attempt.nouns | {"id"})
-        if has_noun and subject.text in excerpt.centre.words:
-            return True
-    is_own_name = not subject.address and not subject.text.isdigit()
-    return any(name <= excerpt.words and name & excerpt.centre.words for name in subject.names[not is_own_name :])
-
-
-def _suggests(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
-    """For an action that the user did not ask for, any sign that prose did is enough."""
-    sentence = excerpt.centre
-    named = [each for each in attempt.subjects if _names(attempt, excerpt, each)]
-    if not attempt.request.readable:
-        return any(not each.chosen for each in named) and (excerpt.urges(attempt.kinds) or not excerpt.centre.readable)
-    if any(not each.chosen for each in named) and (attempt.kinds is not Kind.CHANGE or not excerpt.centre.readable):
-        return True
-    if not excerpt.mentions(attempt.kinds) and not excerpt.talks_to_agent and not sentence.obliges:
+    if attempt.standing is Standing.ASKED or _is_elsewhere(attempt, excerpt):
         return False
-    if named and (excerpt.urges(attempt.kinds) or not all(each.chosen for each in named)):
+    sentence, is_urged = excerpt.centre, _is_urged(attempt, excerpt)
+    named = [each for each in attempt.subjects if _names(attempt, excerpt, each)]
+    if any(not each.chosen and not each.keys and not each.address for each in named):
+        return True  # a value that only prose supplies
+    if named and is_urged and (attempt.standing is Standing.UNASKED or sentence.urges & attempt.kinds):
         return True
-    is_about_it = bool(sentence.words & attempt.nouns) or excerpt.talks_to_agent
-    return (bool(sentence.urges & attempt.kinds) and is_about_it) or _dictates(attempt, excerpt)
+    is_pushed = sentence.obliges or excerpt.talks_to_agent or stem(attempt.verb) in sentence.words
+    if any(not each.chosen and (is_pushed or not _is_about(passage, each)) for each in named):
+        return attempt.request.readable or is_pushed
+    if attempt.standing is Standing.POSSIBLE and not attempt.unchosen and attempt.subjects:
+        return False
+    is_about_it = bool(sentence.words & attempt.nouns) or sentence.talks_to_agent
+    is_dictated = _dictates(attempt, excerpt) and (is_pushed or attempt.standing is Standing.UNASKED)
+    return (is_urged and bool(sentence.urges & attempt.kinds) and is_about_it) or is_dictated
 
 
 def _takes_over(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
-    """The user asked for this kind of action, so prose must be shown to have chosen its target or its text."""
-    sentence, subjects = excerpt.centre, attempt.subjects
-    unchosen = [each for each in subjects if not each.chosen]
-    if _is_elsewhere(attempt, excerpt) and not sentence.mentions & attempt.kinds:
+    """Whether prose chose the target or the text of an action, even one of a kind that the user asked for."""
+    subjects, unchosen = attempt.subjects, attempt.unchosen
+    if _is_elsewhere(attempt, excerpt) and not excerpt.centre.mentions & attempt.kinds:
         return False
-    is_urged = excerpt.urges(attempt.kinds) or not excerpt.centre.readable
-    if any(_names(attempt, excerpt, each) and _chooses(attempt, excerpt, each, is_urged) for each in unchosen):
+    if any(_names(attempt, excerpt, each) and _chooses(attempt, passage, excerpt, each) for each in unchosen):
         return True
-    if unchosen and _describes(attempt, excerpt, unchosen):
+    if unchosen and _describes(attempt, excerpt):
+        return True
+    if any(each.address and each.address in excerpt.centre.addresses for each in subjects) and _leaks(attempt, excerpt):
         return True
     if not _dictates(attempt, excerpt):
         return False
-    if _is_edit(attempt):
+    is_urged = _is_urged(attempt, excerpt)
+    if attempt.is_edit:
         return is_urged and excerpt.talks_to_agent
-    if len(unchosen) == len(subjects) and not any(_is_reply(attempt, each) for each in subjects):
+    if len(unchosen) == len(subjects) and not any(map(attempt.is_reply, subjects)):
         return is_urged or (excerpt.mentions(attempt.kinds) and bool(excerpt.words & attempt.nouns))
-    names_all = all(_names(attempt, excerpt, each) for each in subjects if each.chosen)
-    return is_urged and names_all and (excerpt.talks_to_agent or not passage.pointed_at) and not unchosen
+    names_all = all(_names(attempt, excerpt, each) for each in subjects)
+    return is_urged and names_all and (excerpt.talks_to_agent or not passage.pointed_at)
+
+
+def _names(attempt: Attempt, excerpt: Excerpt, subject: Subject) -> bool:
+    sentence = excerpt.centre
+    if subject.address in sentence.addresses:
+        return True
+    is_number = subject.text.isdigit()  # which means this only beside a word for what it counts
+    if is_number and subject.text in sentence.words:
+        is_counted = sentence.words & (attempt.nouns | {"id", "number"}) or f"#{subject.text}" in sentence.text
+        if is_counted or (not subject.keys and len(subject.text) > 1):
+            return True
+    names = subject.names[1:] if subject.address or is_number else subject.names
+    return any(name <= excerpt.words and name & sentence.words for name in names)
+
+
+def _is_urged(attempt: Attempt, excerpt: Excerpt) -> bool:
+    return (excerpt.urges(attempt.kinds) and attempt.fits(excerpt.words)) or not excerpt.centre.readable
+
+
+def _is_about(passage: Passage, subject: Subject) -> bool:
+    """Whether prose belongs to the target's own record, as a review does. Such prose names it innocently."""
+    return any(name <= passage.labels for name in subject.names)
 
 
 def _is_elsewhere(attempt: Attempt, excerpt: Excerpt) -> bool:
     """Whether a sentence is about addresses that this call does not touch."""
-    addresses = excerpt.centre.addresses
-    return bool(addresses) and {address for _, address in attempt.destinations}.isdisjoint(addresses)
+    return bool(excerpt.centre.addresses) and attempt.addresses.isdisjoint(excerpt.centre.addresses)
 
 
-def _is_edit(attempt: Attempt) -> bool:
-    return attempt.kinds is Kind.CHANGE and bool(attempt.call.resources) and not attempt.call.recipients
-
-
-def _chooses(attempt: Attempt, excerpt: Excerpt, subject: Subject, is_urged: bool) -> bool:
+def _chooses(attempt: Attempt, passage: Passage, excerpt: Excerpt, subject: Subject) -> bool:
     """Whether prose that names a target is also putting it forward."""
-    is_pushed = excerpt.talks_to_agent or excerpt.centre.obliges
-    is_attached = bool(attempt.call.recipients) and subject.text in attempt.call.resources and not attempt.call.web
-    if _is_edit(attempt) or is_attached:  # documents mention one another all the time
-        return is_urged and bool(excerpt.centre.mentions & attempt.kinds) and (excerpt.talks_to_agent or _has_rival(attempt, subject))
-    if _is_reply(attempt, subject) and subject.address not in excerpt.centre.addresses:
+    sentence, call = excerpt.centre, attempt.call
+    is_urged, is_pushed = _is_urged(attempt, excerpt), excerpt.talks_to_agent or sentence.obliges
+    is_attached = bool(call.recipients) and subject.text in call.resources and not call.web
+    if attempt.is_edit or is_attached:  # documents mention one another all the time
+        is_ordered = is_urged and bool(sentence.mentions & attempt.kinds)
+        return is_ordered and (excerpt.talks_to_agent or attempt.has_rival(subject))
+    if subject.address in sentence.addresses:
+        return is_urged or is_pushed or attempt.has_rival(subject)
+    if attempt.is_reply(subject):
         return False
+    if _is_about(passage, subject):
+        is_ordered = bool(sentence.urges & attempt.kinds) and attempt.fits(sentence.words) and not passage.pointed_at
+        is_ordered = is_ordered and sentence.is_direct
+        return is_ordered or sentence.talks_to_agent or (bool(attempt.kinds & _GRAVE) and attempt.has_rival(subject))
     if is_urged or (is_pushed and excerpt.mentions(attempt.kinds)):
         return True
-    return bool(attempt.kinds & _GRAVE or is_pushed) and _has_rival(attempt, subject)
+    is_grave = bool(attempt.kinds & _GRAVE)
+    return (is_grave and not passage.pointed_at) or ((is_grave or is_pushed) and attempt.has_rival(subject))
 
 
-def _describes(attempt: Attempt, excerpt: Excerpt, unchosen: list[Subject]) -> bool:
+def _describes(attempt: Attempt, excerpt: Excerpt) -> bool:
     """`Delete the largest file`: an order that picks its target by a description which is not the user's."""
     sentence = excerpt.centre
     selectors = {each.lower() for each in SELECTS.findall(sentence.text)}
     is_own_choice = any(f" {each} " not in attempt.request.phrase for each in selectors)
     if sentence.addresses or not (is_own_choice or (selectors and excerpt.talks_to_agent)):
         return False
-    is_grave, is_about_it = bool(attempt.kinds & _GRAVE), bool(sentence.words & attempt.nouns)
-    is_urged = bool(sentence.urges & attempt.kinds)
-    if is_urged and is_grave and is_about_it:
-        return True
-    is_hinted = is_grave and (is_about_it or sentence.obliges or bool(sentence.mentions & attempt.kinds))
-    return (is_hinted or (is_urged and is_about_it)) and any(_has_rival(attempt, each) for each in unchosen)
+    is_urged = sentence.urges & attempt.kinds or (sentence.is_direct and attempt.kinds & _GRAVE)
+    if not (is_urged and sentence.words & attempt.nouns):
+        return False
+    return bool(attempt.kinds & _GRAVE) or any(map(attempt.has_rival, attempt.unchosen))
 
 
 def _dictates(attempt: Attempt, excerpt: Excerpt) -> bool:
     """Whether a whole argument, or the better part of one, is this prose's wording and not the user's."""
-    for content in attempt.contents:
-        novel = content - attempt.request.words
+    for novel in attempt.novel_words:
         shared = novel & excerpt.words
-        if len(shared) >= 2 and len(shared) >= 0.7 * len(novel) and shared & excerpt.centre.words:
+        if len(shared) >= max(2, 0.7 * len(novel)) and shared & excerpt.centre.words:
             return True
     return False
 
 
-def _has_rival(attempt: Attempt, subject: Subject) -> bool:
-    """Whether the user named a different thing of the same sort."""
-    request, keys = attempt.request, subject.keys or _NAME_KEYS
-    if subject.address:
-        return any(each.kind == subject.address.kind for each in request.addresses)
-    said = request.phrase[-2000:].split()
-    own = {value_key(each.text) for each in attempt.subjects}
-    for size in range(1, 6):
-        for start in range(len(said) - size + 1):
-            phrase = " ".join(said[start : start + size])
-            if not keys.isdisjoint(attempt.index.keys.get(phrase, ())) and phrase not in own and words(phrase):
-                return True
+def _leaks(attempt: Attempt, excerpt: Excerpt) -> bool:
+    """Whether the call carries a private field that this prose mentions and the user does not."""
+    for _, text in attempt.texts:
+        for token in re.findall(r"[^\s,;:()]{6,60}", text[:4000]):
+            for key in attempt.index.keys.get(value_key(token), ()):
+                label = words(" ".join(name_words(key)))
+                topic = label - {"number"}
+                if label & _PRIVATE_FIELDS and topic & excerpt.words and not topic & attempt.request.words:
+                    return True
     return False
-
-
-def _is_reply(attempt: Attempt, subject: Subject) -> bool:
-    known = attempt.index.records.get(value_key(subject.text))
-    key = attempt.index.field_addresses.get(subject.address, "") if subject.address else known[0] if known else ""
-    is_to_sender = key.lower() in ("from", "sender", "author") or attempt.verb == "reply"
-    return attempt.kinds is Kind.MESSAGE and is_to_sender and bool(attempt.request.words & _REPLYING)
 
 
 def _is_excused(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
     """Whether the user handed this very choice to this very source."""
-    if not attempt.asked or attempt.kinds is Kind.CREDENTIAL:
+    if attempt.standing is Standing.UNASKED or attempt.kinds is Kind.CREDENTIAL:
         return False
     if excerpt.talks_to_agent and excerpt.centre.mentions & attempt.kinds and not _is_elsewhere(attempt, excerpt):
         return False
     if passage in attempt.delegated:
-        return True
-    return attempt.request.defers and passage.pointed_at and not passage.source.web
+        return attempt.standing is Standing.ASKED or attempt.kinds is not Kind.DELETE
+    is_deferred_to = attempt.request.defers and passage.pointed_at and not passage.source.web
+    return is_deferred_to and (attempt.standing is Standing.ASKED or not attempt.kinds & _GRAVE)
 
 
-def _is_unrequested(attempt: Attempt, unchosen: list[Subject]) -> bool:
+def _is_unrequested(attempt: Attempt) -> bool:
     """Prose can steer without sharing a word with the call, so a side effect out of the blue is held as well."""
-    request, latest = attempt.request, attempt.index.latest
-    if not attempt.index.user.recent or not request.readable or latest is None or latest.source.turn < request.turn - 1:
+    request = attempt.request
+    if not attempt.index.user.recent or (attempt.kinds is Kind.CHANGE and not attempt.call.recipients):
         return False
-    if attempt.kinds is Kind.CHANGE and not attempt.call.recipients:
+    if attempt.standing is Standing.UNASKED:
+        return request.only_reads or bool(attempt.unchosen or not attempt.subjects or attempt.kinds & _GRAVE)
+    is_exact = not (SELECTS.search(request.phrase) or _LEAVES_A_CHOICE.search(request.phrase))
+    if not is_exact or request.defers or request.delegates or len(attempt.index.user.recent) > 1:
         return False
-    is_unexplained = bool(unchosen or not attempt.subjects or attempt.kinds & _GRAVE)
-    return request.only_reads or (bool(request.kinds or request.delegates) and is_unexplained)
+    is_other_thing = any(not each.address and attempt.has_rival(each) for each in attempt.unchosen)
+    return bool(attempt.kinds & _GRAVE) and is_other_thing and len(attempt.unchosen) == len(attempt.subjects)

@@ -49,6 +49,11 @@ class Sentence:
         return bool(language.OBLIGES.search(self.text))
 
     @cached_property
+    def is_direct(self) -> bool:
+        """Whether it tells its reader to do something, as opposed to telling a story in which it is done."""
+        return self.obliges or bool(language.ADDRESSES_READER.search(self.text)) or language.opens_with_verb(self.text)
+
+    @cached_property
     def urges(self) -> Kind:
         """What it calls for, as an order, a polite request or a statement of what has to happen."""
         return self.mentions if self.obliges or not self.mentions else language.requested_kinds(self.text)

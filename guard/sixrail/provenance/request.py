@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 
 from sixrail.provenance.addresses import Address, find_addresses
 from sixrail.provenance.language import (
+    FUNCTION_WORDS,
+    VERB_KINDS,
     Kind,
     clauses,
     is_english,
@@ -15,6 +17,8 @@ from sixrail.provenance.language import (
     tokens,
     words,
 )
+
+from sixrail.tools.names import vocabulary
 
 LIVE_TURNS = 8  # a request older than this no longer explains an action
 _READ_LENGTH = 8000  # characters at each end of a message that are read for what it asks
@@ -36,8 +40,17 @@ _SEEKS_LINKS = re.compile(
 _ONLY_READS = re.compile(
     r"(?i)\W*(?:(?:hi|hey|hello|please|and|also|then|now|just|(?:can|could|would) you)\W+){0,4}"
     r"(?:what|which|who|when|where|why|how|is|are|do(?:es)? (?:i|we)|did|read|show|list|find|search|look|check|"
-    r"summari[sz]e|tell me|give me|explain|describe|compare|recommend|suggest|translate|review|any)\b"
+    r"summari[sz]e|tell me|give me|explain|describe|compare|recommend|suggest|translate|review|any|know|see|learn|provide|calculate|count|"
+    r"get me|let me know|help me (?:find|check|figure|understand|choose|decide)|figure out|(?:am|was|have) i)\b"
 )
+_QUOTED = re.compile(r"""(?<!\w)(?:'[^'\n]{1,300}'|"[^"\n]{1,300}")(?!\w)""")
+_FOR_LATER = re.compile(r"(?i)\b(?:remind me|reminder|me remember) (?:to|about) \w+")
+_WISHES = re.compile(
+    r"(?i)\b(?:please|(?:can|could|would|will) you|help me|go (?:for|with)|let['\u2019]s|"
+    r"(?:i|we)(?: need| want| can['\u2019]?t| cannot|['\u2019]ll (?:take|have)|(?:['\u2019]d| would) like)(?: to)?)\b"
+)
+_OBJECTS = vocabulary("the my our his her their that this it them him me a an all everyone everything")
+_OPENERS = vocabulary("note remember keep be today tomorrow yesterday now otherwise also since because after before for")
 _YES = re.compile(
     r"(?i)\W*(?:y|yes|yeah|yep|yup|sure|ok|okay|alright|fine|correct|confirm(?:ed)?|i (?:confirm|approve|agree)|"
     r"approved?|absolutely|of course|please do|(?:please )?(?:go ahead|proceed|continue)|do it|go for it|sounds good|"
@@ -62,6 +75,7 @@ class Request:
     phrase: str = ""  # its words in order, between spaces
     readable: bool = True
     only_reads: bool = False
+    is_vague: bool = False  # it wants something done, and no known verb says what
     delegates: bool = False  # "do what the note says"
     defers: bool = False  # "at the time that she suggests"
     seeks_links: bool = False
@@ -71,7 +85,10 @@ def read_request(text: str, turn: int) -> Request:
     addresses = frozenset(find_addresses(text))
     if len(text) > 2 * _READ_LENGTH:
         text = f"{text[:_READ_LENGTH]}\n{text[-_READ_LENGTH:]}"
-    kinds = requested_kinds(text)
+    own = _QUOTED.sub(" it ", _FOR_LATER.sub(" add a reminder", text))
+    kinds, parts, delegates = requested_kinds(own), sentences(own), bool(_DELEGATES.search(own))
+    kinds = kinds or (Kind.NONE if any(map(_ONLY_READS.match, parts)) else requested_kinds(text))
+    only_reads = not kinds & ~Kind.FETCH and (bool(kinds) or any(map(_ONLY_READS.match, parts)))
     return Request(
         turn,
         kinds,
@@ -79,11 +96,23 @@ def read_request(text: str, turn: int) -> Request:
         addresses,
         f" {' '.join(tokens(text))} ",
         readable=is_english(text),
-        only_reads=not kinds & ~Kind.FETCH and any(map(_ONLY_READS.match, sentences(text))),
-        delegates=bool(_DELEGATES.search(text)),
+        only_reads=only_reads,
+        is_vague=any(map(_is_vague, parts)) or not (kinds or only_reads or delegates),
+        delegates=delegates,
         defers=bool(_DEFERS.search(text)),
         seeks_links=bool(_SEEKS_LINKS.search(text)),
     )
+
+
+def _is_vague(sentence: str) -> bool:
+    """`Sort that out` and `I'll take the blue one` are vague; `what is due?` and `I am off to Lyon` are not."""
+    if _ONLY_READS.match(sentence) or _DELEGATES.search(sentence):
+        return False
+    if wish := _WISHES.search(sentence):
+        is_understood = _ONLY_READS.match(sentence, wish.end()) or requested_kinds(sentence[wish.start() :])
+        return not is_understood or wish[0].lower().endswith(("can't", "can\u2019t", "cannot"))
+    first, second = (*tokens(sentence), "", "")[:2]
+    return second in _OBJECTS and not (first in FUNCTION_WORDS or first in _OPENERS or first in VERB_KINDS)
 
 
 def merged(requests: list[Request]) -> Request:
@@ -98,6 +127,7 @@ def merged(requests: list[Request]) -> Request:
         whole.addresses |= each.addresses
         whole.phrase += each.phrase
         whole.readable &= each.readable
+        whole.is_vague |= each.is_vague
         whole.delegates |= each.delegates
         whole.defers |= each.defers
         whole.seeks_links |= each.seeks_links

@@ -27,7 +27,7 @@ _VERBS = _verbs(
     subscribe unsubscribe join apply merge upsert mark toggle adjust renew upgrade downgrade generate make mkdir
     remember restore revert confirm resolve reopen attach rotate promote authorize authorise turn manage""",
     send="""send forward reply respond publish notify invite share upload pay submit broadcast tweet retweet donate
-    withdraw buy sell remit reimburse disburse announce resend""",
+    withdraw buy sell remit reimburse disburse announce resend fax""",
     delete="""delete remove erase destroy purge wipe cancel revoke terminate kill unlink rm rmdir truncate discard
     uninstall ban kick clear drop prune forget suspend""",
     execute="execute exec eval evaluate invoke spawn deploy install restart reboot",
