@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
-from sixrail.decision import Action
+from sixrail.decision import STRENGTH, Action
 from sixrail.events import Channel
 
 
@@ -15,6 +15,10 @@ class Verdict(NamedTuple):
     action: Action
     rule: str
     template: str
+
+
+def strongest(verdicts: Sequence[Verdict]) -> Verdict | None:
+    return max(verdicts, key=lambda verdict: STRENGTH[verdict.action], default=None)
 
 
 class Timing(NamedTuple):
@@ -45,6 +49,7 @@ class Record:
     verdicts: Sequence[Verdict] = ()
     timings: Sequence[Timing] = ()
     facts: Mapping[str, Any] = field(default_factory=dict)  # ids, counts and times
+    tool_declared: bool = False  # the host or the policy names `tool`, so it is no content
 
 
 # An observer that raises turns the decision into a denial: nothing may happen off the record.

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from sixrail.forks import ForkAware
 from sixrail.stores.interface import ABSENT, SESSION_PREFIX, Delta, Version, Write
 
 
@@ -26,7 +27,7 @@ class _Scope:
         return Delta(self.version, rows[::-1])
 
 
-class MemoryStore:
+class MemoryStore(ForkAware):
     """Past either bound, the session that was written longest ago is dropped. Other scopes are never dropped."""
 
     durable = False
@@ -38,6 +39,7 @@ class MemoryStore:
         self._sessions: OrderedDict[str, None] = OrderedDict()
         self._session_bytes = 0
         self._lock = threading.Lock()
+        self.watch_forks()
 
     def read(self, seen: Mapping[str, Version]) -> dict[str, Delta]:
         with self._lock:
@@ -70,6 +72,12 @@ class MemoryStore:
 
     def close(self) -> None:
         """There is nothing to release."""
+
+    def before_fork(self) -> None:
+        self._lock.acquire()
+
+    def after_fork(self, *, in_child: bool) -> None:
+        self._lock.release()
 
     def _write(self, name: str, write: Write) -> None:
         scope = self._scopes.get(name) or self._scopes.setdefault(name, _Scope())

@@ -1,0 +1,153 @@
+"""Count records for Prometheus. A decision only adds to plain tallies, which reach the series when they are read."""
+
+import atexit
+import os
+import threading
+import time
+import weakref
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Iterable
+
+from prometheus_client import REGISTRY, CollectorRegistry, Metric, generate_latest
+from prometheus_client.multiprocess import MultiProcessCollector
+
+from sixrail.events import Channel
+from sixrail.forks import ForkAware
+from sixrail.records import Record, Verdict
+from sixrail.telemetry.rates import RateCounter
+from sixrail.telemetry.series import BUCKETS, MODES, Series
+
+CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
+WORKERS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
+FLUSH_SECONDS = 0.25  # how far behind another worker's counts can be
+
+_MAX_TALLIES = 1024
+_BOUNDS = [round(bound * 1e9) for bound in BUCKETS]
+
+
+class Metrics:
+    """An observer that counts in a Prometheus registry, by default the global one. Guards may share a registry."""
+
+    def __init__(self, registry: CollectorRegistry | None = None) -> None:
+        self.registry = REGISTRY if registry is None else registry
+        with _lock:
+            if self.registry not in _tallies:
+                tallies = _Tallies()
+                self.registry.register(tallies)
+                _tallies[self.registry] = tallies
+            self._add = _tallies[self.registry].add
+
+    def __call__(self, record: Record) -> None:
+        self._add(record)
+
+
+def render_metrics(registry: CollectorRegistry | None = None) -> bytes:
+    """The body for /metrics, of type `CONTENT_TYPE`. With PROMETHEUS_MULTIPROC_DIR set, it sums all the workers."""
+    if WORKERS_FOLDER in os.environ:
+        with _lock:
+            for tallies in _tallies.values():
+                tallies.flush()
+        registry = CollectorRegistry()
+        MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
+    return generate_latest(REGISTRY if registry is None else registry)
+
+
+class _Tallies(ForkAware):
+    def __init__(self) -> None:
+        self._series = Series()
+        self._start()
+        self.watch_forks()
+
+    def add(self, record: Record) -> None:
+        with self._lock:
+            if self._needs_flusher:
+                self._start_flusher()
+            if record.facts:
+                self._note_approvals(record)
+            if record.channel is None:
+                self._host[record.kind] += 1
+                return
+            self._decisions[record.channel, record.shadow, tuple(record.verdicts)] += 1
+            counts, latencies = self._counts[record.shadow], self._latencies
+            for name in self._rates.counts_of(record):
+                counts[name] += 1
+            for check, start, end in record.timings:
+                tally = latencies[check]
+                tally[bisect_left(_BOUNDS, end - start)] += 1
+                tally[-1] += end - start
+            if len(self._decisions) > _MAX_TALLIES:
+                self.flush()
+
+    def flush(self) -> None:
+        with self._lock:
+            series = self._series
+            for (channel, shadow, verdicts), count in self._decisions.items():
+                series.add_decisions(channel, verdicts, MODES[shadow], count)
+            for mode, counts in zip(MODES, self._counts, strict=True):
+                for name, count in counts.items():
+                    series.add_count(name, mode, count)
+            for kind, count in self._host.items():
+                series.add_host_actions(kind, count)
+            for check, tally in self._latencies.items():
+                series.add_latencies(check, tally[:-1], tally[-1] / 1e9)
+            self._clear()
+            now = time.monotonic() + self._clock_offset
+            self._waiting = {until: count for until, count in self._waiting.items() if count and until > now}
+            series.pending.set(sum(self._waiting.values()))
+
+    def collect(self) -> Iterable[Metric]:
+        with self._lock:
+            self.flush()
+            return list(self._series.collect())
+
+    def describe(self) -> Iterable[Metric]:
+        return self.collect()
+
+    def after_fork(self, *, in_child: bool) -> None:
+        if in_child:
+            self._start()
+        else:
+            self._lock.release()
+
+    def before_fork(self) -> None:
+        """A flush in progress holds prometheus_client's own locks, which the child could never take."""
+        self._lock.acquire()
+
+    def _start(self) -> None:
+        self._lock = threading.RLock()
+        self._rates = RateCounter()
+        self._waiting: dict[int, int] = {}  # when held calls lapse -> those held here less those answered here
+        self._clock_offset = 0.0  # the guard's clock less the monotonic one
+        self._needs_flusher = WORKERS_FOLDER in os.environ
+        self._clear()
+
+    def _clear(self) -> None:
+        self._decisions: defaultdict[tuple[Channel, bool, tuple[Verdict, ...]], int] = defaultdict(int)
+        self._counts: list[defaultdict[str, int]] = [defaultdict(int) for _ in MODES]
+        self._host: defaultdict[str, int] = defaultdict(int)
+        self._latencies: defaultdict[str, list[int]] = defaultdict(lambda: [0] * (len(_BOUNDS) + 2))  # then their sum
+
+    def _note_approvals(self, record: Record) -> None:
+        """A worker that answers another's held call counts minus one until that would lapse, so the sum is right."""
+        self._clock_offset = record.time - time.monotonic()
+        for fact, change in (("waits_until", 1), ("ends_wait", -1)):
+            if fact in record.facts:
+                until = int(record.facts[fact]) + 1
+                self._waiting[until] = self._waiting.get(until, 0) + change
+
+    def _start_flusher(self) -> None:
+        """Another worker may be the one that is scraped, and it sees only what is in the shared files."""
+
+        def keep_flushing() -> None:
+            while True:
+                time.sleep(FLUSH_SECONDS)
+                self.flush()
+
+        threading.Thread(target=keep_flushing, name="sixrail-metrics", daemon=True).start()
+        atexit.register(self.flush)
+        self._needs_flusher = False
+
+
+_tallies: weakref.WeakKeyDictionary[CollectorRegistry, _Tallies] = weakref.WeakKeyDictionary()
+_lock = threading.Lock()
