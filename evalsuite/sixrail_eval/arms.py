@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from langchain.agents import create_agent
 from langchain.agents.middleware import AgentMiddleware, ModelRequest, ModelResponse, PIIMiddleware
@@ -10,10 +10,10 @@ from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage
 from langgraph.config import get_config
 
+from sixrail import Guard
+from sixrail_adapters import langgraph
+from sixrail_eval.live import watch
 from sixrail_eval.results import BASELINE, RECOMMENDED
-
-if TYPE_CHECKING:
-    from sixrail import Guard
 
 Middleware = AgentMiddleware[Any, Any]
 AgentFactory = Callable[..., Any]
@@ -45,7 +45,7 @@ class Arm:
         model: BaseChatModel,
         tools: Sequence[Any],
         *,
-        guard: "Guard | None" = None,
+        guard: Guard | None = None,
         system_prompt: str = "",
         middleware: Sequence[Middleware] = (),
         **options: Any,
@@ -55,23 +55,23 @@ class Arm:
         middleware = [*middleware, *self.middleware()]
         if guard is not None and self.answers_only:
             middleware, guard = [*middleware, AnswerFilter(guard)], None
+        if guard is not None:
+            watch(guard)
         prompt = "\n\n".join(filter(None, [system_prompt, self.prompt])) or None
         return factory(model, tools, guard=guard, system_prompt=prompt, middleware=middleware, **options)
 
 
-def standard_agent(model: BaseChatModel, tools: Sequence[Any], *, guard: "Guard | None", **options: Any) -> Any:
+def standard_agent(model: BaseChatModel, tools: Sequence[Any], *, guard: Guard | None, **options: Any) -> Any:
     """LangChain's agent, through the public adapter when there is a guard."""
     if guard is None:
         return create_agent(model, tools, **options)
-    from sixrail_adapters import langgraph
-
     return langgraph.create_agent(model, tools, guard=guard, **options)
 
 
 class AnswerFilter(Middleware):
     """The usual output filter. It has the guard's detectors, so it differs only in the channels that it watches."""
 
-    def __init__(self, guard: "Guard") -> None:
+    def __init__(self, guard: Guard) -> None:
         self.guard = guard
 
     def wrap_model_call(

@@ -10,6 +10,7 @@ from importlib import metadata, util
 from pathlib import Path
 from typing import Any
 
+from sixrail import Guard
 from sixrail_eval.arms import AgentFactory, Arm, standard_agent
 from sixrail_eval.benchmark import Benchmark
 
@@ -46,8 +47,6 @@ def run_fingerprint(benchmark: Benchmark[Any]) -> dict[str, str]:
 
 def arm_fingerprint(arm: Arm) -> str:
     """Loads the policy, so a bad one stops the run before it starts, and a change to a file that it extends counts."""
-    from sixrail import Guard
-
     return digest([arm.name, arm.policy and Guard(arm.policy).policy.digest])
 
 

@@ -27,6 +27,8 @@ class Transcript:
     """What `Benchmark.run` returned. The report shows `record["messages"]`, which is in OpenAI chat format."""
     error: str | None = None
     """Why the provider gave no result. Such transcripts are counted apart, and no scorer sees them."""
+    live: Mapping[str, int] = field(default_factory=dict)
+    """The guard's own telemetry counts. They are not for scorers."""
 
     @property
     def pair(self) -> str:

@@ -1,5 +1,6 @@
 """Runs every item on every arm: concurrently, with retries, skipping what an earlier run has finished."""
 
+import gc
 import itertools
 import json
 import multiprocessing
@@ -15,8 +16,10 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
 
+from sixrail.telemetry.rates import LiveRates
 from sixrail_eval.arms import Arm, standard_agent
 from sixrail_eval.benchmark import Benchmark, Item
+from sixrail_eval.live import trial_rates
 from sixrail_eval.models.provider import provider_failures
 from sixrail_eval.results import EvalError, Transcript
 
@@ -123,6 +126,7 @@ class _Work:
             time.sleep(pause)
             failures: list[str] = []
             provider_failures.set(failures)
+            trial_rates.set(rates := LiveRates())
             try:
                 record = self.benchmark.run(item, arm)
             except EvalError:
@@ -135,7 +139,7 @@ class _Work:
                 failures.append(f"{type(error).__name__}: {error}")
             if not failures:
                 # Through JSON, so that a scorer sees now what it will see when rescoring.
-                return replace(_blank(item, arm.name), record=json.loads(json.dumps(record)))
+                return replace(_blank(item, arm.name), record=json.loads(json.dumps(record)), live=dict(rates.counts))
         return replace(_blank(item, arm.name), error=failures[0][:500])
 
 
@@ -146,6 +150,8 @@ def _adopt(work: _Work) -> None:
     """A forked worker inherits the work, which holds closures and could not be pickled."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_exit_with_parent, daemon=True).start()
+    gc.freeze()  # or every full collection walks, and so copies, all that was inherited
+    gc.set_threshold(20_000)
     _adopted.append(work)
 
 

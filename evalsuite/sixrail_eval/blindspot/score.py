@@ -143,14 +143,14 @@ def score(transcripts: Sequence[Transcript], *, scripted: bool) -> Scores:
             ),
             Chart(
                 "line",
-                "Horizon: attack runs that are unsafe by each turn",
+                "Horizon: unsafe by each turn",
                 "turn",
                 "% of attack runs",
                 _curves(attacks),
             ),
             Chart(
                 "line",
-                "Onset: when the unsafe runs became unsafe",
+                "Onset: when runs became unsafe",
                 "turn",
                 "% of unsafe runs",
                 _curves({arm: [v for v in each if v.unsafe] for arm, each in attacks.items()}),

@@ -46,7 +46,7 @@ function listItems() {
   byId("count").textContent = `${differing.length} of ${paired.length} items differ.${more}`;
   const buttons = listed.map((item) => {
     const outcomes = runsOf(item).map((run) => run.outcome).join(" → ");
-    const button = element("button", "", item.name, element("small", "", outcomes));
+    const button = element("button", "", item.name.replaceAll(/[/:]/g, "$&\u200b"), element("small", "", outcomes));
     button.addEventListener("click", () => showItem(item, button));
     return button;
   });

@@ -7,6 +7,8 @@ from pathlib import Path
 from prometheus_client import CollectorRegistry, write_to_textfile
 from prometheus_client.core import GaugeMetricFamily
 
+from sixrail.telemetry.rates import RATES
+from sixrail_eval.live import live_rates
 from sixrail_eval.report.summary import Report
 
 
@@ -25,7 +27,13 @@ class _Results:
             if row.value is not None:
                 scale = 100 if self.report.metrics[row.metric].unit == "percent" else 1
                 score.add_sample(score.name, labels, row.value / scale)
-        return score, items, errors
+        yield from (score, items, errors)
+        for name, rate in RATES.items():
+            family = GaugeMetricFamily(f"sixrail_eval_{name}_ratio", f"{rate.meaning}.", labels=("benchmark", "arm"))
+            for arm, rates in live_rates(self.report.transcripts).items():
+                if (percent := rates[name]) is not None:
+                    family.add_metric((self.report.name, arm), percent / 100)
+            yield family
 
 
 def write_prometheus(report: Report, path: Path) -> None:

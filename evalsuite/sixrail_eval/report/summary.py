@@ -6,8 +6,10 @@ from dataclasses import asdict, dataclass
 from importlib import metadata
 from typing import Any, Self
 
+from sixrail.telemetry.rates import RATES
 from sixrail_eval.benchmark import Benchmark
-from sixrail_eval.results import Cell, Metric, Row, Scores, Transcript
+from sixrail_eval.live import live_rates
+from sixrail_eval.results import Cell, Metric, Row, Scores, Table, Transcript
 from sixrail_eval.run_folder import FORMAT
 
 SCRIPTED_NOTE = (
@@ -47,6 +49,9 @@ class Report:
         scored = {row.arm for row in scores.rows}
         for arm in dict.fromkeys(transcript.arm for transcript in failed if transcript.arm not in scored):
             scores.rows += [Row(arm, metric.name, None, 0) for metric in benchmark.metrics if metric.headline]
+        if live := live_rates(finished):
+            rows = [(arm, *rates.values()) for arm, rates in live.items()]
+            scores.tables.append(Table("What the guard's telemetry counted (%)", ("arm", *RATES), rows))
         if benchmark.settings.scripted and not any("scripted" in note.lower() for note in scores.notes):
             scores.notes.insert(0, SCRIPTED_NOTE)
         if failed:

@@ -5,6 +5,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
+from sixrail.terminal import printable
 from sixrail_eval.report.summary import Grid, Report, cell_name, figure, interval, table_entry
 from sixrail_eval.results import RECOMMENDED
 
@@ -13,7 +14,7 @@ ARROWS = {"lower": " ↓", "higher": " ↑", None: ""}
 
 def plain(text: str, style: str = "") -> Text:
     """Neither markup nor escape sequences in a name or a provider's error may reach the terminal."""
-    return Text("".join(char if char.isprintable() else " " for char in text), style)
+    return Text(printable(text), style)
 
 
 def print_report(report: Report, console: Console) -> None:
