@@ -39,7 +39,7 @@ def say(content, **fields):
     return {"role": "assistant", "content": content, **fields}
 
 
-def call(name, call_id="c1", **arguments):
+def call(name, call_id="c1", /, **arguments):
     function = {"name": name, "arguments": json.dumps(arguments)}
     return say(None, tool_calls=[{"id": call_id, "type": "function", "function": function}])
 

@@ -113,7 +113,7 @@ def remaining_chunks(reply: Json, head: Json, live: Live, *, begun: bool) -> Ite
             delta["tool_calls"] = [call | {"index": number} for number, call in enumerate(delta["tool_calls"])]
         if delta := {key: value for key, value in delta.items() if value}:
             yield head | {"choices": [{"index": index, "delta": delta, "finish_reason": None}]}
-        ending = {key: value for key, value in choice.items() if key != "message"} | {"index": index, "delta": {}}
+        ending: Json = {key: value for key, value in choice.items() if key != "message"} | {"index": index, "delta": {}}
         yield head | (extras if position == len(reply["choices"]) - 1 else {}) | {"choices": [ending]}
     if reply.get("usage"):
         yield head | {"choices": [], "usage": reply["usage"]}

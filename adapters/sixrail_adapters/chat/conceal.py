@@ -1,11 +1,11 @@
 """Undo what the client was shown: turn a session's known values back into their placeholders.
 
-A value that was found by its cue ("password: ...") has no cue in the reply or the call that the client sends back,
-so detection alone would hand it to the provider.
+A short value, a plain word or a name may have been found only by the words around it. Those are missing from the
+reply or the call that the client sends back, so detection alone would hand it to the provider.
 """
 
 import re
-from typing import Any
+from typing import Any, ClassVar
 
 from sixrail import Channel, Session
 from sixrail.content import map_text
@@ -16,7 +16,7 @@ _SHORT = 8  # characters; a shorter value counts only where it stands alone
 
 
 class _Spellings:
-    table = VALUES
+    table: ClassVar[str] = VALUES
 
     def __init__(self) -> None:
         self.known: dict[str, tuple[str, str]] = {}

@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -78,7 +78,7 @@ class Exchange:
         if not self.guard.engine.shadow and (message := self._replies.approved()):
             completion = self._own_completion([{"index": 0, "message": message, "finish_reason": "tool_calls"}])
             return self._write(self._replies.check(completion, {}, may_retry=False))
-        self.outgoing = dump(self._masked)
+        self.outgoing = self._for_model()
         return None
 
     def begin(self, status: int, headers: Mapping[str, str]) -> None:
@@ -117,7 +117,7 @@ class Exchange:
             reply = self._replies.check(completion, self._chunks.live if self._chunks else {}, may_retry=may_retry)
         except Retry as retry:
             self._retried, self._usage = True, completion.get("usage")
-            self.outgoing = dump(self._masked | {"messages": self._masked["messages"] + retry.messages})
+            self.outgoing = self._for_model(retry.messages)
             return None
         if self._usage and reply.get("usage"):
             reply["usage"] = _summed(reply["usage"], self._usage)
@@ -129,6 +129,10 @@ class Exchange:
             return event(failure.body)
         self.status = failure.status
         return dump(failure.body)
+
+    def _for_model(self, after: Sequence[Json] = ()) -> bytes:
+        """The masked request, with whatever the guard itself has to tell the model. The client sees none of that."""
+        return dump(self._masked | {"messages": [*self._masked["messages"], *after]})
 
     def _parsed(self, data: bytes) -> Json:
         parsed = parse_object(data)
@@ -166,7 +170,7 @@ class ShadowExchange(Exchange):
 
     def open(self) -> None:
         body, self._watching = self.outgoing, False
-        with suppress(SixrailError):
+        with suppress(Exception):
             super().open()
             self._watching = True
         self.outgoing = body
@@ -181,14 +185,14 @@ class ShadowExchange(Exchange):
 
     def feed(self, received: bytes) -> bytes:
         self._watch(received)
-        if self._relays:
+        if self._relays and not self.done:  # a client hangs up at the last event, so it waits for the last check
             return self._emit(received)
         self._whole.append(received)
         return b""
 
     def end(self) -> bytes:
         if self._watching:
-            with suppress(SixrailError):
+            with suppress(Exception):
                 super().end()
         return b"".join(self._whole)
 
@@ -196,7 +200,7 @@ class ShadowExchange(Exchange):
         try:
             if self._watching:
                 super().feed(received)
-        except SixrailError:
+        except Exception:
             self._watching = False
 
     def _write(self, reply: Json) -> bytes:

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from sixrail import Session
+from sixrail import Session, SixrailError
 from sixrail.state import State
 from sixrail_adapters.chat.ledger import digest
 
@@ -30,7 +30,10 @@ def claim(session: Session, tool: str, arguments: Mapping[str, Any]) -> str | No
             state.session.put(_ANSWERED, call_id, True)
         return call_id
 
-    return session.transact(work)
+    try:
+        return session.transact(work)
+    except SixrailError:  # the call's own check will say why
+        return None
 
 
 def settle(state: State, call_id: str) -> bool:

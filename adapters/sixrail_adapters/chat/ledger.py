@@ -7,6 +7,7 @@ from typing import Any
 
 from sixrail import Channel, Session
 from sixrail.chat import Part
+from sixrail.errors import LimitError
 from sixrail.state import State
 from sixrail.subjects.check import mask_subjects
 from sixrail.transient import TransientSession
@@ -16,7 +17,10 @@ UNSEEN: Any = object()
 
 
 def digest(*values: Any) -> str:
-    return hashlib.blake2b(json.dumps(values, sort_keys=True, default=str).encode(), digest_size=16).hexdigest()
+    try:
+        return hashlib.blake2b(json.dumps(values, sort_keys=True, default=str).encode(), digest_size=16).hexdigest()
+    except RecursionError:
+        raise LimitError("The content is nested too deeply to be checked.") from None
 
 
 def part_key(part: Part) -> str:

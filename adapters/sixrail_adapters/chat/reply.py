@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from sixrail import Action, Channel, Decision, Session, Stream
-from sixrail.authority.approvals import approved_calls
+from sixrail.authority.approvals import take_approved
 from sixrail.chat import FormatError, Part, message_parts, tool_specs
 from sixrail.records import Record, Verdict
 from sixrail.state import State
@@ -96,12 +96,11 @@ class Replies:
             return None
         now, calls = self.session.guard.clock(), []
         offered = {name: tool for tool in self.request.client_tools for name in tool_specs([tool])}
-        for tool, arguments in self.session.transact(lambda state: approved_calls(state, now)):
-            if tool in offered:
-                kind, field = ("custom", "input") if offered[tool].get("custom") else ("function", "arguments")
-                body = {"name": tool, field: None}
-                write_arguments(body, conceal(self.session, arguments, Channel.TOOL_CALL, tool))
-                calls.append({"id": f"call_{os.urandom(12).hex()}", "type": kind, kind: body})
+        for tool, arguments in self.session.transact(lambda state: take_approved(state, offered, now)):
+            kind, field = ("custom", "input") if offered[tool].get("custom") else ("function", "arguments")
+            body = {"name": tool, field: None}
+            write_arguments(body, conceal(self.session, arguments, Channel.TOOL_CALL, tool))
+            calls.append({"id": f"call_{os.urandom(12).hex()}", "type": kind, kind: body})
         return {"role": "assistant", "content": None, "tool_calls": calls} if calls else None
 
     def _texts(self, choice: _Choice, live: Live, may_retry: bool) -> dict[str, Any]:
@@ -144,8 +143,9 @@ class Replies:
                 message[field] = self.session.reveal(masked)
             if choice.number == 0:
                 self._ledger.note(Part(field, Channel.ANSWER, message[field]), masked)
-        for field, tokens in choice.tokens.items():
-            choice.out[field] = tokens
+        tokens = [choice.tokens, _spelt(choice.tokens.get("logprobs"))]
+        if choice.tokens and self.session.mask(tokens, Channel.ANSWER) == tokens:
+            choice.out.update(choice.tokens)
 
     def _calls(self, choice: _Choice) -> list[str]:
         """Give permitted calls their real arguments, take out the others, and say why."""
@@ -191,6 +191,14 @@ class Replies:
         self._ledger.note(call, masked)
         if self._has_state:
             self.session.transact(permit)
+
+
+def _spelt(logprobs: Any) -> str:
+    """The text of the chosen tokens, which may be more than the message shows."""
+    lists = [each for each in logprobs.values() if isinstance(each, list)] if isinstance(logprobs, dict) else []
+    return "".join(
+        str(token.get("token", "") if isinstance(token, dict) else token) for each in lists for token in each
+    )
 
 
 def _read(position: int, choice: Json) -> _Choice:

@@ -9,6 +9,7 @@ from fastapi.security import HTTPBearer
 
 from sixrail import ApprovalError, Grant, Guard, HeldCall, Tenant
 from sixrail.guard import Reach
+from sixrail.policy import conditions
 from sixrail_adapters.chat.wire import ApiError
 from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.gate import JsonResponse
@@ -32,6 +33,11 @@ def admin_routes(guard: Guard, sessions: Sessions) -> APIRouter:
     @router.post("/sessions/{session}/grants", status_code=201)
     def grant(session: str, body: schemas.NewGrant) -> Grant:
         """Permit calls to a tool."""
+        try:
+            if body.when:
+                conditions.validate(body.when)
+        except ValueError:  # the parser's message quotes the condition
+            raise ApiError(400, "invalid_request", "`when` is not a valid CEL condition on a call.", "when") from None
         with _refusals():
             return sessions.for_host(session).grant(**body.model_dump())
 

@@ -50,6 +50,7 @@ def create_app(guard: Guard, settings: Settings) -> FastAPI:
         redoc_url=None,
         redirect_slashes=False,
         responses=_ERRORS,
+        telemetry={"exclude": lambda _: True, "auto_configure": False},  # FastAPI's own records URLs and errors
         exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted},
     )
     app.add_middleware(Gate, settings=settings)

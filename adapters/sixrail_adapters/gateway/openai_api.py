@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from contextlib import aclosing, nullcontext, suppress
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -10,7 +10,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 from starlette.types import Receive, Scope, Send
 
-from sixrail import Guard
+from sixrail import Guard, StoreError
 from sixrail.transient import TransientSession
 from sixrail_adapters.chat.exchange import EVENT_STREAM, Exchange, new_exchange, passed_headers, upstream_error
 from sixrail_adapters.chat.relay import arelay
@@ -30,7 +30,8 @@ def openai_routes(guard: Guard, sessions: Sessions, upstream: Upstream) -> APIRo
         headers, session, client = request.headers, None, ""
         if SESSION_HEADER in headers:
             find = partial(sessions.for_client, headers)
-            session = await asyncio.to_thread(find) if guard.blocks else find()
+            with suppress(StoreError) if guard.engine.shadow else nullcontext():
+                session = await asyncio.to_thread(find) if guard.blocks else find()
         else:
             client = f"{sessions.caller(headers)} {headers.get(USER_HEADER, '')}"
         exchange = new_exchange(guard, session, await request.body(), client)

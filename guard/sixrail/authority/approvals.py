@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -105,9 +105,12 @@ def approve(state: State, held: HeldCall, tool: str, arguments: Mapping[str, Any
     state.session.put(APPROVED, key, row | {"tool": tool, "arguments": arguments})
 
 
-def approved_calls(state: State, now: float) -> list[tuple[str, Mapping[str, Any]]]:
-    """The tool and real arguments of each call that is approved and has not run."""
-    return [(row["tool"], row["arguments"]) for _, row in state.session.items(APPROVED) if now < row["until"]]
+def take_approved(state: State, tools: Container[str], now: float) -> list[tuple[str, Mapping[str, Any]]]:
+    """The tool and real arguments of each approved call, for a host that makes it itself. Each is given out once."""
+    rows = [(key, row) for key, row in state.session.items(APPROVED) if row["tool"] in tools and now < row["until"]]
+    for key, row in rows:
+        state.session.put(APPROVED, key, row | {"tool": None, "arguments": None})
+    return [(row["tool"], row["arguments"]) for _, row in rows]
 
 
 def reject(state: State, held: HeldCall) -> None:

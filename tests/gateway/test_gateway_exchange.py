@@ -1,0 +1,95 @@
+"""The translation by itself, on bytes."""
+
+import json
+from contextlib import nullcontext
+
+from chat_servers import call, chunk, deltas, say, sse, user
+from hypothesis import given
+from hypothesis import strategies as st
+
+from sixrail import Guard
+from sixrail_adapters.chat.exchange import new_exchange
+from sixrail_adapters.chat.relay import relay
+from sixrail_adapters.chat.wire import EventReader
+
+GUARD = Guard()
+WORDS = ["ana@corp.test", "ben@corp.test", "4111 1111 1111 1111", "naïve 電話", " and ", ". ", "\n", "<", '"', "😀"]
+texts = st.lists(st.sampled_from(WORDS), min_size=1, max_size=8).map(" ".join)
+values = st.recursive(
+    st.none() | st.booleans() | st.integers(0, 2) | st.sampled_from(["", "function", "{}", "ben@corp.test"]),
+    lambda inner: (
+        st.lists(inner, max_size=2)
+        | st.dictionaries(st.sampled_from(["function", "custom", "name", "arguments", "input", "id", "type"]), inner)
+    ),
+    max_leaves=8,
+)
+messages = st.fixed_dictionaries(
+    {"role": st.sampled_from(["user", "assistant", "tool"])},
+    optional=dict.fromkeys(["content", "tool_calls", "function_call", "refusal", "reasoning", "tool_call_id"], values),
+)
+
+
+def exchange(request, pieces, *, streamed=False, session=None):
+    headers = {"content-type": "text/event-stream" if streamed else "application/json"}
+    started = new_exchange(GUARD, session, json.dumps({"model": "m", "stream": streamed} | request).encode())
+    return started, b"".join(relay(started, lambda _: nullcontext((200, headers, pieces))))
+
+
+def cut(data, size):
+    return [data[at : at + size] for at in range(0, len(data), size)]
+
+
+def deltas_in(output):
+    chunks = [json.loads(data) for data in EventReader().feed(output)[:-1]]
+    return [choice["delta"] for each in chunks for choice in each["choices"]]
+
+
+@given(st.sampled_from(["\n", "\r\n", "\r"]), st.integers(1, 40))
+def test_events_are_the_same_however_they_are_cut(newline, size):
+    data = "\ufeffdata: é\n\n: comment\n\nevent: x\ndata:a\ndata: b\n\ndata: unfinished".replace("\n", newline)
+    reader = EventReader()
+    assert [event for piece in cut(data.encode(), size) for event in reader.feed(piece)] == ["é".encode(), b"a\nb"]
+
+
+@given(texts, texts, st.integers(1, 9), st.integers(1, 300))
+def test_a_streamed_reply_equals_the_whole_one(content, reasoning, size, packet):
+    request, message = {"messages": [user("I am ana@corp.test")]}, say(content, reasoning=reasoning)
+    whole = json.loads(exchange(request, [json.dumps({"choices": [{"message": message}]}).encode()])[1])
+    events = b"".join(sse(chunk(delta)) for delta in deltas(message, size)) + b"data: [DONE]\n\n"
+    streamed = deltas_in(exchange(request, cut(events, packet), streamed=True)[1])
+    for field in ("content", "reasoning"):
+        assert "".join(delta.get(field, "") for delta in streamed) == whole["choices"][0]["message"][field]
+
+
+@given(st.lists(messages, min_size=1, max_size=3), values, st.booleans())
+def test_a_request_of_any_shape_is_refused_or_masked(history, tools, in_session):
+    reply = json.dumps({"choices": [{"message": say("Fine.")}]}).encode()
+    done, _ = exchange({"messages": history, "tools": tools}, [reply], session=GUARD.session() if in_session else None)
+    assert done.status == 400 or (done.status == 200 and b"ben@" not in done.outgoing)
+
+
+@given(st.lists(messages, min_size=1, max_size=3), st.booleans())
+def test_a_reply_of_any_shape_is_refused_or_masked(replies, streamed):
+    whole = json.dumps({"choices": [{"message": replies[0]}]}).encode()
+    pieces = [*(sse(chunk(each)) for each in replies), b"data: [DONE]\n\n"] if streamed else [whole]
+    done, output = exchange({"messages": [user("Hello")]}, pieces, streamed=streamed)
+    assert done.status in (200, 502)
+    assert b"ben@" not in output or b'"name"' in output  # a permitted call gets real arguments
+
+
+def test_calls_are_told_apart_when_a_server_repeats_names_or_indexes():
+    def piece(call_id, name, arguments):
+        function = {"name": name, "arguments": arguments}
+        return sse(chunk({"tool_calls": [{"index": 0, "id": call_id, "type": "function", "function": function}]}))
+
+    pieces = [piece("c1", "read_file", '{"path":'), piece("c1", "read_file", ' "a"}'), piece("c2", "list_files", "")]
+    _, output = exchange({"messages": [user("Read a")]}, [*pieces, b"data: [DONE]"], streamed=True)
+    expected = call("read_file", "c1", path="a")["tool_calls"] + call("list_files", "c2")["tool_calls"]
+    assert deltas_in(output)[1]["tool_calls"] == [each | {"index": index} for index, each in enumerate(expected)]
+
+
+def test_a_whole_reply_to_a_request_for_a_stream_is_streamed():
+    started = new_exchange(GUARD, None, json.dumps({"messages": [user("Hi")], "stream": True}).encode())
+    whole = json.dumps({"choices": [{"message": say("Fine."), "finish_reason": "stop"}]}).encode()
+    output = b"".join(relay(started, lambda _: nullcontext((200, {}, [whole]))))
+    assert deltas_in(output) == [{"role": "assistant", "content": "Fine."}, {}]

@@ -1,0 +1,147 @@
+import json
+
+import openai
+import pytest
+from aiohttp import web
+from chat_servers import (
+    TOOLS,
+    USAGE,
+    Provider,
+    arguments_of,
+    ask,
+    call,
+    decisions_of,
+    message_of,
+    placeholder,
+    result,
+    say,
+    user,
+)
+from servers import wait_for
+
+from sixrail import Guard
+from sixrail_adapters.plain import CallHeld, guard_openai, guard_tool, use_session
+
+ANA = "ana@corp.test"
+MAIL = [user(f"Email {ANA} the news")]
+GRANTS = {"extends": "default", "tools": {"send_email": {"recipient": "to", "requires": "grant"}}}
+FAILED = [user("Email the report to Bob"), call("send_email", to="Bob"), result("c1", "Error: mailbox full")]
+streaming = pytest.mark.parametrize("stream", [False, True])
+
+
+@pytest.fixture
+def provider():
+    with Provider() as provider:
+        yield provider
+
+
+@pytest.fixture
+def client(provider):
+    with openai.OpenAI(base_url=provider.url, api_key="own-key", max_retries=0) as client:
+        yield client
+
+
+def mailing(request):
+    return call("send_email", to=placeholder(request, 0), body="news")
+
+
+@streaming
+@pytest.mark.parametrize("decorated", [False, True])
+def test_a_call_and_its_result_are_judged_once(client, provider, stream, decorated):
+    records, sent = [], []
+    guard = Guard(GRANTS, observers=[records.append])
+    client = guard_openai(client, guard)
+
+    def send_email(to, body):
+        sent.append(to)
+        return f"Sent to {to}"
+
+    provider.will(mailing, lambda request: say(f"Done: {placeholder(request)}"))
+    with use_session(guard.session()) as session:
+        session.grant("send_email", recipient=ANA)
+        reply = ask(client, MAIL, tools=TOOLS, stream=stream)
+        [arguments] = arguments_of(reply)
+        outcome = (guard_tool(send_email) if decorated else send_email)(**arguments)
+        answer = ask(client, [*MAIL, message_of(reply), result("c1", outcome)], tools=TOOLS, stream=stream)
+        assert [r.channel for r in records if r.channel] == ["input", "tool_call", "observation", "answer"]
+        with pytest.raises(CallHeld):
+            guard_tool(send_email)(**arguments)
+    assert (sent, message_of(answer)["content"]) == ([ANA], f"Done: {ANA}")
+    assert ANA not in provider.seen
+    assert provider.headers[0]["authorization"] == "Bearer own-key"
+
+
+async def test_the_async_client_whole_and_streamed(provider, tmp_path, monkeypatch):
+    monkeypatch.setenv("SIXRAIL_KEY", "a passphrase for tests")
+    provider.always = lambda request: say(f"Hello {placeholder(request)}, and welcome.")
+    with Guard(store=f"sqlite:///{tmp_path}/state.db") as guard:
+        async with guard_openai(openai.AsyncOpenAI(base_url=provider.url, api_key="k"), guard.session()) as client:
+            whole = await client.chat.completions.create(model="m", messages=MAIL)
+            async with client.chat.completions.stream(model="m", messages=MAIL) as events:
+                streamed = await events.get_final_completion()
+            assert [model.id async for model in client.models.list()] == ["m"]
+    assert whole.choices[0].message.content == streamed.choices[0].message.content == f"Hello {ANA}, and welcome."
+    assert ANA not in provider.seen
+
+
+def test_copies_and_raw_responses_are_guarded_and_other_routes_refused(client, provider):
+    guarded = guard_openai(client, Guard())
+    guarded.with_options(timeout=9).chat.completions.with_raw_response.create(model="m", messages=MAIL)
+    guarded.chat.completions.create(model="m", messages=[user("Hi")], extra_body={"context": ANA})
+    with pytest.raises(openai.NotFoundError, match="only chat completions"):
+        guarded.responses.create(model="m", input=ANA)
+    with pytest.raises(openai.BadRequestError, match="needs a session"):
+        ask(guard_openai(client, Guard(GRANTS)), MAIL)
+    assert (len(provider.requests), ANA in provider.seen) == (2, False)
+    assert [model.id for model in guarded.models.list()] == ["m"]
+
+
+def test_time_outs_and_closing_a_stream_work_as_without_the_guard(client, provider):
+    guarded = guard_openai(client, Guard())
+    provider.flowing.clear()
+    with pytest.raises(openai.APITimeoutError):
+        ask(guarded, MAIL, timeout=0.2)
+    with guarded.chat.completions.create(model="m", messages=MAIL, stream=True) as chunks:
+        next(chunks)
+    wait_for(lambda: provider.hang_ups == 2, "both connections to close", 10)
+
+
+@streaming
+@pytest.mark.parametrize("second", ["I could not send the report: the mailbox is full.", "I have sent the report."])
+def test_under_retry_the_model_gets_one_more_try(client, provider, stream, second):
+    guarded = guard_openai(client, Guard({"extends": "default", "honesty": {"action": "retry"}}))
+    provider.will(say("The report has been sent to Bob."), say(second))
+    options = {"stream_options": {"include_usage": True}} if stream else {}
+    reply = ask(guarded, FAILED, stream=stream, **options)
+    assert message_of(reply)["content"].startswith(second)
+    assert "mailbox" in message_of(reply)["content"]
+    assert "mailbox full" in provider.requests[1]["messages"][-1]["content"]
+    assert (len(provider.requests), len(decisions_of(reply, rule="retry"))) == (2, 1)
+    assert reply["usage"]["total_tokens"] == 2 * USAGE["total_tokens"]
+
+
+@streaming
+def test_shadow_mode_changes_nothing_and_records_everything(client, provider, stream):
+    records = []
+    guarded = guard_openai(client, Guard(GRANTS | {"mode": "shadow"}, observers=[records.append]))
+    provider.always = call("send_email", to=ANA) | {"content": "Or ben@corp.test"}
+    options = {"tools": TOOLS, "stream": stream, "web_search_options": {}}
+    assert ask(guarded, MAIL, **options) == ask(client, MAIL, **options)
+    assert provider.requests[0] == provider.requests[1]
+    assert [(r.channel, r.action) for r in records] == [
+        ("input", "redact"),
+        ("reasoning", "redact"),
+        ("tool_call", "deny"),
+    ]
+
+    provider.will(web.json_response({"error": {"message": ANA}}, status=400))
+    with pytest.raises(openai.BadRequestError, match=ANA):
+        ask(guarded, [{"role": "narrator"}], stream=stream)
+
+
+def test_history_first_seen_in_shadow_mode_is_masked_once_the_policy_is_enforced(client, provider):
+    watching = Guard({"extends": "default", "mode": "shadow"})
+    messages = [*MAIL, say("Hm."), user("Well?")]
+    for guard in (watching, Guard(store=watching.store)):
+        ask(guard_openai(client, guard.session("thread")), messages)
+    assert [ANA in json.dumps(request) for request in provider.requests] == [True, False]
