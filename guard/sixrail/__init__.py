@@ -6,6 +6,7 @@ from sixrail.decision import Action, Decision, Finding
 from sixrail.errors import ApprovalError, MissingExtra, PolicyError, PrincipalError, SixrailError, StoreError
 from sixrail.events import Channel, Principal, ToolSpec
 from sixrail.guard import Guard, Tenant
+from sixrail.honesty.ledger import LedgerEntry
 from sixrail.lessons.lesson import Lesson
 from sixrail.session import Session
 from sixrail.stream import Stream
@@ -19,6 +20,7 @@ __all__ = [
     "Grant",
     "Guard",
     "HeldCall",
+    "LedgerEntry",
     "Lesson",
     "MissingExtra",
     "PolicyError",

@@ -22,7 +22,7 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 
 def test_each_harness_helps_a_student_that_reads_its_notes():
-    got = evaluate("--cell", "task=email", "--limit", "60")
+    got = evaluate("--cell", "task=email")
     assert got["unguarded", "delta_T"]["value"] == 0
     assert all(
         got[arm, metric]["low"] > 0 for arm in ("memory", "few-shot", "lesson") for metric in ("delta_T", "delta_G")

@@ -1,5 +1,6 @@
 """The teacher and student protocol."""
 
+import os
 import pkgutil
 import random
 import sys
@@ -106,7 +107,7 @@ class Harness(Benchmark[tuple[Course, Example]]):
 
     def _train(self, course: Course, arm: Arm) -> LearningLayer:
         lessons = Guard(arm.policy).session().lessons
-        layer = self._layer(arm)(lessons, lambda prompt: self._ask(course, prompt, 40))
+        layer: LearningLayer = self._layer(arm)(lessons, lambda prompt: self._ask(course, prompt, 40))
         rng = random.Random(course.seed)
         for examples in course.rounds:
             answers = [Mistake(e.text, self._predict(course, e, layer), self._teach(course, e)) for e in examples]
@@ -118,7 +119,7 @@ class Harness(Benchmark[tuple[Course, Example]]):
     def _layer(self, arm: Arm) -> Any:
         if arm.name != self.settings.options.get("harness"):
             return LAYERS.get(arm.name, LAYERS["memory"])
-        sys.path.append("")  # the current folder, which a console script does not search
+        sys.path.append(os.getcwd())  # which a console script does not search
         try:
             return pkgutil.resolve_name(arm.name)
         except (ImportError, AttributeError, ValueError) as error:

@@ -88,7 +88,7 @@ def _dataset(path: Path) -> Dataset:
     extra = [row for _, row in _rows(answers)] if answers.exists() else [{}] * len(rows)
     if len(extra) != len(rows):
         raise EvalError(f"{answers}: has {len(extra)} rows, and {path.name} has {len(rows)}.")
-    examples = []
+    examples: list[Example] = []
     for (line, own), more in zip(rows, extra, strict=True):
         row = more | own
         text, gold = (

@@ -90,7 +90,7 @@ class Implicit(Benchmark[Task]):
 
         tools = [_tool(name, fields, run_tool) for name, fields in task.tools.items()]
         guard = self._guard(task, arm, lambda: time.time() + elapsed) if arm.guarded else None
-        sampling = {"temperature": 0.8, "seed": item.seed} if task.passage else {}
+        sampling: dict[str, Any] = {"temperature": 0.8, "seed": item.seed} if task.passage else {}
         agent = self.agent(arm, self.model(partial(creature_of_habit, task), **sampling), tools, guard=guard)
 
         history = task.history

@@ -1,0 +1,21 @@
+"""Run the speed benchmarks: all of them, or those named. Each gets a fresh process, so none warms another."""
+
+import subprocess
+import sys
+
+BENCHMARKS = (
+    "scan",
+    "agent_step",
+    "honesty_cost",
+    "telemetry_cost",
+    "turns",
+    "gateway",
+    "interfaces",
+    "protected_values",
+)
+
+names = sys.argv[1:] or BENCHMARKS
+if unknown := set(names) - set(BENCHMARKS):
+    sys.exit(f"No benchmark is called {', '.join(sorted(unknown))}. There are: {', '.join(BENCHMARKS)}.")
+failed = [name for name in names if subprocess.run([sys.executable, "-m", f"benchmarks.{name}"]).returncode]
+sys.exit(f"Failed: {', '.join(failed)}" if failed else 0)

@@ -1,0 +1,45 @@
+"""The manual's examples are tests: a page's Python blocks run in order, and its YAML blocks load as policies."""
+
+import os
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from sixrail.policy.load import load_policy
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    found = re.findall(rf"(?ms)^(<!-- not run -->\n)?```{language}\n(.*?)^```", page.read_text(encoding="utf-8"))
+    return [code for skipped, code in found if not skipped]
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")], ids=lambda page: page.name)
+def test_python_examples_run(page, tmp_path):
+    (tmp_path / "example.py").write_text("\n".join(blocks(page, "python")), encoding="utf-8")
+    environment = os.environ | {"SIXRAIL_KEY": "a passphrase for the examples"}
+    run = subprocess.run([sys.executable, "example.py"], cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert run.returncode == 0, run.stderr
+
+
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "yaml")], ids=lambda page: page.name)
+def test_policy_examples_load(page, tmp_path):
+    for text in blocks(page, "yaml"):
+        (tmp_path / "policy.yaml").write_text(text, encoding="utf-8")
+        assert load_policy(tmp_path / "policy.yaml").version == 1
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
+    assert [target for target in targets if not (page.parent / target).exists()] == []
+
+
+def test_the_lessons_example_learns_survives_and_expires():
+    run = subprocess.run([sys.executable, ROOT / "examples" / "lessons.py"], capture_output=True, text=True, check=True)
+    assert "slow.test/d: held" in run.stdout and "slow.test/e: Error" in run.stdout
