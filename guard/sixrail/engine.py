@@ -81,8 +81,9 @@ class Engine:
         record.turn, record.timings = context.event.turn, timings
         if context.event.call:
             record.tool = context.event.call.tool
-        if approval:
-            record.facts = {"approval": approval}
+            record.tool_declared = request.spec is not None or record.tool in self.policy.tools
+        if request.channel is Channel.TOOL_CALL:
+            record.facts = approvals.changes(state, self.policy.approvals.wait)
         return decision, record
 
     def fail(self, request: Request, error: Exception) -> tuple[Decision, Record]:
