@@ -16,7 +16,7 @@ from sixrail.content import map_text
 from sixrail.context import Context
 from sixrail.decision import STRENGTH, Action, Decision, Finding
 from sixrail.detect import Scanner
-from sixrail.errors import LimitError, PrincipalError, StoreError
+from sixrail.errors import AuditError, LimitError, PrincipalError, StoreError
 from sixrail.events import MODEL_WRITTEN, Channel, Event, ToolSpec
 from sixrail.policy.model import Policy
 from sixrail.records import Record, Timing, Verdict
@@ -90,6 +90,8 @@ class Engine:
         """Deny what could not be checked. Only this project's own messages are known to hold no content."""
         if isinstance(error, StoreError):
             rule, reason = "store_down", f"The guard's store is unavailable, so nothing can be checked. {error}"
+        elif isinstance(error, AuditError):
+            rule, reason = "audit_failed", f"Nothing may happen off the record. {error}"
         elif isinstance(error, LimitError):
             rule, reason = "limit", str(error)
         elif isinstance(error, PrincipalError):

@@ -13,6 +13,10 @@ class StoreError(SixrailError):
     """The store could not be opened, read or written."""
 
 
+class AuditError(SixrailError):
+    """The audit log could not be opened or written, or it is not as it was written."""
+
+
 class LimitError(SixrailError):
     """Content is too large or too deeply nested to check."""
 

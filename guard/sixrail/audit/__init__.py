@@ -1,7 +1,7 @@
 """An append-only, tamper-evident log of what the guard decided and what the host did, with no content."""
 
-from sixrail.audit.chain import AuditError
 from sixrail.audit.reader import AuditReader
 from sixrail.audit.writer import AuditLog
+from sixrail.errors import AuditError
 
 __all__ = ["AuditError", "AuditLog", "AuditReader"]

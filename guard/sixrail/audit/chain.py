@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from sixrail.errors import SixrailError
+from sixrail.errors import AuditError
 
 FORMAT, VERSION = "sixrail-audit", 1
 KEY_VARIABLE = "SIXRAIL_AUDIT_KEY"
@@ -22,10 +22,6 @@ MAX_LINE = 2**20
 _SEAL = re.compile(rb',"hash":"([0-9a-f]{32})"}')
 _SEAL_LENGTH = 43
 _NUMBER = re.compile(rb'{"seq":(\d{1,18}),')
-
-
-class AuditError(SixrailError):
-    """The audit log could not be opened or written, or it is not as it was written."""
 
 
 class Head(NamedTuple):
@@ -57,11 +53,13 @@ class Keys:
         passphrase = passphrase or os.environ.get(KEY_VARIABLE)
         self.signs = bool(passphrase)
         self.file = log.with_name(log.name + ".key")
+        if not create and not self.file.exists() and (live := log.with_suffix(".key")).exists():
+            self.file = live  # audit.jsonl.1 was rotated from audit.jsonl
         if passphrase:
             secret = hashlib.scrypt(os.fsencode(passphrase), salt=FORMAT.encode(), n=2**14, r=8, p=1, dklen=32)
         else:
             secret = _key_in(self.file, create=create)
-        self._known = bool(secret)
+        self.can_hash = bool(secret)
         self._chain = hashlib.blake2b(key=secret if self.signs else b"", person=b"chain", digest_size=16)
         self._names = hashlib.blake2b(key=secret, person=b"names", digest_size=8)
 
@@ -71,7 +69,7 @@ class Keys:
         return Head(previous.seq + 1, digest.hexdigest().encode())
 
     def pseudonym(self, name: str) -> str:
-        if not self._known:
+        if not self.can_hash:
             raise AuditError(f"Session ids and tool names are hashed with the key in {self.file}, which is missing.")
         digest = self._names.copy()
         digest.update(name.encode(errors="surrogatepass"))
@@ -93,7 +91,7 @@ class Keys:
             raise AuditError(f"{log} is signed. Set {KEY_VARIABLE} to the passphrase that it was written with.")
         if self.signs and not header.get("signed"):
             raise AuditError(f"{log} is not signed, yet {KEY_VARIABLE} is set. Unset it, or use a new file.")
-        if self._known and header.get("key") != self.pseudonym(FORMAT):
+        if self.can_hash and header.get("key") != self.pseudonym(FORMAT):
             raise AuditError(f"{log} was not written with the key in {KEY_VARIABLE if self.signs else self.file}.")
 
 

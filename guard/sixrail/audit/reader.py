@@ -8,7 +8,8 @@ from typing import Any
 
 import orjson
 
-from sixrail.audit.chain import MAX_LINE, START, AuditError, Head, Keys, unseal
+from sixrail.audit.chain import MAX_LINE, START, Head, Keys, unseal
+from sixrail.errors import AuditError
 
 Entry = dict[str, Any]
 

@@ -9,7 +9,8 @@ from typing import Any
 
 import orjson
 
-from sixrail.audit.chain import MAX_LINE, START, AuditError, Head, Keys, unseal
+from sixrail.audit.chain import MAX_LINE, START, Head, Keys, unseal
+from sixrail.errors import AuditError
 from sixrail.forks import ForkAware
 from sixrail.records import Record
 
@@ -135,7 +136,7 @@ class AuditLog(ForkAware):
             self._file = None
 
     def _failure(self, error: OSError) -> AuditError:
-        return AuditError(f"The audit log {self.path} cannot be written: {error.strerror}.")
+        return AuditError(f"The audit log {self.path.name} cannot be written: {error.strerror}.")
 
 
 def _last_record(tail: bytes) -> tuple[Head, bytes] | None:
