@@ -1,8 +1,11 @@
 """Detection: text in, spans out. What happens to a span is the policy's business."""
 
-from sixrail.detect.readings import Reading, readings
-from sixrail.detect.scanner import CONTEXT, Scanner
+from sixrail.detect.disguises import fold
+from sixrail.detect.readings import readings
+from sixrail.detect.scanner import Scanner
 from sixrail.detect.settings import DetectSettings
 from sixrail.detect.spans import KINDS, Span
+from sixrail.detect.streaming import CONTEXT
+from sixrail.detect.views import Reading
 
-__all__ = ["CONTEXT", "KINDS", "DetectSettings", "Reading", "Scanner", "Span", "readings"]
+__all__ = ["CONTEXT", "KINDS", "DetectSettings", "Reading", "Scanner", "Span", "fold", "readings"]

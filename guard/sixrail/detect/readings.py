@@ -1,25 +1,57 @@
 """Other ways to read a text, so that a disguised value can be found like a plain one."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
+
+from sixrail.detect import disguises, encoded
+from sixrail.detect.linear import Triggers, as_bytes
+from sixrail.detect.views import Reading
+
+_ESCAPES, _MARKUP, _SPACING, _BASE64, _HEX = range(5)
+_TRIGGERS = Triggers(
+    [disguises.ESCAPE, disguises.MARKUP, disguises.SPACED, encoded.BASE64.pattern, encoded.HEX.pattern]
+)
 
 
-@dataclass(frozen=True)
-class Reading:
-    """One view of a text."""
+class Layer(NamedTuple):
+    """The views of one text. Where a step changes nothing, its view is the same object as the one before."""
 
-    text: str
+    written: Reading
+    decoded: Reading
+    """Escapes decoded and lookalikes folded."""
+    joined: Reading
+    """Also without invisibles, markup and spacing. These may part two words too, so `decoded` is still needed."""
 
-    def source(self, start: int, end: int) -> tuple[int, int]:
-        """Where `self.text[start:end]` came from in the original, widened to whole encoded units."""
-        return start, end
+
+def layers(text: str) -> list[Layer]:
+    """The views of `text`, then those of each text encoded in it. Decoding shrinks a text, so it needs no limit."""
+    found, texts = [], [Reading(text)]
+    for written in texts:
+        data = as_bytes(written.text)
+        present = _TRIGGERS.present(data)
+        decoded, complete = disguises.unescape(written) if _ESCAPES in present else (written, True)
+        decoded = disguises.fold_lookalikes(decoded)
+        decoded.undecoded = not complete
+        joined = disguises.drop_invisibles(decoded)
+        if joined is not written:
+            present = _TRIGGERS.present(data := as_bytes(joined.text))
+        for trigger, step in ((_MARKUP, disguises.drop_markup), (_SPACING, disguises.close_up)):
+            if trigger in present and (changed := step(joined)) is not joined:
+                joined = changed
+                present = _TRIGGERS.present(data := as_bytes(joined.text))
+        found.append(Layer(written, decoded, joined))
+        if _BASE64 in present:
+            texts += encoded.base64_texts(joined, data)
+        if _HEX in present:
+            texts += encoded.hex_texts(joined, data)
+    return found
 
 
 def readings(text: str) -> list[Reading]:
     """Every view of `text` worth searching. The first is the text itself; plain text has no other.
 
-    The others have lookalikes and accents folded to ASCII, invisible characters and markup inside words dropped,
-    percent, HTML and backslash escapes decoded, and base64 and hex runs decoded, nested too. Letter case is kept.
-    Search each `reading.text`, and map a hit back with `reading.source(start, end)`. The same value may turn up in
-    several readings, so merge overlapping hits. Pass a non-ASCII needle through `fold` first.
+    The others have lookalikes and accents folded to ASCII, invisible characters, inline markup and s p a c i n g
+    dropped, percent, HTML and backslash escapes decoded, and base64 and hex runs decoded, nested too. Letter case is
+    kept. Search each `reading.text`, and map a hit back with `reading.source(start, end)`. The same value may turn up
+    in several readings, so merge overlapping hits. Pass a non-ASCII needle through `fold` first.
     """
-    return [Reading(text)]
+    return list(dict.fromkeys(reading for layer in layers(text) for reading in layer))

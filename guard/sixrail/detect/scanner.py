@@ -1,23 +1,122 @@
-"""The scanner."""
+"""The scanner: every finder over every view of a text."""
 
 import re
+from collections.abc import Iterator
+from functools import cache
 
+from sixrail.detect import emails, ibans, keys, network, numbers, passwords
+from sixrail.detect.disguises import UNSPACED, has_escapes
+from sixrail.detect.extras import Recognizer, load_extras, outside_sentence
+from sixrail.detect.linear import Triggers, as_bytes, compile_linear, unfinished, well_formed
+from sixrail.detect.readings import Layer, layers
 from sixrail.detect.settings import DetectSettings
-from sixrail.detect.spans import Span
+from sixrail.detect.spans import Finder, Span, disjoint
+from sixrail.detect.streaming import settled_in
+from sixrail.detect.views import Reading
 
-CONTEXT = 128
-_FIRST = re.compile(
-    r"(?P<email>[\w.+-]{1,64}@[\w-]+(?:\.[\w-]+)+)|(?P<ssn>\b\d{3}-\d\d-\d{4}\b)|(?P<card>\b\d{4}(?: ?\d{4}){3}\b)"
-    r"|(?P<phone>\+\d[\d -]{7,14}\d)|(?P<credential>\bsk-[\w-]{20,})"
-)
+_PLACEHOLDER = re.compile(r"<[A-Z][A-Z0-9_]{0,64}_[0-9a-f]{10}(?:_[0-9a-f]{1,16})?>")
+_WORD = re.compile(rf"""[^\s"'\0{UNSPACED}]+""")
+
+
+class _Finders:
+    """Finders behind one pass that tells which of them have work to do."""
+
+    def __init__(self, *finders: Finder) -> None:
+        self._finders = finders
+        self._triggers = Triggers([finder.trigger for finder in finders])
+
+    def find(self, text: str) -> list[Span]:
+        data = as_bytes(text)
+        spans: list[Span] = []
+        for index in sorted(self._triggers.present(data)):
+            if index < len(self._finders):
+                spans += self._finders[index].find(text, data)
+        return spans
+
+
+# Decoding can make a password look shorter than it is (`a%26b`, `a\"b`), so these also read the text as written.
+_AS_WRITTEN = _Finders(*passwords.FINDERS)
+
+
+@cache
+def _built_in(phone_regions: tuple[str, ...]) -> _Finders:
+    """In order of precedence, for text that two of them claim."""
+    families = (keys.FINDERS, passwords.FINDERS, emails.FINDERS, ibans.FINDERS, network.FINDERS)
+    return _Finders(*(finder for family in families for finder in family), numbers.finder(phone_regions))
+
+
+def _without_placeholders(text: str) -> str:
+    """Placeholders as NULs, which no value or cue crosses, so that masked text yields nothing new."""
+    return _PLACEHOLDER.sub(lambda match: "\0" * len(match[0]), text) if "<" in text else text
+
+
+def _in_original(reading: Reading, spans: list[Span]) -> list[Span]:
+    if reading.parent is None:
+        return spans
+    return [Span(*reading.source(start, end), kind, value) for start, end, kind, value in spans]
 
 
 class Scanner:
+    """Finds values in text. It holds no state, so threads may share one."""
+
     def __init__(self, settings: DetectSettings | None = None) -> None:
-        self.slow = False
+        settings = settings or DetectSettings()
+        self._built_in = _built_in(settings.phone_regions)
+        self._patterns = {kind: compile_linear(pattern) for kind, pattern in settings.patterns.items()}
+        self._unfinished = unfinished(settings.patterns.values()) if settings.patterns else None
+        self._extras: list[Recognizer] = load_extras(settings)
+        self.slow = bool(self._extras)
+        """Whether a scan takes long enough that async callers should run it in a thread."""
 
     def scan(self, text: str) -> list[Span]:
-        return [Span(m.start(), m.end(), m.lastgroup or "", m[0].lower()) for m in _FIRST.finditer(text)]
+        """The values in `text`, sorted and without overlaps."""
+        return self._scan(layers(text), self._extras)
 
     def settled(self, text: str) -> int:
-        return max((m.end() for m in re.finditer(r"[a-z] ", text)), default=0)
+        """The length of the prefix of `text` whose spans no continuation can change. No span crosses its end."""
+        views = layers(text)
+        cut = min(settled_in(reading, self._unfinished) for reading in dict.fromkeys(views[0]))
+        spans = self._scan(views, []) if cut else []
+        while True:
+            before = cut
+            if self._extras:
+                cut = outside_sentence(text, cut)
+            for span in reversed(spans):
+                if span.start < cut <= span.end:
+                    cut = span.start
+            if cut == before or not self._extras:
+                return cut
+
+    def _scan(self, views: list[Layer], extras: list[Recognizer]) -> list[Span]:
+        spans: list[Span] = []
+        for written, decoded, joined in views:
+            spans += self._find(decoded)
+            if decoded is not written:
+                spans += _in_original(written, _AS_WRITTEN.find(_without_placeholders(written.text)))
+                spans += _in_original(written, list(self._own(_without_placeholders(written.text))))
+            if joined is not decoded:
+                spans += self._find(joined)
+        for recognize in extras:
+            for layer in views:
+                spans += _in_original(layer.joined, recognize(well_formed(_without_placeholders(layer.joined.text))))
+        return disjoint(spans)
+
+    def _find(self, reading: Reading) -> list[Span]:
+        text = _without_placeholders(reading.text)
+        spans = self._built_in.find(text)
+        if self._patterns:
+            spans[:0] = self._own(text)
+        if reading.undecoded:  # what cannot be read is treated as a secret
+            spans += [Span(*word.span(), "credential", word[0]) for word in _WORD.finditer(text) if has_escapes(word[0])]
+        return _in_original(reading, spans)
+
+    def _own(self, text: str) -> Iterator[Span]:
+        """Matches of the policy's own patterns."""
+        for kind, pattern in self._patterns.items():
+            group, offset = pattern.groupindex.get("value", 0), 0
+            for field in well_formed(text).split("\0"):
+                for match in pattern.finditer(field) if field else ():
+                    start, end = match.span(group)
+                    if start < end:
+                        yield Span(offset + start, offset + end, kind, field[start:end])
+                offset += len(field) + 1

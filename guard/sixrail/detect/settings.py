@@ -6,19 +6,14 @@ from typing import Annotated
 import re2
 from pydantic import AfterValidator, Field
 
+from sixrail.detect.linear import compile_linear
 from sixrail.detect.spans import KINDS
 from sixrail.settings import Settings
 
 
-def compile_pattern(pattern: str) -> "re2._Regexp":
-    options = re2.Options()
-    options.log_errors = False
-    return re2.compile(pattern, options)
-
-
 def _linear_pattern(pattern: str) -> str:
     try:
-        compiled = compile_pattern(pattern)
+        compiled = compile_linear(pattern)
     except re2.error as error:
         cause = error.args[0].decode(errors="replace")
         raise ValueError(f"not an RE2 pattern ({cause}); RE2 has no lookaround and no backreferences") from None

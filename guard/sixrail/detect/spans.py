@@ -1,5 +1,6 @@
-"""What detection returns."""
+"""What detection returns, and the shape of the parts that produce it."""
 
+from collections.abc import Callable, Iterable
 from typing import NamedTuple
 
 KINDS = ("email", "phone", "card", "iban", "ssn", "ip", "credential")
@@ -12,3 +13,23 @@ class Span(NamedTuple):
     end: int
     kind: str
     value: str
+
+
+class Finder(NamedTuple):
+    """One family of values. `find` gets a text and its `as_bytes` form, if the RE2 pattern `trigger` occurs in it."""
+
+    trigger: str
+    find: Callable[[str, bytes], Iterable[Span]]
+
+
+def disjoint(spans: list[Span]) -> list[Span]:
+    """Sort `spans` and remove overlaps without uncovering a character. Of two equal spans the earlier listed stays."""
+    if len(spans) < 2:
+        return spans
+    kept: list[Span] = []
+    covered = 0
+    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+        if span.end > covered:
+            kept.append(span if span.start >= covered else span._replace(start=covered))
+            covered = span.end
+    return kept

@@ -1,0 +1,80 @@
+"""Email addresses, also with `[at]` and `[dot]` spelled out."""
+
+import re
+from collections.abc import Iterator
+
+from sixrail.detect.disguises import fold
+from sixrail.detect.linear import Locator
+from sixrail.detect.spans import Finder, Span
+
+_LETTER = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0370-\u052f"
+_ALNUM = _LETTER + "0-9"
+_MAX_NAME = 64
+_LABEL = rf"[{_ALNUM}][{_ALNUM}-]{{0,62}}+"
+_ENDING = rf"(?:xn--[a-z0-9-]{{2,59}}|[{_LETTER}]{{2,24}}+)"
+_DOMAIN = re.compile(rf"(?:{_LABEL}\.){{1,8}}{_ENDING}")
+# Read from the @ backwards. An apostrophe belongs to a name (o'brien) unless it opens a string (b'...').
+_NAME = re.compile(
+    rf"(?:[{_ALNUM}_+%-]++|\.(?!\.)|(?<=[{_LETTER}])'(?![bfruNE]{{1,2}}(?![{_LETTER}]))(?=[{_LETTER}]))++"
+)
+_NOT_A_DOMAIN = re.compile(
+    r"(?:v?\d+\.[\dx]|self\.|np\.|torch\.).*"
+    r"|.*\.(?:png|jpe?g|gif|svg|webp|avif|ico|[mc]?js|tsx?|css|json|ya?ml|html?|txt|tgz|gz|service|socket|timer)"
+)
+_URL_USER = re.compile(r"(?:://[^\s/:@]*:[^\s/]*|ssh://)\Z")
+_REMOTE_PATH = (":/", ":~")
+
+_OPEN, _CLOSE = r" ?[\[({<] ?", r" ?[\])}>] ?"
+_AT = rf"{_OPEN}(?:at|@){_CLOSE}| (?:at|@) "
+_DOT = rf"{_OPEN}(?:dot|\.){_CLOSE}| (?:dot|\.) "
+JOINT = f"(?i:{_AT}|{_DOT})"
+"""What may stand for the @ or a dot."""
+
+_SPELLED = Locator(rf"(?i){_OPEN}(?:at|@){_CLOSE}| @ |(?-i: AT )|(?:@| at )[a-z0-9.-]+(?:{_DOT})")
+_SPELLED_DOT = re.compile(_DOT, re.IGNORECASE)
+_SPELLED_DOMAIN = re.compile(rf"(?i)({_AT}|@)((?:{_LABEL}(?:{_DOT}|\.)){{1,8}}{_ENDING})")
+_SPELLED_NAME = re.compile(rf"(?i)(?<![{_ALNUM}])(?:[{_ALNUM}][{_ALNUM}_+.-]*+(?:{_DOT}))*[{_ALNUM}][{_ALNUM}_+.-]*+\Z")
+# Bare words also make sentences ("look at the dot product"), so they need a well-known ending.
+_LIKELY_DOMAIN = re.compile(
+    r"(?!(?:the|an?|this|that|each|every|one)\.).*\.(?:com|org|net|edu|gov|mil|info|biz|io|co|ai|dev|app|test|example"
+    r"|uk|de|fr|es|nl|ch|se|dk|fi|pl|cz|ru|ua|eu|ca|au|nz|jp|cn|kr|br|mx|za|ie|pt)"
+)
+
+
+def _plain(text: str, data: bytes) -> Iterator[Span]:
+    at = floor = 0
+    while (at := text.find("@", at + 1)) > 0:
+        domain = _DOMAIN.match(text, at + 1)
+        backwards = domain and _NAME.match(text[max(floor, at - _MAX_NAME) : at][::-1])
+        if not domain or not backwards:
+            continue
+        name = backwards[0][::-1].lstrip("._+%-")
+        start, end, host = at - len(name), domain.end(), domain[0].lower()
+        if not name or name == "git" or _NOT_A_DOMAIN.fullmatch(host) or text.startswith(("()", *_REMOTE_PATH), end):
+            continue
+        before = text[max(0, start - 160) : start]
+        if "://" in before and _URL_USER.search(before):
+            continue
+        floor = end
+        address = f"{name}@{host}"
+        yield Span(start, end, "email", (address if address.isascii() else fold(address)).lower())
+
+
+def _spelled(text: str, data: bytes) -> Iterator[Span]:
+    floor = 0
+    for at, _ in _SPELLED.spans(data):
+        domain = _SPELLED_DOMAIN.match(text, at) if at >= floor else None
+        if not domain:
+            continue
+        host = _SPELLED_DOT.sub(".", domain[2]).lower()
+        bracketed = any(bracket in domain[0] for bracket in "[({<")
+        if not bracketed and not _LIKELY_DOMAIN.fullmatch(host):
+            continue
+        name = _SPELLED_NAME.search(text, max(floor, at - _MAX_NAME), at)
+        if not name or (domain[1] == " AT " and name[0].isupper() and host == domain[2].lower()):
+            continue
+        floor = domain.end()
+        yield Span(name.start(), floor, "email", f"{_SPELLED_DOT.sub('.', name[0]).lower()}@{host}")
+
+
+FINDERS = (Finder(r"[^ \n]@[A-Za-z0-9?]", _plain), Finder(_SPELLED.pattern, _spelled))

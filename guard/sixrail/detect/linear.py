@@ -1,0 +1,104 @@
+"""RE2 searches, which take linear time on any text.
+
+They run on `as_bytes(text)`, where offsets equal those of the str, and only locate candidates. Python's `re` then
+reads each candidate, with bounded or possessive repeats.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from typing import Any
+
+import re2
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_SYNTAX = re.compile(
+    r"""(?sx)
+    (?P<structure> \(\?[imsU-]*[:)] | \(\?P?<\w+> | [()|*+?] | \{\d+(?:,\d*)?\} )
+    | \\Q(?P<quoted>.*?)(?:\\E|\Z)
+    | \[\^?\]?(?:\[:\^?\w+:\]|\\.|[^\]])*\] | \\[pPx]\{[^}]*\} | \\[pP]. | \\x.. | \\[0-7]{1,3} | \\. | .
+    """
+)
+
+
+def as_bytes(text: str) -> bytes:
+    """One byte per character, with `?` for each that is not ASCII."""
+    return text.encode("ascii", "replace")
+
+
+def well_formed(text: str) -> str:
+    """`text` with lone surrogates, which no native library accepts, replaced one for one."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def compile_linear(pattern: str | bytes) -> Any:
+    options = re2.Options()
+    options.log_errors = False
+    return re2.compile(pattern, options)
+
+
+class Locator:
+    """An ASCII pattern, compiled when it is first needed."""
+
+    def __init__(self, pattern: str) -> None:
+        self.pattern = pattern
+
+    @cached_property
+    def _compiled(self) -> Any:
+        return compile_linear(self.pattern.encode())
+
+    def spans(self, data: bytes) -> Iterator[tuple[int, int]]:
+        return (match.span() for match in self._compiled.finditer(data))
+
+    def first(self, data: bytes, start: int = 0) -> tuple[int, int] | None:
+        match = self._compiled.search(data, start)
+        return match.span() if match else None
+
+
+class Triggers:
+    """Tells in one pass which of several patterns occur, so that the work for the others is skipped."""
+
+    def __init__(self, patterns: Sequence[str]) -> None:
+        self._patterns = patterns
+
+    @cached_property
+    def _set(self) -> Any:
+        patterns = re2.Set.SearchSet()
+        for pattern in (*self._patterns, "^"):
+            patterns.Add(pattern.encode())
+        patterns.Compile()
+        return patterns
+
+    def present(self, data: bytes) -> Sequence[int]:
+        """The indexes of the patterns that occur, among other numbers."""
+        # RE2 reports running out of memory as "no match". `^` always matches, so that case is told apart.
+        return self._set.Match(data) or range(len(self._patterns))
+
+
+class Tail:
+    """Finds the longest end of a text that matches. RE2 reads backwards here, so the cost is that of the match."""
+
+    def __init__(self, pattern: str) -> None:
+        self._pattern = pattern
+
+    @cached_property
+    def _compiled(self) -> Any:
+        return compile_linear(rf"(?:{self._pattern})\z".encode())
+
+    def start(self, text: str, end: int) -> int:
+        """Where the match that ends at `end` begins, or `end` if there is none."""
+        data = text[:end].encode(errors="replace")
+        match = self._compiled.search(data)
+        return end - len(data[match.start() :].decode()) if match else end
+
+
+def unfinished(patterns: Iterable[str]) -> Tail:
+    """A `Tail` for every beginning of a match of `patterns`: each of their atoms may also be the end of the text."""
+
+    def or_end(piece: re.Match[str]) -> str:
+        if piece["structure"]:
+            return "(?:" if piece[0] == "(" or piece[0].endswith(">") else piece[0]
+        atoms = [piece[0]] if piece["quoted"] is None else map(re2.escape, piece["quoted"])
+        return "".join(rf"(?:{atom}|\z)" for atom in atoms)
+
+    return Tail("|".join(f"(?:{_SYNTAX.sub(or_end, pattern)})" for pattern in patterns))

@@ -1,0 +1,226 @@
+"""Cards, US Social Security numbers and phone numbers, which all start as a run of digits and separators."""
+
+import re
+from collections.abc import Iterator
+from functools import partial
+
+from sixrail.detect import phones
+from sixrail.detect.cues import cue_before, lead_in, phone_label_after, unit_after
+from sixrail.detect.linear import Locator
+from sixrail.detect.spans import Finder, Span
+
+_GAP = r"(?:[._]| ?[-/] ?|  ?| ?\(|\)[ .-]?)"
+_RUN = Locator(rf"\(?(?:\+ ?\(?)?0(?:{_GAP}?0){{6,}}")
+_EXTENSION = r"(?i:,? ?(?:x|ext\.? ?|extension )[0-9]{1,6})"
+EXTENT = rf"(?:\+ \(?)?[0-9][0-9 ()./_+-]*{_EXTENSION}?"
+"""The most text that a run can take up."""
+
+_ZEROED = bytes.maketrans(b"123456789", b"000000000")
+# Blanked before the search, because logs and records are full of them.
+_TIMESTAMPS = [(shape, b"T" * len(shape)) for shape in (b"0000-00-00T00", b"0000-00-00 00:", b"00:00:00")]
+_NOT_DIGITS = str.maketrans("", "", " ()+-./_")
+
+_ISSUED = re.compile(
+    r"4(?:\d{12}|\d{15}|\d{18})|(?:5[1-5]|2[2-7]|8[12]|9792)\d{14}|(?:2200|220[1-4])\d{12}|3[47]\d{13}"
+    r"|3(?:0[0-59]|[689]\d)\d{11}(?:\d\d)?|35\d{14,17}|(?:2131|1800)\d{11}|(?:5[06-8]|6\d)\d{14,17}"
+    r"|(?:5018|5020|5038|5893|6304|6390|6759|676[1-3]|0604)\d{8,15}"
+)
+_CODE_LABEL = re.compile(r"""(?:(?:order|invoice|tracking|serial)[ _]?(?:id|number|no|#)|imei|isbn)[\s"':=#.]*\Z""")
+_FORMATS = re.compile(
+    r"""(?x) (?<![0-9])(?<![0-9][.-]) (?:
+      (?P<international> \(?\+[ ]?\(?[1-9][0-9]{0,14}+ (?:(?:[ ]?[-/][ ]?|[ .]|[ ]?\(|\)[ .-]?)[0-9]{1,12}+){0,14} )
+    | (?P<ssn> [0-9]{3}(?P<s>[ .]|[ ]?-[ ]?)[0-9]{2}(?P=s)[0-9]{4} )
+    | (?P<card> [0-9]{12,19}+ | [0-9]{4}(?P<c>[._/]|[ ]?-[ ]?|[ ][ ]?)
+        (?:[0-9]{6}(?P=c)[0-9]{4,5} | [0-9]{4}(?P=c)[0-9]{4}(?P=c)[0-9]{1,4}(?:(?P=c)[0-9]{1,3}(?![0-9/]))?) )
+    | (?P<american> (?:(?:00)?1[ .-]?)?
+        (?:\([0-9]{3}\)[ -]?[0-9]{3}[ .-]?|[0-9]{3}(?:-[0-9]{3}-|\.[0-9]{3}\.|[ /][0-9]{3}-)
+           |[2-9][0-9]{2}[ ][2-9][0-9]{2}[ ]) [0-9]{4} )
+    | (?P<national> (?:8[ ]?)?\([0-9]{2,5}\)[ -]?[0-9]{2,8}+(?:[ -][0-9]{2,5}+){0,3}
+        | 0[0-9]{1,4}+(?:[ ]?[/-][ ]?|[ .])[0-9]{1,8}+(?:[ .-][0-9]{2,8}+){0,4}
+        | 1[3-9][0-9][ -][0-9]{4}[ -][0-9]{4} | [6-9][0-9]{4}[ ][0-9]{5} | 8[ -][3489][0-9]{2}[ -][0-9]{3}[ -][0-9]{2}[ -][0-9]{2} )
+    ) (?![0-9]|[.-][0-9])"""
+)
+_HARMLESS = re.compile(
+    r"""(?x) (?:(?:19|20)[0-9]{2}([-/.])[01]?[0-9]\1[0-3]?[0-9] | [0-3]?[0-9]([-/. ])[0-3]?[0-9]\2(?:19|20)[0-9]{2}
+        | [0-3][0-9]([/.])[0-3][0-9]\3[0-9]{2}(?=[ ])) (?![-/.]?[0-9]) .*
+    | (?:19|20)[0-9]{2}[ ]?[-/][ ]?(?:19|20)[0-9]{2} | [0-9]{1,3}(?:\.[0-9]{1,3}){3}(?:[ /].*)?
+    | (?![0-9]{3}\.[0-9]{4}\Z)\+?[0-9]+\.[0-9]+(?:[ ].*)? | [0-9]{1,3}(?:[ ._]000)+ | (?:[0-9][ ])+[0-9]"""
+)
+_LAST_GROUP = re.compile(r"[^0-9]+[0-9]+\Z")
+_LOCAL_NUMBER = re.compile(r"\(?(?:[ ()./+-]{0,3}[0-9]){7,15}?(?= |\Z)")
+_WITH_EXTENSION = re.compile(_EXTENSION + "(?![0-9A-Za-z])")
+_GLUED_CUE = re.compile(r"(?:card|cc|pan|visa|number|no|tel|phone|fax|mobile|ssn)[_-]?\Z")
+
+
+def _passes_luhn(digits: str) -> bool:
+    from stdnum import luhn
+
+    return bool(luhn.checksum(digits) == 0)
+
+
+def _is_card(digits: str) -> bool:
+    return bool(_ISSUED.fullmatch(digits)) and _passes_luhn(digits)
+
+
+def _phone(text: str, start: int, end: int, number: str) -> Span:
+    if text[start] == "(" and ")" not in text[start:end]:
+        start += 1
+    extension = _WITH_EXTENSION.match(text, end)
+    return Span(start, extension.end() if extension else end, "phone", number)
+
+
+def _shortened(written: str) -> Iterator[str]:
+    """`written`, then without one group after another, since an unrelated number may follow a value."""
+    yield written
+    while last := _LAST_GROUP.search(written):
+        written = written[: last.start()]
+        yield written
+
+
+def _international(text: str, start: int, written: str, prefix: str = "") -> Span | None:
+    if written.count(".") == 1 and _HARMLESS.fullmatch(written) and len(written) < 13:  # a signed decimal
+        return None
+    possible = []
+    for part in _shortened(written):
+        digits = part.replace("(0)", "").translate(_NOT_DIGITS).removeprefix(prefix)
+        if len(digits) < 8:
+            break
+        if number := phones.international(digits):
+            possible.append((part, number))
+    if len(possible) > 1:
+        possible = [found for found in possible if phones.assigned(found[1])] or possible
+    if not possible:
+        return None
+    part, number = possible[0]
+    if part[1:].isdigit() and len(part) < 12 and not phones.assigned(number):
+        return None
+    return _phone(text, start, start + len(part), number)
+
+
+def _national(text: str, start: int, written: str, regions: tuple[str, ...]) -> Span | None:
+    if written.startswith("00"):
+        return _international(text, start, written, prefix="00")
+    for part in _shortened(written):
+        digits = part.translate(_NOT_DIGITS)
+        if len(digits) <= 12:
+            break
+    two_groups = sum(not character.isdigit() for character in part) == 1
+    if len(digits) < (8 if part[0] == "(" else 10 if two_groups else 9) or _HARMLESS.fullmatch(part):
+        return None
+    if re.match(r"\((?:19|20)..\)", part) or (part != written and text[start + len(part)] != " "):  # a citation; a code
+        return None
+    if cue_before(text, start) in ("other", "card", "ssn"):
+        return None
+    return _phone(text, start, start + len(part), phones.national(digits, regions) or digits)
+
+
+def _by_format(text: str, match: re.Match[str], regions: tuple[str, ...]) -> Span | None:
+    """The value that starts where `match` does, if its format is proof enough."""
+    start, written, form = match.start(), match[0], match.lastgroup
+    if form == "international":
+        return _international(text, start, written)
+    if form == "national":
+        return _national(text, start, written, regions)
+    digits = written.translate(_NOT_DIGITS)
+    if form == "american":
+        if _CODE_LABEL.search(lead_in(text, start)):
+            return None
+        return _phone(text, start, match.end(), f"+1{digits[-10:]}")
+    if form == "ssn":
+        issued = digits[:3] not in ("000", "666") and digits[3:5] != "00" and digits[5:] != "0000"
+        labelled = _CODE_LABEL.search(lead_in(text, start))
+        return Span(start, match.end(), "ssn", digits) if issued and not labelled else None
+    if len(digits) > 16 and match["c"] and not _is_card(digits):  # a security code or a month follows
+        written = written.rpartition(match["c"])[0]
+        digits = written.translate(_NOT_DIGITS)
+    if _is_card(digits) and (match["c"] or not _CODE_LABEL.search(lead_in(text, start))):
+        return Span(start, start + len(written), "card", digits)
+    return None
+
+
+def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span | None:
+    """The value that `text[start:end]` is, or starts with, going by the words around it."""
+    written = text[start : min(end, start + 80)]
+    if "(" in written[1:] and ")" not in written:
+        written = written[: written.rindex("(")].rstrip()
+    digits, end = written.translate(_NOT_DIGITS), start + len(written)
+    if len(digits) < 7 or _HARMLESS.fullmatch(written):
+        return None
+    cue, grouped = cue_before(text, start), written != digits
+    if cue == "other" or unit_after(text, end):
+        return None
+    if 12 <= len(digits) <= 19 and (cue == "card" or (grouped and len(digits) > 14 and _is_card(digits))):
+        return Span(start + (written[0] == "("), end, "card", digits)
+    if cue == "card" and len(digits) > 19 and (first := re.match(r"(?:[ .-]?[0-9]){12,19}?(?= |\Z)", written)):
+        return Span(start, start + first.end(), "card", first[0].translate(_NOT_DIGITS))
+    if cue == "ssn" and len(digits) == 9:
+        return Span(start + (written[0] == "("), end, "ssn", digits)
+    if cue == "phone" and len(digits) > 15 and (first := _LOCAL_NUMBER.match(written)):
+        digits, end = first[0].translate(_NOT_DIGITS), start + first.end()
+    if len(digits) > 15 or "_" in written:
+        return None
+    if cue == "contact":  # a street address and a message's id come after such words too
+        street = written.count(" ") == 1 and re.match(" [A-Z][a-z]", text[end : end + 3])
+        cued = not street and (grouped or (len(digits) < 13 and lead_in(text, start).endswith(" ")))
+    else:
+        cued = cue == "phone"
+    if cued or "+" in written[:2] and len(digits) > 9 and " " in written or phone_label_after(text, end):
+        number = phones.international(digits) if "+" in written else phones.national(digits, regions)
+        return _phone(text, start, end, number or digits)
+    local = tuple(region for region in regions if region not in ("US", "CA"))
+    if (grouped or digits[0] == "0") and (number := phones.national(digits, local)):
+        return _phone(text, start, end, number)
+    return None
+
+
+def _in_run(text: str, start: int, end: int, regions: tuple[str, ...]) -> Iterator[Span]:
+    """The values in a run, which may hold several, and other numbers between them."""
+    fresh = True
+    while end - start >= 7:
+        match = _FORMATS.match(text, start, end) if fresh else _FORMATS.search(text, start, end)
+        span = _by_format(text, match, regions) if match else None
+        if fresh and not span:
+            span = _by_cue(text, start, end, regions)
+        elif span and span.kind == "phone" and span.end < end and match and match.lastgroup == "national":
+            span = _by_cue(text, span.start, end, regions) or span
+        if span:
+            yield span
+            start = span.end
+            while start < end and text[start] in " -/._)":
+                start += 1
+        elif match or fresh:
+            start = (match.start() if match else start) + 1
+        else:
+            return
+        fresh = bool(span)
+
+
+def _find(regions: tuple[str, ...], text: str, data: bytes) -> Iterator[Span]:
+    shapes = data.translate(_ZEROED)
+    if b":" in shapes:
+        for shape, blank in _TIMESTAMPS:
+            shapes = shapes.replace(shape, blank)
+    for start, end in _RUN.spans(shapes):
+        # Digits that touch letters belong to an identifier, up to the next space.
+        before = shapes[max(0, start - 2) : start]
+        joined = before[-1:].isalpha() or (before[-1:] in b"-." and before[:1].isalnum() and before[0] != 48)
+        if joined and text[start] not in "+(" and not _follows_word(text, start, end):
+            start = text.find(" ", start, end) + 1 or end
+        after = shapes[end : end + 2]
+        if (after[:1].isalpha() or after == b":0") and not _WITH_EXTENSION.match(text, end):
+            end = text.rfind(" ", start, end)
+        if end - start >= 7:
+            yield from _in_run(text, start, end, regions)
+
+
+def _follows_word(text: str, start: int, end: int) -> bool:
+    """Whether the digits are a value although they touch the text before them: `card4111...`, `us.415-555-0132`."""
+    if text[start - 1] == "." and text[start - 2 : start - 1].islower():
+        return True
+    if _GLUED_CUE.search(text[max(0, start - 7) : start].lower()):
+        return True
+    return end - start > 14 and text[start - 1] not in "abcdef-" and _is_card(text[start:end].translate(_NOT_DIGITS))
+
+
+def finder(regions: tuple[str, ...]) -> Finder:
+    return Finder(r"[0-9](?:[ ()./_-]{0,3}[0-9]){6}", partial(_find, regions))

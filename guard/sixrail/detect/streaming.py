@@ -1,0 +1,49 @@
+"""How much of a growing text is final."""
+
+from sixrail.detect import emails, encoded, ibans, keys, numbers, passwords
+from sixrail.detect.cues import REACH
+from sixrail.detect.disguises import INLINE_TAG, SPACED_UNIT, UNSPACED
+from sixrail.detect.linear import Tail, unfinished
+from sixrail.detect.views import Reading
+
+CONTEXT = 256
+"""The most characters before a value that a scan looks at."""
+
+_PART = rf"[^\s\x00{UNSPACED}]"
+_TAG = rf"<(?:(?i:{INLINE_TAG}) |!--)[^<>\n]*"
+_LAST_WORD = Tail(rf"(?:{_PART}|{_TAG}>)*(?:{_TAG})?")
+_SPACED_LETTERS = Tail(rf"(?:{SPACED_UNIT})+")
+# Everything that can carry on past a space or a line end, with the text after it that has a say.
+_FORMING = unfinished(
+    f"{_PART}*{extent}"
+    for extent in (
+        rf"{_PART}(?:{emails.JOINT}{_PART}+)*",
+        rf"{numbers.EXTENT}{_PART}* ?",
+        ibans.EXTENT,
+        keys.HEADER_EXTENT,
+        rf"(?:{encoded.WRAPPED_LINE}{_PART}*)+",
+        rf"{encoded.HEX_PAIR}(?:{encoded.HEX_GAP}(?:{encoded.HEX_PAIR})+)+",
+    )
+)
+
+
+def settled_in(reading: Reading, own_patterns: Tail | None) -> int:
+    """The offset in the original before which no value can still be forming in this view of it."""
+    text = reading.text
+    # More text can change how the last word decodes, so nothing is concluded from it.
+    word = _LAST_WORD.start(text, len(text))
+    stable = _SPACED_LETTERS.start(text, word)
+    if 0 < stable < word and text[stable - 1].isascii() and text[stable - 1].isalnum():
+        stable += 2
+    cut = _FORMING.start(text, stable)
+    if own_patterns:
+        cut = min(cut, own_patterns.start(text, stable))
+    cut = keys.outside_private_key(text, passwords.outside_assignment(text, cut))
+    if reading.parent is None:
+        return cut
+    if cut == 0:
+        return 0
+    offset = reading.source(cut - 1, cut)[1]
+    # Escapes and markup take up room. Wait until CONTEXT characters would hold any cue for what comes next.
+    earliest_cue = reading.source(cut - REACH, cut)[0] if cut > REACH else 0
+    return offset if offset - earliest_cue <= CONTEXT - (cut <= REACH) else 0
