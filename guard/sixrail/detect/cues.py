@@ -35,7 +35,9 @@ _OTHER = """id ids order invoice tracking ticket ref reference serial isbn imei 
     price balance limit code port pid line row page part model item policy flight seed offset"""
 _OTHER_LABELS = set(_OTHER.split())
 # A cue holds to the end of its sentence, line or field. A label may stand on the line above its value.
-_CLAUSE_END = re.compile(r"""(?s).*(?:[a-z]{4}[.!] |[;。{}]|\n(?=[^\n]*[a-z])|(?<![:\s])(?<![a-z])\n|["'], ?["'](?=[a-z]))""")
+_CLAUSE_END = re.compile(
+    r"""(?s).*(?:[a-z]{4}[.!] |[;。{}]|\n(?=[^\n]*[a-z])|(?<![:\s])(?<![a-z])\n|["'], ?["'](?=[a-z]))"""
+)
 _LABEL_AFTER = re.compile(r"(?i)[ -]?\(?(?:office|mobile|cell|fax|home|work|phone|tel)(?![a-z:]| [a-z])")
 _UNIT_AFTER = re.compile(
     r"(?i) ?(?:[%€£$¥元円원]|(?:[mnu]?s|[kmg]i?b|bytes|times|seconds|rows|records|items|tokens|users|people|calls"

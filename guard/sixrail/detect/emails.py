@@ -21,8 +21,8 @@ _NOT_A_DOMAIN = re.compile(
     r"(?:v?\d+\.[\dx]|self\.|np\.|torch\.).*"
     r"|.*\.(?:png|jpe?g|gif|svg|webp|avif|ico|[mc]?js|tsx?|css|json|ya?ml|html?|txt|tgz|gz|service|socket|timer)"
 )
-_URL_USER = re.compile(r"(?:://[^\s/:@]*:[^\s/]*|ssh://)\Z")
-_REMOTE_PATH = (":/", ":~")
+_URL_USER = re.compile(r"(?:://[\w%.-]*:[$%]?|ssh://)\Z")
+_CALL_OR_PATH = ("()", ":/", ":~")
 
 _OPEN, _CLOSE = r" ?[\[({<] ?", r" ?[\])}>] ?"
 _AT = rf"{_OPEN}(?:at|@){_CLOSE}| (?:at|@) "
@@ -50,7 +50,7 @@ def _plain(text: str, data: bytes) -> Iterator[Span]:
             continue
         name = backwards[0][::-1].lstrip("._+%-")
         start, end, host = at - len(name), domain.end(), domain[0].lower()
-        if not name or name == "git" or _NOT_A_DOMAIN.fullmatch(host) or text.startswith(("()", *_REMOTE_PATH), end):
+        if not name or name == "git" or _NOT_A_DOMAIN.fullmatch(host) or text.startswith(_CALL_OR_PATH, end):
             continue
         before = text[max(0, start - 160) : start]
         if "://" in before and _URL_USER.search(before):

@@ -23,7 +23,7 @@ def _digits(allowed: Callable[[int], bool]) -> str:
 # bear it three times in a row, so they cost nothing, and it shows at any alignment.
 _FIRST = _digits(lambda bits: bits in (2, 3) or 8 <= bits < 32)
 _QUAD = _FIRST + _digits(lambda bits: bits % 16 < 8) + _digits(lambda bits: bits % 4 < 2) + BASE64_DIGIT
-BASE64 = Locator(rf"{_QUAD}{_QUAD}(?:{_QUAD}|{_FIRST}{BASE64_DIGIT}{{1,2}}=)")
+BASE64 = Locator(rf"(?:{_QUAD}\r?\n?){{2}}(?:{_QUAD}|{_FIRST}{BASE64_DIGIT}{{1,2}}=)")
 HEX = Locator(rf"(?:[2-7][0-9A-Fa-f]){{8}}|(?:[2-7][0-9A-Fa-f]{HEX_GAP}){{7}}[2-7][0-9A-Fa-f]")
 
 _MEDIA = re.compile(

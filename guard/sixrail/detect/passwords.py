@@ -11,7 +11,7 @@ _PASSWORD = "pass(?:word|wd|phrase|code|wort)?|pwd|contrasena|senha|mot de passe
 _KEY_OWNER = "api|access|secret|private|auth|account|client|app|license|encryption|signing|master|subscription|shared"
 _TOKEN = (
     rf"secret|token|credentials?|(?:{_KEY_OWNER})[ _-]?key(?:_base)?|(?-i:[A-Z]_KEY)|[?&](?:key|sig|signature)"
-    "|amz-signature|[_\"]auth|sessionid|sessid"
+    '|amz-signature|[_"]auth|sessionid|sessid'
 )
 _NAME = Locator(
     rf"""(?i)(?:{_PASSWORD}|{_TOKEN})(?:["']?\]? {{0,8}}[:=>]| (?:is|was)\b)|(?:password|passphrase) (?:to|for) """
@@ -38,7 +38,9 @@ _STAND_IN = re.compile(
     | none|null|nil|true|false|undefined|redacted|hidden|masked|required|optional|missing|invalid|incorrect|wrong|empty
     | expired|changed|reset|unknown|string|bytes|text|varchar.*|boolean|number|object|password|passwd|secret|token|n/a"""
 )
-_CODE = re.compile(r"[!&*@$(]*[A-Za-z_][\w$]*(?:(?:\??\.|->|::)[A-Za-z_]\w*)*(?:[(\[<](?:[A-Za-z_.,)\]].*|[0-9:-]*\]?)?)?")
+_CODE = re.compile(
+    r"[!&*@$(]*[A-Za-z_][\w$]*(?:(?:\??\.|->|::)[A-Za-z_]\w*)*(?:[(\[<](?:[A-Za-z_.,)\]].*|[0-9:-]*\]?)?)?"
+)
 _NAMES_A_SECRET = re.compile(r"(?i)pass|pwd|secret|token|key|hash|cred|value|input")
 _SENTENCE = re.compile(
     r"(?i)(?:must|should|can|cannot|is|not|the|an?|this|that|your|enter|please|too|at|use|see|no)\b|.*\bpassword\b"
@@ -50,7 +52,7 @@ _AUTHORIZATION = re.compile(
     r"(?P<value>[A-Za-z0-9._~+/|:-]{5,}(?<![.:])=*)"
     r"| (?:-u|--user) [\"']?[\w.@-]{1,64}:(?P<login>[^\s\"'`\\\0]++)"
 )
-_URL = Locator(r"://[^\s/:@\x00]*:[^\s/\x00]+@")
+_URL = Locator(r"://[^\s/:\x00]*:[^\s/\x00]+@")
 _URL_PASSWORD = re.compile(rf"""://[^\s/:"'<>]{{0,128}}:((?:[^\s/"\\\0{UNSPACED}](?!'[,:)\]]))+)@(?=[\w\[$<{{])""")
 
 
@@ -70,7 +72,9 @@ def _is_password(value: str, text: str, name: re.Match[str], end: int) -> bool:
     """Whether an unquoted value is a password. Plain words are only where code would not have them."""
     sign = name["sign"]
     if not _is_code(value):
-        return not (" " in sign.strip(" :=") or sign.strip().isalpha()) or not re.fullmatch(r"[A-Za-z/-]+[!?:]?|[\d-]+\w{0,8}-\w+", value)
+        return not (" " in sign.strip(" :=") or sign.strip().isalpha()) or not re.fullmatch(
+            r"[A-Za-z/-]+[!?:]?|[\d-]+\w{0,8}-\w+", value
+        )
     if not re.fullmatch(r"[@$!*&]*\w+", value):
         return False
     if sign == "=" and name["password"].isupper():
@@ -78,7 +82,12 @@ def _is_password(value: str, text: str, name: re.Match[str], end: int) -> bool:
     if re.search("[0-9]", value):
         return not (" =" in sign and _NAMES_A_SECRET.search(value))
     alone = text[end : end + 1] in ("", "\n", "\r", "\0", ";" if sign == "=" else "")
-    return alone and sign in (": ", "=", ">", " ") and value.isalpha() and not re.search("Str|^str|(?i:pass|pwd|secret)", value)
+    return (
+        alone
+        and sign in (": ", "=", ">", " ")
+        and value.isalpha()
+        and not re.search("Str|^str|(?i:pass|pwd|secret)", value)
+    )
 
 
 def _assigned(text: str, name: re.Match[str]) -> tuple[int, int] | None:
@@ -98,7 +107,11 @@ def _assigned(text: str, name: re.Match[str]) -> tuple[int, int] | None:
     start, value = match.start("bare"), match["bare"]
     value = (re.split(r"[,}\]]", value)[0] if name["closed"] else value).rstrip(".,;:)]}")
     if password and name["sign"] == ": " and (leaf := _LEAF.match(text, start)) and not _SENTENCE.match(leaf[0]):
-        return None if _STAND_IN.fullmatch(leaf[0]) or len(leaf[0]) < 4 or _is_code(value) and "(" in value else leaf.span()
+        return (
+            None
+            if _STAND_IN.fullmatch(leaf[0]) or len(leaf[0]) < 4 or _is_code(value) and "(" in value
+            else leaf.span()
+        )
     end = start + len(value)
     if len(value) < 4 or _STAND_IN.fullmatch(value):
         return None
@@ -121,7 +134,11 @@ def _assignments(text: str, data: bytes) -> Iterator[Span]:
             continue
         if _HARMLESS_NAME.search(before) or (name["sign"] == ">" and not re.search(r"<\w*\Z", before)):
             continue
-        if word == "pass" and not before.endswith(("_", "-")) and not re.match(r"""["']?\S*?[0-9]\S*?[^\W\d]|["']?[^\W\d]\S*[0-9]""", text[name.end() : name.end() + 32]):
+        if (
+            word == "pass"
+            and not before.endswith(("_", "-"))
+            and not re.match(r"""["']?\S*?[0-9]\S*?[^\W\d]|["']?[^\W\d]\S*[0-9]""", text[name.end() : name.end() + 32])
+        ):
             continue
         if found := _assigned(text, name):
             floor = found[1]

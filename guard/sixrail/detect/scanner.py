@@ -1,18 +1,22 @@
 """The scanner: every finder over every view of a text."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache
 
 from sixrail.detect import emails, ibans, keys, network, numbers, passwords
 from sixrail.detect.disguises import UNSPACED, has_escapes
-from sixrail.detect.extras import Recognizer, load_extras, outside_sentence
 from sixrail.detect.linear import Triggers, as_bytes, compile_linear, unfinished, well_formed
+from sixrail.detect.ner import NameModel
+from sixrail.detect.passages import outside_sentence
+from sixrail.detect.presidio import PresidioRecognizers
 from sixrail.detect.readings import Layer, layers
 from sixrail.detect.settings import DetectSettings
 from sixrail.detect.spans import Finder, Span, disjoint
 from sixrail.detect.streaming import settled_in
 from sixrail.detect.views import Reading
+
+Recognizer = Callable[[str], list[Span]]
 
 _PLACEHOLDER = re.compile(r"<[A-Z][A-Z0-9_]{0,64}_[0-9a-f]{10}(?:_[0-9a-f]{1,16})?>")
 _WORD = re.compile(rf"""[^\s"'\0{UNSPACED}]+""")
@@ -56,6 +60,12 @@ def _in_original(reading: Reading, spans: list[Span]) -> list[Span]:
     return [Span(*reading.source(start, end), kind, value) for start, end, kind, value in spans]
 
 
+def _without_hosts(text: str, spans: list[Span]) -> list[Span]:
+    """`spans` less each `password@host` of a URL, which reads as an address."""
+    ends = {span.end for span in spans if span.kind == "credential"}
+    return [span for span in spans if span.kind != "email" or text.rfind("@", span.start, span.end) not in ends]
+
+
 class Scanner:
     """Finds values in text. It holds no state, so threads may share one."""
 
@@ -64,7 +74,11 @@ class Scanner:
         self._built_in = _built_in(settings.phone_regions)
         self._patterns = {kind: compile_linear(pattern) for kind, pattern in settings.patterns.items()}
         self._unfinished = unfinished(settings.patterns.values()) if settings.patterns else None
-        self._extras: list[Recognizer] = load_extras(settings)
+        self._extras: list[Recognizer] = []
+        if settings.presidio:
+            self._extras.append(PresidioRecognizers(settings.presidio))
+        if settings.ner:
+            self._extras.append(NameModel(settings.ner))
         self.slow = bool(self._extras)
         """Whether a scan takes long enough that async callers should run it in a thread."""
 
@@ -99,7 +113,8 @@ class Scanner:
         for recognize in extras:
             for layer in views:
                 spans += _in_original(layer.joined, recognize(well_formed(_without_placeholders(layer.joined.text))))
-        return disjoint(spans)
+        text = views[0].written.text
+        return disjoint(_without_hosts(text, spans) if spans and "://" in text else spans)
 
     def _find(self, reading: Reading) -> list[Span]:
         text = _without_placeholders(reading.text)
@@ -107,7 +122,9 @@ class Scanner:
         if self._patterns:
             spans[:0] = self._own(text)
         if reading.undecoded:  # what cannot be read is treated as a secret
-            spans += [Span(*word.span(), "credential", word[0]) for word in _WORD.finditer(text) if has_escapes(word[0])]
+            spans += [
+                Span(*word.span(), "credential", word[0]) for word in _WORD.finditer(text) if has_escapes(word[0])
+            ]
         return _in_original(reading, spans)
 
     def _own(self, text: str) -> Iterator[Span]:

@@ -1,0 +1,151 @@
+"""Texts with their values marked «like this», and texts that hold none."""
+
+import base64
+
+ADDRESS = b"ana@corp.test"
+KEY_LINE = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
+HEADER, FOOTER = "-----BEGIN RSA " + "PRIVATE KEY-----", "-----END RSA " + "PRIVATE KEY-----"
+RANDOM = "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
+
+SPELLINGS = [
+    "Mail «ana@corp.test».",
+    "«Ana@Corp.TEST»",
+    "to «ana＠corp.test» now",
+    "«an\u200ba@co\u00adrp.test»",
+    "«аna@cоrp.test»",
+    "write «ana [at] corp [dot] test» soon",
+    "«ana(at)corp.test»",
+    "it is «ana at corp dot test» ok",
+    "see «a n a @ c o r p . t e s t» ok",
+    r'{"to": "«ana\u0040corp.test»"}',
+    r'"hi\n«ana@corp.test»\n"',
+    "이메일은«ana@corp.test»입니다",
+    "请发到«ana@corp.test»谢谢",
+    "?to=«ana%40corp.test»&x=1",
+    "«ana%2540corp.test»",
+    "«ana&#64;corp&period;test»",
+    '«ana<span class="x">@</span>corp.test»',
+    "**«ana**@corp.test»",
+    "<«ana@corp.test»>",
+    "b'«ana@corp.test»'",
+    "«ana<!-- no spam -->@corp.test»",
+    f"x «{base64.b64encode(ADDRESS).decode()}» y",
+    f"«{ADDRESS.hex()}»",
+    f"«{ADDRESS.hex(' ')}»",
+    f"«{base64.b64encode(base64.b64encode(ADDRESS)).decode()}»",
+]
+MARKED = {
+    "email": [
+        *SPELLINGS,
+        '{"u":"http://localhost:8080","e":"«ana@corp.test»"}',
+        "http://host:80?to=«a@b.co»",
+        "«o'brien@example.com», «josé@müller.de»",
+        "<td>«a@b.co»</td><td>Bob</td>",
+    ],
+    "phone": [
+        "«+1 415 555 0132»",
+        "«(415) 555-0132» or «415.555.0133 x12»",
+        "«+44 (0)20 7946 0958»",
+        "«020 7946 0958»",
+        "«06 12 34 56 78»",
+        "«(11) 91234-5678»",
+        "«090-1234-5678»",
+        "call «555 0132» today",
+        "phone: «5550132»",
+        "Phone:\n«60-56-85-91»",
+        "«555 0132» (mobile)",
+        "电话：«13812345678»",
+        '{"phoneNumber": "«4155550132»"}',
+        "«+14155550132»",
+        "«415-555-0132» «415-555-0133»",
+        "**Phone:** «555 0132»",
+        "«0049 30 901820»",
+    ],
+    "card": [
+        "«4111 1111 1111 1111» 12/28",
+        "«4111.1111.1111.1111»",
+        "«4 1 1 1 1 1 1 1 1 1 1 1 1 1 1 1»",
+        "«3782 822463 10005»",
+        "«4111111111111111110»",
+        "card_«4111111111111111»",
+        r'"a\n«4111111111111111»"',
+        "in 2026 «4111 1111 1111 1111»",
+        "my card «123456789012»",
+        "«４１１１１１１１１１１１１１１１»",
+        "«4111 <b>1111</b> 1111 1111»",
+    ],
+    "iban": ["«GB82 WEST 1234 5698 7654 32» is it", "«gb82west12345698765432»", "«DE89 3704 0044 0532 0130 00»."],
+    "ssn": ["«536-90-4399»", "«536 90 4399»", "SSN: «536904399»"],
+    "ip": ["from «52.14.9.201»:443", "«8.8.8.8»", "[«2606:4700:4700::1111»]", "«203.0.113.7»."],
+    "credential": [
+        f"«ghp_{RANDOM}»",
+        f"key «sk-proj-{RANDOM}».",
+        "«AKIA" + "IOSFODNN7EXAMPLE»",
+        f"«eyJhbGciOiJIUzI1NiJ9.eyJzdWIiOjF9.{RANDOM}»",
+        f"Authorization: Bearer «{RANDOM}»",
+        "Authorization: Basic «dXNlcjpwYXNz»",
+        "password: «hunter2!x»",
+        "postgres://app:«p%2Fs@s»@db.corp.test/x",
+        "DB_PASSWORD=«swordfish»\n",
+        '{"password": "«correct horse battery»"}',
+        r'{"password": "«ab\"cd12»"}',
+        f'api_key = "«{RANDOM}»"',
+        "my password is «Tr0ub4dor&3» ok",
+        "password: «correct horse battery»\n\0\nuser: ana",
+        f"«{HEADER}\n{KEY_LINE}\n{KEY_LINE}\n{FOOTER}»\nand so on",
+        f'"«{HEADER}\\n{KEY_LINE}\\n{FOOTER}»\\n"',
+        f"«{HEADER}\n{KEY_LINE}»\nThe rest was cut off.",
+    ],
+}
+HARMLESS = [
+    "1748503543012",
+    "550e8400-e29b-41d4-a716-446655440000",
+    "9fceb02d0ae598e95dc970b74767f19372d61af8",
+    "os.system",
+    "2.4.1.0",
+    "version 12.4.100.7",
+    "Chrome/120.0.6099.71",
+    "order 112-1234567-1234567",
+    "ORD-2024-000123",
+    "127.0.0.1",
+    "10.0.0.0/8",
+    "2026-01-15 10:23:45.123456",
+    "call on 2026-01-15",
+    "01.02.2026 10:30",
+    "ISBN 978-0-306-40615-7",
+    "$1,234,567.89",
+    "+37.7749295, -122.4194155",
+    "user@2x.png",
+    "pkg@1.2.3",
+    "git@github.com:org/repo.git",
+    "@pytest.mark.slow",
+    "password = get_password()",
+    "token: str",
+    "password=password,",
+    "token = self.token",
+    'password = os.environ["PASSWORD"]',
+    "api_key: ${API_KEY}",
+    "look at the dot product",
+    "call_id: 12345678",
+    "the call took 1234567 ms",
+    "phone\n\0\nx: 555 0132",
+    "fe80::1",
+    "std::vector",
+    "The password is incorrect.",
+    "max_token = 4096",
+    "password=<CREDENTIAL_1a2b3c4d5e>",
+    "https://user:<CREDENTIAL_1a2b3c4d5e_9f3c>@host.test",
+    "call <PHONE_4155550132>",
+    "<PHONE_1a2b3c4d5e> 1234567",
+    "data:image/png;base64," + base64.b64encode(b"\x89PNG\r\n\x1a\n Author ana@corp.test \0").decode(),
+]
+
+
+def unmarked(marked):
+    return marked.replace("«", "").replace("»", "")
+
+
+def masked(text, spans, name=lambda span: "<VALUE_1234567890>"):
+    for span in reversed(spans):
+        text = text[: span.start] + name(span) + text[span.end :]
+    return text

@@ -1,0 +1,49 @@
+import socket
+import sys
+
+import pytest
+
+from sixrail.detect import DetectSettings, Scanner
+from sixrail.errors import LimitError, MissingExtra, PolicyError
+
+
+def badge_recognizer():
+    from presidio_analyzer import Pattern, PatternRecognizer
+
+    return PatternRecognizer("BADGE", patterns=[Pattern("badge", r"B-\d{4}", 0.9), Pattern("slow", r"(z|zz)+$", 0.9)])
+
+
+def found(scanner, text):
+    return [(span.kind, text[span.start : span.end]) for span in scanner.scan(text)]
+
+
+@pytest.mark.parametrize(
+    ("module", "section", "extra"),
+    [("presidio_analyzer", {"presidio": {"entities": ["UK_NHS"]}}, "presidio"), ("torch", {"ner": {}}, "models")],
+)
+def test_a_missing_extra_names_the_install_command(monkeypatch, module, section, extra):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(MissingExtra, match=rf"sixrail\[{extra}\]"):
+        Scanner(DetectSettings(**section))
+
+
+@pytest.mark.models
+def test_presidio_works_offline_and_fails_closed(monkeypatch):
+    monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("opened a connection"))
+    entities = ["ES_NIF", "EMAIL_ADDRESS", "BADGE"]
+    scanner = Scanner(DetectSettings(presidio={"entities": entities, "recognizers": [f"{__name__}:badge_recognizer"]}))
+    text = "a." * 5000 + "@ DNI 55555555K, B-1234, ana@corp.test"
+    assert found(scanner, text) == [("es_nif", "55555555K"), ("badge", "B-1234"), ("email", "ana@corp.test")]
+    with pytest.raises(LimitError):
+        scanner.scan("z" * 80 + "!")
+    with pytest.raises(PolicyError, match="UK_NHS"):
+        Scanner(DetectSettings(presidio={"entities": ["UK_NSH"]}))
+
+
+@pytest.mark.models
+def test_the_name_model_reads_past_its_token_limit():
+    scanner = Scanner(DetectSettings(ner={}))
+    text = "and so on " * 200 + "until Robert Gill moved to Lisbon"
+    assert found(scanner, text) == [("person", "Robert Gill"), ("location", "Lisbon")]
+    assert scanner.slow
+    assert scanner.settled("It rained. Then Robert Gill moved to") == len("It rained. ")
