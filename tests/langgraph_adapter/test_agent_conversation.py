@@ -303,3 +303,16 @@ def test_a_graph_without_messages_is_guarded():
 def test_a_tool_node_that_was_left_unguarded_is_refused():
     with pytest.raises(SixrailError, match="guard_tools"):
         guard_graph(hand_built(scripted("Fine.")[0], [mailer()[0]]), Guard())
+
+
+@pytest.mark.parametrize("system", [None, "Be brief."])
+def test_lessons_are_put_before_the_model_and_not_in_the_thread(system):
+    guard, ana = Guard({"lessons": True}), Principal("ana")
+    guard.lessons(ana).pin("Invoices go out as PDF.")
+    model, prompts = scripted("Fine.")
+    agent = create_agent(model, guard=guard, system_prompt=system, checkpointer=InMemorySaver())
+    agent.invoke(ask("Send the invoice."), {"configurable": {"thread_id": "t", "principal": ana}})
+
+    assert [message.type for message in prompts[0]] == ["system", "human"]
+    assert prompts[0][0].text.startswith(system or "") and prompts[0][0].text.endswith("Invoices go out as PDF.")
+    assert "PDF" not in saved(agent.checkpointer)

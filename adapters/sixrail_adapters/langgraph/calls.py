@@ -38,11 +38,18 @@ def _key(call_id: str | None, tool: str, arguments: Any) -> str:
 
 def mask_issued(run: Run, call: Any) -> Any:
     """The arguments of a call that a model has just made, as the graph may hold them. It is judged when it runs."""
-    masked = run.mask(call["args"], Channel.TOOL_CALL, call["name"])
+    masked = call["args"]
+    if run.shadow:
+        return masked
+    if run.mask_now(masked, Channel.TOOL_CALL, call["name"]) is not masked:
+        masked = run.mask(masked, Channel.TOOL_CALL, call["name"])
+        run.rewritten.add(call["name"])
     run.memo.note_masked(masked)
     if masked is call["args"] and not run.checkpointed:
         return masked
     key = _key(call["id"], call["name"], masked if isinstance(masked, dict) else {"withheld": masked})
+    if masked is call["args"] and run.state and not run.state.session.get(_RECORDS, key):
+        return masked
 
     def note(state: State) -> None:
         if masked is not call["args"]:
@@ -76,8 +83,10 @@ class Call:
                 self.output = self.error(f"{NOT_RUN} It could not be checked. {error}")
 
     def _authorise(self, specs: Any) -> None:
-        self.key = _key(self.id, self.tool, self.arguments)
-        record = self._recall()
+        run = self.run
+        may_be_known = run.resumed or run.loose or run.state is None or self.tool in run.rewritten
+        self.key = _key(self.id, self.tool, self.arguments) if may_be_known or run.checkpointed else ""
+        record = self._recall() if may_be_known else {}
         if "output" in record:
             self.output = self._decoded(record["output"])
         elif "paused" in record:

@@ -49,7 +49,7 @@ def _refuse_mismatch(guard: Guard, checkpointer: Any) -> None:
     if is_durable and not guard.store.durable and not guard.engine.shadow:
         raise StoreError(
             f"{type(checkpointer).__name__} outlives the process, but the guard's state is in memory, so a restart "
-            'would lose the values behind its placeholders. Use Guard(store="sqlite:///state.db") or a postgresql:// URL.'
+            'would lose the values behind its placeholders. Use Guard(store="sqlite:///state.db"), or PostgreSQL.'
         )
 
 

@@ -11,8 +11,10 @@ from langchain_core.messages import BaseMessage
 from sixrail.scopes import encode
 from sixrail.secrets.vault import ORIGINS, READABLE, TYPED
 from sixrail.state import State
+from sixrail.subjects.check import revision
 
-_RECENT = 8  # middleware edits the newest messages in place, so these are always looked at again
+_RECENT = 2  # middleware edits the newest messages in place, so these are always looked at again
+_HASH_LENGTH = 10
 _ID, _CONTENT = attrgetter("id"), attrgetter("content")
 
 
@@ -54,6 +56,7 @@ class Memo:
     def __init__(self) -> None:
         self._revision: Hashable = None
         self._unreadable: set[str] = set()
+        self.readable: set[str] = set()  # the hashes in the placeholders of values that the user may read
         self.masked: dict[str | bytes, Any] = {}  # content -> the same as a model may see it
         self.admitted: set[tuple[str, str | bytes]] = set()  # (role, content) that has had its check
         self.revealed: dict[str, str] = {}
@@ -61,18 +64,24 @@ class Memo:
 
     @staticmethod
     def of(state: State) -> Memo:
-        memo, revision = state.session.view(Memo), _revision(state)
-        if memo._revision != revision:
-            memo._revision, memo.masked, memo.revealed = revision, {}, {}
+        memo, latest = state.session.view(Memo), revision(state)
+        if memo._revision != latest:
+            memo._revision, memo.masked, memo.revealed = latest, {}, {}
             memo.history_changed()
         return memo
 
     def apply(self, key: str, value: Any) -> None:
         if not value or (TYPED not in value and READABLE not in value):
             self._unreadable.add(key)
-        elif key in self._unreadable:  # the user has now typed a value that was hidden from them
+            return
+        self.readable.add(key[-_HASH_LENGTH:])
+        if key in self._unreadable:  # the user has now typed a value that was hidden from them
             self._unreadable.remove(key)
             self.revealed, self.output = {}, Transcript()
+
+    @property
+    def has_subjects(self) -> bool:
+        return bool(self._revision)
 
     def history_changed(self) -> None:
         self.prompt, self.output = Transcript(), Transcript()
@@ -89,7 +98,3 @@ class Memo:
             masked = known[key] = mask()
             known[fingerprint(masked)] = masked
         return content if masked == content else masked
-
-
-def _revision(state: State) -> Hashable:
-    return tuple(tables.version for tables in state.scopes[1:])

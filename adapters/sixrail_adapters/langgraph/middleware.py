@@ -54,7 +54,7 @@ def _with_guarded_parts(middleware: Any, guard: Guard, siblings: dict[str, Guard
 
 
 class SixrailOuter(AgentMiddleware[Any, Any]):
-    """Runs first, so that other middleware and its traces get a masked system prompt; and last, on what that returns."""
+    """Runs first, to mask the system prompt for other middleware and its traces; and last, on what that returns."""
 
     trace_policy = _UNTRACED
 

@@ -105,13 +105,15 @@ class GuardedModel(ModelShell):
     def _start(self, run: Run, given: Any, config: RunnableConfig | None, kwargs: dict[str, Any]) -> Any:
         """Mask the prompt here, since callbacks are shown it before `_generate` is."""
         kwargs[RUN_ARGUMENT] = run
-        return self._prepared(run, self.to_messages(given)), with_direct_callbacks(config) if run.in_tool else config
+        messages = self._prepared(run, self.to_messages(given), kwargs.get("tools"))
+        return messages, with_direct_callbacks(config) if run.in_tool else config
 
-    def _prepared(self, run: Run, messages: list[BaseMessage]) -> list[BaseMessage]:
+    def _prepared(self, run: Run, messages: list[BaseMessage], tools: Any) -> list[BaseMessage]:
         if run.refusal is not None and self.channel is Channel.ANSWER and not run.shadow:
             return []
         try:
-            return prompt.prepare(run, messages)
+            prepared = prompt.prepare(run, messages)
+            return prompt.with_reminders(run, prepared, tools) if self.channel is Channel.ANSWER else prepared
         except SixrailError as error:
             if run.shadow:
                 return messages
@@ -122,7 +124,7 @@ class GuardedModel(ModelShell):
         run = options.pop(RUN_ARGUMENT, None)
         if run is None:  # `generate` was called directly
             run = run_for(self.guard)
-            messages = self._prepared(run, messages)
+            messages = self._prepared(run, messages, options.get("tools"))
         refuse_provider_tools(self.guard, options.get("tools") or (), options)
         return _Request(self, run, messages, {"stop": stop, **options})
 

@@ -1,21 +1,22 @@
 """What a model is sent: the conversation as the guard would mask it now."""
 
 from itertools import islice, takewhile
+from typing import Any
 
-from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
+from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolMessage
 
 from sixrail import Channel
 from sixrail.decision import NOT_RUN
 from sixrail_adapters.langgraph import signed
 from sixrail_adapters.langgraph.entrance import admit_messages, check_message, is_known
-from sixrail_adapters.langgraph.messages import channel_of, mask_message
+from sixrail_adapters.langgraph.messages import channel_of, mask_message, updated
 from sixrail_adapters.langgraph.run import Run
 
 _ABANDONED = f"{NOT_RUN} The conversation moved on before it was approved or finished."
 
 
 def prepare(run: Run, messages: list[BaseMessage]) -> list[BaseMessage]:
-    """Messages are masked on their way into the state, but nodes add their own, and a subject can be forgotten since."""
+    """Messages are masked on their way into the state, but nodes add their own, and subjects are forgotten later."""
     run.refresh()
     if run.loose:
         admitted = admit_messages(run, messages, new_turn=True)
@@ -31,12 +32,22 @@ def prepare(run: Run, messages: list[BaseMessage]) -> list[BaseMessage]:
         return None if masked is message and not closings else [masked, *closings]
 
     prepared = run.memo.prompt.rewrite(messages, change)
-    return messages if run.shadow else with_reminders(run, prepared)
+    return messages if run.shadow else prepared
 
 
-def with_reminders(run: Run, messages: list[BaseMessage]) -> list[BaseMessage]:
-    """The one place where the guard's own words are put in front of the model."""
-    return messages
+def with_reminders(run: Run, messages: list[BaseMessage], tools: Any) -> list[BaseMessage]:
+    """Add the session's lessons to the system prompt of this request alone. `tools` are in a provider's format."""
+    if not run.session.guard.policy.lessons.enabled:
+        return messages
+    names = [each.get("function", each).get("name") for each in tools or () if isinstance(each, dict)]
+    if not (reminders := run.session.reminders(names if names and all(names) else None)):
+        return messages
+    text = "\n".join(reminders)
+    if not messages or not isinstance(system := messages[0], SystemMessage):
+        return [SystemMessage(text), *messages]
+    content = system.content
+    longer = f"{content}\n\n{text}" if isinstance(content, str) else [*content, {"type": "text", "text": text}]
+    return [updated(system, content=longer), *messages[1:]]
 
 
 def check_system(run: Run, message: BaseMessage) -> BaseMessage:

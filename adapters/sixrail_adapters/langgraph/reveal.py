@@ -2,17 +2,20 @@
 
 import copy
 import dataclasses
+import re
 from contextlib import suppress
 from typing import Any
 
-from langchain_core.messages import BaseMessage
+from langchain_core.messages import BaseMessage, BaseMessageChunk
 from pydantic import BaseModel, TypeAdapter
 
 from sixrail import SixrailError
 from sixrail.secrets.vault import may_hold_placeholder
+from sixrail_adapters.langgraph.messages import mask_message
 from sixrail_adapters.langgraph.run import Run
 
 _LONG = 12  # messages
+_HASH = re.compile(r"_([0-9a-f]{10})")
 
 
 def reveal(run: Run, output: Any) -> Any:
@@ -38,6 +41,9 @@ class _Revealer:
             return self._mapping(node) if node else node
         if isinstance(node, list | tuple):
             return self._sequence(node) if node else node
+        if isinstance(node, BaseMessage) and not isinstance(node, BaseMessageChunk) and self._memo().has_subjects:
+            # It may have been checkpointed before a value in it was protected.
+            node = mask_message(self._run, node, whole=getattr(node, "artifact", None) is not None)
         if isinstance(node, BaseModel):
             changed = self._fields(vars(node))
             return node.model_copy(update=changed) if changed else node
@@ -49,16 +55,18 @@ class _Revealer:
         return node
 
     def _memo(self) -> Any:
-        """The store is read only for output that holds a placeholder, and then once."""
+        """The store is read once at most, and never for a token without a placeholder."""
         if not self._is_fresh:
             self._run.refresh()
             self._is_fresh = True
         return self._run.memo
 
     def _text(self, text: str) -> str:
-        known = self._memo().revealed
-        if (revealed := known.get(text)) is None:
-            revealed = known[text] = self._run.session.reveal(text)
+        memo = self._memo()
+        if not memo.readable or memo.readable.isdisjoint(_HASH.findall(text)):
+            return text
+        if (revealed := memo.revealed.get(text)) is None:
+            revealed = memo.revealed[text] = self._run.session.reveal(text)
         return text if revealed == text else revealed
 
     def _fields(self, values: dict[str, Any]) -> dict[str, Any]:
@@ -74,6 +82,8 @@ class _Revealer:
         return {keys.get(key, key): changed.get(key, value) for key, value in node.items()}
 
     def _sequence(self, node: Any) -> Any:
+        if len(node) > _LONG and not (self._memo().readable or self._memo().has_subjects):
+            return node
         if len(node) > _LONG and type(node) is list and all(issubclass(t, BaseMessage) for t in set(map(type, node))):
 
             def change(index: int) -> list[BaseMessage] | None:
@@ -88,7 +98,7 @@ class _Revealer:
 
 
 def _retyped(response: Any) -> Any:
-    """A revealed value is a string again, whatever its field's type. One that stays masked leaves the object as it is."""
+    """Give revealed values their fields' types again. One that stays masked leaves the object as it is."""
     if isinstance(response, BaseModel) or dataclasses.is_dataclass(response):
         with suppress(Exception):
             return TypeAdapter(type(response)).validate_python(dict(vars(response)), by_name=True)

@@ -36,6 +36,7 @@ class Run:
     resumed: bool = False  # it carries on from a checkpoint, so a call may have run before
     embedded: bool = False  # inside an unguarded graph, which takes in the answers to interrupts
     refusal: str | None = None  # the input was denied, and this is the answer
+    rewritten: set[str] = field(default_factory=set)  # tools in whose calls the model wrote out a value
     memo: Memo = field(default_factory=Memo)
     state: State | None = None  # as last read, for callers that may not wait on the store
 
@@ -62,9 +63,9 @@ class Run:
         origins = [READABLE] if readable else []
         return self.session.transact(lambda state: self._masked(state, content, channel, tool, origins))
 
-    def mask_now(self, content: Any) -> Any:
+    def mask_now(self, content: Any, channel: Channel | None = None, tool: str | None = None) -> Any:
         """Mask without waiting on the store, for hooks that run on an event loop. New placeholders are not kept."""
-        return self._masked(self.state or self.refresh(), content, None, None, None)
+        return self._masked(self.state or self.refresh(), content, channel, tool, None)
 
     def _masked(
         self, state: State, content: Any, channel: Channel | None, tool: str | None, origins: Iterable[str] | None
