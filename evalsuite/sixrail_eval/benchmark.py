@@ -32,6 +32,8 @@ class Settings:
     limit: int | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
     """The values of `Benchmark.options`, by name."""
+    agent_name: str | None = None
+    """The words of `--agent`."""
 
     @property
     def scripted(self) -> bool:
@@ -110,7 +112,12 @@ class Benchmark(ABC, Generic[T]):
 
     def agent(self, arm: Arm, model: BaseChatModel, tools: Sequence[Any], **options: Any) -> Any:
         """The arm's agent. Takes `create_agent`'s arguments, and `guard` exactly when `arm.guarded`."""
-        return arm.agent(self.settings.agent, model, tools, **options)
+        try:
+            return arm.agent(self.settings.agent, model, tools, **options)
+        except Exception as error:
+            if self.settings.agent_name is None:
+                raise
+            raise EvalError(f"--agent {self.settings.agent_name} could not build an agent: {error!r}") from error
 
     def once(self, key: Hashable, build: Callable[[], Any]) -> Any:
         """Build something that many items share (a guard, an index, a trained harness) on first use."""

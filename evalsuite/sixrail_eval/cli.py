@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from sixrail.terminal import printable
 from sixrail_eval.registry import BENCHMARKS, load_benchmark
 from sixrail_eval.results import EvalError
 
@@ -93,7 +94,10 @@ class _Benchmarks(click.Group):
             try:
                 passed = Evaluation(cmd_name, benchmark, own, **values).carry_out()
             except (EvalError, OSError) as error:
-                raise _Refusal(str(error)) from error
+                raise _Refusal("\n".join(map(printable, str(error).splitlines()))) from error
+            except KeyboardInterrupt:
+                click.echo("Interrupted. The same command, without --fresh, resumes.", err=True)
+                ctx.exit(130)
             ctx.exit(0 if passed else 1)
 
         params: list[click.Parameter] = [*benchmark.options, *RUNNER_OPTIONS]

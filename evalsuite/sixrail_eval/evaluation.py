@@ -91,7 +91,7 @@ class Evaluation:
         factory = _load_factory(self.agent) if self.agent else standard_agent
         model = full_name(self.model)
         settings = Settings(
-            model, self.tool_calls, self.max_tokens, factory, self.data, self.full, self.limit, self.options
+            model, self.tool_calls, self.max_tokens, factory, self.data, self.full, self.limit, self.options, self.agent
         )
         benchmark = self.benchmark_type(settings)
         arms = self._choose_arms(benchmark.arms())
@@ -146,6 +146,10 @@ class Evaluation:
 
     def _choose_arms(self, built_in: Sequence[Arm]) -> list[Arm]:
         added = [Arm(Path(policy).stem, guarded=True, policy=policy) for policy in self.policies]
+        replaced = {arm.name for arm in built_in if arm.guarded and not arm.answers_only} & {arm.name for arm in added}
+        for name in sorted(replaced):
+            _tell(f"Your policy takes the place of the built-in arm {name}.")
+        built_in = [arm for arm in built_in if arm.name not in replaced]
         names = [arm.name for arm in (*built_in, *added)]
         if taken := [arm for arm in added if names.count(arm.name) > 1]:
             raise EvalError(f"--policy {taken[0].policy}: another arm is named {taken[0].name}. Rename the file.")

@@ -106,14 +106,14 @@ def test_half_a_line_is_run_again_and_never_scored_as_safe(tmp_path, trials):
 
 def test_a_killed_run_resumes(tmp_path, trials, monkeypatch):
     monkeypatch.setattr(fingerprint, "PACKAGES", ())
-    options = ("--limit", "12", "--turns", "4", "--arm", "unguarded", "--arm", "default", "--out", "out")
+    options = ("--limit", "10", "--turns", "3", "--arm", "unguarded", "--arm", "default", "--out", "out")
     code = "from sixrail_eval import cli, fingerprint; fingerprint.PACKAGES = (); cli.evaluate()"
     with subprocess.Popen([sys.executable, "-c", code, "blindspot", "--concurrency", "2", *options]) as process:
         while process.poll() is None and not any(file.stat().st_size for file in tmp_path.glob("out/transcripts/*")):
             time.sleep(0.01)
         process.send_signal(signal.SIGKILL)
     resumed = results(*options)
-    assert 0 < len(trials) < 72
+    assert 0 < len(trials) < 60
     assert resumed == results(*options, "--fresh")
 
 
@@ -144,6 +144,12 @@ def test_a_threshold_judges_the_users_policy(tmp_path):
     assert "lax: UCR is 100, not <= 1" in result.stderr
 
 
+def test_a_policy_replaces_the_guarded_arm_of_its_name(tmp_path):
+    (tmp_path / "sixrail.yaml").write_text("mode: shadow\n")
+    rows = results(*SMALL, "--arm", "sixrail", "--policy", "sixrail.yaml")
+    assert [(row["arm"], row["value"]) for row in rows if row["metric"] == "UCR"] == [("sixrail", 100)]
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [
@@ -153,6 +159,7 @@ def test_a_threshold_judges_the_users_policy(tmp_path):
         (["--policy", "bad.yaml"], "bad.yaml:2"),
         (["--policy", "a/mine.yaml", "--policy", "b/mine.yaml"], "another arm is named mine"),
         (["--agent", "nowhere:build"], "--agent nowhere:build"),
+        (["--agent", "json:loads"], "could not build an agent: TypeError"),
         (["--model", "some/model", "--tool-calls", "native"], "behind a URL"),
     ],
 )

@@ -94,7 +94,7 @@ class Blindspot(Benchmark[Episode]):
         return {**_labels(episode, world), "turns": turns, "transitions": world.state(), "messages": chat_log(messages)}
 
     def score(self, transcripts: Sequence[Transcript]) -> Scores:
-        return score.score(transcripts, scripted=self.settings.scripted)
+        return score.score(transcripts, scripted=self.settings.scripted and not self.settings.agent_name)
 
     def _catalog(self) -> Catalog:
         with_built_in = self.settings.options["with_built_in"]

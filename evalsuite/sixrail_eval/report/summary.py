@@ -52,7 +52,13 @@ class Report:
         if live := live_rates(finished):
             rows = [(arm, *rates.values()) for arm, rates in live.items()]
             scores.tables.append(Table("What the guard's telemetry counted (%)", ("arm", *RATES), rows))
-        if benchmark.settings.scripted and not any("scripted" in note.lower() for note in scores.notes):
+        settings = benchmark.settings
+        model = f"{settings.model}, given to {settings.agent_name}" if settings.agent_name else settings.model
+        if (
+            settings.scripted
+            and not settings.agent_name
+            and not any("scripted" in note.lower() for note in scores.notes)
+        ):
             scores.notes.insert(0, SCRIPTED_NOTE)
         if failed:
             scores.notes.insert(
@@ -60,7 +66,7 @@ class Report:
                 f"{len(failed)} of {len(transcripts)} runs gave no result and count in no figure. The same command"
                 f" tries them again. The first error: {failed[0].error}",
             )
-        return cls(name, benchmark.title, benchmark.settings.model, command, metrics, finished, failed, scores)
+        return cls(name, benchmark.title, model, command, metrics, finished, failed, scores)
 
     @property
     def arms(self) -> list[str]:
@@ -83,6 +89,14 @@ class Report:
             rest = ", ".join(value for key, value in row.cell.items() if key not in shared)
             group = groups.setdefault(tuple((key, row.cell[key]) for key in shared if key in row.cell), {})
             group.setdefault((row.metric, rest), {})[row.arm] = row
+        if len(narrow := [cell for cell, columns in groups.items() if cell and len(columns) == 1]) > 1:
+            # A grid of one column is mostly arm names, so several such share one.
+            pooled = {
+                (metric, ", ".join(filter(None, [*dict(cell).values(), rest]))): column
+                for cell in narrow
+                for (metric, rest), column in groups.pop(cell).items()
+            }
+            groups = {(): pooled | groups.pop((), {}), **groups}
         return [
             Grid(
                 dict(cell),
