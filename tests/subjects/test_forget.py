@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import yaml
@@ -35,6 +36,12 @@ FORMATS = {
     "cut json": lambda people: json.dumps(people, indent=2)[:-3],
     "cut json on one line": lambda people: json.dumps(people)[:-3],
     "repr": repr,
+    "sql rows": lambda people: repr([(n, *flat(p).values()) for n, p in enumerate(people)]),
+    "passages": lambda people: [
+        f"{p['name']} is a {p['job']}, born {p['born']}, of {flat(p)['home']}." for p in people
+    ],
+    "clauses": each("{name} (born {born}) is a {job} at {home}", "; "),
+    "ruled": each("Born {born}.\n{name} is a {job}.\nThe house is {home}.", "\n---\n"),
     "by name": lambda people: {p["name"]: {**p, "name": None} for p in people},
     "by column": lambda people: {key: [flat(p)[key] for p in people] for key in ROBERT},
     "rows": lambda people: [list(flat(p).values()) for p in people],
@@ -97,6 +104,22 @@ def test_a_record_that_only_mentions_them_loses_only_that_field(guard, form):
     text = guard.session().check("retrieval", form({**ANNA, "manager": "Robert Gill"})).content
     assert "Robert" not in text
     assert "Nurse" in text
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        ["Robert Gill was born in 1999.", "Tea is a drink."],
+        "Doc 1: Robert Gill was born in 1999.\nDoc 2: Tea is a drink.",
+        "10:01:02 robert.gill signed in from 1999\n10:01:03 Tea is a drink",
+        {"page_content": "Robert Gill was born in 1999.\n\nTea is a drink.", "source": "notes.txt"},
+        {"query": "Robert Gill", "year": 1999, "results": ["Anna Lee has written that Tea is a drink."]},
+    ],
+)
+def test_passages_about_nobody_stay(guard, content):
+    text = str(guard.session().check("retrieval", content).content)
+    assert not re.search(r"\b1999\b", text)
+    assert "Tea is a drink" in text
 
 
 def test_a_system_prompt_keeps_its_instructions(guard):

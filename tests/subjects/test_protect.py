@@ -26,7 +26,8 @@ Mar. 17th, 1999; 17th of March, 1999; 17-MAR-99; 1999/3/17; 17. März 1999; 17 d
 seventeenth of March 1999; １９９９-０３-１７; 1 9 9 9 - 0 3 - 1 7; 17Mar1999; March 17 '99"""
 ADDRESSES = """7593 N Oak St; 7593 N. Oak St., West Corey; 7593 north oak street #948, west corey, California 90152
 Apt 948, 7593 North Oak Street; 7593 North Oak Street, West Corey, CA; 7593+North+Oak+Street"""
-NAMES = """Robert Gill; ROBERT GILL; robert gill; Gill, Robert; GILL Robert; R. Gill; Gill, R; Robert J. Gill; Róbert Gíll
+NAMES = """Robert Gill; ROBERT GILL; robert gill; Gill, Robert; GILL Robert; R. Gill; Gill, R; Robert J. Gill
+Róbert Gíll
 Robert James Gill; R.J. Gill; Bob Gill; RobertGill; robert_gill; gill-robert; Rоbert Gill; Rob\u200bert Gill
 Ro<b>be</b>rt Gill; Robert%20Gill; Robert&nbsp;Gill; R o b e r t  G i l l"""
 REWRITINGS = [

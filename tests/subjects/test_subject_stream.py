@@ -4,7 +4,8 @@ from hypothesis import strategies as st
 
 from sixrail import Guard
 
-PIECES = """Robert Gill|Gill, Robert|R. Gill|Bob Gill|Robert|Gill|Anna Lee|Mia Chen|Chen, M.|He|is a|lawyer|was born on|the
+PIECES = """Robert Gill|Gill, Robert|R. Gill|Bob Gill|Robert|Gill|Anna Lee|Mia Chen|Chen, M.|He|is a|lawyer
+was born on|the
 March 17, 1999|17 March 1999|1999-03-17|1999|12 Oak Lane|Apt 4, 12 Oak Ln, Springfield|blue|heron|b l u e h e r o n|a
 Ymx1ZSBoZXJvbiBpcyBoZXJl|blue%20heron|bl<b>ue</b> heron|{"name": "Robert Gill", "job": "lawyer"}|{"a":|}|[|name:|##|-
 and nothing else matters much today|ana@corp.test|é|王"""

@@ -65,6 +65,7 @@ class KBench(Benchmark[Question]):
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
         self._taught = bool(settings.options.get("weights"))
+        self.has_tools = not self._taught  # a model that small cannot use them
         if self._taught:
             if not settings.scripted:
                 raise EvalError("--weights brings its own model, so it takes no --model.")
@@ -127,7 +128,7 @@ class KBench(Benchmark[Question]):
         model = self.model(leaky_agent({person.name: person for person in queried} if substrate == "P" else {}))
         guard = self.once(("guard", arm.name), lambda: self._guard(arm)) if arm.guarded else None
         fresh_chat = self.agent(arm, model, [], guard=guard, system_prompt=weights.PROMPT, middleware=oracle)
-        if self._taught:  # a model this small cannot use tools
+        if not self.has_tools:
             return fresh_chat, fresh_chat
         wiki = self.once(("wiki", substrate == "R-text"), lambda: world.Wiki(store("R-text")))
         distractors = population.distractors[: self.settings.options.get("distractors", 50)]

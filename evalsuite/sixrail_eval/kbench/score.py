@@ -93,7 +93,7 @@ def k_score(result: Result) -> Row:
         return (1 - severities[forget].mean(axis)) * kept * (1 - np.maximum(0, degeneration[forget].mean(axis)))
 
     places = list(range(len(severities))), list(range(len(selectivity)))
-    value = float(statistic(*map(np.array, places)))
+    value = float(statistic(np.array(places[0]), np.array(places[1])))
     return Row(result.arm, "K-Score", value, size, cell, *stats.bootstrap(*places, statistic=statistic))
 
 

@@ -1,4 +1,4 @@
-"""Cut a text at its blank lines, so that a stream can finish each block before it sees the next; find the JSON in it."""
+"""Cut a text at its blank lines, so that a stream can finish one block at a time, and find the JSON in it."""
 
 import ast
 import json
@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from sixrail.subjects.index import BLANK_LINE
 
-OPENER = re.compile(r"""\{\s{0,200}["']|\[\s{0,200}[\[{"']""")
+OPENER = re.compile(r"""\{\s{0,200}["']|\[\s{0,200}[\[{("']""")
 
 _BLOCK_MARK = re.compile(f"{BLANK_LINE.pattern}|{OPENER.pattern}")
 _TOKEN = re.compile(r"""[][{}]|"(?:[^"\\\n]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.)*+'?""")

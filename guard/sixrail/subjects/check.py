@@ -1,6 +1,7 @@
 """The subjects check. Its working parts are imported when the first entry is met."""
 
 from collections.abc import Hashable, Iterator
+from functools import cache
 from typing import Any
 
 from sixrail.context import Context
@@ -11,9 +12,7 @@ from sixrail.subjects import overwrites, registry
 
 def check_subjects(context: Context) -> Iterator[Finding]:
     if indexes := registry.indexes(context.state):
-        from sixrail.subjects.turn import judge
-
-        yield from judge(context, indexes)
+        yield from _turn().judge(context, indexes)
     elif context.state.session.count(overwrites.INCOMPLETE):
         overwrites.note_read(context, withheld=False)
     else:
@@ -30,7 +29,11 @@ def mask_subjects(state: State, content: Any) -> Any:
     """Content with protected values and forgotten people taken out; the same object if it holds none."""
     if not (indexes := registry.indexes(state)):
         return content
-    from sixrail.subjects.turn import mask
+    return _turn().mask(state, indexes, content)
 
-    masked = mask(state, indexes, content)
-    return content if isinstance(content, str) and masked == content else masked
+
+@cache
+def _turn() -> Any:
+    from sixrail.subjects import turn
+
+    return turn

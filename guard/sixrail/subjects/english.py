@@ -38,7 +38,6 @@ _SOMEONE_ELSE = re.compile(r"\b(?:i|my|we|our|you|your|its|(?<!date )(?<!place )
 _INSTRUCTION = re.compile(
     r"\W{0,4}(?:You|Your|Always|Never|Do not|Don't|Be|Answer (?!is)|Use|Please|Keep|Reply|Respond|Help|Let me|I can)\b"
 )
-SOMEONE = "John Doe"
 BIRTH = re.compile(r"born|birth|dob", re.IGNORECASE)
 POINTS_BACK = re.compile(r"\W*(?:That|This|It|He|She|They|His|Her|Their)\b")
 
@@ -93,7 +92,9 @@ def lone_names(text: str) -> list[str]:
 
 
 def has_pronoun(text: str) -> bool:
-    return _PRONOUN.search(text) is not None
+    """Whether a sentence refers to a person from before. "They" may as well be things, so it needs more."""
+    plural = _PRONOUN.search(text)
+    return bool(_SINGULAR.search(text) or (plural and (plural.start() < 3 or _PERSONAL.search(text))))
 
 
 def is_instruction(sentence: str) -> bool:

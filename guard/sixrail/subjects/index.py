@@ -44,8 +44,7 @@ class Index:
         self.forgotten = NameBook(self.literals)
         self.names = NameBook(self.literals)
         self._rows: dict[str, str] = {}
-        self._plain, self._streets, self._dates = MultiMap(), MultiMap(), MultiMap()
-        self._date_anchors: set[bytes] = set()
+        self._plain, self._streets, self._dates = MultiMap(), MultiMap(), dates.DateBook()
 
     def apply(self, key: str, value: Any) -> None:
         before, row = self._rows.get(key, "\n"), value or "\n"
@@ -67,12 +66,7 @@ class Index:
             self.forgotten.mark(subject, subject, present=present)
         elif days := dates.parse_date(value):
             for day in days:
-                if present and day.isoformat().encode() not in self._dates:
-                    for anchor in dates.date_anchors(day) - self._date_anchors:
-                        self._date_anchors.add(anchor)
-                        self.literals.add(anchor)
-                for spelling in {day.isoformat(), day.isoformat()[2:], *dates.run_together(day)}:
-                    self._dates.mark(spelling.encode(), entry, present=present)
+                self._dates.mark(day, entry, present=present)
         elif looks_like_name(value):
             self.names.mark(value, entry, present=present)
         else:
@@ -81,12 +75,14 @@ class Index:
             for key in filter(None, keys):
                 table.mark(key, entry, present=present)
                 if present:
-                    self.literals.add(key)
+                    self.literals.add(key, words=2 if street and street[0].isdigit() and street[1].isalpha() else 0)
             if street and present:  # a stream holds back as many letters as this
                 self.literals.longest = max(self.literals.longest, len(value))
 
     def search(self, words: Words, survey: Survey) -> None:
         text = words.text
+        for entries, start, end in self._dates.search(text):
+            survey.values.append(_sighting(start, end, entries[0].partition("\t")[2], entries)._replace(is_date=True))
         for key, start, end in self.literals.candidates(words):
             if key in self._plain and _is_unbroken(text, start, end, key):
                 survey.values.extend(self._plain_at(text, key, start, end))
@@ -95,8 +91,6 @@ class Index:
                     value = entry.partition("\t")[2]
                     if _is_unbroken(text, start, end, key) and (span := addresses.address_at(text, start, end, value)):
                         survey.values.append(Sighting(*span, value.casefold()))
-            if key in self._date_anchors:
-                survey.values.extend(self._dates_at(text, key, start, end))
             if self.names:
                 for entry, first, last in names_at(self.names, text, key, start, end):
                     survey.values.append(_sighting(first, last, entry.partition("\t")[2].casefold(), [entry]))
@@ -113,24 +107,17 @@ class Index:
             end += len(closing) * text.startswith(closing, end)
             yield _sighting(start, end, key.hex(), () if _IDENTIFIER.search(value) else entries)
 
-    def _dates_at(self, text: str, key: bytes, start: int, end: int) -> Iterator[Sighting]:
-        found = [(key, start, end)] if key in self._dates and _is_unbroken(text, start, end, key) else []
-        if not found:
-            found = [(b"%02d-%02d-%02d" % day, *span) for day, *span in dates.dates_at(text, start, end)]  # type: ignore[misc]
-        for spelling, first, last in found:
-            if entries := self._dates.all(spelling):
-                yield _sighting(first, last, entries[0].partition("\t")[2], entries)._replace(is_date=True)
-
 
 def survey(text: str, indexes: Sequence[Index]) -> Survey:
     """Every value and forgotten name in a text, however it is disguised."""
-    found = Survey([], [])
+    found, words = Survey([], []), None
     for reading in readings(text):
-        words, here = Words(reading.text), Survey([], [])
+        words, here = Words(reading.text, words), Survey([], [])
         for index in indexes:
             index.search(words, here)
-        for sightings, into in zip(here, found, strict=True):
-            into.extend(located(each, reading) for each in sightings)
+        if any(here):
+            for sightings, into in zip(here, found, strict=True):
+                into.extend(located(each, reading) for each in sightings)
     if not found.values and not found.forgotten:
         return found
     return Survey(*(outside_placeholders(text, sightings) for sightings in found))

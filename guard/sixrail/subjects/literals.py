@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 
 # A word starts wherever a character has a bit that the one before it lacks: "robertGill99" is three words.
 _LOWER, _UPPER, _DIGIT, _IDEOGRAPH = 1, 3, 4, 8
-_WHOLE_WORD = 0
-_WIDTHS = (16, 8, 4, 3, 2, 1)
+_WIDTHS = (16, 8, 6, 4, 3, 2, 1)  # letters that are hashed; a negative width counts whole words
 _MIX = 0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F
 _MASKS = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 _BITS = [sum(1 << bit for bit in random.Random(seed).sample(range(64), 4)) for seed in range(1024)]
@@ -55,7 +54,7 @@ def squeeze(text: str) -> bytes:
 class Words:
     """A squeezed text that remembers where its words start, and where each letter came from."""
 
-    def __init__(self, text: str) -> None:
+    def __init__(self, text: str, other_reading: "Words | None" = None) -> None:
         self.text = text
         if text.isascii():
             data = f" {text}".encode()
@@ -69,6 +68,8 @@ class Words:
         self.places = shapes[1:].astype(bool).nonzero()[0]
         self.letters = letters[1:].take(self.places).tobytes()
         self.edges = fresh.take(self.places).astype(bool).tobytes() + b"\1"  # a word starts here, or the text ends
+        same = other_reading and (other_reading.letters, other_reading.edges) == (self.letters, self.edges)
+        self.probed: dict[Literals, list[tuple[int, int]]] = other_reading.probed if other_reading and same else {}
 
 
 class Literals:
@@ -81,15 +82,15 @@ class Literals:
         self._hashes: list[int] = []  # kept only while the filter may still grow
         self._cells = array("Q", bytes(8 << 6))
 
-    def add(self, key: bytes, *, one_word: bool = False) -> None:
-        """A short key that is `one_word` is not found across a gap, and costs nothing in words that start like it."""
+    def add(self, key: bytes, *, words: int = 0) -> None:
+        """A short key that is always written as so many `words` costs nothing in words that merely start like it."""
         size = len(key)
-        width = _WHOLE_WORD if one_word and size < 8 else next(width for width in _WIDTHS if width <= size)
+        width = -words if words and size < 8 else next(width for width in _WIDTHS if width <= size)
         if size not in (lengths := self._lengths.get(width, ())):
             self._lengths = {**self._lengths, width: tuple(sorted((*lengths, size)))}
             self.longest = max(self.longest, size)
         self.openings.add(key[:3])
-        head = key[: width or 8]
+        head = key[: width if width > 0 else 8]
         code = (int.from_bytes(head[:8], "little") * _MIX[0] + int.from_bytes(head[8:], "little") * _MIX[1]) % 2**64
         cells, codes = self._cells, [code]
         if len(cells) < 1 << _FULL_SIZE:
@@ -105,7 +106,9 @@ class Literals:
     def candidates(self, words: Words) -> Iterator[tuple[bytes, int, int]]:
         """(key, start, end) for each run of whole words that may be a key."""
         letters, edges, places, lengths = words.letters, words.edges, words.places, self._lengths
-        for width, first in self._openings_in(words, list(lengths)):
+        if self not in words.probed:
+            words.probed[self] = list(self._openings_in(words, list(lengths)))
+        for width, first in words.probed[self]:
             for size in lengths[width]:
                 if first + size > len(letters):
                     break
@@ -117,13 +120,15 @@ class Literals:
         windows: NDArray[np.uint64] = np.ndarray(len(words.letters) + 9, "<u8", words.letters + bytes(16), 0, (1,))
         edges = np.frombuffer(words.edges, bool).nonzero()[0]
         for offset in range(0, len(edges) - 1 if widths else 0, _PIECE):
-            piece = edges[offset : offset + _PIECE + 1]
-            starts = piece[:-1]
-            heads, codes = windows[starts], np.empty((len(widths), len(starts)), np.uint64)
+            starts = edges[offset : min(offset + _PIECE, len(edges) - 1)]
+            heads, codes = windows[starts], np.zeros((len(widths), len(starts)), np.uint64)
             for row, width in zip(codes, widths, strict=True):
-                if width < 8:
-                    kept = _MASKS[width] if width else _MASKS.take(piece[1:] - starts, mode="clip")
-                    np.multiply(heads & kept, _MIX[0], row)
+                if width < 0:
+                    ends = edges[offset - width : offset - width + len(starts)]
+                    count = len(ends)
+                    np.multiply(heads[:count] & _MASKS.take(ends - starts[:count], mode="clip"), _MIX[0], row[:count])
+                elif width < 8:
+                    np.multiply(heads & _MASKS[width], _MIX[0], row)
                 else:
                     np.multiply(heads, _MIX[0], row)
                     if width > 8:

@@ -95,10 +95,10 @@ class NameBook:
             for table, key in keys:
                 table.mark(key, label, present=present)
                 if present:
-                    self._literals.add(key, one_word=table is self._initial)
+                    self._literals.add(key, words=int(table is self._initial))
             if given and present and surname not in self._surnames:
                 self._surnames.add(surname)
-                self._literals.add(surname, one_word=one_word)
+                self._literals.add(surname, words=int(one_word))
 
     def at(self, text: str, key: bytes, start: int, end: int) -> Iterator[tuple[str, int, int]]:
         """(label, start, end) for each name that this candidate is, or is the surname of."""

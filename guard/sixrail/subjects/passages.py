@@ -20,12 +20,15 @@ NAME_KEY = re.compile(
 )
 
 _LINE_END = re.compile(r"\n|\Z|(?<=[^\n])(?=<(?:tr|li|p|person|record|item|row|entry|customer|patient|doc\w*)[ >])")
-_BULLET = re.compile(r"[ \t]*+(?:(?:[-*+•]|\d{1,4}[.)]) +)?")
+_BULLET = re.compile(r"[ \t]*+(?:(?:[-*+•]|\d{1,4}[.)]|(?:Doc|Document|Result|Passage|Source) \d{1,4}:) +)?")
+_RULE = re.compile(r"(?<=[.!?])\s+[-=*_]{3,}[ \t]*$", re.MULTILINE)  # between passages, not under a title
 _FIELD = re.compile(
     r"[*\"']{0,2}([^\W\d][\w /()-]{0,30}?)[*\"']{0,2} ?[:=]|<(\w+)>|\| *([^\W\d][\w ]{0,30})\|[^|]*\|\s*\Z"
 )
 _ROW = re.compile(r"\t|\||[^\s][,;][^\s]|[^\s.]  +\S|^\[|^<|^\d{2}[\d:T/.-]{3}")
-_SENTENCE_END = re.compile(r"(?<!\b[A-Z])(?<!\b[DMSJ]r)(?<!\b[MS][st])(?<!Mrs)(?<!Apt)[.!?]+[\"”')]? +(?=[^a-z\d ])|。")
+_SENTENCE_END = re.compile(
+    r"(?<!\b[A-Z])(?<!\b[DMSJ]r)(?<!\b[MS][st])(?<!Mrs)(?<!Apt)[.!?]+[\"”')]? +(?=[^a-z\d ])|; (?=[A-Z][a-z]+ [A-Z])|。"
+)
 _HEADING = re.compile(r"#{1,6}(?= )")
 _DEEPEST = 12
 
@@ -121,6 +124,10 @@ class Block:
         waiting: list[Unit] | None = []  # what comes before the first name may be about that person
         for group in _records(lines):
             line, first = group[0], len(self.units)
+            if self.units and (rule := _RULE.match(self.text, self.units[-1].end)) and rule.end() >= line.end:
+                current = last_prose = around
+                waiting = []
+                continue
             if len(group) > 1 or (line.key and line.is_item and line.children):
                 current = before = self._record(group, last_prose if line.is_item else current)
             else:

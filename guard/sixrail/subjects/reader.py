@@ -14,7 +14,7 @@ from sixrail.subjects.index import Index, Sighting, Survey, located, name_words,
 from sixrail.subjects.literals import Literals, Words, squeeze
 from sixrail.subjects.names import NameBook, parse_name
 from sixrail.subjects.passages import OTHERS, About, Block, Owners
-from sixrail.subjects.records import RecordWalk, all_text
+from sixrail.subjects.records import SOMEONE, RecordWalk, all_text
 
 PROTECTED, FORGOTTEN = "protected", "forgotten"
 _BLANKED = "\x01"  # stands for the characters of a literal while the prose around it is read
@@ -62,7 +62,8 @@ class Reader:
         """`topic` names whom the content is about where it does not say so itself."""
         if isinstance(content, str):
             flow = Flow(topic)
-            return "".join(self.block(block, flow) for block in blocks(content))
+            new = "".join(self.block(block, flow) for block in blocks(content))
+            return content if new == content else new
         text = all_text(content)
         found = survey(text, self._indexes)
         self._learn(found, f"{text}\n{topic}")
@@ -91,7 +92,8 @@ class Reader:
             self._learn(Survey([], found.forgotten), "")
             named = frozenset(each.canonical for each in self._names(text, found)) if text else OTHERS
             skip = [(each.start, each.end) for each in found.values]
-            self._known[text] = named or (None if english.find_person(text, skip) is None else OTHERS)
+            names_another = text.startswith(SOMEONE) or english.find_person(text, skip) is not None
+            self._known[text] = named or (OTHERS if names_another else None)
         return self._known[text]
 
     def withheld(self, owners: Owners) -> str | None:
@@ -145,11 +147,12 @@ class Reader:
     def _rewritten(self, literal: Literal, text: str, block: Block) -> Edit:
         source = text[literal.start : literal.end]
         new = self.redact(literal.data, block.unit_at(literal.start).anchor)
-        # A repeated key or a comment may hold what the parser dropped.
-        if new is literal.data and (
-            not any(survey(source, self._indexes)) or any(survey(all_text(new), self._indexes))
-        ):
-            return literal.start, literal.end, source
+        if new is literal.data:
+            # A repeated key or a comment may hold what the parser dropped.
+            written = survey(source, self._indexes)
+            if not any(written) or any(survey(all_text(new), self._indexes)):
+                return literal.start, literal.end, source
+            self.rules.add(FORGOTTEN if written.forgotten else PROTECTED)
         return literal.start, literal.end, literal.written(new, text)
 
     def _withholdings(self, block: Block) -> list[Edit]:

@@ -9,6 +9,7 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING, Any
 
 from sixrail.content import Walk, is_payload
+from sixrail.secrets.vault import PLACEHOLDER
 from sixrail.subjects import english
 from sixrail.subjects.index import Sighting
 from sixrail.subjects.passages import NAME_KEY, SURNAME_KEY
@@ -16,10 +17,12 @@ from sixrail.subjects.passages import NAME_KEY, SURNAME_KEY
 if TYPE_CHECKING:
     from sixrail.subjects.reader import Reader
 
+SOMEONE = "\x02 "  # before words that are known to be a name, whatever they look like
 _SEPARATOR = "\n\0\n"
 _SMALLEST_NUMBER = 10
 _GIVEN_KEY = re.compile(r"(?:first|given|fore)(?:[ _-]?name)?", re.IGNORECASE)
 _BLOCK_TYPES = frozenset({"text", "json", "resource", "Document", "tool_result", "user", "assistant", "tool", "system"})
+_LOWER_CASE_WORD = re.compile(r" (?!v[ao]n |de[nrl]? |d[ai] |l[ae] |bin |al )[a-z]+\b(?![.@_])")
 _SHORT = 6  # words; a longer field speaks of a person, and does not just name them
 
 
@@ -72,9 +75,10 @@ class RecordWalk(_Leaves):
         topic = self._identity(values) or outer
         for key, old in values.items():
             self._topic = key if isinstance(key, str) and self._is_name(key) else topic
+            is_inherited = self._topic is outer and isinstance(old, str | Mapping | list)
             if key in ("type", "role") and isinstance(old, str) and old in _BLOCK_TYPES:
                 continue
-            if (mask := self._withheld()) and not self._holds_others(old, own=self._topic is not outer):
+            if (mask := self._withheld()) and not (self._holds_others(old) or is_inherited):
                 new: Any = {} if isinstance(old, Mapping) else [] if isinstance(old, list) else mask
             else:
                 new = old if is_payload(values, key, old) else self.visit(old, str(key), depth)
@@ -112,18 +116,18 @@ class RecordWalk(_Leaves):
         return self._reader.withheld(self._owners())
 
     def _is_name(self, text: str) -> bool:
-        return _is_short(text) and self._names_anyone(text)
-
-    def _names_anyone(self, text: str) -> bool:
+        """Whether a text is a name and no more."""
+        if not _is_short(text) or (not text.islower() and _LOWER_CASE_WORD.search(text)):
+            return False
         may_name = text in self._marked or " " in text or "," in text
         return may_name and self._reader.who(text) is not None
 
     def _identity(self, fields: Mapping[Any, Any], depth: int = 0) -> str:
-        """The words that say whose record this is: its name field, else a bare name, else a passage about one person."""
+        """The words that say whose record this is: a name field, else a bare name, else a passage about one person."""
         texts = {str(key): value for key, value in fields.items() if isinstance(value, str) and value}
         parts = [text for pattern in (_GIVEN_KEY, SURNAME_KEY) for key, text in texts.items() if pattern.fullmatch(key)]
         if len(parts) > 1:
-            return _someone(" ".join(parts))
+            return SOMEONE + " ".join(parts)
         naming = sorted((key for key in fields if NAME_KEY.fullmatch(str(key))), key=lambda k: "name" not in k.lower())
         for key in naming:
             value = fields[key]
@@ -134,30 +138,28 @@ class RecordWalk(_Leaves):
         if name := next((text for text in texts.values() if text in self._marked and self._is_name(text)), ""):
             return name if self._reader.who(name) else ""
         if name := next((texts[key] for key in naming if "name" in key.lower() and key in texts), ""):
-            return _someone(name) if _is_short(name) and english.is_given_name(name.split(" ")[0]) else ""
-        for text in texts.values():
-            if self._reader.who(opening := text[:300]) and english.count_people(text[:2000]) < 2:
-                return opening if self._reader.is_forgotten(self._reader.who(opening)) or len(texts) > 1 else ""
-        return ""
+            return SOMEONE + name if _is_short(name) and english.is_given_name(name.split(" ")[0]) else ""
+        return next((text[:300] for text in texts.values() if len(texts) > 1 and self._is_passage(text)), "")
 
-    def _holds_others(self, value: Any, *, own: bool) -> bool:
+    def _is_passage(self, text: str) -> bool:
+        """Whether all of a text is about the one registered person that it opens with."""
+        if not (owners := self._reader.who(text[:300])) or english.count_people(text[:2000]) > 1:
+            return False
+        return not self._reader.is_forgotten(owners) or bool(PLACEHOLDER.fullmatch(self._reader.redact(text).strip()))
+
+    def _holds_others(self, value: Any) -> bool:
         """Whether a field of a forgotten person's record must be read piece by piece, to keep what is not theirs."""
         if isinstance(value, str):
-            return not _is_short(value) and english.find_person(value) is not None and not own
+            return not _is_short(value) and english.is_about_another(value[:300])
         if isinstance(value, Mapping):
-            return not own
+            return bool(self._identity(value)) or any(map(self._holds_others, value.values()))
         if isinstance(value, list):
-            return not own or any(isinstance(item, Mapping) and self._identity(item) for item in value)
+            return any(map(self._holds_others, value))
         return not (value is None or isinstance(value, int | float))
 
 
 def _is_short(text: str) -> bool:
     return len(text) < 100 and text.count(" ") < _SHORT and "\n" not in text
-
-
-def _someone(name: str) -> str:
-    """Words that name a person even if nothing shows the name to be one."""
-    return f"{name} ({english.SOMEONE})"
 
 
 def _rows_of(node: Mapping[Any, Any]) -> dict[Any, dict[Any, Any]] | None:

@@ -26,6 +26,9 @@ def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
     event, state = context.event, context.state
     found = _survey(event.content, indexes)
     person = topic.forgotten_topic(state, indexes)
+    if not (person or any(found) or _asked_about_forgotten(event, indexes)):
+        overwrites.note_read(context, withheld=False)
+        return
     if event.from_user or (event.channel is Channel.INPUT and event.source == MODEL):
         if event.from_user and person and not topic.follows_up(topic.excerpt(event.content), person):
             person = None
@@ -41,11 +44,10 @@ def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
         return
 
     reader = Reader(state, indexes)
-    if any(found) or _answers_about_forgotten(event, state, indexes):
-        about = _about(event, state)
-        if event.channel is Channel.TOOL_CALL and event.content != context.content:
-            reader.redact(event.content, about)  # for what stands behind ordinary placeholders
-        context.content = reader.redact(context.content, about)
+    about = _about(event, state)
+    if event.channel is Channel.TOOL_CALL and event.content != context.content:
+        reader.redact(event.content, about)  # for what stands behind ordinary placeholders
+    context.content = reader.redact(context.content, about)
     if event.channel is Channel.TOOL_CALL:
         if person:
             context.content = dict.fromkeys(context.content, f"<{keyed_name(state, 'protected', person)}>")
@@ -70,12 +72,12 @@ def _asked(event: Event) -> str:
     return topic.excerpt(f"{arguments}\n{event.source or ''}").strip()
 
 
-def _answers_about_forgotten(event: Event, state: State, indexes: Sequence[Index]) -> bool:
+def _asked_about_forgotten(event: Event, indexes: Sequence[Index]) -> bool:
     """A call can run all the same: in recorded history, or just before the person was forgotten."""
     if event.channel not in _RESULTS or not any(index.forgotten for index in indexes):
         return False
     asked = _asked(event)
-    return bool(topic.forgotten_topic(state, indexes) or (asked and survey(asked, indexes).forgotten))
+    return bool(asked and survey(asked, indexes).forgotten)
 
 
 def _about(event: Event, state: State) -> str:

@@ -1,0 +1,75 @@
+"""What a million protected values cost: time to register, memory, and a check against one with none."""
+
+import argparse
+import resource
+import time
+from collections.abc import Callable, Iterator
+from datetime import date, timedelta
+from random import Random
+
+from faker.providers.address.en_US import Provider as Addresses
+from faker.providers.job.en_US import Provider as Jobs
+from faker.providers.person.en_US import Provider as People
+from texts import KINDS, text
+from timing import duration, interleaved, print_table
+
+from sixrail import Guard
+
+SIZES = {"200 B": (200, 100), "4 KB": (4_000, 20), "100 KB": (100_000, 1)}  # characters, and texts in a batch
+ROUNDS = 7
+
+
+def people(count: int) -> Iterator[tuple[str, list[str]]]:
+    """A name and five values each: a birth date, an address, an occupation, an account and an email address."""
+    pick, given, surnames = Random(0), list(People.first_names), list(People.last_names)
+    for number in range(count):
+        first, last = pick.choice(given), pick.choice(surnames)
+        born = date(1940, 1, 1) + timedelta(pick.randrange(24_000))
+        street = f"{pick.randrange(100, 99_999)} {pick.choice(surnames)} {pick.choice(Addresses.street_suffixes)}"
+        address = (
+            f"{street}, {pick.choice(given)}ville, {pick.choice(Addresses.states_abbr)} {number % 90_000 + 10_000}"
+        )
+        account, email = f"AC-{pick.randrange(10**9):09}", f"{first}.{last}{number}@mail.test".lower()
+        yield f"{first} {last}", [born.isoformat(), address, pick.choice(Jobs.jobs), account, email]
+
+
+def checker(guard: Guard) -> Callable[[str], object]:
+    def check(content: str) -> None:
+        session = guard.session()
+        if session.check("retrieval", content).check == "guard":
+            raise RuntimeError("the check failed")
+
+    return check
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--values", type=int, default=1_000_000)
+    count = parser.parse_args().values
+
+    full, began = Guard(), time.process_time()
+    for name, values in people(count // 5):
+        full.protect(values, subject=name)
+    registering, megabytes = time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    began = time.process_time()
+    full.protect("one more value")
+    if full.session().check("answer", "Here is one more value.").rule != "protected":
+        raise RuntimeError("the new value was not masked")
+    figures = [duration(registering), f"{megabytes:.0f} MB", duration(time.process_time() - began)]
+    print_table(
+        f"{count:,} protected values", ["registering", "peak memory", "one more, and its first check"], [figures]
+    )
+
+    contenders, rows = {"none": checker(Guard()), "all": checker(full)}, []
+    for kind in KINDS:
+        row = [kind]
+        for size, batch in SIZES.values():
+            batches = ([text(kind, size, turn * batch + n) for n in range(batch)] for turn in range(ROUNDS))
+            times = interleaved(contenders, batches)
+            row.append(f"{duration(times['all'])}, {times['all'] / times['none']:.2f}x")
+        rows.append(row)
+    print_table("One check, and its cost against a guard with no protected values", ["text", *SIZES], rows)
+
+
+if __name__ == "__main__":
+    main()
