@@ -103,7 +103,7 @@ class AuditLog(ForkAware):
         descriptor = file.fileno()
         if self._size < 0 or size < self._size:
             first, whole, _ = os.pread(descriptor, 4096, 0).partition(b"\n")
-            if not whole and orjson.dumps({"seq": 0} | self._keys.header())[:-1].startswith(first[:60]):
+            if not whole and b'{"seq":0,"format":"sixrail-audit"'.startswith(first[:33]):
                 file.truncate(0)  # it holds no record, at most part of a header
                 self._head, self._size = START, 0
                 self._write(file, b"", b"", orjson.dumps(self._keys.header()))

@@ -39,9 +39,7 @@ def rotate_key(url: str) -> None:
     with closing(open_durable(url, create=False)) as opened:
         new = os.environ.get("SIXRAIL_NEW_KEY")
         opened.rotate_key(new or click.prompt("New passphrase", hide_input=True, confirmation_prompt=True))
-    click.echo(
-        "The passphrase is changed. Running workers carry on; set SIXRAIL_KEY to the new one before they restart."
-    )
+    click.echo("The passphrase is changed. Running workers carry on; give them the new one before they restart.")
 
 
 @store.command()

@@ -1,4 +1,4 @@
-"""Count records for Prometheus. A decision only adds to plain tallies, which reach the series when they are read."""
+"""Count records for Prometheus. Records are added to plain tallies, which reach the series when they are read."""
 
 import atexit
 import os
@@ -6,7 +6,7 @@ import threading
 import time
 import weakref
 from bisect import bisect_left
-from collections import defaultdict
+from collections import defaultdict, deque
 from collections.abc import Iterable
 
 from prometheus_client import REGISTRY, CollectorRegistry, Metric, generate_latest
@@ -22,6 +22,7 @@ CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
 WORKERS_FOLDER = "PROMETHEUS_MULTIPROC_DIR"
 FLUSH_SECONDS = 0.25  # how far behind another worker's counts can be
 
+_BATCH = 16
 _MAX_TALLIES = 1024
 _BOUNDS = [round(bound * 1e9) for bound in BUCKETS]
 
@@ -54,33 +55,32 @@ def render_metrics(registry: CollectorRegistry | None = None) -> bytes:
 
 
 class _Tallies(ForkAware):
+    _needs_flusher: bool
+    _waiting: dict[int, int]  # when held calls lapse -> those held here less those answered here
+    _clock_offset: float  # the guard's clock less the monotonic one
+
     def __init__(self) -> None:
         self._series = Series()
         self._start()
         self.watch_forks()
 
     def add(self, record: Record) -> None:
-        with self._lock:
-            if self._needs_flusher:
-                self._start_flusher()
-            if record.facts:
+        """Counting a batch costs a fraction of counting each record between two checks, on a cold processor cache."""
+        self._queue.append(record)
+        if record.facts:
+            with self._lock:
                 self._note_approvals(record)
-            if record.channel is None:
-                self._host[record.kind] += 1
-                return
-            self._decisions[record.channel, record.shadow, tuple(record.verdicts)] += 1
-            counts, latencies = self._counts[record.shadow], self._latencies
-            for name in self._rates.counts_of(record):
-                counts[name] += 1
-            for check, start, end in record.timings:
-                tally = latencies[check]
-                tally[bisect_left(_BOUNDS, end - start)] += 1
-                tally[-1] += end - start
-            if len(self._decisions) > _MAX_TALLIES:
-                self.flush()
+        if len(self._queue) >= _BATCH or self._needs_flusher:
+            with self._lock:
+                self._count_queued()
+                if len(self._decisions) > _MAX_TALLIES:
+                    self.flush()
+                if self._needs_flusher:
+                    self._start_flusher()
 
     def flush(self) -> None:
         with self._lock:
+            self._count_queued()
             series = self._series
             for (channel, shadow, verdicts), count in self._decisions.items():
                 series.add_decisions(channel, verdicts, MODES[shadow], count)
@@ -114,11 +114,26 @@ class _Tallies(ForkAware):
         """A flush in progress holds prometheus_client's own locks, which the child could never take."""
         self._lock.acquire()
 
+    def _count_queued(self) -> None:
+        queue, decisions, latencies, counts_of = self._queue, self._decisions, self._latencies, self._rates.counts_of
+        for _ in range(len(queue)):
+            record = queue.popleft()
+            if record.channel is None:
+                self._host[record.kind] += 1
+                continue
+            decisions[record.channel, record.shadow, tuple(record.verdicts)] += 1
+            for name in counts_of(record):
+                self._counts[record.shadow][name] += 1
+            for check, start, end in record.timings:
+                tally, took = latencies[check], end - start
+                tally[bisect_left(_BOUNDS, took)] += 1
+                tally[-1] += took
+
     def _start(self) -> None:
+        self._queue: deque[Record] = deque()
         self._lock = threading.RLock()
         self._rates = RateCounter()
-        self._waiting: dict[int, int] = {}  # when held calls lapse -> those held here less those answered here
-        self._clock_offset = 0.0  # the guard's clock less the monotonic one
+        self._waiting, self._clock_offset = {}, 0.0
         self._needs_flusher = WORKERS_FOLDER in os.environ
         self._clear()
 

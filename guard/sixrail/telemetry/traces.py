@@ -25,9 +25,9 @@ class Traces:
 
     def __call__(self, record: Record) -> None:
         tracer = self._tracer
-        if isinstance(tracer, trace.ProxyTracer):  # a provider may yet be set
+        if type(tracer) is trace.ProxyTracer:  # a provider may yet be set
             tracer = tracer._tracer
-        if isinstance(tracer, trace.NoOpTracer):
+        if type(tracer) is trace.NoOpTracer:
             return
         end, timings = time.time_ns(), record.timings
         offset = end - time.perf_counter_ns()
