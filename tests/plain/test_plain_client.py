@@ -145,3 +145,14 @@ def test_history_first_seen_in_shadow_mode_is_masked_once_the_policy_is_enforced
     for guard in (watching, Guard(store=watching.store)):
         ask(guard_openai(client, guard.session("thread")), messages)
     assert [ANA in json.dumps(request) for request in provider.requests] == [True, False]
+
+
+@pytest.mark.parametrize("system", [[], [{"role": "system", "content": "Be brief."}]])
+def test_reminders_join_the_system_prompt_once(client, provider, system):
+    session = Guard({"lessons": True}).session()
+    session.lessons.pin("Sign each email as the support team.", tool="send_email")
+    for tools in (TOOLS, TOOLS, TOOLS[1:]):
+        ask(guard_openai(client, session), [*system, user("Hello")], tools=tools)
+    prompts = [[m["content"] for m in request["messages"] if m["role"] == "system"] for request in provider.requests]
+    reminded = "\n\n".join([*(m["content"] for m in system), "Sign each email as the support team."])
+    assert prompts == [[reminded], [reminded], [m["content"] for m in system]]

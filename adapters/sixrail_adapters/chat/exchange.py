@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +10,7 @@ from sixrail import Guard, Session, SixrailError
 from sixrail.transient import TransientSession
 from sixrail_adapters.chat.chunks import Chunks, head_of, remaining_chunks
 from sixrail_adapters.chat.ledger import Ledger
+from sixrail_adapters.chat.messages import with_instructions
 from sixrail_adapters.chat.reply import Replies, Retry
 from sixrail_adapters.chat.report import Report
 from sixrail_adapters.chat.request import ChatRequest, opening, refuse_unguardable
@@ -78,7 +79,9 @@ class Exchange:
         if not self.guard.engine.shadow and (message := self._replies.approved()):
             completion = self._own_completion([{"index": 0, "message": message, "finish_reason": "tool_calls"}])
             return self._write(self._replies.check(completion, {}, may_retry=False))
-        self.outgoing = self._for_model()
+        if reminders := self._session.reminders(request.specs):
+            self._masked["messages"] = with_instructions(self._masked["messages"], "\n".join(reminders))
+        self.outgoing = dump(self._masked)
         return None
 
     def begin(self, status: int, headers: Mapping[str, str]) -> None:
@@ -117,7 +120,7 @@ class Exchange:
             reply = self._replies.check(completion, self._chunks.live if self._chunks else {}, may_retry=may_retry)
         except Retry as retry:
             self._retried, self._usage = True, completion.get("usage")
-            self.outgoing = self._for_model(retry.messages)
+            self.outgoing = dump(self._masked | {"messages": self._masked["messages"] + retry.messages})
             return None
         if self._usage and reply.get("usage"):
             reply["usage"] = _summed(reply["usage"], self._usage)
@@ -129,10 +132,6 @@ class Exchange:
             return event(failure.body)
         self.status = failure.status
         return dump(failure.body)
-
-    def _for_model(self, after: Sequence[Json] = ()) -> bytes:
-        """The masked request, with whatever the guard itself has to tell the model. The client sees none of that."""
-        return dump(self._masked | {"messages": [*self._masked["messages"], *after]})
 
     def _parsed(self, data: bytes) -> Json:
         parsed = parse_object(data)

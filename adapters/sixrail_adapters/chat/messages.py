@@ -27,6 +27,15 @@ def write_arguments(body: Json, arguments: Any, *, wrapped: bool = False) -> Non
     body["arguments"] = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
 
 
+def with_instructions(messages: list[Json], text: str) -> list[Json]:
+    """Add to the system prompt. Many chat templates take only one, at the start."""
+    first, content = messages[0], messages[0].get("content") or ""
+    if first["role"] not in ("system", "developer"):
+        return [{"role": "system", "content": text}, *messages]
+    longer = [*content, {"type": "text", "text": text}] if isinstance(content, list) else f"{content}\n\n{text}"
+    return [first | {"content": longer}, *messages[1:]]
+
+
 def emptied(message: Json, fields: set[str]) -> Json:
     """A copy of a message without the content that its parts hold."""
     copy = {key: value for key, value in message.items() if key not in _CLIENT_SIDE}
