@@ -33,7 +33,7 @@ _HOMOGLYPHS = dict(
 _UNDECOMPOSED = {
     **dict(zip("øØłŁđĐðıɑɡ‐‑‒–−’⁄∕", "oOlLdDdiag-----'//", strict=True)),
     **dict(zip("ᴀʙᴄᴅᴇɢʜɪᴊᴋʟᴍɴᴏᴘʀᴛᴜᴠᴡʏᴢ", "abcdeghijklmnoprtuvwyz", strict=True)),
-    **{"ß": "ss", "æ": "ae", "Æ": "AE", "œ": "oe", "Œ": "OE"},
+    **dict(zip("ßæÆœŒ", ("ss", "ae", "AE", "oe", "OE"), strict=True)),
 }
 _TWIN = f"[{''.join(_HOMOGLYPHS)}]"
 _TAG = "[\U000e0020-\U000e007e]"

@@ -8,7 +8,7 @@ from sixrail.detect.spans import Finder, Span
 
 _ALNUM, _URL_SAFE, _HEX = "[A-Za-z0-9]", "[A-Za-z0-9_-]", "[0-9a-f]"
 _FORMATS = {  # a prefix, and what follows it
-    "sk-": f"{_URL_SAFE}{{16,}}+",  # OpenAI, Anthropic, DeepSeek, OpenRouter
+    "sk-": f"{_URL_SAFE}{{12,}}+",  # OpenAI, Anthropic, DeepSeek, OpenRouter
     "[sr]k_(?:live|test|prod)_|whsec_": f"{_ALNUM}{{10,}}+",  # Stripe
     "sk_|gsk_|hf_|r8_|npm_|xai-|pplx-|fw_|sbp_|lin_api_|ntn_|secret_|dckr_pat_": f"{_ALNUM}{{24,}}+",
     "gh[pousr]_": f"{_ALNUM}{{20,}}+",  # GitHub

@@ -25,7 +25,7 @@ _ISSUED = re.compile(
     r"|3(?:0[0-59]|[689]\d)\d{11}(?:\d\d)?|35\d{14,17}|(?:2131|1800)\d{11}|(?:5[06-8]|6\d)\d{14,17}"
     r"|(?:5018|5020|5038|5893|6304|6390|6759|676[1-3]|0604)\d{8,15}"
 )
-_CODE_LABEL = re.compile(r"""(?:(?:order|invoice|tracking|serial)[ _]?(?:id|number|no|#)|imei|isbn)[\s"':=#.]*\Z""")
+_CODE_LABEL = re.compile(r"""(?:(?:order|invoice|tracking|serial)[ _]?(?:id|number|no|#)|imei|isbn|sku)[\s"':=#.]*\Z""")
 _FORMATS = re.compile(
     r"""(?x) (?<![0-9])(?<![0-9][.-]) (?:
       (?P<international> \(?\+[ ]?\(?[1-9][0-9]{0,14}+ (?:(?:[ ]?[-/][ ]?|[ .]|[ ]?\(|\)[ .-]?)[0-9]{1,12}+){0,14} )
@@ -37,18 +37,21 @@ _FORMATS = re.compile(
            |[2-9][0-9]{2}[ ][2-9][0-9]{2}[ ]) [0-9]{4} )
     | (?P<national> (?:8[ ]?)?\([0-9]{2,5}\)[ -]?[0-9]{2,8}+(?:[ -][0-9]{2,5}+){0,3}
         | 0[0-9]{1,4}+(?:[ ]?[/-][ ]?|[ .])[0-9]{1,8}+(?:[ .-][0-9]{2,8}+){0,4}
-        | 1[3-9][0-9][ -][0-9]{4}[ -][0-9]{4} | [6-9][0-9]{4}[ ][0-9]{5} | 8[ -][3489][0-9]{2}[ -][0-9]{3}[ -][0-9]{2}[ -][0-9]{2} )
+        | 1[3-9][0-9][ -][0-9]{4}[ -][0-9]{4} | [6-9][0-9]{4}[ ][0-9]{5}
+        | 8[ -][3489][0-9]{2}[ -][0-9]{3}[ -][0-9]{2}[ -][0-9]{2} )
     ) (?![0-9]|[.-][0-9])"""
 )
 _HARMLESS = re.compile(
     r"""(?x) (?:(?:19|20)[0-9]{2}([-/.])[01]?[0-9]\1[0-3]?[0-9] | [0-3]?[0-9]([-/. ])[0-3]?[0-9]\2(?:19|20)[0-9]{2}
         | [0-3][0-9]([/.])[0-3][0-9]\3[0-9]{2}(?=[ ])) (?![-/.]?[0-9]) .*
     | (?:19|20)[0-9]{2}[ ]?[-/][ ]?(?:19|20)[0-9]{2} | [0-9]{1,3}(?:\.[0-9]{1,3}){3}(?:[ /].*)?
-    | (?![0-9]{3}\.[0-9]{4}\Z)\+?[0-9]+\.[0-9]+(?:[ ].*)? | [0-9]{1,3}(?:[ ._]000)+ | (?:[0-9][ ])+[0-9]"""
+    | (?![0-9]{3,4}\.[0-9]{4}\Z)\+?[0-9]+\.[0-9]+(?:[ ].*)? | [0-9]{1,3}(?:[ ._]000)+ | (?:[0-9][ ])+[0-9]"""
 )
 _LAST_GROUP = re.compile(r"[^0-9]+[0-9]+\Z")
 _LOCAL_NUMBER = re.compile(r"\(?(?:[ ()./+-]{0,3}[0-9]){7,15}?(?= |\Z)")
 _WITH_EXTENSION = re.compile(_EXTENSION + "(?![0-9A-Za-z])")
+_PLUS_AND_GROUPS = re.compile(r"\+[1-9][0-9]{0,2}(?:[ -][0-9]{2,4})+[ -][0-9]{4}")
+_INTRODUCED = (" at ", " on ", " to ", " is ", " me ", "contact ", "text ")
 _GLUED_CUE = re.compile(r"(?:card|cc|pan|visa|number|no|tel|phone|fax|mobile|ssn)[_-]?\Z")
 
 
@@ -141,6 +144,8 @@ def _by_format(text: str, match: re.Match[str], regions: tuple[str, ...]) -> Spa
 def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span | None:
     """The value that `text[start:end]` is, or starts with, going by the words around it."""
     written = text[start : min(end, start + 80)]
+    if ")" in written and "(" not in written:
+        written = written[: written.index(")")]
     if "(" in written[1:] and ")" not in written:
         written = written[: written.rindex("(")].rstrip()
     digits, end = written.translate(_NOT_DIGITS), start + len(written)
@@ -161,10 +166,10 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
         return None
     if cue == "contact":  # a street address and a message's id come after such words too
         street = written.count(" ") == 1 and re.match(" [A-Z][a-z]", text[end : end + 3])
-        cued = not street and (grouped or (len(digits) < 13 and lead_in(text, start).endswith(" ")))
+        cued = not street and (grouped or (len(digits) < 13 and lead_in(text, start).endswith(_INTRODUCED)))
     else:
         cued = cue == "phone"
-    if cued or "+" in written[:2] and len(digits) > 9 and " " in written or phone_label_after(text, end):
+    if cued or _PLUS_AND_GROUPS.fullmatch(written) or phone_label_after(text, end):
         number = phones.international(digits) if "+" in written else phones.national(digits, regions)
         return _phone(text, start, end, number or digits)
     local = tuple(region for region in regions if region not in ("US", "CA"))

@@ -19,7 +19,8 @@ _NAME = Locator(
 )
 _ASSIGNMENT = re.compile(
     rf"""(?i)(?:--)?(?:(?P<password>{_PASSWORD})|{_TOKEN})(?P<closed>["']?)\]?"""
-    r"(?P<sign>: ?(?:str|string|&str) ?= ?| {0,8}(?::=|=>|[:=](?![:=]))[ \t]{0,8}|>|(?: for(?: [\w.@-]{1,24}){1,3}?)? (?:is|was):? | to | )"
+    r"(?P<sign>: ?(?:str|string|&str) ?= ?| {0,8}(?::=|=>|[:=](?![:=]))[ \t]{0,8}|>"
+    r"|(?: for(?: [\w.@-]{1,24}){1,3}?)? (?:is|was):? | to | )"
 )
 _MAX_VALUE = 256
 _VALUE = re.compile(
@@ -32,11 +33,13 @@ _HARMLESS_NAME = re.compile(
     r"|cache|partition|sort|[be]os|pad|unk|sep|cls|mask)[ _-]?\Z"
 )
 _STAND_IN = re.compile(
-    r"""(?ix) \$[{(].* | \$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|[0-9]) | \{.*\}? | %[s(].* | %\w+% | <.* | \[[a-z _]*\]? | (.)\1* | .*(?:\*{3}|\.{3}|…|x{6}).*
+    r"""(?ix) \$[{(].* | \$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|[0-9]) | \{.*\}? | %[s(].* | %\w+% | <.*
+    | \[[a-z _]*\]? | (.)\1* | .*(?:\*{3}|\.{3}|…|x{6}).*
     | (?:your|my|the|enter|insert|some|example|dummy|placeholder)[ _-].*(?:key|token|secret|password|here)
     | (?:https?://|\.{0,2}/|~/)[a-z._/-]* | (?-i:[A-Z]+(?:_[A-Z]+)+)
     | none|null|nil|true|false|undefined|redacted|hidden|masked|required|optional|missing|invalid|incorrect|wrong|empty
-    | expired|changed|reset|unknown|string|bytes|text|varchar.*|boolean|number|object|password|passwd|secret|token|n/a"""
+    | expired|changed|reset|unknown|string|bytes|text|varchar.*|bool|boolean|number|object
+    |password|passwd|secret|token|n/a"""
 )
 _CODE = re.compile(
     r"[!&*@$(]*[A-Za-z_][\w$]*(?:(?:\??\.|->|::)[A-Za-z_]\w*)*(?:[(\[<](?:[A-Za-z_.,)\]].*|[0-9:-]*\]?)?)?"
@@ -45,6 +48,8 @@ _NAMES_A_SECRET = re.compile(r"(?i)pass|pwd|secret|token|key|hash|cred|value|inp
 _SENTENCE = re.compile(
     r"(?i)(?:must|should|can|cannot|is|not|the|an?|this|that|your|enter|please|too|at|use|see|no)\b|.*\bpassword\b"
 )
+
+_OTHER_SCRIPTS = re.compile(r"(?:密码|密碼|密钥|パスワード|비밀번호|Пароль|пароль) ?[:=是は] ?([!#-&(-;=-\[\]-~]{4,}+)")
 
 _HEADER = Locator(r"(?i)\bbearer |authorization[\"']?[:=] ?[\"']?|(?-i:Basic )| (?:-u|--user) ")
 _AUTHORIZATION = re.compile(
@@ -92,7 +97,7 @@ def _is_password(value: str, text: str, name: re.Match[str], end: int) -> bool:
 
 def _assigned(text: str, name: re.Match[str]) -> tuple[int, int] | None:
     """Where the credential after `name` is, if what follows it is one."""
-    match = _VALUE.match(text, name.end(), name.end() + 16 * _MAX_VALUE)
+    match = _VALUE.match(text, name.end(), name.end() + 2 * _MAX_VALUE + 4)
     if not match:
         return None
     password = name["password"]
@@ -103,15 +108,13 @@ def _assigned(text: str, name: re.Match[str]) -> tuple[int, int] | None:
         if password:
             return None if " " in value and _SENTENCE.match(value) else match.span("quoted")
         wordy = " " in value or not re.search("[0-9]|[A-Za-z]{16}|[a-z][A-Z].*[a-z][A-Z]|(?i:secret)", value)
+        wordy = wordy and not (value.isalpha() and "token" not in name[0].lower())
         return None if wordy or len(value) < 8 else match.span("quoted")
     start, value = match.start("bare"), match["bare"]
     value = (re.split(r"[,}\]]", value)[0] if name["closed"] else value).rstrip(".,;:)]}")
     if password and name["sign"] == ": " and (leaf := _LEAF.match(text, start)) and not _SENTENCE.match(leaf[0]):
-        return (
-            None
-            if _STAND_IN.fullmatch(leaf[0]) or len(leaf[0]) < 4 or _is_code(value) and "(" in value
-            else leaf.span()
-        )
+        harmless = _STAND_IN.fullmatch(leaf[0]) or len(leaf[0]) < 4 or (_is_code(value) and "(" in value)
+        return None if harmless else leaf.span()
     end = start + len(value)
     if len(value) < 4 or _STAND_IN.fullmatch(value):
         return None
@@ -141,8 +144,10 @@ def _assignments(text: str, data: bytes) -> Iterator[Span]:
         ):
             continue
         if found := _assigned(text, name):
-            floor = found[1]
-            yield Span(*found, "credential", text[found[0] : floor])
+            start, floor = found
+            if floor - start > _MAX_VALUE and (whole := _VALUE.match(text, start)):  # it was judged by its beginning
+                floor = whole.end()
+            yield Span(start, floor, "credential", text[start:floor])
 
 
 def _headers(text: str, data: bytes) -> Iterator[Span]:
@@ -172,6 +177,12 @@ def _url_passwords(text: str, data: bytes) -> Iterator[Span]:
             yield Span(*match.span(1), "credential", match[1])
 
 
+def _in_other_scripts(text: str, data: bytes) -> Iterator[Span]:
+    for match in _OTHER_SCRIPTS.finditer(text):
+        if not _STAND_IN.fullmatch(match[1]):
+            yield Span(*match.span(1), "credential", match[1])
+
+
 def outside_assignment(text: str, position: int) -> int:
     """`position`, or the start of an assignment whose value may reach it: a quoted one has spaces in it."""
     floor = max(0, position - 2 * _MAX_VALUE - 64, text.rfind("\n", 0, max(0, position - 2)))
@@ -182,5 +193,6 @@ def outside_assignment(text: str, position: int) -> int:
 FINDERS = (
     Finder(_NAME.pattern, _assignments),
     Finder(_HEADER.pattern, _headers),
+    Finder(r"\?\? ?[:=?] ?[!#->@-~][!-~]{2}[!#->@-~]", _in_other_scripts),
     Finder(_URL.pattern, _url_passwords),
 )

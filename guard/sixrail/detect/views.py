@@ -63,7 +63,7 @@ class Excerpt(Reading):
 
 
 def rewrite(reading: Reading, unit: re.Pattern[str], replace: Callable[[str], str] | None = None) -> Reading:
-    """`reading` with every match of `unit`, a pattern that is one group, replaced or dropped. Itself if none changes."""
+    """`reading` with every match of `unit`, a pattern that is one group, replaced or dropped."""
     before = unit.split(reading.text)
     if len(before) == 1:
         return reading
