@@ -10,7 +10,7 @@ from benchmarks.timing import duration, interleaved, print_table
 from sixrail.detect import Scanner
 
 _PHONE = r"\+?\d[\d ().-]{7,}\d"
-_ROUNDS = {200: (5, 10), 4096: (5, 2), 102_400: (1, 1)}  # size: timed batches, and texts in each
+_ROUNDS = {200: (5, 60), 4096: (3, 12), 102_400: (1, 1)}  # size: timed batches, and texts in each
 
 
 def _presidio() -> Callable[[str], object]:
@@ -40,7 +40,7 @@ def _against_peers(scanner: Scanner) -> None:
     for size, (rounds, count) in _ROUNDS.items():
         for kind in texts.KINDS:
             batches = [[texts.text(kind, size, turn * count + n) for n in range(count)] for turn in range(rounds)]
-            seconds = interleaved(contenders, [[texts.text(kind, 4096, -1)], *batches])
+            seconds = interleaved(contenders, [[texts.text(kind, 20_000, -size)], *batches])
             ratio = seconds["Presidio"] / seconds["sixrail"]
             rows.append([kind, size, *map(duration, seconds.values()), f"{ratio:.0f}x"])
     print_table("Time per scan", ["text", "characters", *contenders, "against Presidio"], rows)

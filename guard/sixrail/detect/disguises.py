@@ -6,6 +6,7 @@ import unicodedata
 from functools import lru_cache
 from urllib.parse import unquote
 
+from sixrail.detect.linear import Triggers
 from sixrail.detect.views import Reading, Rewritten, rewrite
 
 UNSPACED = "\u0e01-\u0e4f\u2e80-\u2fff\u3001-\u3163\u3165-\ud7ff\uff01\uff0c\uff1b\uff1f\uff61-\uff9f"
@@ -40,26 +41,29 @@ _TAG = "[\U000e0020-\U000e007e]"
 _FOLDABLE = (
     "\u00a0\u00c0-\u02af\u0660-\u0669\u06f0-\u06f9\u0966-\u096f\u09e6-\u09ef\u0e50-\u0e59\u1d00-\u1d22\u1e00-\u1eff"
     "\u2000-\u200a\u2010-\u2013\u2019\u2024\u202f\u2044\u205f\u2102-\u2121\u2124-\u217f\u2212\u2215\u2460-\u24ea\u3000"
-    "\ufb00-\ufb06\ufe50-\ufe6b\uff02-\uff0b\uff0d-\uff1a\uff1c-\uff1e\uff20-\uff5e\U0001d400-\U0001d7ff"
+    "\ufb00-\ufb06\ufe50-\ufe6b\uff02-\uff07\uff0a\uff0b\uff0d-\uff1a\uff1c-\uff1e\uff20-\uff5e\U0001d400-\U0001d7ff"
     "\U0001f130-\U0001f149"
 )
+_IN_BRACKETS = "[0-9０-９]{1,5}）[0-9０-９-]|at）|dot）"  # any other full-width bracket is plain punctuation
 # Greek and Cyrillic are folded only where they touch ASCII, which leaves text in those scripts alone. Each of these
 # patterns opens with one character class because `re` skips ahead quickly only then.
 _LOOKALIKE = re.compile(
-    f"([{_FOLDABLE}{_TWIN[1:-1]}{_TAG[1:-1]}](?:(?<=[{_FOLDABLE}])|(?<={_TAG}){_TAG}{{3,}}+"
+    f"([{_FOLDABLE}{_TWIN[1:-1]}{_TAG[1:-1]}（](?:(?<=[{_FOLDABLE}])|(?<={_TAG}){_TAG}{{3,}}+|(?<=（)(?:{_IN_BRACKETS})"
     f"|(?<=[A-Za-z0-9@]{_TWIN}){_TWIN}*+|(?<={_TWIN})(?<!{_TWIN}{_TWIN}){_TWIN}*+(?=[A-Za-z0-9@])))"
 )
 _INVISIBLE = re.compile(
     "([\u00ad\u0300-\u036f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f"
     "\u20d0-\u20f0\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e01ef])"
 )
+_UNUSUAL = Triggers([f"[{_FOLDABLE}]|{_TWIN}|{_TAG}|（(?:{_IN_BRACKETS})", _INVISIBLE.pattern])
 
 INLINE_TAG = "(?:span|strong|small|mark|font|code|wbr|del|ins|sub|sup|kbd|em|tt|[abisu])"
-MARKUP = rf"[*`]|~~|<!--|</?(?i:{INLINE_TAG})[ />]"
+MARKUP = rf"`|[^\s(]\*|\*[^\s,]|~~|<!--|</?(?i:{INLINE_TAG})[ />]"
 _ATTRIBUTES = r"""(?: [\w-]{1,32}+(?:=(?:"[^"<>\n\0]{0,200}+"|'[^'<>\n\0]{0,200}+'|[\w-]{1,32}+))?){0,8}+ ?/?>"""
 _MARKUP = re.compile(
     rf"""([*`~<](?:
-        (?<=`) | (?<=~)~ | (?<=\*)(?<!\*\*)(?:\*\*?+(?!\*)|(?<![0-9]\*)(?!\*)|(?![0-9*]))
+        (?<=`) | (?<=~)~ | (?<=\*)(?<!\*\*)(?:(?<=[^\s(]\*)|(?=[^\s,]))
+            (?:\*\*?+(?!\*)|(?<![0-9]\*)(?!\*)|(?![0-9*]))
         | (?<=<)(?:!--[^<>"\n\0]{{0,200}}?-->
             # Neighbouring elements, such as a label and its value, are separate words.
             | /(?i:{INLINE_TAG})>(?!<[a-z][^<>]{{0,200}}+>[A-Za-z]{{2}})
@@ -117,15 +121,14 @@ def _plain_character(character: str) -> str:
     return plain if plain.isascii() else character
 
 
-def fold_lookalikes(reading: Reading) -> Reading:
-    """Write accented, full-width and lookalike characters as ASCII."""
+def fold_characters(reading: Reading) -> tuple[Reading, Reading]:
+    """`reading` with accented, full-width and lookalike characters as ASCII; and that without invisible ones."""
     if reading.text.isascii():
-        return reading
-    return rewrite(reading, _LOOKALIKE, lambda unit: "".join(map(_plain_character, unit)))
-
-
-def drop_invisibles(reading: Reading) -> Reading:
-    return reading if reading.text.isascii() else rewrite(reading, _INVISIBLE)
+        return reading, reading
+    present = _UNUSUAL.present(reading.text.encode(errors="replace"))
+    if 0 in present:
+        reading = rewrite(reading, _LOOKALIKE, lambda unit: "".join(map(_plain_character, unit)))
+    return reading, rewrite(reading, _INVISIBLE) if 1 in present else reading
 
 
 def drop_markup(reading: Reading) -> Reading:
@@ -147,4 +150,4 @@ def close_up(reading: Reading) -> Reading:
 
 def fold(text: str) -> str:
     """`text` as `readings` would spell it: lookalikes and accents as ASCII, without invisible characters."""
-    return drop_invisibles(fold_lookalikes(Reading(text))).text
+    return fold_characters(Reading(text))[1].text

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import partial
+from itertools import product
 
 from sixrail.detect import phones
 from sixrail.detect.cues import cue_before, lead_in, phone_label_after, unit_after
@@ -18,6 +19,8 @@ EXTENT = rf"(?:\+ \(?)?[0-9][0-9 ()./_+-]*{_EXTENSION}?"
 _ZEROED = bytes.maketrans(b"123456789", b"000000000")
 # Blanked before the search, because logs and records are full of them.
 _TIMESTAMPS = [(shape, b"T" * len(shape)) for shape in (b"0000-00-00T00", b"0000-00-00 00:", b"00:00:00")]
+_IP_SHAPES = {b".".join(octets) for octets in product((b"0", b"00", b"000"), repeat=4)}
+_IN_HASH = re.compile(rb"(?<=[0a-f]{3})0{7,12}+(?![ ()./_-]{0,3}0)|0{7,12}+[a-f][0a-f]")
 _NOT_DIGITS = str.maketrans("", "", " ()+-./_")
 
 _ISSUED = re.compile(
@@ -202,10 +205,12 @@ def _in_run(text: str, start: int, end: int, regions: tuple[str, ...]) -> Iterat
 
 def _find(regions: tuple[str, ...], text: str, data: bytes) -> Iterator[Span]:
     shapes = data.translate(_ZEROED)
-    if b":" in shapes:
+    if b":" in shapes and b"00:" in shapes:
         for shape, blank in _TIMESTAMPS:
             shapes = shapes.replace(shape, blank)
     for start, end in _RUN.spans(shapes):
+        if shapes[start:end] in _IP_SHAPES or _IN_HASH.match(shapes, start):
+            continue
         # Digits that touch letters belong to an identifier, up to the next space.
         before = shapes[max(0, start - 2) : start]
         joined = before[-1:].isalpha() or (before[-1:] in b"-." and before[:1].isalnum() and before[0] != 48)

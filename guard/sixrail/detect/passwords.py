@@ -17,6 +17,11 @@ _NAME = Locator(
     rf"""(?i)(?:{_PASSWORD}|{_TOKEN})(?:["']?\]? {{0,8}}[:=>]| (?:is|was)\b)|(?:password|passphrase) (?:to|for) """
     r"|--(?:password|token|api-key|secret) "
 )
+# Source code is full of `token: str` and `token=token`. A token's value has a quote, a digit or a capital in it.
+_WORTH_READING = (
+    rf"(?i:{_PASSWORD})|--[apst]|(?:TOKEN|SECRET|KEY|CREDENTIALS?)="
+    rf"""|(?i:{_TOKEN})(?:["']?\]? *[:=>]+| is:?| was:?)(?: ?&?str(?:ing)? ?=)?[ \t]*[^\s(]*["'`0-9A-Z]"""
+)
 _ASSIGNMENT = re.compile(
     rf"""(?i)(?:--)?(?:(?P<password>{_PASSWORD})|{_TOKEN})(?P<closed>["']?)\]?"""
     r"(?P<sign>: ?(?:str|string|&str) ?= ?| {0,8}(?::=|=>|[:=](?![:=]))[ \t]{0,8}|>"
@@ -191,7 +196,7 @@ def outside_assignment(text: str, position: int) -> int:
 
 
 FINDERS = (
-    Finder(_NAME.pattern, _assignments),
+    Finder(_WORTH_READING, _assignments),
     Finder(_HEADER.pattern, _headers),
     Finder(r"\?\? ?[:=?] ?[!#->@-~][!-~]{2}[!#->@-~]", _in_other_scripts),
     Finder(_URL.pattern, _url_passwords),

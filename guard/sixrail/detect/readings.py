@@ -29,9 +29,8 @@ def layers(text: str) -> list[Layer]:
         data = as_bytes(written.text)
         present = _TRIGGERS.present(data)
         decoded, complete = disguises.unescape(written) if _ESCAPES in present else (written, True)
-        decoded = disguises.fold_lookalikes(decoded)
+        decoded, joined = disguises.fold_characters(decoded)
         decoded.undecoded = not complete
-        joined = disguises.drop_invisibles(decoded)
         if joined is not written:
             present = _TRIGGERS.present(data := as_bytes(joined.text))
         for trigger, step in ((_MARKUP, disguises.drop_markup), (_SPACING, disguises.close_up)):
