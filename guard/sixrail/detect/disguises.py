@@ -1,6 +1,6 @@
 """Undoing the disguises that work character by character: escapes, lookalikes, invisibles, markup and spacing."""
 
-import html
+import html.entities
 import re
 import unicodedata
 from functools import lru_cache

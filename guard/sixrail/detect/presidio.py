@@ -34,7 +34,7 @@ def _predefined() -> Iterator[Any]:
 
     for _, kind in inspect.getmembers(predefined_recognizers, inspect.isclass):
         if issubclass(kind, PatternRecognizer) or kind is predefined_recognizers.PhoneRecognizer:
-            recognizer = kind()
+            recognizer: Any = kind()
             if kind is predefined_recognizers.EmailRecognizer:
                 recognizer.validate_result = lambda _: True  # its own check downloads a list of suffixes
             yield recognizer

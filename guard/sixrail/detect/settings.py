@@ -45,28 +45,32 @@ class PresidioSettings(Settings):
     """Presidio's recognisers, for national identifiers and for those that a team already has."""
 
     entities: tuple[str, ...] = Field(min_length=1, description="Presidio's names, such as UK_NHS or ES_NIF.")
-    recognizers: tuple[str, ...] = Field((), description="Your own recognisers, each as package.module:Name.")
-    threshold: float = Field(0.4, ge=0, le=1, description="The lowest score that counts.")
+    recognizers: tuple[str, ...] = Field(default=(), description="Your own recognisers, each as package.module:Name.")
+    threshold: float = Field(default=0.4, ge=0, le=1, description="The lowest score that counts.")
 
 
 class NerSettings(Settings):
     """A transformers token-classification model, for names and places."""
 
-    model: str = Field("dslim/bert-base-NER", description="A hub name or a local folder.")
+    model: str = Field(default="dslim/bert-base-NER", description="A hub name or a local folder.")
     labels: dict[str, Kind] = Field(
-        {"PER": "person", "LOC": "location"}, min_length=1, description="The kind to report for each model label."
+        default={"PER": "person", "LOC": "location"},
+        min_length=1,
+        description="The kind to report for each model label.",
     )
-    threshold: float = Field(0.6, ge=0, le=1, description="The lowest score that counts.")
+    threshold: float = Field(default=0.6, ge=0, le=1, description="The lowest score that counts.")
 
 
 class DetectSettings(Settings):
     """What to look for beside the built-in kinds."""
 
     patterns: dict[Kind, Pattern] = Field(
-        {}, description="Your own kinds, each with an RE2 pattern. A group named `value` narrows what is masked."
+        default={},
+        description="Your own kinds, each with an RE2 pattern. A group named `value` narrows what is masked.",
     )
     phone_regions: tuple[Region, ...] = Field(
-        ("US",), description="Countries whose national numbers are recognised in any grouping and read as E.164."
+        default=("US",),
+        description="Countries whose national numbers are recognised in any grouping and read as E.164.",
     )
     presidio: PresidioSettings | None = None
     ner: NerSettings | None = None
