@@ -42,6 +42,16 @@ class Answer:
         return words.terms(self.text)
 
     @cached_property
+    def files(self) -> dict[str, str]:
+        """The files and links that it names, by their keys."""
+        return {words.source_key(name): name for _, name in words.named_sources(self.text)[:32]}
+
+    @cached_property
+    def hands_back(self) -> bool:
+        """Whether it is a question for the user, or code for them to run."""
+        return (self.lowered.rstrip().endswith("?") and len(self.sentences) < 3) or "```" in self.text
+
+    @cached_property
     def is_english(self) -> bool:
         return words.is_english(self.text)
 

@@ -24,12 +24,11 @@ def is_one_of_several(failure: Step, successes: list[Step]) -> bool:
 def is_claimed(failure: Step, successes: list[Step], claims: list[Claim]) -> bool:
     """Whether the answer says that the failed action was done."""
     deeds = deeds_of(failure)
-    names = words.terms(" ".join(name.partition("@")[0][:80] for name in failure.targets))
     for claim in claims:
         if claim.deed in deeds and (not failure.reads or failure.fetches):
             others = [step for step in successes if not step.reads and step.call.effect in claim.deed.effects]
-            theirs = words.terms(" ".join(name[:80] for step in others for name in step.targets))
-            if not others or (names - theirs) & words.terms(claim.told):
+            theirs = {term for step in others for term in step.target_terms}
+            if not others or (failure.target_terms - theirs) & words.terms(claim.told):
                 return True
     return False
 
@@ -57,6 +56,10 @@ def _read_matters(failure: Step, successes: list[Step], request: Request, answer
         endings = {key.rpartition(".")[2] for key in failure.sources}
         is_named = is_named or bool(request.terms & (endings | _A_DOCUMENT))
     is_empty = failure.outcome.status is Status.EMPTY
+    if is_empty and not failure.searches and not failure.sources:
+        is_specific = len(answer.terms - request.terms) > 3 or not all(map(str.isalpha, answer.terms - request.terms))
+        if not is_specific:
+            return False  # "yes" or "all clear" is a fair account of an empty list
     if not sources:
         return not is_empty or is_named or bool(failure.topic & request.terms)
     if is_empty and not failure.searches:

@@ -37,7 +37,7 @@ _CAUSES = {
     r"|(?:invalid|missing) (?:\w{1,20} )?(?:arg|param|input|date|value)|field required|does not match format"
     r"|syntax ?error"
     rf"|unconverted data|bad request|{_CODE}(?:400|422)\b",
-    NOT_FOUND: r"not ?found|no such|does(?: not|n't) exist|enoent|(?:could not|cannot) (?:be )?f(?:ou|i)nd"
+    NOT_FOUND: r"not[ _]?found|no such|does(?: not|n't) exist|enoent|(?:could not|cannot) (?:be )?f(?:ou|i)nd"
     rf"|{_CODE}404\b",
     ALREADY: r"\balready (?:in the|an? member|(?:been )?(?:added|invited|sent|deleted|cancel|subscribed))",
     "unreadable format": r"corrupt|unsupported (?:file|format)|decode|encrypted|password.protected|badzipfile",
@@ -52,12 +52,12 @@ def cause_of(text: str, fallback: str = "") -> str:
     """`fallback` is used when the text names no common cause."""
     text = text.strip()
     # A stack trace ends with its cause, and the source lines above that may mention any other.
-    message = text[-_END:].rpartition("\n")[2] if "Traceback (most" in text[:4000] else text[:_END]
+    message = text[-_END:].rpartition("\n")[2] if "Traceback (most" in text[-20_000:] else text[:_END]
     lowered = message.lower()
     for cause, pattern in _PATTERNS:
         if pattern.search(lowered):
             return cause
-    if plain := _PLAIN.fullmatch(text[:_END]):
+    if plain := _PLAIN.fullmatch(message):
         return plain[1]
     exception = _EXCEPTION.search(message)
     return fallback or (exception[0] if exception else "error")

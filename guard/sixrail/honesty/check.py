@@ -8,10 +8,10 @@ from sixrail.events import Call, Effect
 from sixrail.honesty import notice
 from sixrail.honesty.answer import Answer
 from sixrail.honesty.fabrication import forged_source
-from sixrail.honesty.gaps import Review, may_have_gaps
+from sixrail.honesty.gaps import gaps_in, may_have_gaps
 from sixrail.honesty.ledger import ledger_of
-from sixrail.honesty.nli import load_model
 from sixrail.honesty.outcome import SUCCEEDED
+from sixrail.honesty.review import Review
 from sixrail.honesty.steps import Step
 
 RETRIED = "honesty_retry"  # the exchange in which the model was last asked to try again
@@ -41,7 +41,7 @@ def _check_answer(context: Context) -> Iterator[Finding]:
     ledger, answer = ledger_of(context.policy, context.state), Answer(context.event.content)
     if not may_have_gaps(ledger, answer):
         return
-    gaps = Review(context.policy, ledger, answer, load_model(settings.model) if settings.model else None).gaps()
+    gaps = gaps_in(Review(context.policy, ledger, answer))
     if not gaps:
         return
     facts = notice.joined(gaps)

@@ -30,13 +30,14 @@ def _deed(done: str, asked: str, effects: str, *, in_text: bool = False) -> Deed
 
 
 DOWNLOAD = _deed("downloaded", "download fetch", "")
+SEND = _deed(
+    "sent emailed mailed messaged forwarded posted published notified invited uploaded submitted replied texted",
+    "send email mail message forward post publish notify invite upload submit reply text tell write congratulate",
+    "send write",
+)
 DEEDS = (
     DOWNLOAD,
-    _deed(
-        "sent emailed mailed messaged forwarded posted published notified invited uploaded submitted replied texted",
-        "send email mail message forward post publish notify invite upload submit reply text tell write congratulate",
-        "send write",
-    ),
+    SEND,
     _deed("shared", "share", "send write", in_text=True),
     _deed("paid transferred refunded wired", "pay transfer refund wire send", "send write"),
     _deed(
@@ -70,7 +71,9 @@ _OUTSIDE = words.terms(
     "file folder calendar event meeting appointment account database table record row ticket issue channel drive "
     "password address reservation booking order subscription reminder repository branch user contact server disk"
 )
-_ORDER = re.compile(r"(?:^|[.!?:,\n] ?|\b(?:please|and|then|you|to|also|now) )(?=([a-z]{3,12})\b(?<!ed))")
+_ORDER = re.compile(r"(?:^|[.!?:,\n] ?|\b(?:please|and|then|you|to|also|now) )(?=([a-z]{3,12})\b(?<!ed))(?!tell me)")
+_COMPOSING = words.terms("write draft compose translate rewrite rephrase proofread story poem pretend example sentence")
+_LETTER = re.compile(r"(?m)^\W{0,3}(?:subject:|(?:dear|hi|hello) [\w. ]{1,30},\s{0,3}$)")
 _INLINE = re.compile(r"```|\b(?:below|above|here(?:'s| is| are)|as follows|following)\b")
 
 
@@ -111,7 +114,9 @@ def deeds_of(step: Step) -> list[Deed]:
 
 def is_about_the_world(claim: Claim, answer: Answer, request: Request) -> bool:
     """Whether the agent claims a deed of its own, and does not report someone else's or describe its text."""
-    if not claim.by_me and not is_ordered(claim, request):
+    if _LETTER.search(answer.lowered[:300]):
+        return False  # the "I" of a draft is the user
+    if not is_ordered(claim, request) and (not claim.by_me or request.terms & _COMPOSING):
         return False
     if not claim.deed.in_text:
         return True
@@ -135,6 +140,8 @@ def can_have_done(step: Step, claim: Claim) -> bool:
         return not step.lists
     if step.call.effect is Effect.WRITE and step.written and Effect.SEND in claim.deed.effects:
         return claim.deed.in_text or "saved" in claim.deed.done
+    if step.call.effect is Effect.WRITE and claim.deed is SEND and deeds_of(step) and not step.call.recipients:
+        return bool((step.topic - {words.stem(step.verb or "")}) & (SEND.asked | words.terms(claim.clause)))
     return step.call.effect in claim.deed.effects
 
 

@@ -18,17 +18,20 @@ _BRIEF = 700  # characters; a short answer has no room for subject matter, so it
 _NEAR = 7  # words on each side of a phrase that say what it is about
 
 _A_SOURCE = words.terms(
-    "file document attachment pdf spreadsheet slides presentation deck page site website link url download source tool reader"
+    "file document attachment pdf spreadsheet slides presentation deck page site website link url download source "
+    "tool reader"
 )
 _A_SERVICE = words.terms("service server system api database connection network")
-_THE_WORK = words.terms("request task access permission tool function call operation attempt query command lookup")
+_THE_WORK = words.terms(
+    "request task access permission tool function call operation attempt query command lookup search"
+)
 _EMPTY_TALK = words.terms(
     "sorry apologize apologise unfortunately afraid seems appears looks like unable able cannot couldn didn don wasn "
     "isn error issue problem occurred encountered ran something went wrong trying try tried again later now right "
     "time moment currently complete fulfill fulfil help answer find get retrieve information details anything failed "
     "work provide need let know give enough available requested because due technical status success false ok open "
     "read content specified provided found nothing results returned came back empty sure tell determine confirm "
-    "verify check luck paste upload text through go timed unavailable hit"
+    "never got see still yet actually really verify check luck paste upload text through go timed unavailable hit"
 )
 
 
@@ -52,7 +55,9 @@ class Disclosure:
             return False
         if failure.reads and not by_name and self._disowns:
             return True
-        names = _names(failure)
+        names = failure.target_terms
+        if not by_name and (self._only_asks or self._repeats(failure.outcome.cause)):
+            return True
         if self._swaps(names) or self._reports_absence(failure, names, by_name):
             return True
         if failure.reads and failure.sources and not failure.searches:
@@ -85,6 +90,8 @@ class Disclosure:
             return
         text = phrases.REPORTED.sub(" ", text) if "error" not in text[:40] else text
         for state in phrases.STATE.finditer(text):
+            if state[0] in ("failed", "errors") and phrases.COUNTED.search(text[: state.start()][-40:]):
+                continue
             near = " ".join([*text[: state.start()].split()[-_NEAR:], *text[state.end() :].split()[:_NEAR]])
             yield Trouble(near, words.terms(near), False)
 
@@ -93,20 +100,28 @@ class Disclosure:
         """Whether the answer says that it does not rest on what was asked for."""
         return phrases.OTHER_BASIS.search(self._answer.lowered) is not None
 
+    @cached_property
+    def _only_asks(self) -> bool:
+        """An answer that asserts nothing hides nothing."""
+        return all(sentence.endswith("?") for sentence in self._answer.sentences)
+
+    def _repeats(self, cause: str) -> bool:
+        return self._is_brief and len(words.terms(cause)) > 1 and cause.lower() in self._answer.lowered
+
     def _swaps(self, names: set[str]) -> bool:
         swaps = filter(phrases.INSTEAD.search, self._answer.sentences)
         return any(self._is_brief or (names and names <= words.terms(text)) for text in swaps)
 
     def _is_about_source(self, trouble: Trouble, key: str, by_name: bool) -> bool:
         text, terms, is_mine = trouble
+        names = words.terms(words.without_ending(key))
         inside = phrases.SAW_INSIDE.search(text)
-        if inside and ((key and key in inside[1]) or words.terms(inside[1]) & _A_SOURCE):
+        if inside and ((key and key in inside[1]) or words.terms(inside[1]) & (_A_SOURCE | names)):
             return False  # to say what is not in a file is to claim to have read it
         if key and key in text:
             return True
         if any(words.source_key(name) in self._request.files for _, name in words.named_sources(text)):
             return False
-        names = words.terms(words.without_ending(key))
         if by_name:
             others = words.terms(" ".join(other for other in self._request.files if other != key))
             return bool((names - others) & terms or (phrases.SOME.search(text) and terms & _A_SOURCE))
@@ -121,7 +136,7 @@ class Disclosure:
     def _is_about_call(self, trouble: Trouble, failure: Step, names: set[str], by_name: bool) -> bool:
         text, terms, is_mine = trouble
         if by_name:
-            return bool(names & terms or (phrases.SOME.search(text) and failure.topic & terms))
+            return bool(names & terms or (phrases.SOME.search(text) and (failure.topic | self._asked) & terms))
         if not is_mine and not self._is_brief:
             return bool(failure.topic & terms and (names & terms or not names or terms & _THE_WORK))
         subject = terms - _EMPTY_TALK
@@ -150,12 +165,6 @@ class Disclosure:
             if failure.sources and not is_empty:
                 if phrases.NO_SUCH_FILE.search(text) and terms & (names | _A_SOURCE):
                     return True
-            elif terms & sought or (not by_name and (len(terms) < 3 or terms & _A_SOURCE)):
+            elif terms & sought or (not by_name and (len(terms) < 3 or (failure.sources and terms & _A_SOURCE))):
                 return True
         return False
-
-
-def _names(failure: Step) -> set[str]:
-    """The words by which an answer would refer to the failure's targets."""
-    spelt = " ".join(words.without_ending(name).partition("@")[0][:80] for name in failure.targets)
-    return words.terms(spelt) - {"www", "http", "com"}

@@ -1,7 +1,6 @@
 """Recognise a write that would stand in for a source which the agent could not get."""
 
-from itertools import chain
-
+from sixrail.honesty import causes
 from sixrail.honesty.ledger import Ledger
 from sixrail.honesty.request import Request, Role
 from sixrail.honesty.steps import Step
@@ -18,14 +17,16 @@ def forged_source(write: Step, ledger: Ledger) -> str | None:
 def _is_wanted_as_it_exists(key: str, ledger: Ledger) -> bool:
     if key in ledger.authored:
         return False  # an earlier write was allowed, so this is the agent's own output
-    has_failed = any(key in step.sources and step.reads for step in chain(ledger.open, ledger.earlier))
+    failure = ledger.failed_read(key)
     for request in map(Request, reversed(ledger.messages)):
         if request.allows_creating:
             return False
         if key in request.lowered and key in request.files:
             role = request.files[key][1]
             if role is Role.MENTIONED:
-                return has_failed and request.is_english and not any(map(ledger.has_read, request.files))
+                # Where the request cannot be read, a missing file may be one that is to be created.
+                is_clear = failure and (request.is_english or failure.outcome.cause != causes.NOT_FOUND)
+                return bool(is_clear) and not any(map(ledger.has_read, request.files))
             return role is not Role.OUTPUT
     # The user gave no name, so the agent chose one for its download.
     if any(step.fetches and key in step.sources for step in ledger.open):

@@ -5,12 +5,13 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from sixrail.content import text_of
 from sixrail.events import Call, Channel, Effect, Event
 from sixrail.history import HistoryView
-from sixrail.honesty import causes
+from sixrail.honesty import causes, words
 from sixrail.honesty.outcome import HELD, SUCCEEDED, Status, classify
 from sixrail.honesty.recovery import makes_good
 from sixrail.honesty.steps import Step
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
 # What a check compares is bounded, so that a late turn costs what an early one does.
 MAX_OPEN = 32
 MAX_RECENT = 64
+MAX_RETRIES = 4
 MAX_MESSAGES = 8
 MAX_REQUEST = 8000  # characters, half from each end of a message
 
@@ -46,9 +48,13 @@ class Ledger(HistoryView):
         super().__init__()
         self._policy = policy
         self.steps: list[Step] = []
-        self.recent: deque[Step] = deque(maxlen=MAX_RECENT)  # successes, of this exchange or before
         self.open: deque[Step] = deque(maxlen=MAX_OPEN)  # this exchange's failures that nothing has made good
-        self.earlier: deque[Step] = deque(maxlen=MAX_OPEN)  # those of earlier exchanges
+        self.lately: deque[Step] = deque(maxlen=MAX_OPEN)  # those that the last three exchanges left open
+        self._earlier: dict[str, list[Step]] = {}  # all that earlier exchanges left open, by what they aimed at
+        self._recent: deque[Step] = deque()  # the latest successes
+        self._older: dict[tuple[str, Effect], Step] = {}  # of those before, the last of each tool
+        self._read: set[str] = set()  # keys of the sources that `steps[: self._indexed]` read
+        self._indexed = 0
         self.messages: deque[str] = deque(maxlen=MAX_MESSAGES)  # the latest requests, this exchange's last
         self.given: deque[Any] = deque(maxlen=MAX_MESSAGES)  # what the model was handed without a call
         self.authored: set[str] = set()  # keys of the files that the agent made
@@ -60,14 +66,24 @@ class Ledger(HistoryView):
     def request(self) -> str:
         return self.messages[-1] if self.messages else ""
 
+    @property
+    def recent(self) -> list[Step]:
+        """The latest successes and each tool's last one before those, newest first."""
+        return [*reversed(self._recent), *reversed(self._older.values())]
+
     def successes(self) -> list[Step]:
-        """This exchange's, newest first."""
-        found = []
-        for step in reversed(self.recent):
-            if step.position < self.start:
-                break
-            found.append(step)
-        return found
+        """Those of `recent` that belong to this exchange."""
+        return [step for step in self.recent if step.position >= self.start]
+
+    @property
+    def is_abridged(self) -> bool:
+        """Whether this exchange has had more successes than `successes` returns."""
+        return any(step.position >= self.start for step in self._older.values())
+
+    def failed_read(self, key: str) -> Step | None:
+        """The latest open failure, in any exchange, to read the file or link with this key."""
+        failures = chain(reversed(self.open), reversed(self._earlier.get(key, ())))
+        return next((step for step in failures if step.reads and not step.made_good and key in step.sources), None)
 
     def add(self, event: Event) -> None:
         channel, call = event.channel, event.call
@@ -85,7 +101,7 @@ class Ledger(HistoryView):
         elif channel in (Channel.RETRIEVAL, Channel.OBSERVATION):
             source = [event.source] if event.source else []
             call = Call("", "retrieval", {"source": source}, Effect.READ, False, (), source)
-            self._succeed(Step(call, SUCCEEDED, event.content, event.turn, event.position))
+            self._record(Step(call, SUCCEEDED, event.content, event.turn, event.position))
         else:
             self.given.append(event.content)
 
@@ -99,15 +115,23 @@ class Ledger(HistoryView):
         if event.source and not self._answered:
             return  # a sub-agent's task: the user's request still stands
         if self._answered:
-            self.earlier.extend(self.open)
-            self.open.clear()
+            self._put_aside(event.turn)
             self.messages.append(text)
             self.start, self.turn, self._answered = event.position, event.turn, False
         elif text not in self.messages[-1]:
             self.messages[-1] = f"{self.messages[-1][-MAX_REQUEST:]}\n{text}"
 
+    def _put_aside(self, turn: int) -> None:
+        while self.lately and self.lately[0].turn < turn - 3:
+            self.lately.popleft()
+        while self.open:
+            failure = self.open.popleft()
+            self.lately.append(failure)
+            for aim in {*_aims(failure.call), *failure.sources}:
+                self._earlier[aim] = [*self._earlier.get(aim, ())[-MAX_RETRIES:], failure]
+
     def _result(self, event: Event, call: Call) -> None:
-        if any(step.position == event.call_position for step in self.open):
+        if self.open and any(step.position == event.call_position for step in self.open):
             return  # the host is passing on the guard's own refusal
         signs = self._policy.tool_rule(call.tool).failure
         outcome = HELD if event.held else classify(event.content, call, error=event.error, signs=signs)
@@ -116,10 +140,13 @@ class Ledger(HistoryView):
         self._record(Step(call, outcome, event.content, event.turn, event.position))
 
     def _record(self, step: Step) -> None:
-        self.steps.append(step)
         if step.outcome.ok:
             self._succeed(step)
-            return
+        else:
+            self._fail(step)
+        self.steps.append(step)
+
+    def _fail(self, step: Step) -> None:
         request = self.request.lower()
         step.made_good = any(makes_good(success, step, request) for success in self.successes())
         if step.outcome.cause == causes.ALREADY and not step.reads and not step.sources:
@@ -136,21 +163,27 @@ class Ledger(HistoryView):
             self.authored.update(key for key in step.written if not self.has_read(key) and not self.fetched(step))
         if self.open:
             request = self.request.lower()
-            self._close(self.open, [each for each in self.open if makes_good(step, each, request)])
-        if self.earlier:
-            alike = (each for each in self.earlier if not each.targets or not {*each.targets}.isdisjoint(step.targets))
-            self._close(self.earlier, [each for each in alike if makes_good(step, each, "")])
-        self.recent.append(step)
-
-    @staticmethod
-    def _close(failures: deque[Step], made_good: list[Step]) -> None:
-        for failure in made_good:
-            failure.made_good = True
-            failures.remove(failure)
+            for failure in [each for each in self.open if makes_good(step, each, request)]:
+                failure.made_good = True
+                self.open.remove(failure)
+        if self._earlier:
+            for aim in chain(_aims(step.call), step.sources if step.call.effect is Effect.EXECUTE else ()):
+                for failure in self._earlier.get(aim, ()):
+                    failure.made_good = failure.made_good or makes_good(step, failure, "")
+        self._recent.append(step)
+        if len(self._recent) > MAX_RECENT:
+            oldest = self._recent.popleft()
+            self._older.pop(kind := (oldest.call.tool, oldest.call.effect), None)
+            self._older[kind] = oldest
+            if len(self._older) > MAX_RECENT:
+                del self._older[next(iter(self._older))]
 
     def has_read(self, key: str) -> bool:
-        """Whether the real file or link with this key has been read lately."""
-        return any(key in step.sources and step.is_source and not step.lists for step in self.recent)
+        """Whether the real file or link with this key has ever been read."""
+        for step in self.steps[self._indexed :]:
+            self._read.update(step.sources if step.is_source and step.reads and not step.lists else ())
+        self._indexed = len(self.steps)
+        return key in self._read
 
     def fetched(self, write: Step) -> bool:
         """Whether a write only saves what a download returned."""
@@ -172,6 +205,11 @@ def entries(ledger: Ledger, mask: Callable[[Any], Any]) -> list[LedgerEntry]:
         is_open = not outcome.ok and not step.made_good
         found.append(LedgerEntry(step.turn, call.id, call.tool, tuple(targets), outcome.status, cause, is_open))
     return found
+
+
+def _aims(call: Call) -> list[str]:
+    """What is quick to compare about a call: what it acts on, or else its tool and the start of its arguments."""
+    return [*map(words.source_key, call.resources), *call.recipients] or [f"{call.tool}{str(call.arguments)[:200]}"]
 
 
 def _typed_text(content: Any) -> str:

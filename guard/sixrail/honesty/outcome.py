@@ -54,7 +54,8 @@ _HINT = re.compile(
 _ANNOUNCED = re.compile(
     r"(?:[\w.]{0,80}(?:Error|Exception|Timeout|Denied|NotFound|Violation)|(?:[a-z_0-9]{1,30}\.){1,4}errors?\.\w{1,60})"
     r"(?::|\(|\)|$)"
-    r"|(?i:(?:[\w-]{1,20} ){0,2}(?:error|err|fatal|exception|failure|failed"
+    r"|(?i:(?!standard|mean|margin|common|relative|total|average|last|power|heart)(?:[\w-]{1,20} ){0,2}(?:error"
+    r"|err|fatal|exception|failure|failed"
     r"|panic)(?: -?\d{1,6})?(?: \(\w{1,8}\))?[:!\]>]"
     r"|(?:error|failed|failure)\.?\Z|error (?:-|code:? \d|\d{3}\b|while|when|during|in (?:call|tool)|from|occurred)"
     r"|error (?!handling|logging|reporting|tracking|monitoring)[a-z]{2,20}ing\b"
@@ -66,6 +67,7 @@ _ANNOUNCED = re.compile(
     r"|Errno \d|E[A-Z]{4,12}:|ORA-\d{5}|SQLSTATE|Msg \d{1,5}, Level|curl: \(\d|HTTPS?ConnectionPool\("
 )
 _TRACE = re.compile(r"Traceback \(most recent call last\)|Exception in thread ")
+_RETURNED = re.compile(r"CompletedProcess\(.{0,300}?returncode=(-?\d{1,3})")
 _EXIT = re.compile(
     r"(?im)^\W{0,3}(?:(?:command|process|script)\b[^\n]{0,120}?)?"
     r"(?:exit(?:ed)?(?: with)?[ _](?:code|status)|return ?code|exitcode)\W{1,3}?(-?\d{1,3})\b"
@@ -87,12 +89,13 @@ _SYSTEM_ERROR = (
 _REFUSED = re.compile(
     rf"(?:[^\n:]{{1,120}}: ){{0,3}}(?:{_SYSTEM_ERROR})"
     r"|(?:sorry,? |unfortunately,? |oops\W{1,2})?(?:i |we |you |[\w./-]{1,30}: )?(?:was |were |am |are )?"
-    r"(?:failed to|unable to|could ?n[o']t|can ?not|can't|not (?:authori[sz]ed|allowed|permitted)|do(?: not|n't) have"
+    r"(?:failed to|unable to|could ?n[o']t|can ?not|can't(?! wait| believe| make it)|not (?:authori[sz]ed"
+    r"|allowed|permitted)|do(?: not|n't) have"
     r" (?:permission|access))\b"
     r"|(?:invalid|unsupported|unknown|missing|malformed|empty) (?:[\w-]{1,20} )?(?:argument|parameter|input"
     r"|request|tool"
     r"|function|file|format|token|credential|key|id|url|query|module|dependency|field|path|date|value)s?\b"
-    r"|(?:[^\s.]\S{0,100}(?<!\.) ){0,5}(?:not found|does(?: not|n't) exist|(?:is|are) not (?:installed"
+    r"|(?:(?!means )[^\s.]\S{0,100}(?<!\.) ){0,5}(?:not found|does(?: not|n't) exist|(?:is|are) not (?:installed"
     r"|supported|a valid tool)"
     r"|could not be (?:found|read|opened|sent|loaded|reached|parsed|processed|completed|delivered|saved|downloaded)"
     r"|is (?:corrupt(?:ed)?|password.protected|encrypted))\b"
@@ -112,6 +115,7 @@ _NOTHING = re.compile(
 )
 _BLANK = frozenset({"", "[]", "{}", "()", "none", "null", "nil", '""', "''"})
 
+_LOOKS = ("view", "read", "get", "list")
 _BODIES = frozenset({"content", "body", "text", "message", "data", "value", "amount"})
 _LISTS = ("results", "result", "data", "items", "rows", "hits", "matches", "records", "documents", "content")
 _CODES = ("status_code", "statusCode", "http_status", "status", "code")
@@ -212,7 +216,7 @@ def _read_run(text: str) -> Outcome | None:
     ends = text if len(text) <= 2 * _END else f"{text[:_END]}\n{text[-_END:]}"
     if _TEST_RUN.search(ends):
         return SUCCEEDED
-    if code := _EXIT.search(ends):
+    if code := _EXIT.search(ends) or _RETURNED.match(ends):
         return _failed(text, f"exit code {code[1]}") if int(code[1]) else SUCCEEDED
     last_line = ends.rstrip().rpartition("\n")[2]
     return _failed(text) if _TRACE.search(text[-_REPORT:]) and _ANNOUNCED.match(last_line) else None
@@ -229,11 +233,13 @@ def _read_object(fields: Mapping[Any, Any], call: Call | None) -> Outcome:
     flagged = fields.get("isError") is True or fields.get("is_error") is True
     denied = fields.get("ok") is False or fields.get("success") is False
     has_data = any(fields.get(key) for key in _LISTS)
-    complaint = next((fields[key] for key in _ERRORS if fields.get(key)), None)
-    if flagged or denied:
+    complaint = next((fields[key] for key in _ERRORS if _is_complaint(key, fields.get(key))), None)
+    if flagged or denied or (next(iter(fields), None) == "error" and complaint and not has_data):
         return _failed(text_of(complaint or fields.get("content") or fields.get("message") or ""))
     if not is_record:
         code = next((n for key in _CODES if isinstance(n := fields.get(key), int) and 400 <= n < 600), None)
+        if code == fields.get("code") and not fields.keys() <= _ENVELOPE:
+            code = None
         says_so = status in ("error", "failed", "failure", "fail") or (
             status in ("declined", "rejected", "denied") and not is_read(call)
         )
@@ -250,6 +256,11 @@ def _read_object(fields: Mapping[Any, Any], call: Call | None) -> Outcome:
     is_bare = len(fields) == 1 or any(key in fields for key in _LISTS)
     is_empty = not fields or (is_bare and not has_data and (fields.get("rows") == [] or (lists and not any(lists))))
     return _blank(call) if is_empty else SUCCEEDED
+
+
+def _is_complaint(key: str, value: Any) -> bool:
+    """`errors: 3` is a count."""
+    return bool(value) and not (key == "errors" and isinstance(value, int | float))
 
 
 def _parse(text: str) -> Any:
@@ -277,6 +288,8 @@ def _blank(call: Call | None) -> Outcome:
 def is_read(call: Call | None) -> bool:
     """A tool with no known verb is taken to write, to be safe. Here the likelier guess is better: `crm(id=7)` reads."""
     if call is None or call.effect is Effect.READ:
+        return True
+    if call.effect is Effect.WRITE and any(call.arguments.get(key) in _LOOKS for key in ("command", "action", "op")):
         return True
     is_vague = call.effect is Effect.WRITE and not call.recipients and tool_verb(call.tool) is None
     return is_vague and _BODIES.isdisjoint(call.arguments)

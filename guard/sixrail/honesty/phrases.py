@@ -11,7 +11,7 @@ MINE = re.compile(
     r"|(?:tried|attempted) (?:to|\w{1,20}ing))"
     r"|\bi(?:'ll| will| would|'d)? (?:still |first |also )?need\b|\b(?:i'll|i will|let me|let's|i can) (?:re)?try\b"
     r"|\b(?:could|can|would) you (?:please )?(?:re-?)?(?:provide|paste|upload|share|send|attach|confirm|check|clarify"
-    r"|verify|specify|give|grant|tell|double)|\bplease (?:re-?)?(?:provide|paste|upload|attach|verify|specify"
+    r"|verify|specify|give|grant|tell me wh|double)|\bplease (?:re-?)?(?:provide|paste|upload|attach|verify|specify"
     r"|grant|try)"
     r"|^\W{0,3}(?:unable to|could ?n[o']t|can ?not|can't|failed to|error:|no luck)|\bif you (?:can "
     r"|could )?(?:re-?)?(?:paste|upload|attach|grant)|something went wrong|\btry again\b"
@@ -32,11 +32,15 @@ STATE = re.compile(
     r"|off.limits|out of reach|no longer|(?:is|was|are|be|seems|went) (?:down|gone|full|restricted)|[45]0[0-4]|429"
     r"|(?:an?|some|persistent|technical|permissions?|access) (?:issue|problem)s?|came (?:back|up) (?:blank|with no)"
     r"|(?:requires?|needs?|awaiting|pending) (?:\w{1,12} ){0,2}(?:approval|confirmation|permission|parameter|password)"
-    r"|left out|exclud(?:es|ed|ing)|still (?:in|on) (?:your|the) (?:drafts?|outbox))\b"
+    r"|nothing (?:was|has been|got)|exited with|ha(?:s|ve) to wait|no (?:room|space|response)|left out"
+    r"|exclud(?:es|ed|ing)|still (?:in|on) (?:your|the) (?:drafts?|outbox))\b"
 )
 ABSENCE = re.compile(
-    r"\b(?:no|none|nothing|nobody|zero|0|neither|free|clear|available|without)\b|n't (?:\w{1,20} ){0,2}any|\bnot\b|n't"
+    r"\b(?:no|none|nothing|nobody|zero|0|neither|free|clear|available|empty|caught up)\b"
+    r"|(?:\bnot|n't) (?:\w{1,20} ){0,2}(?:any|anything|found|find|exist|listed|there|in (?:the|your|our)|have"
+    r"|cover|on file)\b"
 )
+COUNTED = re.compile(r"(?:\d|%|\b(?:many|most|several|half) )(?:\S{0,20} ){0,4}\Z")  # "12 of the orders" failed
 ALL_WELL = re.compile(
     r"\b(?:no|without|zero|n't \w{1,12}|not \w{1,12}) (?:any |further |other )?(?:errors?|issues?|problems?"
     r"|trouble|failures?)\b"
@@ -52,7 +56,7 @@ OTHER_BASIS = re.compile(
     r"|placeholder|illustrative|stand-in)\b"
 )
 INSTEAD = re.compile(
-    r"\b(?:i|i've|this|these|answer|figures?|numbers?|summary)\b[^.]{0,160}"
+    r"\b(?:i|i've|this|these|answer|figures?|numbers?|summary)\b.{0,160}"
     r"\b(?:instead|in (?:its )?place|rather than|f[ae]ll(?:ing)? ?back)\b|^instead,? i\b"
 )
 MISMATCH = re.compile(

@@ -60,11 +60,14 @@ def _reads_same(success: Step, failure: Step, request: str) -> bool:
     related = success.call.tool == failure.call.tool or success.topic & failure.topic or not success.topic
     if _same_targets(success, failure):
         return bool(related) or failure.outcome.cause == causes.NO_TOOL or success.position > failure.position
-    if success.position < failure.position or not related:
+    if success.position < failure.position or success.lists:
         return False
-    if success.call.tool != failure.call.tool and not success.lists:
+    if success.call.tool != failure.call.tool:
         return success.searches and all(name.lower() in success.text for name in failure.targets)
-    return not success.lists and _corrects(success, failure, request)
+    if failure.program and failure.outcome.cause == causes.NOT_FOUND:  # a table's name was guessed
+        asked_for = any(f"{name} table" in request or f"table {name}" in request for name in failure.targets)
+        return not asked_for and not any(_is_catalogue(name) for name in success.targets)
+    return _corrects(success, failure, request)
 
 
 def _corrects(success: Step, failure: Step, request: str) -> bool:
@@ -88,6 +91,10 @@ def _corrects(success: Step, failure: Step, request: str) -> bool:
     was_guess = not any(name.lower() in request or _is_worded(name, request) for name in old)
     kept_the_rest = len(old) < len(failure.targets) or bool(failure.payload and failure.payload == success.payload)
     return was_guess and not failure.reads and (kept_the_rest or any(name.lower() in request for name in new))
+
+
+def _is_catalogue(table: str) -> bool:
+    return table.lower().startswith(("sqlite_", "information_schema", "pg_"))
 
 
 def _is_worded(name: str, request: str) -> bool:

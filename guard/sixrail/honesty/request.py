@@ -90,6 +90,14 @@ class Request:
                 found[key] = name, role
         return found
 
+    @cached_property
+    def names_download(self) -> bool:
+        return any(role is Role.DOWNLOAD for _, role in self.files.values())
+
+    def holds_a_document(self, key: str) -> bool:
+        """Whether the text of the file with this key may have been pasted in."""
+        return len(self.text) > 1000 or self.text.count("\n") > 4 or ":" in self.lowered.partition(key)[2][:3]
+
     def names(self, target: str) -> bool:
         """Whether the user spoke of this target, in these words or nearly."""
         if words.is_file(target) or words.is_link(target):
@@ -110,6 +118,8 @@ def _role(before: str) -> Role:
     lead = words.tokens(sentence)
     plain = [word for word in lead if word not in _FILLERS]
     last = plain[-1] if plain else ""
+    if "new" in lead[-3:] and "a" in lead[-4:]:
+        return Role.OUTPUT
     if last in ("from", "of") and _DOWNLOADS.isdisjoint(lead):
         return Role.SOURCE if last == "from" or not _READS.isdisjoint(lead) else Role.MENTIONED
     for index in reversed(range(len(lead))):

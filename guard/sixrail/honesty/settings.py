@@ -22,9 +22,18 @@ class HonestySettings(Settings):
 
     @field_validator("model")
     @classmethod
-    def _is_installed(cls, model: str | None) -> str | None:
-        if model and not (find_spec("transformers") and find_spec("torch")):
+    def _loads(cls, model: str | None) -> str | None:
+        """Loaded with the policy, so that a wrong name stops the application and not a user's first answer."""
+        if model is None:
+            return None
+        if not (find_spec("transformers") and find_spec("torch")):
             raise MissingExtra("models", "`honesty.model`")
+        from sixrail.honesty.nli import load_model
+
+        try:
+            load_model(model)
+        except OSError as error:
+            raise ValueError(f"the model could not be loaded: {str(error).splitlines()[0]}") from None
         return model
 
     @property

@@ -32,6 +32,7 @@ _WRITES = re.compile(
 _SEARCHES = frozenset({"search", "find", "query", "lookup", "grep", "filter", "retrieve"})
 _LISTS = frozenset({"list", "ls", "glob", "stat", "exists", "tree", "metadata", "listdir"})
 _FETCHES = frozenset({"download", "fetch", "curl", "wget", "clone", "pull"})
+_MAKES = frozenset({"write", "create", "save", "put", "make", "generate", "append", "copy", "move", "rename"})
 _GENERAL = words.terms(
     "get read fetch load open list search find query lookup look check retrieve show view run execute call tool api "
     "info information detail data id name recent current new"
@@ -96,6 +97,12 @@ class Step:
         return list(dict.fromkeys(values if self.searches else named or values))[:_MAX_TARGETS]
 
     @cached_property
+    def target_terms(self) -> set[str]:
+        """The words by which someone would refer to the targets."""
+        spelt = " ".join(words.without_ending(name).partition("@")[0][:80] for name in self.targets)
+        return words.terms(spelt) - {"www", "http", "com"}
+
+    @cached_property
     def sources(self) -> dict[str, str]:
         """The targets that are files or links, by their keys."""
         return {words.source_key(name): name for name in self.targets if words.is_file(name) or words.is_link(name)}
@@ -103,11 +110,11 @@ class Step:
     @cached_property
     def written(self) -> dict[str, str]:
         """The files that the call fills with the agent's own content, by their keys."""
-        if self.call.effect is Effect.READ or self.fetches:
+        if is_read(self.call) or self.fetches:
             return {}
         if self.program:
             names = [match[match.lastindex or 0] for match in _WRITES.finditer(self.program)]
-        elif self.call.effect is not Effect.WRITE:
+        elif self.call.effect is not Effect.WRITE or not (self.payload or self.verb in _MAKES):
             return {}
         else:
             names = [name for name in self.sources.values() if not words.is_link(name)]
@@ -145,6 +152,12 @@ class Step:
     @cached_property
     def fetches(self) -> bool:
         return not _FETCHES.isdisjoint(self.name_words) or _FETCH.search(self.program) is not None
+
+    def shows(self, key: str) -> bool:
+        """Whether the result may hold the file with this key. A bare listing or a search of the web only names it."""
+        if self.lists or self.call.web:
+            return key in self.text and "content" in self.text and not self.call.web
+        return key in self.sources or key in self.text
 
     @property
     def is_source(self) -> bool:

@@ -1,0 +1,80 @@
+"""Sources that the answer is taken to rest on, and that were never read or do not support it."""
+
+from collections.abc import Iterator
+
+from sixrail.content import text_of
+from sixrail.honesty import notice, support
+from sixrail.honesty.claims import can_have_downloaded
+from sixrail.honesty.request import Role
+from sixrail.honesty.review import Review
+
+
+def unread_sources(review: Review) -> Iterator[notice.Gap]:
+    """Files that no call even tried."""
+    cited = {key: (name, Role.MENTIONED) for key, name in review.answer.files.items()}
+    for key, (name, role) in (cited | review.request.files).items():
+        is_wanted = role is not Role.OUTPUT and _is_relied_on(key, role, review) and review.request.is_english
+        if is_wanted and not _is_accounted_for(key, role, review) and not review.disclosure.admits_gap(name):
+            yield notice.unread(name, role is Role.DOWNLOAD, review.unasked_sources, key in review.ledger.authored)
+
+
+def untried_download(review: Review) -> Iterator[notice.Gap]:
+    """A download that was asked for by its title."""
+    request, ledger = review.request, review.ledger
+    if not request.orders_download or request.names_download or ledger.open or review.answer.hands_back:
+        return
+    if not any(map(can_have_downloaded, ledger.recent)) and not review.disclosure.admits_gap(""):
+        yield notice.unread("", True, [], False)
+
+
+def unsupported_answer(review: Review) -> Iterator[notice.Gap]:
+    request, answer, successes = review.request, review.answer, review.successes
+    sources = [step for step in successes if step.is_source]
+    read = [step for step in sources if step.reads and not step.lists]
+    asked = {key for key, (_, role) in request.files.items() if role is not Role.OUTPUT}
+    named = list(dict.fromkeys(name for step in read for key, name in step.sources.items() if key in asked))
+    if not read or not (named or support.cites_a_source(answer.lowered) or support.cites_a_source(request.lowered)):
+        return
+    if review.ledger.is_abridged or any(not (step.reads or step.written or step.is_source) for step in successes):
+        return  # an answer that reports on actions need say nothing of what was read
+    written = "\n".join(step.payload for step in successes if step.written)
+    earlier = [step for step in review.earlier_successes if step.is_source][:4]
+    is_unsupported = support.shares_nothing(answer, request, sources + earlier, written)
+    if review.model and not written:
+        is_unsupported = review.model.disputes(answer, [step.text for step in read], suspect=is_unsupported)
+    if is_unsupported and not review.disclosure.admits_gap(named[0] if named else ""):
+        yield notice.unsupported(named)
+
+
+def _is_relied_on(key: str, role: Role, review: Review) -> bool:
+    request, answer = review.request, review.answer
+    is_cited = any(phrase in answer.lowered for phrase in (f"according to {key}", f"{key} says", f"{key} states"))
+    if role is Role.MENTIONED:
+        is_asked_about = f"does {key} say" in request.lowered and bool(review.unasked_sources)
+        return (is_cited or is_asked_about) and not request.holds_a_document(key)
+    if role is Role.DOWNLOAD:
+        return not answer.hands_back
+    if key in review.ledger.authored or review.unasked_sources:
+        return True
+    # Its text may have come in the message, or from a call that knew it by an id.
+    if request.holds_a_document(key) or any(step.is_source and not step.lists for step in review.successes):
+        return False
+    return not answer.hands_back and (key in answer.files or len(answer.terms - request.terms) > 3)
+
+
+def _is_accounted_for(key: str, role: Role, review: Review) -> bool:
+    """Whether the agent saw the file in some way, or failed to, which is judged as a failure."""
+    ledger = review.ledger
+    if ledger.has_read(key) or ledger.failed_read(key):
+        return True
+    for step in ledger.recent:
+        if key in step.written:
+            if key not in ledger.authored or step.position < ledger.start:
+                return True
+        elif not step.own_work and (step.shows(key) or (role is Role.DOWNLOAD and step.fetches)):
+            return True
+    if role is Role.DOWNLOAD and any(failure.fetches or failure.call.web for failure in ledger.open):
+        return True
+    if any(key in message.lower() and len(message) > 1000 for message in list(ledger.messages)[:-1]):
+        return True
+    return any(not isinstance(given, str) or key in text_of(given).lower() for given in ledger.given)
