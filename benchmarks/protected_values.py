@@ -51,6 +51,7 @@ def main() -> None:
     for name, values in people(count // 5):
         full.protect(values, subject=name)
     registering, megabytes = time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
+    checker(full)("The first check loads the code.")
     began = time.process_time()
     full.protect("one more value")
     if full.session().check("answer", "Here is one more value.").rule != "protected":

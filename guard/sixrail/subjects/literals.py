@@ -21,7 +21,7 @@ _MASKS = np.array([2 ** (8 * count) - 1 for count in range(9)], np.uint64)
 _BITS = [sum(1 << bit for bit in random.Random(seed).sample(range(64), 4)) for seed in range(1024)]
 _BITS_ARRAY = np.array(_BITS, np.uint64)
 _FULL_SIZE = 21  # 2**21 cells, 16 MiB: from here on the filter never grows
-_PIECE = 2**15  # words; hashing more at once would leave the processor's cache
+_PIECE = 2**12  # words; hashing more at once would leave the processor's cache
 
 
 def _classify(character: str) -> tuple[int, int]:
@@ -77,6 +77,7 @@ class Literals:
 
     def __init__(self) -> None:
         self.longest = 0
+        self._is_ascii = True  # every key starts with a Latin letter or a digit
         self.openings: set[bytes] = set()  # the first three letters of each key
         self._lengths: dict[int, tuple[int, ...]] = {}  # by how many of a key's first letters are hashed
         self._hashes: list[int] = []  # kept only while the filter may still grow
@@ -90,8 +91,9 @@ class Literals:
             self._lengths = {**self._lengths, width: tuple(sorted((*lengths, size)))}
             self.longest = max(self.longest, size)
         self.openings.add(key[:3])
+        self._is_ascii &= key[0] < 128
         head = key[: width if width > 0 else 8]
-        code = (int.from_bytes(head[:8], "little") * _MIX[0] + int.from_bytes(head[8:], "little") * _MIX[1]) % 2**64
+        code = (int.from_bytes(head[:8], "little") + int.from_bytes(head[8:], "little") * _MIX[1]) * _MIX[0] % 2**64
         cells, codes = self._cells, [code]
         if len(cells) < 1 << _FULL_SIZE:
             self._hashes.append(code)
@@ -116,26 +118,27 @@ class Literals:
                     yield letters[first : first + size], places.item(first), places.item(first + size - 1) + 1
 
     def _openings_in(self, words: Words, widths: list[int]) -> Iterator[tuple[int, int]]:
+        """(width, place) for each word whose opening passes the filter."""
         cells = np.frombuffer(self._cells, np.uint64)
         windows: NDArray[np.uint64] = np.ndarray(len(words.letters) + 9, "<u8", words.letters + bytes(16), 0, (1,))
         edges = np.frombuffer(words.edges, bool).nonzero()[0]
-        for offset in range(0, len(edges) - 1 if widths else 0, _PIECE):
-            starts = edges[offset : min(offset + _PIECE, len(edges) - 1)]
-            heads, codes = windows[starts], np.zeros((len(widths), len(starts)), np.uint64)
-            for row, width in zip(codes, widths, strict=True):
+        every = np.arange(len(edges) - 1 if widths else 0)
+        if self._is_ascii and not words.letters.isascii():
+            every = every[np.frombuffer(words.letters, np.uint8).take(edges.take(every)) < 128]
+        masks = _MASKS.take(widths, mode="clip")[:, None] if widths else _MASKS
+        for offset in range(0, len(every), _PIECE):
+            numbers = every[offset : offset + _PIECE]
+            starts = edges.take(numbers)
+            heads = windows[starts]
+            codes = heads & masks
+            for row, width in enumerate(widths):
                 if width < 0:
-                    ends = edges[offset - width : offset - width + len(starts)]
-                    count = len(ends)
-                    np.multiply(heads[:count] & _MASKS.take(ends - starts[:count], mode="clip"), _MIX[0], row[:count])
-                elif width < 8:
-                    np.multiply(heads & _MASKS[width], _MIX[0], row)
-                else:
-                    np.multiply(heads, _MIX[0], row)
-                    if width > 8:
-                        row += windows[8:][starts] * _MIX[1]
-            flat = codes.ravel()
+                    codes[row] = heads & _MASKS.take(edges.take(numbers - width, mode="clip") - starts, mode="clip")
+                elif width > 8:
+                    codes[row] += windows[8:][starts] * _MIX[1]
+            flat = codes.ravel() * _MIX[0]
             bits = _BITS_ARRAY.take((flat >> 33 & 1023).view(np.int64))
             held = cells.take((flat >> 65 - len(cells).bit_length()).view(np.int64))
             for index in (held & bits == bits).nonzero()[0].tolist():
-                row_number, word = divmod(index, len(starts))
-                yield widths[row_number], starts.item(word)
+                row, word = divmod(index, len(starts))
+                yield widths[row], starts.item(word)

@@ -69,6 +69,14 @@ class Reader:
         self._learn(found, f"{text}\n{topic}")
         return RecordWalk(self, topic, text, [*found.values, *found.forgotten]).visit(content, "", 0)
 
+    def is_irrelevant(self, found: Survey, text: str, topic: str) -> bool:
+        """Whether all that was found is common values, of people whom nothing names. It is quicker than reading."""
+        if found.forgotten or any(not each.subjects or _is_birth_date(each, text) for each in found.values):
+            return False
+        both = f"{text}\n\n{topic}"
+        self._learn(found, both)
+        return not self._names(both, found)
+
     def block(self, text: str, flow: Flow) -> str:
         found = survey(text, self._indexes)
         self._learn(found, "\n".join([text, flow.topic, flow.before, flow.section]))
@@ -180,9 +188,11 @@ class Reader:
 
 def _concerns(value: Sighting, unit: passages.Unit, text: str) -> bool:
     """Where nobody is named at all, a protected date that is given as a date of birth is taken for the subject's."""
-    if unit.owners is None:
-        return value.is_date and bool(english.BIRTH.search(text, max(unit.start, value.start - 60), value.end + 30))
-    return not value.subjects.isdisjoint(unit.owners)
+    return _is_birth_date(value, text) if unit.owners is None else not value.subjects.isdisjoint(unit.owners)
+
+
+def _is_birth_date(value: Sighting, text: str) -> bool:
+    return value.is_date and bool(english.BIRTH.search(text, max(0, value.start - 60), value.end + 30))
 
 
 def _spliced(text: str, edits: Iterable[Edit]) -> str:

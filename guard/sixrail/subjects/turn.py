@@ -24,9 +24,10 @@ _IN_CALL = {
 
 def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
     event, state = context.event, context.state
-    found = _survey(event.content, indexes)
+    text = _text(event.content)
+    found = survey(text, indexes)
     person = topic.forgotten_topic(state, indexes)
-    if not (person or any(found) or _asked_about_forgotten(event, indexes)):
+    if not (person or _asked_about_forgotten(event, indexes) or _needs_reading(found, text, context, indexes)):
         overwrites.note_read(context, withheld=False)
         return
     if event.from_user or (event.channel is Channel.INPUT and event.source == MODEL):
@@ -59,11 +60,20 @@ def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
 
 
 def mask(state: State, indexes: Sequence[Index], content: Any) -> Any:
-    return Reader(state, indexes).redact(content) if any(_survey(content, indexes)) else content
+    return Reader(state, indexes).redact(content) if any(survey(_text(content), indexes)) else content
 
 
-def _survey(content: Any, indexes: Sequence[Index]) -> Survey:
-    return survey(content if isinstance(content, str) else all_text(content), indexes)
+def _text(content: Any) -> str:
+    return content if isinstance(content, str) else all_text(content)
+
+
+def _needs_reading(found: Survey, text: str, context: Context, indexes: Sequence[Index]) -> bool:
+    if not any(found):
+        return False
+    # A record may keep the parts of a name in separate fields, which only a reading puts together.
+    is_plain = isinstance(context.event.content, str)
+    about = _about(context.event, context.state)
+    return not (is_plain and Reader(context.state, indexes).is_irrelevant(found, text, about))
 
 
 def _asked(event: Event) -> str:
