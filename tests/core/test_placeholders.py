@@ -48,8 +48,16 @@ def test_placeholders_are_stable_and_all_restore(session):
 
 
 def test_a_placeholder_resolves_without_its_brackets(session):
-    bare = typed(session, ANA).strip("<>")
-    assert session.check_call("send_email", {"to": bare}).arguments == {"to": ANA}
+    masked = typed(session, ANA)
+    for written in (masked[1:-1], masked[:-1]):
+        assert session.check_call("send_email", {"to": written}).arguments == {"to": ANA}
+
+
+def test_a_shortened_placeholder_is_sent_back_to_the_model(session):
+    masked = typed(session, ANA)
+    for written in ("<EMAIL>", masked[:10] + ">"):
+        assert session.check_call("send_email", {"to": written}).rule == "unknown_placeholder"
+    assert not session.check_call("find_tag", {"tag": "<DIV>"}).held
 
 
 def test_a_placeholder_resolves_against_a_word(session):

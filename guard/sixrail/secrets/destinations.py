@@ -8,11 +8,12 @@ from sixrail.context import Context
 from sixrail.decision import Action, Finding
 from sixrail.events import Call, Channel, Effect, Event
 from sixrail.secrets.masker import Found
-from sixrail.secrets.vault import MODEL, TYPED, Value
+from sixrail.secrets.vault import MODEL, TYPED, VALUES, Value
 
 _CODE_FIELD = re.compile(r"(?i)(?:^|_)(?:command|commands|cmd|sql|script|code|statement|expression)$")
 _QUERY_FIELD = re.compile(r"(?i)(?:^|_)(?:query|filter|where)$")
 _STATEMENT = re.compile(r"(?i)\s*(?:select|insert|update|delete|with|match|merge|create|mutation|query)\b|.*[=']")
+_SHORTENED = re.compile(r"<([A-Z_]{1,40}?)(?:_[0-9a-f]{0,9})?>?")
 _PLAIN = re.compile(r"[\w@.+:/=,%-]*")
 _PLAIN_IN_QUOTES = re.compile(r"[^'\"`$\\\n]*")
 
@@ -32,6 +33,9 @@ def check_destination(context: Context, written_out: list[Found]) -> Iterator[Fi
     keeps_placeholders = context.tool_rule.keeps_placeholders(context.spec)
     by_model = {each.name for each in written_out}
     for key, text in leaves(context.content):
+        if text.startswith("<") and _is_shortened(context, text):
+            reason = "An argument is only part of a placeholder; copy the placeholder whole."
+            findings["unknown_placeholder"] = Finding("secrets", Action.DENY, "unknown_placeholder", reason)
         for name, value in vault.mentions(text):
             if keeps_placeholders and value:
                 continue
@@ -56,6 +60,12 @@ _CHANGES_MEANING = (
 
 def _deny(rule: str, template: str, name: str) -> Finding:
     return Finding("secrets", Action.DENY, rule, template, {"value": f"<{name}>"})
+
+
+def _is_shortened(context: Context, text: str) -> bool:
+    """Small models write `<EMAIL>` for `<EMAIL_1a2b3c4d5e>`, and the tool would take that for an address."""
+    match = _SHORTENED.fullmatch(text)
+    return bool(match and match[1].lower() in context.policy.detect.kinds and context.state.session.count(VALUES))
 
 
 def _unknown(name: str) -> Finding:

@@ -131,7 +131,7 @@ class Masker:
         doubtful = {
             spelling: [kind, value]
             for start, end, kind, value in spans
-            if kind != "email" and (spelling := text[start:end])[0] != "+" and is_distinctive(spelling)
+            if _may_need_cue(kind, spelling := text[start:end]) and is_distinctive(spelling)
         }
         if not doubtful:
             return None
@@ -167,3 +167,9 @@ class Masker:
             return True
         digits = _NOT_DIGIT.sub("", canonical)
         return kind in ("phone", "card", "ssn") and any(_NOT_DIGIT.sub("", entry) == digits for entry in allow)
+
+
+def _may_need_cue(kind: str, spelling: str) -> bool:
+    if kind == "ssn":
+        return "-" not in spelling
+    return kind not in ("email", "iban", "ip") and not spelling.startswith("+")

@@ -95,8 +95,8 @@ class Vault:
             if value.bare and match["open"] and match["close"]:
                 return value.spelling
             before, after = match[0].split(match["name"])
-            if before.endswith("<") and after.startswith(">"):
-                before, after = before[:-1], after[1:]
+            if before.endswith("<") and (after.startswith(">") or match[0] == text):
+                before, after = before[:-1], after.removeprefix(">")
             return before + value.spelling + after
 
         return _FIND.sub(put_back, text)
