@@ -54,7 +54,7 @@ _LAST_GROUP = re.compile(r"[^0-9]+[0-9]+\Z")
 _LOCAL_NUMBER = re.compile(r"\(?(?:[ ()./+-]{0,3}[0-9]){7,15}?(?= |\Z)")
 _WITH_EXTENSION = re.compile(_EXTENSION + "(?![0-9A-Za-z])")
 _PLUS_AND_GROUPS = re.compile(r"\+[1-9][0-9]{0,2}(?:[ -][0-9]{2,4})+[ -][0-9]{4}")
-_INTRODUCED = (" at ", " on ", " to ", " is ", " me ", "contact ", "text ")
+_INTRODUCED = re.compile(r"\b(?:at|on|to|is|me|contact:?|text|registered|my number|(?:desk|office|home|work):)\s\Z")
 _GLUED_CUE = re.compile(r"(?:card|cc|pan|visa|number|no|tel|phone|fax|mobile|ssn)[_-]?\Z")
 
 
@@ -169,7 +169,7 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
         return None
     if cue == "contact":  # a street address and a message's id come after such words too
         street = written.count(" ") == 1 and re.match(" [A-Z][a-z]", text[end : end + 3])
-        cued = not street and (grouped or (len(digits) < 13 and lead_in(text, start).endswith(_INTRODUCED)))
+        cued = not street and (grouped or (len(digits) < 13 and bool(_INTRODUCED.search(lead_in(text, start)))))
     else:
         cued = cue == "phone"
     if cued or _PLUS_AND_GROUPS.fullmatch(written) or phone_label_after(text, end):
