@@ -77,21 +77,19 @@ def early_and_late(guard: Guard) -> dict[str, float]:
     return interleaved(contenders, batches, time.perf_counter)
 
 
-def memory(guard: Guard, sessions: int) -> list[str]:
-    """Resident megabytes after a tenth, a half and all of the sessions."""
-    sizes = []
+def memory(guard: Guard, sessions: int) -> Iterator[tuple[int, float]]:
+    """Resident megabytes after each tenth of the sessions."""
     for number in range(1, sessions + 1):
         session = guard.session(number, principal=Principal(f"user {number}"))
         if (decision := session.check("input", f"I am user{number}@corp.test. Where is my order?")).held:
             raise RuntimeError(decision.reason)
-        if number in (sessions // 10, sessions // 2, sessions):
+        if number % max(1, sessions // 10) == 0:
             pages = int(Path("/proc/self/statm").read_text().split()[1])
-            sizes.append(f"{pages * os.sysconf('SC_PAGE_SIZE') / 2**20:.1f} MB")
-    return sizes
+            yield number, pages * os.sysconf("SC_PAGE_SIZE") / 2**20
 
 
 @contextmanager
-def store_urls() -> Iterator[dict[str, str]]:
+def store_urls(only: str | None) -> Iterator[dict[str, str]]:
     """PostgreSQL is the test suite's throwaway server, which does not wait for the disk."""
     sys.path.append(str(Path(__file__).parents[1] / "tests"))
     import pytest
@@ -103,26 +101,25 @@ def store_urls() -> Iterator[dict[str, str]]:
             "SQLite": f"sqlite:///{stack.enter_context(tempfile.TemporaryDirectory())}/state.db",
         }
         try:
-            urls["PostgreSQL"] = stack.enter_context(Postgres()).new_database()
+            if only in (None, "postgresql"):
+                urls["PostgreSQL"] = stack.enter_context(Postgres()).new_database()
         except pytest.skip.Exception as missing:
             print(f"PostgreSQL is left out: it {missing}.")
-        yield urls
+        yield {name: url for name, url in urls.items() if only in (None, name.lower())}
 
 
-def main(sessions: int = 0) -> None:
-    times, sizes = [], []
-    with store_urls() as urls:
+def main(sessions: int = 0, only: str | None = None) -> None:
+    times = []
+    with store_urls(only) as urls:
         for name, url in urls.items():
             with closing(open_store(url, key="a passphrase for benchmarks")) as store:
                 if not sessions:
                     early, late = early_and_late(Guard(store=store)).values()
                     times.append([name, duration(early), duration(late), f"{late / early:.2f}x"])
                 elif store.durable:
-                    sizes.append([name, *memory(Guard(store=store), sessions)])
-    if sessions:
-        header = ["Store", *(f"{sessions // part:,} sessions" for part in (10, 2, 1))]
-        print_table("Resident memory", header, sizes)
-    else:
+                    for done, megabytes in memory(Guard(store=store), sessions):
+                        print(f"{name}: {megabytes:.1f} MB resident after {done:,} sessions", flush=True)
+    if times:
         header = ["Store", f"Turn {EARLY}", f"Turn {LATE:,}", "Ratio"]
         print_table("A turn of six events with a 4 KB result (target: 1.5x at most)", header, times)
 
@@ -130,4 +127,5 @@ def main(sessions: int = 0) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sessions", type=int, default=0, help="measure memory over this many sessions instead")
-    main(parser.parse_args().sessions)
+    parser.add_argument("--only", choices=["memory", "sqlite", "postgresql"], help="one store")
+    main(**vars(parser.parse_args()))

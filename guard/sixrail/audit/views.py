@@ -28,7 +28,8 @@ def describe(entry: Entry, tools: Mapping[str, str], *, with_session: bool) -> I
         words += [f"{'host':8}", f"{entry['kind']:11}"]
     if "tool" in entry:
         words.append(tools.get(entry["tool"], entry["tool"]))
-    words += [f"{name}={value}" for name, value in entry.get("facts", {}).items() if name not in _FOR_METRICS]
+    facts = entry.get("facts", {})
+    words += [f"{name}={value}" for name, value in facts.items() if name not in _FOR_METRICS and value is not None]
     yield "  ".join(words).rstrip()
     for finding in entry.get("findings", ()):
         yield f"{'':10}{finding['check']}/{finding['rule']}: {_without_details(finding['reason'])}"
@@ -76,7 +77,7 @@ def summarise(entries: Iterable[Entry]) -> dict[str, Any]:
 
 
 def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
-    yield f"{summary['records']:,} records in {summary['sessions']:,} sessions"
+    yield f"Records: {summary['records']:,}  Sessions: {summary['sessions']:,}"
     if not summary["records"]:
         return
     yield f"From {summary['from']} to {summary['to']}"

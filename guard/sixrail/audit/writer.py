@@ -27,6 +27,7 @@ class AuditLog(ForkAware):
         self._name, self._sync = str(self.path), sync
         self._lock = threading.Lock()
         self._file: FileIO | None = None
+        self._last_session: tuple[str | None, str] = (None, "")
         self._inode, self._size, self._head = -1, -1, START
         try:
             is_new = not self.path.exists() or not self.path.stat().st_size
@@ -41,7 +42,10 @@ class AuditLog(ForkAware):
         entry: dict[str, Any] = {"time": record.time, "kind": record.kind, "policy": record.policy}
         pseudonym = self._keys.pseudonym
         if record.session is not None:
-            entry["session"] = pseudonym(record.session)
+            session, hashed = self._last_session
+            if session != record.session:
+                session, hashed = self._last_session = record.session, pseudonym(record.session)
+            entry["session"] = hashed
         if record.channel:
             entry["turn"], entry["channel"], entry["action"] = record.turn, record.channel, record.action
         if record.shadow:
