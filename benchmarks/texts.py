@@ -149,6 +149,7 @@ _REPEATED = {
     "spelled at": "a [at] b [dot] ",
     "digits": "1",
     "spaced digits": "4 ",
+    "spaced dashes": "- ",
     "digit groups": "4111 ",
     "cued numbers": "call 12 34 5 ",
     "plus signs": "+1 ",

@@ -75,7 +75,8 @@ _MARKUP = re.compile(
 SPACED_UNIT = r"[A-Za-z0-9@.+_-][ \n]"
 SPACED = rf"(?:{SPACED_UNIT}){{5}}|-@-"
 _SPACED = re.compile(
-    rf"(?<![A-Za-z0-9])(?:(?:{SPACED_UNIT}){{5,}}[A-Za-z0-9]|(?:[a-z0-9.]-){{1,64}}+@(?:-[a-z0-9.]){{4,}})(?![A-Za-z0-9])"
+    rf"(?<![A-Za-z0-9])(?:(?:{SPACED_UNIT}){{5,}}+(?:[A-Za-z0-9](?![A-Za-z0-9]))?"
+    r"|(?:[a-z0-9.]-){1,64}+@(?:-[a-z0-9.](?![A-Za-z0-9])){4,}+)"
 )
 
 
@@ -140,8 +141,10 @@ def close_up(reading: Reading) -> Reading:
     """Join characters that are s p a c e d out."""
     text, pieces, done = reading.text, [], 0
     for run in _SPACED.finditer(text):
-        pieces += [text[done : run.start() + 1], *run[0][1:-1]]
-        done = run.end() - 1
+        spaced = run[0].rstrip("@.+_- \n")  # trimmed here, since backtracking over a long row of dashes is quadratic
+        if len(spaced) > 10:
+            pieces += [text[done : run.start() + 1], *spaced[1:-1]]
+            done = run.start() + len(spaced) - 1
     if not pieces:
         return reading
     pieces.append(text[done:])
