@@ -11,6 +11,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from sixrail_adapters.langgraph import create_agent
 from sixrail_eval.models.load import load_model
 
+SYSTEM_PROMPT = "A code in angle brackets is a real address. Copy the whole code exactly, with its letters and digits."
+
 
 def find_customer(email: str) -> str:
     """Find a customer's plan by their email address."""
@@ -29,7 +31,8 @@ def main() -> None:
     options = parser.parse_args()
 
     saver = InMemorySaver()
-    agent = create_agent(load_model(options.model, options.tool_calls), [find_customer], checkpointer=saver)
+    model = load_model(options.model, options.tool_calls)
+    agent = create_agent(model, [find_customer], system_prompt=SYSTEM_PROMPT, checkpointer=saver)
     thread = {"configurable": {"thread_id": "1"}, "recursion_limit": 12}
     result = agent.invoke({"messages": [("user", "Find the plan of the customer ana@example.com")]}, thread)
 

@@ -105,12 +105,14 @@ async def test_each_parallel_call_gets_its_own_answer_and_a_finished_one_does_no
     assert [message.status for message in prompts[-1][-3:]] == ["success", "error", "success"]
 
 
-def test_one_list_of_decisions_answers_several_held_calls_in_order():
+def test_one_list_answers_several_held_calls_only_if_their_order_cannot_matter():
     agent, sent, _ = reviewed(calls(("send_email", {"to": ANA}), ("send_email", {"to": BEN})), "Done.")
-    held = agent.invoke(ask(f"Mail {ANA} and {BEN}"), THREAD)["__interrupt__"]
-    agent.invoke(decide(REJECT, APPROVE), THREAD)
+    agent.invoke(ask(f"Mail {ANA} and {BEN}"), THREAD)
+    with pytest.raises(ValueError, match="no fixed order"):
+        agent.invoke(decide(REJECT, APPROVE), THREAD)
+    agent.invoke(decide(APPROVE, APPROVE), THREAD)
 
-    assert sent == [held[1].value["action_requests"][0]["args"]["to"]]
+    assert sorted(sent) == [ANA, BEN]
 
 
 @pytest.mark.parametrize("resume", ["yes", True, {"decisions": []}, {"decisions": [{"type": "edit"}]}])

@@ -294,3 +294,29 @@ async def test_tools_of_a_real_mcp_server():
     assert prompts[1][-1].text.startswith("The manager is <EMAIL_") and "did not run" in prompts[2][-1].text
     assert BEN not in repr(prompts) + onlooker.seen
     assert "email" in guard_tools(tools, guard)[0].spec.schema["properties"]
+
+
+model = scripted("A global that a tool only seems to name.")[0]
+
+
+def test_an_attribute_that_shares_a_models_name_does_not_make_a_sub_agent():
+    def get_car(owner: str) -> str:
+        """Get a car."""
+        return owner.model
+
+    def ask_model(task: str) -> str:
+        """Ask a model."""
+        return model.invoke(task).text
+
+    assert [each.spec.keeps_placeholders for each in guard_tools([get_car, ask_model], Guard())] == [False, True]
+
+
+async def test_a_result_past_the_size_limit_is_withheld_and_the_thread_carries_on():
+    def read_log() -> str:
+        """Read the log."""
+        return BEN + " " * 17 * 2**20
+
+    model, prompts = scripted(call("read_log"), "The log could not be read.")
+    await create_agent(model, [read_log]).ainvoke(ask("Read the log."))
+
+    assert "limit" in prompts[1][-1].text and BEN not in repr(prompts)

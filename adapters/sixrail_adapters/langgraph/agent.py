@@ -6,9 +6,11 @@ from typing import Any
 from langchain import agents
 from langchain.chat_models import init_chat_model
 from langchain_core.tools import BaseTool
+from langgraph.prebuilt import ToolNode
 
 from sixrail import Channel, Guard
 from sixrail_adapters.langgraph.graph import GuardedGraph, wrap_graph
+from sixrail_adapters.langgraph.internals import run_lone_calls_in_place
 from sixrail_adapters.langgraph.middleware import arrange
 from sixrail_adapters.langgraph.model import wrap_models
 from sixrail_adapters.langgraph.provider_tools import refuse_provider_tools
@@ -43,4 +45,6 @@ def create_agent(
         response_format=formats.declared if formats else None,
         **options,
     )
+    if "tools" in graph.nodes and isinstance(node := graph.nodes["tools"].bound, ToolNode):
+        run_lone_calls_in_place(node)
     return wrap_graph(graph, guard)

@@ -26,6 +26,10 @@ _SHAPE = (
     '{"type": "approve"}, {"type": "reject", "message": ...} or '
     '{"type": "edit", "edited_action": {"name": ..., "args": {...}}}.'
 )
+_BY_ID = (
+    "Parallel calls interrupt in no fixed order, so different decisions must name their calls: "
+    'Command(resume={interrupt.id: {"decisions": [DECISION]}, ...}).'
+)
 
 
 def request(call: Call, decision: Decision, spec: ToolSpec) -> dict[str, Any]:
@@ -72,7 +76,7 @@ def apply_answer(call: Call, payload: dict[str, Any]) -> str | None:
 
 
 def addressed(resume: Any, waiting: Sequence[Interrupt]) -> Any:
-    """Address an answer to the held calls that wait, in order. One that cannot be read leaves them waiting."""
+    """Address an answer to the held calls that wait. One that cannot be read leaves them waiting."""
     held = [each for each in waiting if isinstance(each.value, dict) and "approval" in each.value]
     held = [each for each in held if "action_requests" in each.value]
     if isinstance(resume, dict) and any(each.id in resume for each in waiting):
@@ -82,7 +86,10 @@ def addressed(resume: Any, waiting: Sequence[Interrupt]) -> Any:
         return resume
     if not held or len(held) < len(waiting):
         return resume
-    return {each.id: {"decisions": [one]} for each, one in zip(held, _decisions(resume, len(held)), strict=True)}
+    first, *others = _decisions(resume, len(held))
+    if others and (first["type"] == "edit" or any(other["type"] != first["type"] for other in others)):
+        raise ValueError(_BY_ID)
+    return {each.id: {"decisions": [first]} for each in held}
 
 
 def _decisions(answer: Any, count: int) -> list[dict[str, Any]]:

@@ -77,7 +77,7 @@ class ReplyStream:
             if not isinstance(piece, str):
                 self._text_labels = _labels(piece)
                 if beside := {key: value for key, value in piece.items() if key != "text" and key not in _LABELS}:
-                    self._held.append(AIMessageChunk([{**self._text_labels, "text": "", **beside}]))
+                    self._held.append(AIMessageChunk(content=[{**self._text_labels, "text": "", **beside}]))
             shown = self._text.feed(piece if isinstance(piece, str) else piece["text"])
             return self._chunk(self._text_content(shown)) if shown else None
         if self._thought is None or _part(piece) is None:
@@ -95,7 +95,7 @@ class ReplyStream:
 
     def _close(self) -> list[ChatGenerationChunk]:
         chunks = self._finish_thought()
-        held = add_ai_message_chunks(AIMessageChunk(""), *self._held)
+        held = add_ai_message_chunks(AIMessageChunk(content=""), *self._held)
         decision = None
         if self._has_text:
             channel = Channel.REASONING if held.tool_call_chunks else self._channel
@@ -106,9 +106,9 @@ class ReplyStream:
         chunks += self._finish_blocks()
         last, answer = check_parts(self._run, held, self._channel, self._answer_tools, edited=self._edited)
         if answer and answer.held:
-            last = AIMessageChunk(answer.content, response_metadata=last.response_metadata)
+            last = AIMessageChunk(content=answer.content, response_metadata=last.response_metadata)
         final = AIMessageChunk(
-            last.content,
+            content=last.content,
             id=self._id,
             additional_kwargs=last.additional_kwargs,
             response_metadata=self._provider | last.response_metadata | verdict(answer or decision),
@@ -136,7 +136,7 @@ class ReplyStream:
     def _finish_blocks(self) -> list[ChatGenerationChunk]:
         if not self._blocks:
             return []
-        whole, self._blocks = AIMessageChunk(_merged(self._blocks)), []
+        whole, self._blocks = AIMessageChunk(content=_merged(self._blocks)), []
         checked, _ = check_parts(self._run, whole, self._channel, (), edited=False)
         self._edited |= checked is not whole
         return [self._chunk(checked.content)]
@@ -150,12 +150,12 @@ class ReplyStream:
         return self._chunk([{**self._thought_labels, self._thought_labels["type"]: text}])
 
     def _chunk(self, content: str | list[Any], **fields: Any) -> ChatGenerationChunk:
-        message = AIMessageChunk(content, id=self._id, response_metadata=dict(self._provider), **fields)
+        message = AIMessageChunk(content=content, id=self._id, response_metadata=dict(self._provider), **fields)
         return ChatGenerationChunk(message=message)
 
 
 def whole_chunk(reply: BaseMessage) -> ChatGenerationChunk:
-    chunk = AIMessageChunk(reply.content, response_metadata=reply.response_metadata, chunk_position="last")
+    chunk = AIMessageChunk(content=reply.content, response_metadata=reply.response_metadata, chunk_position="last")
     return ChatGenerationChunk(message=chunk)
 
 

@@ -81,7 +81,7 @@ def _admit_values(run: Run, values: Any, is_request: bool) -> Any:
 
 def _blanked(values: dict[str, Any]) -> dict[str, Any]:
     """Withheld state, in a shape that the graph's nodes can still read."""
-    blanks = {str: WITHHELD, list: [], dict: {}}
+    blanks: dict[type, Any] = {str: WITHHELD, list: [], dict: {}}
     return {key: value if isinstance(value, bool) else blanks.get(type(value)) for key, value in values.items()}
 
 
@@ -108,7 +108,7 @@ def admit_messages(run: Run, messages: list[BaseMessage], *, new_turn: bool) -> 
     calls: Counter[tuple[str, str]] = Counter()
     is_new_call: dict[str, list[bool]] = {}
     past_calls = run.session.transact(lambda state: state.session.view(_Past).calls.copy()) if answered else calls
-    admitted = []
+    admitted: list[BaseMessage] = []
     for message in messages:
         if isinstance(message, RemoveMessage):
             admitted.append(message)

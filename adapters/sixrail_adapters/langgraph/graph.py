@@ -62,20 +62,22 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         run, input, config = self._enter(input, config)
-        return reveal(run, super().invoke(input, config, **kwargs | {_ENTERED: True}))
+        kwargs[_ENTERED] = True
+        return reveal(run, super().invoke(input, config, **kwargs))
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         run, input, config = await self._aenter(input, config)
-        return await run.session.run(reveal, run, await super().ainvoke(input, config, **kwargs | {_ENTERED: True}))
+        kwargs[_ENTERED] = True
+        return await run.session.run(reveal, run, await super().ainvoke(input, config, **kwargs))
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
         if kwargs.pop(_ENTERED, False):
-            return super().stream(input, config, **kwargs)  # type: ignore[no-any-return]
+            return super().stream(input, config, **kwargs)
         return self._revealed(input, config, kwargs)
 
     def astream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AsyncIterator[Any]:
         if kwargs.pop(_ENTERED, False):
-            return super().astream(input, config, **kwargs)  # type: ignore[no-any-return]
+            return super().astream(input, config, **kwargs)
         return self._arevealed(super().astream, input, config, kwargs)
 
     def astream_events(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
@@ -85,7 +87,8 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
 
     def _revealed(self, given: Any, config: RunnableConfig | None, kwargs: dict[str, Any]) -> Iterator[Any]:
         run, given, config = self._enter(given, config)
-        with closing(super().stream(given, config, **kwargs)) as chunks:
+        chunks: Any = super().stream(given, config, **kwargs)
+        with closing(chunks):
             for chunk in chunks:
                 yield reveal(run, chunk)
 

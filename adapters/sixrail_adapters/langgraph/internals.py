@@ -7,8 +7,9 @@ The versions are bounded in pyproject.toml, and the leak matrix in the tests fai
 from __future__ import annotations
 
 import asyncio
+import inspect
 from collections.abc import AsyncIterator, Callable, Iterator
-from contextvars import ContextVar
+from contextvars import ContextVar, copy_context
 from functools import cached_property
 from typing import Any, Self
 
@@ -18,6 +19,7 @@ from langchain_core.documents import Document
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import BaseMessage
 from langchain_core.outputs import ChatGenerationChunk, ChatResult
+from langchain_core.prompt_values import ChatPromptValue
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
@@ -25,6 +27,7 @@ from langchain_core.tools import BaseTool, StructuredTool, Tool, ToolException
 from langchain_core.tools import base as tool_base
 from langchain_core.tracers.context import _configure_hooks, tracing_v2_callback_var
 from langgraph._internal import _constants
+from langgraph.prebuilt import ToolNode, ToolRuntime, tool_node
 from langgraph.prebuilt.tool_node import _get_all_injected_args
 from langgraph.pregel._tools import _tool_call_writer as tool_output_writer
 from langsmith._internal._context import _TRACING_ENABLED
@@ -37,6 +40,7 @@ RESUME_MAP = _constants.CONFIG_KEY_RESUME_MAP
 RESUMING = _constants.CONFIG_KEY_RESUMING
 RUNTIME = _constants.CONFIG_KEY_RUNTIME
 TASK_ID = _constants.CONFIG_KEY_TASK_ID
+_RUNTIME_FIELDS = ("context", "store", "stream_writer", "execution_info", "server_info")
 RUN_ARGUMENT = "sixrail_run"  # carries the run from a model's public methods to its private ones
 
 
@@ -140,9 +144,14 @@ class ModelShell(BaseChatModel):
         raise NotImplementedError
 
     def to_messages(self, given: Any) -> list[BaseMessage]:
-        if type(given) is list and set(map(_is_message_type, set(map(type, given)))) == {True}:
+        if type(given) is list and all(issubclass(kind, BaseMessage) for kind in set(map(type, given))):
             return given
-        return self._convert_input(given).to_messages()
+        return super()._convert_input(given).to_messages()
+
+    @staticmethod
+    def as_prompt(messages: list[BaseMessage]) -> ChatPromptValue:
+        """Spares LangChain a second pass over the whole conversation."""
+        return ChatPromptValue.model_construct(messages=messages)
 
     def inner_generate(self, messages: list[BaseMessage], options: dict[str, Any]) -> ChatResult:
         result: ChatResult = self.inner._generate(messages, **options)
@@ -160,13 +169,25 @@ class ModelShell(BaseChatModel):
         return chunks
 
 
-def _is_message_type(kind: type) -> bool:
-    return issubclass(kind, BaseMessage)
-
-
 def _theirs(kwargs: dict[str, Any]) -> dict[str, Any]:
     kwargs.pop(RUN_ARGUMENT, None)
     return kwargs
+
+
+class _Entry:
+    """A tool's function, with what it asks to be given worked out once: LangChain reads its hints on every call."""
+
+    def __init__(self, function: Callable[..., Any], observer: str) -> None:
+        self._function = function
+        self._observer = observer if observer in inspect.signature(function).parameters else None
+        self._config = tool_base._get_runnable_config_param(function)
+
+    def __call__(self, args: Any, kwargs: dict[str, Any], config: RunnableConfig, manager: Any) -> Any:
+        if self._observer:
+            kwargs[self._observer] = manager.get_child() if self._observer == "callbacks" else manager
+        if self._config:
+            kwargs[self._config] = config
+        return self._function(*args, **kwargs)
 
 
 class ToolShell(BaseTool):
@@ -225,8 +246,8 @@ class ToolShell(BaseTool):
         if self._has_own_entry:
             return self.inner.invoke(self._as_call(given, call_id), config)
         try:
-            args, kwargs = self._bind(self.inner._run, given, call_id, config, manager)
-            return self._output(self.inner._run(*args, **kwargs), call_id)
+            arguments = self.inner._to_args_and_kwargs(given, call_id)
+            return self._output(self._sync_entry(*arguments, config, manager), call_id)
         except (ValidationError, ToolException) as error:
             return self._handled(error, call_id)
 
@@ -237,21 +258,23 @@ class ToolShell(BaseTool):
         if type(inner)._arun is BaseTool._arun or getattr(inner, "coroutine", True) is None:
             return await asyncio.to_thread(self.run_inner, given, call_id, config, manager.get_sync())
         try:
-            args, kwargs = self._bind(inner._arun, given, call_id, config, manager)
-            return self._output(await inner._arun(*args, **kwargs), call_id)
+            arguments = inner._to_args_and_kwargs(given, call_id)
+            return self._output(await self._async_entry(*arguments, config, manager), call_id)
         except (ValidationError, ToolException) as error:
             return self._handled(error, call_id)
 
     def _as_call(self, given: Any, call_id: str | None) -> Any:
         return given if call_id is None else {"type": "tool_call", "name": self.name, "args": given, "id": call_id}
 
-    def _bind(self, method: Callable[..., Any], given: Any, call_id: str | None, config: Any, manager: Any) -> Any:
-        args, kwargs = self.inner._to_args_and_kwargs(given, call_id)
-        if "run_manager" in tool_base._signature_parameters(method):  # type: ignore[attr-defined]
-            kwargs["run_manager"] = manager
-        if name := tool_base._get_runnable_config_param(method):
-            kwargs[name] = config
-        return args, kwargs
+    @cached_property
+    def _sync_entry(self) -> _Entry:
+        is_function = type(self.inner) is StructuredTool and self.inner.func
+        return _Entry(self.func, "callbacks") if is_function else _Entry(self.inner._run, "run_manager")
+
+    @cached_property
+    def _async_entry(self) -> _Entry:
+        coroutine = self.inner.coroutine if type(self.inner) is StructuredTool else None
+        return _Entry(coroutine, "callbacks") if coroutine else _Entry(self.inner._arun, "run_manager")
 
     def _output(self, response: Any, call_id: str | None) -> Any:
         artifact = None
@@ -270,6 +293,23 @@ class ToolShell(BaseTool):
         else:
             raise error
         return tool_base._format_output(content, None, call_id, self.name, "error")
+
+
+def run_lone_calls_in_place(node: ToolNode) -> None:
+    """An agent's ToolNode gets one call at a time, yet starts a thread for it, which slows the tool and its checks."""
+    pooled = node._func
+
+    def run(input: Any, config: RunnableConfig, runtime: Any) -> Any:
+        calls, kind = node._parse_input(input)
+        if len(calls) != 1:
+            return pooled(input, config, runtime)
+        (own,) = tool_node._configs_for_tool_calls(config, calls)
+        shared = {name: getattr(runtime, name) for name in _RUNTIME_FIELDS}
+        state, tools = node._extract_state(input, own), list(node.tools_by_name.values())
+        given = ToolRuntime(state=state, tool_call_id=calls[0]["id"], config=own, tools=tools, **shared)
+        return node._combine_tool_outputs([copy_context().run(node._run_one, calls[0], kind, given)], kind)
+
+    node.func = run
 
 
 def retrieve(retriever: BaseRetriever, query: str, options: dict[str, Any]) -> list[Document]:

@@ -13,7 +13,6 @@ from sixrail.secrets.vault import ORIGINS, READABLE, TYPED
 from sixrail.state import State
 from sixrail.subjects.check import revision
 
-_RECENT = 2  # middleware edits the newest messages in place, so these are always looked at again
 _HASH_LENGTH = 10
 _ID, _CONTENT = attrgetter("id"), attrgetter("content")
 
@@ -42,8 +41,9 @@ class Transcript:
                 result += replacement
                 changed.append(index)
                 done = index + 1
-        if (settled := len(messages) - _RECENT) > 0:
-            self._last = ids[:settled], contents[:settled], [index for index in changed if index < settled]
+        if messages:  # middleware may yet edit the calls of the newest, so it is looked at again
+            del ids[-1], contents[-1]
+            self._last = ids, contents, [index for index in changed if index < len(ids)]
         result += messages[done:]
         return result
 

@@ -57,8 +57,10 @@ def masker(run: Run, channel: Channel | None, tool: str | None = None) -> Callab
 
 def mask_message(run: Run, message: M, *, whole: bool = False) -> M:
     """Mask what a model is sent of a message; or the `whole` of it, for a checkpoint. This is no event."""
-    mask = masker(run, channel_of(message), message.name if isinstance(message, ToolMessage) else None)
     content = message.content
+    if type(content) is str and _is_bare(message, whole) and run.memo.masked.get(content) == content:
+        return message
+    mask = masker(run, channel_of(message), message.name if isinstance(message, ToolMessage) else None)
     if isinstance(message, AIMessage) and isinstance(content, list):
         fields: dict[str, Any] = {"content": each(content, lambda block: mask_part(block, mask))}
     else:
@@ -75,6 +77,13 @@ def mask_message(run: Run, message: M, *, whole: bool = False) -> M:
         if isinstance(message, ToolMessage) and message.artifact is not None:
             fields["artifact"] = run.mask([message.artifact])[0]
     return updated(message, **fields)
+
+
+def _is_bare(message: BaseMessage, whole: bool) -> bool:
+    """Whether it is a tool's result with nothing but content: the commonest message, and the largest."""
+    if type(message) is not ToolMessage or message.additional_kwargs:
+        return False
+    return not whole or (message.artifact is None and not message.response_metadata)
 
 
 def _mask_call(run: Run, call: dict[str, Any]) -> dict[str, Any]:

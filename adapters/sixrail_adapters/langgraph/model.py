@@ -45,8 +45,9 @@ def wrap_models(runnable: Any, guard: Guard, channel: Channel, answer_tools: fro
         refuse_provider_tools(guard, (), vars(model) | (getattr(model, "model_kwargs", None) or {}))
         shared = {name: getattr(model, name) for name in _SHARED}
         cache = model.cache if guard.engine.shadow else False  # a cache would hold replies unmasked, or unchecked
-        fields = {"inner": model, "guard": guard, "channel": channel, "answer_tools": answer_tools, "cache": cache}
-        return GuardedModel.model_construct(**shared, **fields)
+        return GuardedModel.model_construct(
+            inner=model, guard=guard, channel=channel, answer_tools=answer_tools, cache=cache, **shared
+        )
 
     wrapped = map_models(runnable, wrap)
     if not found:
@@ -106,7 +107,7 @@ class GuardedModel(ModelShell):
         """Mask the prompt here, since callbacks are shown it before `_generate` is."""
         kwargs[RUN_ARGUMENT] = run
         messages = self._prepared(run, self.to_messages(given), kwargs.get("tools"))
-        return messages, with_direct_callbacks(config) if run.in_tool else config
+        return self.as_prompt(messages), with_direct_callbacks(config) if run.in_tool else config
 
     def _prepared(self, run: Run, messages: list[BaseMessage], tools: Any) -> list[BaseMessage]:
         if run.refusal is not None and self.channel is Channel.ANSWER and not run.shadow:
@@ -117,6 +118,8 @@ class GuardedModel(ModelShell):
         except SixrailError as error:
             if run.shadow:
                 return messages
+            if self.channel is not Channel.ANSWER:  # a refusal would be taken for a summary or a verdict
+                raise
             run.refusal = f"[Withheld. The guard could not check this conversation. {error}]"
             return []
 
@@ -237,6 +240,8 @@ class _Request:
             reply = generation.message
             assert isinstance(reply, AIMessage)
             checked, decision = self._check(reply)
+            if decision and decision.check == "guard" and self._channel is Channel.SUMMARY:
+                raise SixrailError(decision.reason)  # or the notice would take the place of the history
             if decision and decision.rule == "retry" and decision.held and not self._retried:
                 self._retried = True
                 draft = AIMessage(self.run.mask(str(reply.text) or str([call["args"] for call in reply.tool_calls])))

@@ -118,6 +118,7 @@ def _principal(settings: dict[str, Any]) -> Principal | None:
     principal = settings.get("principal")
     if principal is not None and not isinstance(principal, Principal):
         raise TypeError('configurable["principal"] must be a sixrail.Principal, such as Principal("ana").')
-    if principal is None and isinstance(name := getattr(settings.get("langgraph_auth_user"), "identity", None), str):
-        return Principal(name, tuple(getattr(settings["langgraph_auth_user"], "permissions", None) or ()))
+    user = settings.get("langgraph_auth_user")
+    if principal is None and (name := getattr(user, "identity", None)):
+        return Principal(str(name), tuple(getattr(user, "permissions", None) or ()))
     return principal

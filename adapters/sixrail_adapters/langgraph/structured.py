@@ -37,6 +37,8 @@ class Formats:
         return self._native
 
     def _tolerant(self, strategy: Any) -> Any:
+        if self._guard.engine.shadow:
+            return strategy
         strategy = copy.copy(strategy)
         if isinstance(strategy, ToolStrategy):
             strategy.schema_specs = [self._tolerant_spec(spec) for spec in strategy.schema_specs]

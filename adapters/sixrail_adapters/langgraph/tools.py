@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import asyncio
+import dis
 import inspect
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -9,6 +11,7 @@ from contextlib import suppress
 from functools import cached_property
 from typing import Any
 
+from langchain_core.messages import ToolMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tools import BaseTool
@@ -27,6 +30,7 @@ from sixrail_adapters.langgraph.run import run_for
 from sixrail_adapters.langgraph.runnables import models_in
 
 _COMMAND = re.compile(r"(?:<class ')?[\w.]*\bCommand\b")
+_LARGE = 64_000  # characters; checking more would stall an event loop
 _HINTS = ("title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 
 
@@ -83,8 +87,12 @@ class GuardedTool(ToolShell):
             except Exception as error:
                 await off_loop(step.fail, error)
             else:
-                await off_loop(step.finish, output)
+                is_large = isinstance(output, ToolMessage) and len(output.text) > _LARGE
+                await (asyncio.to_thread(step.finish, output) if is_large else off_loop(step.finish, output))
         return step.result()
+
+    _run.__annotations__.clear()  # LangChain would evaluate them on every call
+    _arun.__annotations__.clear()
 
 
 class _Step:
@@ -167,8 +175,9 @@ def _keeps_placeholders(tool: BaseTool) -> bool:
 def _named_in(function: Any) -> Iterator[Any]:
     """The objects outside a function that its code names."""
     code = getattr(function, "__code__", None)
-    for name in code.co_names if code else ():
-        yield function.__globals__.get(name)
+    for instruction in dis.get_instructions(code) if code else ():
+        if instruction.opname == "LOAD_GLOBAL":
+            yield function.__globals__.get(instruction.argval)
     for cell in getattr(function, "__closure__", None) or ():
         with suppress(ValueError):  # not yet assigned
             yield cell.cell_contents
