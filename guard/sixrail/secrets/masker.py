@@ -149,7 +149,7 @@ class Masker:
         """Scan all leaves in one pass, each behind its key so that the key can act as a cue."""
         lines = [f"{key[-_KEY_LENGTH:]}: {text}" if key else text for key, text in pairs]
         by_leaf: list[list[Span]] = [[] for _ in pairs]
-        spans = self.find(_SEPARATOR.join(lines), learn=learn)
+        spans = self.find(_SEPARATOR.join([*lines, ""]), learn=learn)
         starts = list(accumulate((len(line) + len(_SEPARATOR) for line in lines), initial=0)) if spans else []
         for start, end, kind, value in spans:
             index = bisect_right(starts, start) - 1
