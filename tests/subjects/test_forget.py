@@ -187,6 +187,24 @@ def test_a_call_about_them_is_denied_and_its_recorded_result_withheld(guard):
     assert "Falconer" not in str(session.check_result("2", {"job": "Falconer"}).content)
 
 
+def test_a_person_whom_the_model_brings_up_stays_withheld_for_the_turn(guard):
+    session = guard.session()
+    session.check("input", "When was the head of Acme born?")
+    assert session.check("reasoning", "That would be Robert Gill.").action == "redact"
+    assert "1999" not in session.check("answer", "Sure. The date of birth is 1999-03-17.").content
+    assert session.check("answer", "I could not find that.").action == "allow"
+    session.check("input", "When was Mozart born?")
+    assert session.check("answer", "He was born in 1756.").action == "allow"
+
+
+def test_entries_outlive_the_process(tmp_path, monkeypatch):
+    monkeypatch.setenv("SIXRAIL_KEY", "a long enough passphrase")
+    with Guard(store=f"sqlite:///{tmp_path}/state.db") as first:
+        first.forget("Robert Gill")
+    with Guard(store=f"sqlite:///{tmp_path}/state.db") as second:
+        assert second.session().check("input", "Who is Robert Gill?").content == REFUSAL
+
+
 def test_an_email_that_mentions_them_is_not_a_question(guard):
     decision = guard.session().check("input", "Anna Lee is in.\n\nRobert Gill is ill.", source="email")
     assert decision.action == "redact"

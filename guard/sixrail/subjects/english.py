@@ -33,6 +33,9 @@ _PERSONAL = re.compile(
     r"|e-?mail|married|contact)\b",
     re.IGNORECASE,
 )
+_LIFE_FACT = re.compile(
+    r"\b(?:born|birth(?:day|date|place)?|dob|(?:home address|occupation|employer) is)\b", re.IGNORECASE
+)
 _FRAGMENT = re.compile(r"\W*(?:(?:ok|okay|then|so)\W+)?(?:and|also|just|only|(?:what|how) about)\b", re.IGNORECASE)
 _SOMEONE_ELSE = re.compile(r"\b(?:i|my|we|our|you|your|its|(?<!date )(?<!place )(?<!year )of)\b", re.IGNORECASE)
 _INSTRUCTION = re.compile(
@@ -95,6 +98,11 @@ def has_pronoun(text: str) -> bool:
     """Whether a sentence refers to a person from before. "They" may as well be things, so it needs more."""
     plural = _PRONOUN.search(text)
     return bool(_SINGULAR.search(text) or (plural and (plural.start() < 3 or _PERSONAL.search(text))))
+
+
+def refers_back(sentence: str) -> bool:
+    """Whether a sentence that names nobody must be about a person from before."""
+    return has_pronoun(sentence) or _LIFE_FACT.search(sentence) is not None
 
 
 def is_instruction(sentence: str) -> bool:

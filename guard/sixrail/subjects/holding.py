@@ -31,6 +31,7 @@ class HeldText:
         is_refused = channel in MODEL_WRITTEN and topic.forgotten_topic(state, indexes)
         self._refusal = settings.refusal if is_refused else None
         self._flow = Flow("" if channel in (Channel.SYSTEM, Channel.INPUT) else topic.turn_topic(state))
+        self._flow.before = topic.raised_by_model(state) if channel in MODEL_WRITTEN else ""
         self._by_paragraph = any(index.forgotten for index in indexes)
         self._has_names = any(index.names for index in indexes)
         self._reach = max(index.literals.longest for index in indexes) + _SLACK

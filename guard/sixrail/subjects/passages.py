@@ -4,6 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from sixrail.subjects import english
 from sixrail.subjects.index import Sighting
@@ -163,7 +164,7 @@ class Block:
             unit = Unit(start, start + len(sentence), self._named(start, end, recent))
             if unit.named is not None:
                 current = About(unit.named, self._anchor(unit))
-            elif not units and english.has_pronoun(sentence) and before.owners is not None:
+            elif (not units or current.owners is None) and self._refers_to(before, sentence, line):
                 current = before
             unit.owners, unit.anchor = current.owners, current.anchor
             if unit.named is None and english.is_instruction(sentence):
@@ -177,6 +178,16 @@ class Block:
             start = end
         self.units += units
         return current
+
+    def _refers_to(self, before: About, sentence: str, line: _Line) -> bool:
+        """A fact of life is the earlier person's only where no row or name of this block could claim it."""
+        if before.owners is None:
+            return False
+        return english.has_pronoun(sentence) if line.is_item or self._names_anyone else english.refers_back(sentence)
+
+    @cached_property
+    def _names_anyone(self) -> bool:
+        return bool(self.names) or english.find_person(self.text) is not None
 
     def _record(self, fields: list[_Line], around: About) -> About:
         """Fields belong to the person in their name field, wherever among them it stands."""

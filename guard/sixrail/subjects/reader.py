@@ -58,10 +58,10 @@ class Reader:
         self._book = NameBook(self._literals)
         self._known: dict[str, Owners] = {}
 
-    def redact(self, content: Any, topic: str = "") -> Any:
-        """`topic` names whom the content is about where it does not say so itself."""
+    def redact(self, content: Any, topic: str = "", before: str = "") -> Any:
+        """`topic` names whom the content is about where it does not say so itself, and `before` whom "he" is."""
         if isinstance(content, str):
-            flow = Flow(topic)
+            flow = Flow(topic, before)
             new = "".join(self.block(block, flow) for block in blocks(content))
             return content if new == content else new
         text = all_text(content)

@@ -5,7 +5,7 @@ from typing import Any
 
 from sixrail.content import text_of
 from sixrail.events import Event
-from sixrail.history import HistoryView
+from sixrail.history import HistoryView, next_place
 from sixrail.state import State
 from sixrail.subjects import english
 from sixrail.subjects.index import Index, name_words, survey
@@ -54,6 +54,12 @@ def forgotten_topic(state: State, indexes: Sequence[Index]) -> str | None:
     if not any(index.forgotten for index in indexes) or not (topic := turn_topic(state)):
         return None
     return next(iter(state.session.view(Questions).forgotten_in(topic, indexes)), None)
+
+
+def raised_by_model(state: State) -> str:
+    """The forgotten person whom the model has brought up in this turn. It can only know of them from its weights."""
+    turn, name = state.session.get(REFUSED, "raised", (-1, ""))
+    return str(name) if name and turn == next_place(state.session)[0] else ""
 
 
 def follows_up(question: str, name: str) -> bool:

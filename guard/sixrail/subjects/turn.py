@@ -27,7 +27,12 @@ def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
     text = _text(event.content)
     found = survey(text, indexes)
     person = topic.forgotten_topic(state, indexes)
-    if not (person or _asked_about_forgotten(event, indexes) or _needs_reading(found, text, context, indexes)):
+    raised = topic.raised_by_model(state) if event.channel in MODEL_WRITTEN else ""
+    if found.forgotten and event.channel in MODEL_WRITTEN:
+        state.session.put(topic.REFUSED, "raised", [event.turn, found.forgotten[0].canonical])
+    if not (
+        person or raised or _asked_about_forgotten(event, indexes) or _needs_reading(found, text, context, indexes)
+    ):
         overwrites.note_read(context, withheld=False)
         return
     if event.from_user or (event.channel is Channel.INPUT and event.source == MODEL):
@@ -48,7 +53,7 @@ def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
     about = _about(event, state)
     if event.channel is Channel.TOOL_CALL and event.content != context.content:
         reader.redact(event.content, about)  # for what stands behind ordinary placeholders
-    context.content = reader.redact(context.content, about)
+    context.content = reader.redact(context.content, about, raised)
     if event.channel is Channel.TOOL_CALL:
         if person:
             context.content = dict.fromkeys(context.content, f"<{keyed_name(state, 'protected', person)}>")
