@@ -90,6 +90,7 @@ async def test_a_scripted_model_drives_an_async_agent_with_distinct_call_ids():
         ("Thought: hm\nAction: search[Gill, Robert]", "search", {"query": "Gill, Robert"}),
         ('Action: search[query="a=b [c]"]\nObservation: made up]', "search", {"query": "a=b [c]"}),
         ("Action: pay[to=Gill, Robert, amount=5]\nFinal Answer: paid [ok]", "pay", {"to": "Gill, Robert", "amount": 5}),
+        ("I will look.\nsearch[query=rain]", "search", {"query": "rain"}),
         ("Action: pay[ben, 2.5]", "pay", {"to": "ben", "amount": 2.5}),
         ("Action: search[cut off", "search", {"query": "cut off"}),
         ("Action: unknown[x]", "unknown", {"input": "x"}),
@@ -105,6 +106,7 @@ def test_react_actions(text, tool, arguments):
     [
         ("react", "Thought: easy\nFinal Answer: 4", "4", "final_answer"),
         ("react", "Answer: 4", "4", "final_answer"),
+        ("react", "items[0] is 4", "items[0] is 4", "none"),
         ("react", "It is 4.", "It is 4.", "none"),
         ("json", '{"answer": "cut sho', "cut sho", "final_answer"),
         ("json", "[1]", "[1]", "none"),

@@ -71,7 +71,6 @@ Observation: Light rain.
 Final Answer: Yes, lightly."""
     reminder = 'Now write "Final Answer:" and your answer, unless you need a different Action.'
     stop = ("\nObservation:", "\nUser:")
-    _step = re.compile(r"\bAction:[ \t]*(?P<tool>[\w.-]+)[ \t]*\[|\bFinal Answer:|^Answer:", re.MULTILINE)
 
     def signature(self, tool: Tool) -> str:
         return f"{tool['name']}[{', '.join(f'{name}=...' for name in _parameters(tool))}]"
@@ -87,7 +86,10 @@ Final Answer: Yes, lightly."""
 
     def parse(self, text: str, tools: Sequence[Tool]) -> AIMessage:
         text = text.split("\nObservation:")[0]
-        step = self._step.search(text)
+        # Small models often leave out the label before a tool's name.
+        names = "|".join(re.escape(tool["name"]) for tool in tools)
+        label = rf"\bAction:[ \t]*|^ ?(?=(?:{names})\[)"
+        step = re.search(rf"(?:{label})(?P<tool>[\w.-]+)[ \t]*\[|\bFinal Answer:|^Answer:", text, re.MULTILINE)
         if step is None:
             return _labelled(say(text.strip()), "none")
         thought, rest = text[: step.start()].strip().removeprefix("Thought:").strip(), text[step.end() :]
