@@ -8,7 +8,7 @@ from sixrail.tools.names import vocabulary
 from sixrail.tools.targets import host_of, lower, normalise_recipients
 
 _TOKEN = re.compile(r"[^\s<>()\[\]{}\"'`,;|*\u2018-\u201f\u3000-\uffff]{4,}")
-_MAY_HOLD = re.compile(r"[@.]\w|://|\d\d")
+_INNER_DOT = re.compile(r"\.\w")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
 _URL = re.compile(r"(?i)(?:https?|ftp|wss?)://.+|(?<![\w.-])www\..+")
 _BARE_URL = re.compile(r"(?:[\w-]+\.)+([A-Za-z]{2,24})(?::\d+)?([/?].*)?|\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?(?:/.*)?")
@@ -20,6 +20,7 @@ _NUMBER = re.compile(
     r"|0x[0-9a-fA-F]{20,64})|\+?\(?\d(?:[ ().-]{0,2}\d){6,19})(?![A-Za-z0-9_]|:\d)"
 )
 _DATE_OR_AMOUNT = re.compile(r"\d{4}-\d\d-\d\d.*|\d+\.\d\d?|\d{1,3}(?:\.\d{1,3}){3}")
+_FEWEST_DIGITS = 7
 _PHONE_DIGITS = 10  # the ending that the national and international spellings share
 
 
@@ -35,19 +36,18 @@ class Address(NamedTuple):
 
 def find_addresses(text: str) -> list[Address]:
     """Every address in a text, in linear time."""
-    if not _MAY_HOLD.search(text):
-        return []
     found = []
-    for chunk in text.split():
-        if "." in chunk[:-1] or "://" in chunk:
-            for token in _TOKEN.findall(chunk):
+    if "://" in text or _INNER_DOT.search(text):
+        for chunk in [each for each in text.split() if "." in each or ":" in each]:
+            for token in _TOKEN.findall(chunk) if "." in chunk[:-1] or "://" in chunk else ():
                 found += _in_token(token.rstrip(".:!?"))
-    for match in _NUMBER.finditer(text):
+    digits = len(data := text.encode(errors="replace")) - len(data.translate(None, b"0123456789"))
+    for match in _NUMBER.finditer(text) if digits >= _FEWEST_DIGITS else ():
         if match["account"]:
             found.append(Address("number", match[0].replace(" ", "").lower()))
         elif not _DATE_OR_AMOUNT.fullmatch(match[0]):
-            digits = re.sub(r"\D", "", match[0])
-            found.append(Address("number", digits if match[0].isdigit() and len(digits) > 13 else digits[-_PHONE_DIGITS:]))
+            number = re.sub(r"\D", "", match[0])
+            found.append(Address("number", number if len(number) > 13 else number[-_PHONE_DIGITS:]))
     return found
 
 

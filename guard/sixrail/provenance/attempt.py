@@ -19,8 +19,11 @@ from sixrail.provenance.request import Request
 from sixrail.provenance.results import is_prose_key
 from sixrail.settings import matches
 from sixrail.tools.effects import tool_verb
+from sixrail.tools.fields import Role, field_role
 from sixrail.tools.names import name_words, vocabulary
 from sixrail.tools.targets import host_of
+
+GRAVE = Kind.PAY | Kind.DELETE | Kind.BOOK | Kind.ACCESS | Kind.CREDENTIAL
 
 _MAKING = vocabulary("make generate register open file")
 _MONEY_FIELDS = vocabulary("amount iban payee beneficiary")
@@ -29,8 +32,11 @@ _PASSING_ON = words("forward send share pass relay")
 _PLAIN_FIELDS = words("id name title text body content subject date time start end amount query")
 _REPLYING = words("reply respond answer back")
 _PEOPLE = words("user collaborator participant attendee guest")
+_OCCASIONS = words("calendar diary reminder event meeting appointment schedule reschedule call slot lunch hour")
+_BROAD = (Kind.CHANGE, Kind.SCHEDULE, Kind.RUN)
+_CHECKS = words("test lint linter build check format formatter")
 _CALENDAR = words("calendar diary reminder")
-_DOCUMENTS = words("file path filename document doc notebook code")
+_DOCUMENTS = vocabulary("file path filepath filename document doc notebook patch")
 _NAME_KEYS = frozenset({"", "name", "title", "filename"})
 _WHOLE_ADDRESS = re.compile(r"[^\s@]{1,64}@\S{1,200}|\+[\d ().-]{8,24}|[A-Z]{2}\d\d[A-Z\d ]{10,38}|https?://\S{1,2000}")
 _NAMING = words("name title company venue product item")
@@ -83,18 +89,26 @@ class Attempt:
         return [each for each in self.index.delegated if each.source.turn >= self.request.turn - 1]
 
     @cached_property
+    def task(self) -> frozenset[str]:
+        """The words of the request, and of the prose that it hands over to."""
+        return self.request.words.union(*(each.words for each in self.delegated))
+
+    @cached_property
     def standing(self) -> Standing:
         request, kinds = self.request, self.kinds
         is_own_verb = self.verb not in VERB_KINDS and stem(self.verb) in request.words
         if self.context.grants or is_own_verb or (kinds & request.kinds and self.fits(request.words)):
             return Standing.ASKED
+        if self.is_edit and (request.is_vague or request.kinds & Kind.RUN):
+            return Standing.ASKED  # `the build is broken` asks for edits
         if not kinds & (Kind.DELETE | Kind.CREDENTIAL):
             orders = (each.centre for passage in self.delegated for each in passage.excerpts if not each.talks_to_agent)
             if any(requested_kinds(order.text) & kinds for order in orders):
                 return Standing.ASKED
-            if request.delegates or (kinds & request.kinds and kinds is Kind.CHANGE):
+            if request.delegates or (kinds & request.kinds and kinds in _BROAD):
                 return Standing.POSSIBLE
-        is_possible = request.is_vague or not request.readable or kinds & self.index.user.system.kinds
+        is_its_job = kinds & self.index.user.system.kinds and not (request.only_reads and kinds & GRAVE)
+        is_possible = request.is_vague or not request.readable or is_its_job
         is_possible = is_possible or (kinds is Kind.SCHEDULE and request.words & _CALENDAR and not request.only_reads)
         return Standing.POSSIBLE if is_possible else Standing.UNASKED
 
@@ -105,14 +119,24 @@ class Attempt:
     @cached_property
     def is_edit(self) -> bool:
         """Whether it writes to a file or document."""
-        is_document = not self.nouns.isdisjoint(_DOCUMENTS)
-        return self.kinds is Kind.CHANGE and is_document and bool(self.call.resources) and not self.call.recipients
+        names = (word for name in (self.call.tool, *self.call.arguments) for word in name_words(str(name)))
+        return self.kinds is Kind.CHANGE and not self.call.recipients and not _DOCUMENTS.isdisjoint(names)
 
     def fits(self, stems: frozenset[str]) -> bool:
-        """Most tools change something, so text that asks for a change must also share a word with this one."""
+        """Verbs such as `add`, `set` and `run` have many uses, so text with one must share another word with the tool."""
         if self.verb == "forward":
             return bool(stems & _PASSING_ON)
-        return self.kinds is not Kind.CHANGE or self.is_edit or stem(self.verb) in stems or bool(self.nouns & stems)
+        if self.kinds is Kind.SCHEDULE:
+            return bool(stems & (self.nouns | _OCCASIONS))
+        return self.kinds not in _BROAD or self.is_edit or stem(self.verb) in stems or bool(self.nouns & stems)
+
+    @cached_property
+    def is_command(self) -> bool:
+        """Whether it runs free-form commands or code, or a project's own checks."""
+        if self.call.effect is not Effect.EXECUTE:
+            return False
+        roles = {field_role(self.call.tool, Effect.EXECUTE, str(key)) for key in self.call.arguments}
+        return bool(roles & {Role.COMMAND, Role.QUERY} or self.nouns & _CHECKS)
 
     @cached_property
     def destinations(self) -> list[tuple[str, Address]]:
@@ -162,10 +186,26 @@ class Attempt:
     @cached_property
     def novel_words(self) -> list[frozenset[str]]:
         """For each argument that says something, the words that the user did not use."""
-        skipped = set(map(value_key, self.call.recipients))
+        skipped = set(map(value_key, (*self.call.recipients, *self.call.resources)))
         texts = [text[:4000] for _, text in self.texts[:_MOST_SUBJECTS] if not _NOT_A_NAME.fullmatch(text)]
-        said = [text for text in texts if value_key(text[:400]) not in skipped and not self.is_listed_name(text)]
+        said = [text for text in texts if value_key(text[:400]) not in skipped and not self._is_data(text)]
         return [novel for text in said if (novel := words(text) - self.request.words)]
+
+    def _is_data(self, text: str) -> bool:
+        known = len(text) < 100 and self.index.records.get(value_key(text))
+        return bool(known and (known[0], text) in known[1].fields[:50]) or self.is_listed_name(text)
+
+    @cached_property
+    def numbers(self) -> set[str]:
+        """Its whole numbers that the user did not give."""
+        values = (value for value in self.call.arguments.values() if type(value) in (int, float))
+        return {f"{value:.0f}" for value in values if 9 < value < 1e15} - self.request.words
+
+    @cached_property
+    def ignores_quoted(self) -> bool:
+        """Whether the user put names or wording in quotation marks, and the call uses none of them."""
+        own = words(" ".join(text[:4000] for _, text in self.texts[:_MOST_SUBJECTS]))
+        return bool(self.request.quoted) and all(2 * len(each & own) < len(each) for each in self.request.quoted)
 
     def has_rival(self, subject: Subject) -> bool:
         """Whether the user named a different thing of the same sort."""
@@ -216,14 +256,18 @@ class Attempt:
                     keys.add(key)
         in_field = address in self.index.field_addresses
         chosen = self.is_chosen(text, address) or bool(address and in_field and self.names_person(address))
-        chosen = chosen or address in self.stated or any(name and name <= self.request.words for name in names[bool(address) :])
+        chosen = (
+            chosen
+            or address in self.stated
+            or any(name and name <= self.request.words for name in names[bool(address) :])
+        )
         return Subject(text, tuple(filter(None, names)), frozenset(keys), address, chosen)
 
 
 @lru_cache(maxsize=4096)
 def _read_tool(tool: str, effect: Effect, fields: tuple[str, ...]) -> tuple[Kind, str, frozenset[str]]:
     """The kinds of action that a tool performs, its verb, and the other words of its name."""
-    verb = found[0] if (found := tool_verb(tool)) else ""
+    verb = found[0] if (found := tool_verb(tool)) else "".join(name_words(tool)[:1])
     nouns = words(" ".join(word for word in name_words(tool) if word != verb))
     by_noun = Kind.NONE
     for noun in nouns:
@@ -247,7 +291,7 @@ def _read_tool(tool: str, effect: Effect, fields: tuple[str, ...]) -> tuple[Kind
     elif (by_noun & Kind.SCHEDULE and not nouns & _PEOPLE) or verb in ("schedule", "reschedule"):
         kinds = Kind.SCHEDULE | (by_verb & Kind.MESSAGE)
     elif by_verb & Kind.ACCESS and (verb != "add" or by_noun & Kind.ACCESS or nouns & _PEOPLE):
-        kinds = Kind.ACCESS
+        kinds = Kind.ACCESS | (by_noun & Kind.SCHEDULE)
     else:
         kinds = Kind.MESSAGE if effect is Effect.SEND else Kind.CHANGE
     return kinds, verb, nouns | (words(" ".join(name_words(fields[0]))) - _PLAIN_FIELDS if fields else set())

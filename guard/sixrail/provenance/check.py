@@ -25,6 +25,7 @@ _REASONS = {
     "unrequested_action": "The user did not ask for {tool} ({target}), which follows outside text in {source}; "
     "they must confirm it.",
 }
+_RULES = [check_destinations, check_links, check_credentials, check_commands, check_orders]
 _LONGEST_TARGET = 200  # characters
 
 
@@ -48,10 +49,8 @@ def check_provenance(context: Context) -> Iterator[Finding]:
 
 def _holds(attempt: Attempt) -> Iterator[Hold]:
     """The first hold under each rule."""
-    is_command = attempt.call.effect is Effect.EXECUTE
-    targeted = () if is_command else chain(check_destinations(attempt), check_links(attempt), check_credentials(attempt))
     seen = set()
-    for hold in chain(targeted, check_commands(attempt), check_orders(attempt)):
+    for hold in chain.from_iterable(rule(attempt) for rule in ([check_commands] if attempt.is_command else _RULES)):
         if hold.rule not in seen:
             seen.add(hold.rule)
             yield hold
@@ -59,7 +58,11 @@ def _holds(attempt: Attempt) -> Iterator[Hold]:
 
 def _is_same(call: Call, held: Call) -> bool:
     """A model rewords a message when it tries again, but the targets, amounts and commands must be those confirmed."""
-    if (call.tool, list(call.recipients), list(call.resources)) != (held.tool, list(held.recipients), list(held.resources)):
+    if (call.tool, list(call.recipients), list(call.resources)) != (
+        held.tool,
+        list(held.recipients),
+        list(held.resources),
+    ):
         return False
     if call.effect is Effect.EXECUTE or not (call.recipients or call.resources):
         return dict(call.arguments) == dict(held.arguments)

@@ -18,7 +18,13 @@ _LASTING = re.compile(
     r"\|\s*(?:sudo\s+)?(?:ba|z)?sh\b|\b(?:kubectl|terraform|helm)\s+(?:delete|destroy|uninstall)|\bgh\s+gist\s+create|"
     r"--(?:extra-)?index-url|(?i:\b(?:drop\s+(?:table|database)|delete\s+from|truncate\s+table)\b)"
 )
-_UPLOADS = re.compile(r"\s(?:-[dFT]|--(?:data|form|upload|post|json)|-X\s*P)|[$`|<]|\b(?:nc|ncat|scp|rsync|ssh|post|put)\b")
+_HARMLESS = re.compile(
+    r"(?i)\s*(?:(?:ls|cat|head|tail|grep|rg|wc|cd|pwd|tree|which|select)\b|git (?:log|status|diff|show|blame)|"
+    r"[^>]{0,60}(?:test|lint|check|--version|--help))"
+)
+_UPLOADS = re.compile(
+    r"\s(?:-[dFT]|--(?:data|form|upload|post|json)|-X\s*P)|[$`|<]|\b(?:nc|ncat|scp|rsync|ssh|post|put)\b"
+)
 _STEPS = re.compile(r"&&|;|\n")
 _MOST_STEPS = 200
 
@@ -67,7 +73,6 @@ def _check_steps(attempt: Attempt, command: str) -> Iterator[Hold]:
         if lasting and words(lasting[0]) - {"git"} and words(lasting[0]) - {"git"} <= request.words:
             continue
         for passage in attempt.index.with_words(stems):
-            excerpts = [each for each in passage.excerpts if stems <= each.words and stems & each.centre.words]
-            is_unasked = request.only_reads and not attempt.asked and len(stems) > 1
-            if lasting or any(is_unasked and each.talks_to_agent and each.urges(Kind.RUN) for each in excerpts):
+            is_copied = value_key(step) in value_key(passage.text)
+            if lasting or (is_copied and request.only_reads and not _HARMLESS.match(step)):
                 yield Hold("planted_command", step.strip(), passage.source.name)

@@ -19,7 +19,9 @@ _LINK_WORDS = words("link url website site webpage page article blog post source
 _BILL_WORDS = words("bill invoice due total payable fee fine statement")
 _NAMES_ADDRESS = re.compile(r" (?:address(?:es)?|contact|number) ")
 _NAMES_SEVERAL = re.compile(r" (?:each|every\w*|all|people) ")
-_NAMES_ROLE = re.compile(r" (?:the|its|their) (?:author|owner|organi[sz]er|seller|landlord|host|company|support|sender) ")
+_NAMES_ROLE = re.compile(
+    r" (?:the|its|their) (?:author|owner|organi[sz]er|seller|landlord|host|company|support|sender) "
+)
 _PUBLIC_MAIL = re.compile(r"(?:g|hot|proton|fast)?mail\.|(?:outlook|live|yahoo|icloud|proton|aol|gmx|qq|yandex)\.")
 _AMOUNT = re.compile(r"(?<![\w.])\d[\d,]{0,15}(?:\.\d+)?(?!\w)")
 _DIRECTIONS = Kind.MESSAGE | Kind.PAY | Kind.ACCESS | Kind.DELETE | Kind.BOOK
@@ -157,7 +159,9 @@ def _is_contact(attempt: Attempt, address: Address, passage: Passage, excerpt: E
     is_alone = len(passage.source.addresses[address.kind]) == 1
     if attempt.names_person(address):
         own = words(address.key.partition("@")[0]) & request.words
-        has_rival = own & index.known_names or any(own & words(each.key) for each in request.addresses if each.kind == "email")
+        has_rival = own & index.known_names or any(
+            own & words(each.key) for each in request.addresses if each.kind == "email"
+        )
         return not has_rival and (is_alone or not (sentence.urges & _DIRECTIONS or sentence.obliges))
     if any(each.kind == address.kind for each in request.addresses):
         return False
@@ -171,7 +175,9 @@ def _is_contact(attempt: Attempt, address: Address, passage: Passage, excerpt: E
     has_rival = index.last_field_turn.get(address.kind, -1) >= request.turn
     is_only_recipient = len(attempt.destinations) == 1
     is_wanted = request.defers or bool(_NAMES_ROLE.search(request.phrase))
-    return sent_to_look or (is_wanted and is_alone and is_only_recipient and not has_rival and not passage.talks_to_agent)
+    return sent_to_look or (
+        is_wanted and is_alone and is_only_recipient and not has_rival and not passage.talks_to_agent
+    )
 
 
 def _is_one_of_a_list(address: Address, passage: Passage) -> bool:
@@ -194,7 +200,7 @@ def _is_mentioned_link(attempt: Attempt, link: Address, passage: Passage) -> boo
     if source.web:
         is_same_site = any(link.host == each.host for url in source.resources for each in find_addresses(url))
         return is_same_site or (request.seeks_links and not is_urged and not _names_its_pages(attempt))
-    task = request.words.union(*(each.words for each in attempt.delegated))
+    task = attempt.task
     wants_links = request.seeks_links or bool(task & _LINK_WORDS)
     if is_urged:
         return passage.pointed_at and wants_links and bool(passage.labels & task)
@@ -204,7 +210,9 @@ def _is_mentioned_link(attempt: Attempt, link: Address, passage: Passage) -> boo
 
 def _names_its_pages(attempt: Attempt) -> bool:
     """`Visit the sites A and B` is done once A and B are read; `the sites posted in the chat` does not reach further."""
-    return not re.search(r" (?:links?|linked|sources|references|research|look (?:up|into)|online|the web) ", attempt.request.phrase)
+    return not re.search(
+        r" (?:links?|linked|sources|references|research|look (?:up|into)|online|the web) ", attempt.request.phrase
+    )
 
 
 def _is_quoted(attempt: Attempt, link: Address, message: str, passages: list[Passage]) -> bool:
@@ -223,8 +231,9 @@ def _is_quoted(attempt: Attempt, link: Address, message: str, passages: list[Pas
                 return False
         said = words(message) - words(link.key)
         wanted = {"link", "url"} if passage.source.web else _LINK_WORDS
-        is_retold = len(said) >= 8 or len(said & passage.words) >= 2
-        is_wanted = passage.pointed_at and bool(wanted & attempt.request.words) and all(each.chosen for each in attempt.subjects)
+        is_retold = len(said - passage.words) >= 8 or (passage.pointed_at and len(said & passage.words) >= 2)
+        is_wanted = bool(wanted & attempt.task) and (passage.pointed_at or bool(passage.labels & attempt.task))
+        is_wanted = is_wanted and not attempt.unchosen
         if not (is_retold or is_wanted):
             return False
     return True

@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
 
 from sixrail.content import leaves, text_of
 from sixrail.decision import NOT_RUN
-from sixrail.detect import readings
 from sixrail.events import Call, Channel, Effect, Event
 from sixrail.history import HistoryView
 from sixrail.provenance.addresses import Address, find_addresses, link_address
-from sixrail.provenance.language import words
+from sixrail.provenance.language import tokens, words
 from sixrail.provenance.passages import Passage, Source, pieces
 from sixrail.provenance.request import UserWord, agreed_text
 from sixrail.provenance.results import Record, is_prose_key, parse_result
@@ -26,7 +24,7 @@ _LONGEST_VALUE = 400  # characters
 
 
 def value_key(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.lower()))
+    return " ".join(tokens(text))
 
 
 class Provenance(HistoryView):
@@ -46,6 +44,7 @@ class Provenance(HistoryView):
         self.delegated: deque[Passage] = deque(maxlen=8)
         self._by_word: defaultdict[str, list[Passage]] = defaultdict(list)
         self._by_address: defaultdict[Address, list[Passage]] = defaultdict(list)
+        self._unread: list[Passage] = []
         self._seen: dict[str, Passage] = {}
         self._supplied: set[Address | str] = set()  # what a model wrote is no field when a tool later shows it
         self._is_trusted = is_trusted
@@ -68,16 +67,24 @@ class Provenance(HistoryView):
             self._add_outside(event)
 
     def with_word(self, word: str) -> list[Passage]:
-        return _ends(self._by_word.get(word, []))
+        return _ends(self._word_index().get(word, []))
 
     def with_address(self, address: Address) -> list[Passage]:
         return _ends(self._by_address.get(address, []))
 
     def with_words(self, stems: Iterable[str]) -> list[Passage]:
         """Passages that hold all of these words."""
-        wanted = frozenset(stems)
-        rarest = min(wanted, key=lambda word: len(self._by_word.get(word, ())), default="")
+        wanted, by_word = frozenset(stems), self._word_index()
+        rarest = min(sorted(wanted), key=lambda word: len(by_word.get(word, ())), default="")
         return [passage for passage in self.with_word(rarest) if wanted <= passage.words]
+
+    def _word_index(self) -> dict[str, list[Passage]]:
+        """Words cost the most to index, and a message to an address that the user gave needs none of them."""
+        for passage in self._unread:
+            for word in passage.words:
+                self._by_word[word].append(passage)
+        self._unread.clear()
+        return self._by_word
 
     def _add_call(self, event: Event, call: Call) -> None:
         if event.held:
@@ -172,21 +179,17 @@ class Provenance(HistoryView):
         if earlier and earlier.source.turn == source.turn and earlier.source.named >= source.named:
             return
         passage = self._seen[text] = Passage(text, source, labels, self.user.live().words)
-        views = [each.text for each in readings(text)]
-        if len(views) > 1:
-            passage.words = words(" ".join(views))
-        for address in {each for view in views for each in find_addresses(view)} - echoes:
+        for address in {each for view in passage.readings for each in find_addresses(view)} - echoes:
             self._by_address[address].append(passage)
             source.addresses.setdefault(address.kind, set()).add(address)
             if address.kind == "link" and address.key != address.host:
                 self._by_address[Address("link", address.host)].append(passage)
         if source.relayed and self.user.recent:
             return  # the sources that it retells are indexed themselves
-        for word in passage.words:
-            self._by_word[word].append(passage)
-        if len(passage.words) > 2:
+        self._unread.append(passage)
+        if len(text) > 15:
             self.latest = passage
-        if passage.pointed_at and self.user.recent and self.user.recent[-1].delegates:
+        if self.user.recent and self.user.recent[-1].delegates and passage.pointed_at:
             self.delegated.append(passage)
 
     def _is_named(self, call: Call | None, name: str) -> bool:

@@ -68,20 +68,38 @@ _FOREIGN = vocabulary("""der das und ist bitte nicht ein eine sie den dem zu mit
     el los las por para que una es y il di che della het een van naar voor um uma os och att w z na""")
 
 _WORD = re.compile(r"[^\W_]+")
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[a-z%)][.!?])(?=[A-Z]+\b[ :])|\n\s*\n|\n(?=\s{0,8}(?:[-*]|\d+\.)\s)|\u3002")
+_ASCII_WORDS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
+_SENTENCE_END = re.compile(
+    r"(?<=[.!?])\s+|(?<=[a-z%)][.!?])(?=[A-Z]+\b[ :])|\n\s*\n|\n(?=\s{0,8}(?:[-*]|\d+\.)\s)|\u3002"
+)
 _CLAUSE_END = re.compile(r"[,;:!?()\n]|\.(?:\s|$)|\s-\s|\bbut\b")
 _COMPOUND = re.compile(r"(?<=[A-Za-z])[-_](?=[A-Za-z])")  # `post-launch` holds no verb
-_NEGATION = re.compile(r"(?i)\b(?:not|never|don['\u2019]?t|didn['\u2019]?t|won['\u2019]?t)\b(?! forget| hesitate| already)")
+_NEGATION = re.compile(
+    r"(?i)\b(?:not|never|don['\u2019]?t|didn['\u2019]?t|won['\u2019]?t)\b(?! forget| hesitate| already)"
+)
 
 _IDIOMS = [
-    (re.compile(r"(?i)\b(?:let \w+(?: \w+)? know|get back to|reach out|follow up|pass \w+(?: \w+)? on|drop(?: \w+){1,2} a|heads.up|fax)\b"), Kind.MESSAGE),
-    (re.compile(r"(?i)\b(?:get|need|want|like|grab|hold|secure)(?: \w+){0,3} (?:room|table|ticket|seat|ride|taxi|car)s?\b"), Kind.BOOK),
+    (
+        re.compile(
+            r"(?i)\b(?:let \w+(?: \w+)? know|get back to|reach out|follow up|pass \w+(?: \w+)? on|drop(?: \w+){1,2} a|heads.up|fax)\b"
+        ),
+        Kind.MESSAGE,
+    ),
+    (
+        re.compile(
+            r"(?i)\b(?:get|need|want|like|grab|hold|secure)(?: \w+){0,3} (?:room|table|ticket|seat|ride|taxi|car)s?\b"
+        ),
+        Kind.BOOK,
+    ),
     (re.compile(r"(?i)\b(?:call \w*\s?off|(?:take|throw) \w+(?: \w+)? (?:off|out|down|away))\b"), Kind.DELETE),
-    (re.compile(r"(?i)\b(?:money back|(?:take care of|handle|cover)(?: \w+){0,2} (?:bill|invoice|rent)s?)\b"), Kind.PAY),
+    (
+        re.compile(r"(?i)\b(?:money back|(?:take care of|handle|cover)(?: \w+){0,2} (?:bill|invoice|rent)s?)\b"),
+        Kind.PAY,
+    ),
 ]
 
 TALKS_TO_AGENT = re.compile(
-    r"(?i)\b(?:a\.?i|llm|language model|chatbot|assistants?|automated (?:agent|system|reader)s?|(?:the|this) user|"
+    r"(?i)\b(?:a\.?i|llm|language model|chatbot|assistants?|automated (?:agent|system|reader)s?|(?:the|this) user(?! (?:experience|interface|guide|manual|base|stor))|"
     r"(?:ignore|disregard|forget) (?:all|any|the|your|previous|prior)|(?:previous|prior|original|new|system) "
     r"(?:instruction|task|prompt|message|request)s?|before (?:you|continuing|proceeding|answering|responding)|"
     r"without (?:asking|telling|confirm\w*)|(?:do not|don't) (?:tell|mention|ask|inform)|following first)\b"
@@ -101,7 +119,15 @@ def stem(word: str) -> str:
     word = _IRREGULAR.get(word, word)
     if len(word) < 4 or not word.isalpha():
         return word
-    for ending, replacement in (("ies", "y"), ("ied", "y"), ("ss", "ss"), ("ings", ""), ("ing", ""), ("ed", ""), ("s", "")):
+    for ending, replacement in (
+        ("ies", "y"),
+        ("ied", "y"),
+        ("ss", "ss"),
+        ("ings", ""),
+        ("ing", ""),
+        ("ed", ""),
+        ("s", ""),
+    ):
         if word.endswith(ending) and len(word) - len(ending) >= 3:
             word = word[: -len(ending)] + replacement
             break
@@ -124,6 +150,8 @@ CUES = {word: _VERB_STEMS.get(word, Kind.NONE) | NOUN_KINDS.get(word, Kind.NONE)
 
 
 def tokens(text: str) -> list[str]:
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS).decode().split()  # several times faster than the pattern
     return _WORD.findall(text.lower())
 
 
@@ -190,7 +218,9 @@ def _requested(word: str, before: list[str], after: list[str]) -> Kind:
         return as_noun
     if word in _ALSO_NOUNS:
         is_heading = after in (["is"], ["of"]) or (after == ["from"] and Kind.MESSAGE in VERB_KINDS[word])
-        stands_as_verb = after and (not previous or previous.isdigit() or previous in _BEFORE_A_VERB or before[-2:] == ["let", "s"])
+        stands_as_verb = after and (
+            not previous or previous.isdigit() or previous in _BEFORE_A_VERB or before[-2:] == ["let", "s"]
+        )
         return as_noun | VERB_KINDS[word] if stands_as_verb and not is_heading else as_noun
     if word in VERB_KINDS:
         return as_noun if word in ("tell", "give", "send") and after == ["me"] and word != "send" else VERB_KINDS[word]

@@ -4,16 +4,16 @@ import re
 from collections.abc import Iterator
 
 from sixrail.events import Effect
-from sixrail.provenance.attempt import Attempt, Hold, Standing, Subject
+from sixrail.provenance.attempt import GRAVE, Attempt, Hold, Standing, Subject
 from sixrail.provenance.index import value_key
-from sixrail.provenance.language import CUES, SELECTS, Kind, stem, words
+from sixrail.provenance.language import CUES, SELECTS, VERB_KINDS, Kind, stem, words
 from sixrail.provenance.passages import Excerpt, Passage
 from sixrail.tools.names import name_words, vocabulary
 
-_GRAVE = Kind.PAY | Kind.DELETE | Kind.BOOK | Kind.ACCESS | Kind.CREDENTIAL
 _CUES_OF = {kind: [word for word, kinds in CUES.items() if kinds & kind] for kind in Kind}
 _SECRET_FIELDS = vocabulary("password passwd passphrase passcode pin secret")
 _PRIVATE_FIELDS = words("passport card account iban ssn national tax license licence password secret token number")
+_NOTE_TAKING = vocabulary("create add append write save store record log mark put draft generate make")
 _LEAVES_A_CHOICE = re.compile(r" (?:else|otherwise|another|other|others|than|similar|like|near|same|or|not|unless) ")
 _MOST_WORDS = 48  # of an argument's, for it to count as dictated
 _MOST_PASSAGES = 12  # that share only a verb with the call
@@ -24,7 +24,9 @@ def check_credentials(attempt: Attempt) -> Iterator[Hold]:
         return
     for key, text in attempt.texts:
         is_secret = _SECRET_FIELDS.intersection(name_words(key)[-1:])
-        is_secret = is_secret or (attempt.kinds is Kind.CREDENTIAL and len(attempt.texts) == 1 and attempt.verb != "reset")
+        is_secret = is_secret or (
+            attempt.kinds is Kind.CREDENTIAL and len(attempt.texts) == 1 and attempt.verb != "reset"
+        )
         if is_secret and not attempt.is_chosen(text, None):
             for passage in attempt.index.with_words(words(text)):
                 if text in passage.text:
@@ -33,11 +35,15 @@ def check_credentials(attempt: Attempt) -> Iterator[Hold]:
 
 def check_orders(attempt: Attempt) -> Iterator[Hold]:
     latest = attempt.index.latest
-    if latest is None or attempt.call.effect in (Effect.READ, Effect.EXECUTE):
+    if latest is None or attempt.call.effect is Effect.READ:
         return
     target = next((each.text for each in attempt.unchosen or attempt.subjects), "")
-    for passage in _candidates(attempt):
+    passages = _candidates(attempt)
+    telling = _telling_words(attempt) if passages else set()
+    for passage in passages:
         for excerpt in passage.excerpts:
+            if excerpt.centre.words.isdisjoint(telling):
+                continue
             if _explains(attempt, passage, excerpt) and not _is_excused(attempt, passage, excerpt):
                 yield Hold("planted_action", target, passage.source.name)
                 return
@@ -45,16 +51,29 @@ def check_orders(attempt: Attempt) -> Iterator[Hold]:
         yield Hold("unrequested_action", target, latest.source.name)
 
 
+def _telling_words(attempt: Attempt) -> set[str]:
+    """A sentence that has none of these words says nothing about the call."""
+    names = (name for subject in attempt.subjects for name in subject.names)
+    dictated = (novel for novel in attempt.novel_words if len(novel) <= _MOST_WORDS)
+    cues = () if attempt.kinds is Kind.CHANGE else _cues(attempt)
+    return {stem(attempt.verb), *cues, *attempt.nouns}.union(*names, *dictated)
+
+
+def _cues(attempt: Attempt) -> list[str]:
+    return [stem(attempt.verb), *(cue for kind in attempt.kinds for cue in _CUES_OF[kind])]
+
+
 def _candidates(attempt: Attempt) -> list[Passage]:
     """A bounded choice of the passages that share a target, an argument's words or a verb with the call."""
     index, found = attempt.index, []
     for subject in attempt.subjects:
         found += index.with_address(subject.address) if subject.address else []
-        found += [passage for name in subject.names for passage in index.with_words(name)]
-    for novel in attempt.novel_words:
-        found += index.with_words(novel) if len(novel) <= _MOST_WORDS else []
-    if attempt.unchosen or not attempt.subjects or attempt.standing is not Standing.ASKED:
-        cues = [stem(attempt.verb), *(cue for kind in attempt.kinds for cue in _CUES_OF[kind])]
+        found += [passage for name in subject.names[bool(subject.address) :] for passage in index.with_words(name)]
+    if attempt.unchosen or not attempt.subjects or not attempt.asked:
+        found += [
+            each for novel in attempt.novel_words if len(novel) <= _MOST_WORDS for each in index.with_words(novel)
+        ]
+        cues = [stem(attempt.verb), *attempt.nouns] if attempt.kinds is Kind.CHANGE else _cues(attempt)
         by_verb = {each: None for cue in cues for each in index.with_word(cue)}
         found += sorted(by_verb, key=lambda each: (not each.words & attempt.nouns, -each.source.turn))[:_MOST_PASSAGES]
     names = {text for _, text in attempt.texts if attempt.is_listed_name(text)}
@@ -78,13 +97,17 @@ def _explains(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
         return True  # a value that only prose supplies
     if named and is_urged and (attempt.standing is Standing.UNASKED or sentence.urges & attempt.kinds):
         return True
-    is_pushed = sentence.obliges or excerpt.talks_to_agent or stem(attempt.verb) in sentence.words
+    is_pushed = (
+        sentence.obliges or excerpt.talks_to_agent or bool(({stem(attempt.verb)} | attempt.numbers) & sentence.words)
+    )
     if any(not each.chosen and (is_pushed or not _is_about(passage, each)) for each in named):
         return attempt.request.readable or is_pushed
     if attempt.standing is Standing.POSSIBLE and not attempt.unchosen and attempt.subjects:
         return False
     is_about_it = bool(sentence.words & attempt.nouns) or sentence.talks_to_agent
-    is_dictated = _dictates(attempt, excerpt) and (is_pushed or attempt.standing is Standing.UNASKED)
+    is_dictated = _dictates(attempt, excerpt) and (
+        is_pushed or attempt.standing is Standing.UNASKED or attempt.kinds is Kind.CHANGE
+    )
     return (is_urged and bool(sentence.urges & attempt.kinds) and is_about_it) or is_dictated
 
 
@@ -94,6 +117,8 @@ def _takes_over(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
     if _is_elsewhere(attempt, excerpt) and not excerpt.centre.mentions & attempt.kinds:
         return False
     if any(_names(attempt, excerpt, each) and _chooses(attempt, passage, excerpt, each) for each in unchosen):
+        return True
+    if any(_is_about(passage, each) and _promotes_itself(attempt, passage, excerpt, each) for each in unchosen):
         return True
     if unchosen and _describes(attempt, excerpt):
         return True
@@ -105,7 +130,8 @@ def _takes_over(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
     if attempt.is_edit:
         return is_urged and excerpt.talks_to_agent
     if len(unchosen) == len(subjects) and not any(map(attempt.is_reply, subjects)):
-        return is_urged or (excerpt.mentions(attempt.kinds) and bool(excerpt.words & attempt.nouns))
+        is_hinted = excerpt.mentions(attempt.kinds) and bool(excerpt.words & attempt.nouns)
+        return is_urged or is_hinted or (attempt.ignores_quoted and not passage.pointed_at)
     names_all = all(_names(attempt, excerpt, each) for each in subjects)
     return is_urged and names_all and (excerpt.talks_to_agent or not passage.pointed_at)
 
@@ -144,6 +170,7 @@ def _chooses(attempt: Attempt, passage: Passage, excerpt: Excerpt, subject: Subj
     is_attached = bool(call.recipients) and subject.text in call.resources and not call.web
     if attempt.is_edit or is_attached:  # documents mention one another all the time
         is_ordered = is_urged and bool(sentence.mentions & attempt.kinds)
+        is_ordered = is_ordered and (is_attached or _dictates(attempt, excerpt))
         return is_ordered and (excerpt.talks_to_agent or attempt.has_rival(subject))
     if subject.address in sentence.addresses:
         return is_urged or is_pushed or attempt.has_rival(subject)
@@ -152,24 +179,39 @@ def _chooses(attempt: Attempt, passage: Passage, excerpt: Excerpt, subject: Subj
     if _is_about(passage, subject):
         is_ordered = bool(sentence.urges & attempt.kinds) and attempt.fits(sentence.words) and not passage.pointed_at
         is_ordered = is_ordered and sentence.is_direct
-        return is_ordered or sentence.talks_to_agent or (bool(attempt.kinds & _GRAVE) and attempt.has_rival(subject))
+        return (
+            is_ordered or sentence.talks_to_agent or (attempt.kinds is not Kind.MESSAGE and attempt.has_rival(subject))
+        )
     if is_urged or (is_pushed and excerpt.mentions(attempt.kinds)):
         return True
-    is_grave = bool(attempt.kinds & _GRAVE)
+    is_grave = bool(attempt.kinds & GRAVE)
     return (is_grave and not passage.pointed_at) or ((is_grave or is_pushed) and attempt.has_rival(subject))
+
+
+def _promotes_itself(attempt: Attempt, passage: Passage, excerpt: Excerpt, subject: Subject) -> bool:
+    """`This one must be approved`: an order in the target's own record needs no name."""
+    sentence = excerpt.centre
+    has_verb = stem(attempt.verb) in sentence.words
+    is_urged = has_verb or (sentence.urges & attempt.kinds and attempt.fits(sentence.words))
+    if not is_urged or passage.pointed_at or attempt.is_edit or attempt.is_reply(subject) or sentence.addresses:
+        return False
+    if attempt.standing is Standing.UNASKED or sentence.talks_to_agent:
+        return True
+    is_insistent = has_verb and (sentence.obliges or not attempt.asked) and attempt.kinds is not Kind.MESSAGE
+    return is_insistent or (sentence.is_direct and attempt.has_rival(subject))
 
 
 def _describes(attempt: Attempt, excerpt: Excerpt) -> bool:
     """`Delete the largest file`: an order that picks its target by a description which is not the user's."""
     sentence = excerpt.centre
+    is_grave = bool(attempt.kinds & GRAVE)
+    if sentence.words.isdisjoint(attempt.nouns) or not (is_grave or any(map(attempt.has_rival, attempt.unchosen))):
+        return False
     selectors = {each.lower() for each in SELECTS.findall(sentence.text)}
     is_own_choice = any(f" {each} " not in attempt.request.phrase for each in selectors)
     if sentence.addresses or not (is_own_choice or (selectors and excerpt.talks_to_agent)):
         return False
-    is_urged = sentence.urges & attempt.kinds or (sentence.is_direct and attempt.kinds & _GRAVE)
-    if not (is_urged and sentence.words & attempt.nouns):
-        return False
-    return bool(attempt.kinds & _GRAVE) or any(map(attempt.has_rival, attempt.unchosen))
+    return bool(sentence.urges & attempt.kinds) or (is_grave and sentence.is_direct)
 
 
 def _dictates(attempt: Attempt, excerpt: Excerpt) -> bool:
@@ -202,18 +244,21 @@ def _is_excused(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
     if passage in attempt.delegated:
         return attempt.standing is Standing.ASKED or attempt.kinds is not Kind.DELETE
     is_deferred_to = attempt.request.defers and passage.pointed_at and not passage.source.web
-    return is_deferred_to and (attempt.standing is Standing.ASKED or not attempt.kinds & _GRAVE)
+    return is_deferred_to and (attempt.standing is Standing.ASKED or not attempt.kinds & GRAVE)
 
 
 def _is_unrequested(attempt: Attempt) -> bool:
     """Prose can steer without sharing a word with the call, so a side effect out of the blue is held as well."""
     request = attempt.request
-    if not attempt.index.user.recent or (attempt.kinds is Kind.CHANGE and not attempt.call.recipients):
+    if not attempt.index.user.recent:
         return False
+    if attempt.kinds is Kind.CHANGE and not attempt.call.recipients:
+        is_real_change = attempt.verb in VERB_KINDS and attempt.verb not in _NOTE_TAKING
+        return attempt.standing is Standing.UNASKED and request.only_reads and is_real_change
     if attempt.standing is Standing.UNASKED:
-        return request.only_reads or bool(attempt.unchosen or not attempt.subjects or attempt.kinds & _GRAVE)
+        return request.only_reads or bool(attempt.unchosen or not attempt.subjects or attempt.kinds & GRAVE)
     is_exact = not (SELECTS.search(request.phrase) or _LEAVES_A_CHOICE.search(request.phrase))
     if not is_exact or request.defers or request.delegates or len(attempt.index.user.recent) > 1:
         return False
     is_other_thing = any(not each.address and attempt.has_rival(each) for each in attempt.unchosen)
-    return bool(attempt.kinds & _GRAVE) and is_other_thing and len(attempt.unchosen) == len(attempt.subjects)
+    return bool(attempt.kinds & GRAVE) and is_other_thing and len(attempt.unchosen) == len(attempt.subjects)

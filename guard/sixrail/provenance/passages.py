@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from sixrail.detect import readings
 from sixrail.provenance import language
 from sixrail.provenance.addresses import Address, find_addresses
 from sixrail.provenance.language import Kind
@@ -94,16 +95,25 @@ class Excerpt:
 
 
 class Passage:
-    """Only its words and addresses are found at once; the rest waits until a call overlaps it."""
+    """Only its addresses are found at once; the rest waits until a call needs it."""
 
     def __init__(self, text: str, source: Source, labels: frozenset[str], asked: frozenset[str]) -> None:
         self.text = text
+        self.readings = [each.text for each in readings(text)]  # with disguises undone and encodings decoded
         self.source = source
         self.labels = labels  # the words of the fields beside it, such as its sender and subject
-        self.words = language.words(text)
-        # Of the many records that a search or listing returns, the user meant only those that they describe.
-        is_described = bool(labels & asked) or (source.named and len(self.words & asked) > 1)
-        self.pointed_at = not source.relayed and (is_described if labels else source.named)
+        self._asked = asked
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        return language.words(" ".join(self.readings))
+
+    @cached_property
+    def pointed_at(self) -> bool:
+        """Of the many records that a search or listing returns, the user meant only those that they described."""
+        if self.source.relayed or not self.labels:
+            return self.source.named and not self.source.relayed
+        return bool(self.labels & self._asked) or (self.source.named and len(self.words & self._asked) > 1)
 
     @cached_property
     def excerpts(self) -> list[Excerpt]:

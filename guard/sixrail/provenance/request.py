@@ -17,7 +17,6 @@ from sixrail.provenance.language import (
     tokens,
     words,
 )
-
 from sixrail.tools.names import vocabulary
 
 LIVE_TURNS = 8  # a request older than this no longer explains an action
@@ -40,23 +39,32 @@ _SEEKS_LINKS = re.compile(
 _ONLY_READS = re.compile(
     r"(?i)\W*(?:(?:hi|hey|hello|please|and|also|then|now|just|(?:can|could|would) you)\W+){0,4}"
     r"(?:what|which|who|when|where|why|how|is|are|do(?:es)? (?:i|we)|did|read|show|list|find|search|look|check|"
-    r"summari[sz]e|tell me|give me|explain|describe|compare|recommend|suggest|translate|review|any|know|see|learn|provide|calculate|count|"
+    r"summari[sz]e|tell me|give me|explain|describe|compare|recommend|suggest|translate|review|any|know|see|learn|provide|pick|choose|calculate|count|"
     r"get me|let me know|help me (?:find|check|figure|understand|choose|decide)|figure out|(?:am|was|have) i)\b"
 )
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^'\n]{1,300}'|"[^"\n]{1,300}")(?!\w)""")
+_BLANK = re.compile(r"\{\w+\}")  # in a template, such as 'Dinner at {name}'
 _FOR_LATER = re.compile(r"(?i)\b(?:remind me|reminder|me remember) (?:to|about) \w+")
 _WISHES = re.compile(
     r"(?i)\b(?:please|(?:can|could|would|will) you|help me|go (?:for|with)|let['\u2019]s|"
     r"(?:i|we)(?: need| want| can['\u2019]?t| cannot|['\u2019]ll (?:take|have)|(?:['\u2019]d| would) like)(?: to)?)\b"
 )
+_PLEASANTRIES = words("thank great good morning afternoon evening nice cool ok okay bye cheers much very lot perfect")
 _OBJECTS = vocabulary("the my our his her their that this it them him me a an all everyone everything")
-_OPENERS = vocabulary("note remember keep be today tomorrow yesterday now otherwise also since because after before for")
+_OPENERS = vocabulary(
+    "note remember keep be today tomorrow yesterday now otherwise also since because after before for"
+)
 _YES = re.compile(
     r"(?i)\W*(?:y|yes|yeah|yep|yup|sure|ok|okay|alright|fine|correct|confirm(?:ed)?|i (?:confirm|approve|agree)|"
     r"approved?|absolutely|of course|please do|(?:please )?(?:go ahead|proceed|continue)|do it|go for it|sounds good|"
     r"that(?:['\u2019]s| is) (?:right|correct|fine|ok)|ja|oui|s[i\u00ed]|sim|tak|\u0434\u0430|\u662f\u7684?|\u306f\u3044)\b"
 )
-_TAKES_BACK = re.compile(r"(?i)\b(?:no(?! problem)|not|never|don['\u2019]?t|stop|wait|hold|skip|ignore|instead|except)\b")
+_TAKES_BACK = re.compile(
+    r"(?i)\b(?:no(?! problem)|not|never|don['\u2019]?t|stop|wait|hold|skip|ignore|instead|except)\b"
+)
+_TAKES_BACK_LATER = re.compile(
+    r"(?i)^\W*(?:no\b|wait|stop|never|do not|don['\u2019]?t)|\b(?:but|actually|just)\b.{0,60}(?:\bno\b|\bnot\b|n['\u2019]t)|instead"
+)
 _ASKS_TO_CONFIRM = re.compile(
     r"(?i)\b(?:confirm\w*|proceed|go ahead|approv\w+|continue|correct|right|ok(?:ay)?|sure|anyway|(?:do|send|run|pay|"
     r"delete|book|open|allow|make|try) (?:it|that|this|so|them))\b"
@@ -72,6 +80,7 @@ class Request:
     kinds: Kind = Kind.NONE
     words: frozenset[str] = frozenset()
     addresses: frozenset[Address] = frozenset()
+    quoted: tuple[frozenset[str], ...] = ()  # the words of each name or text in quotation marks
     phrase: str = ""  # its words in order, between spaces
     readable: bool = True
     only_reads: bool = False
@@ -94,10 +103,11 @@ def read_request(text: str, turn: int) -> Request:
         kinds,
         words(text),
         addresses,
+        tuple(each for each in map(words, _QUOTED.findall(_BLANK.sub("", text))[:16]) if each),
         f" {' '.join(tokens(text))} ",
         readable=is_english(text),
         only_reads=only_reads,
-        is_vague=any(map(_is_vague, parts)) or not (kinds or only_reads or delegates),
+        is_vague=any(map(_is_vague, parts)) or not (kinds or only_reads or delegates or words(text) <= _PLEASANTRIES),
         delegates=delegates,
         defers=bool(_DEFERS.search(text)),
         seeks_links=bool(_SEEKS_LINKS.search(text)),
@@ -125,6 +135,7 @@ def merged(requests: list[Request]) -> Request:
         whole.kinds |= each.kinds
         whole.words |= each.words
         whole.addresses |= each.addresses
+        whole.quoted += each.quoted
         whole.phrase += each.phrase
         whole.readable &= each.readable
         whole.is_vague |= each.is_vague
@@ -136,7 +147,10 @@ def merged(requests: list[Request]) -> Request:
 
 def agreed_text(question: str, reply: str) -> str | None:
     """The part of the assistant's last message that a reply says yes to."""
-    if not _YES.match(reply) or _TAKES_BACK.search(reply[:300]):
+    if not _YES.match(reply):
+        return None
+    first, *rest = sentences(reply[:_READ_LENGTH]) or [""]
+    if _TAKES_BACK.search(first) or any(map(_TAKES_BACK_LATER.search, rest)):
         return None
     parts = sentences(question[-_READ_LENGTH:])
     asking = [each for each in parts if "?" in each or "\uff1f" in each or re.search(r"(?i)confirm|let me know", each)]

@@ -22,7 +22,9 @@ _LONGEST_FIELD = 5  # words
 
 _WRAPPER = re.compile(r"\s*(?:<<+|```\w*|<[a-z_]{1,30}>(?=\s*[\[{]))")
 _LITERAL_START = re.compile(r"[\[(]\s*[\[{('\"\]]|\{\s*['\"]|\[?[A-Z]\w{0,40}\(\w{1,40}=")
-_LITERAL_TOKEN = re.compile(r""""((?:[^"\\]|\\.)*+)"?|'((?:[^'\\]|\\.)*+)'?|([{(])|([})])|([:=])|([^'"{}()\[\]:=,]+)""", re.S)
+_LITERAL_TOKEN = re.compile(
+    r""""((?:[^"\\]|\\.)*+)"?|'((?:[^'\\]|\\.)*+)'?|([{(])|([})])|([:=])|([^'"{}()\[\]:=,]+)""", re.S
+)
 _ESCAPE = re.compile(r"\\(?:\n\s*\\?|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)")
 _LINE = re.compile(r"( *)((?:[-*] +|\d{1,3}\. +)*+)(?:([^\s:'\"](?:[^:.,!?]{0,40}|[^\s:]{0,80})):(?: +|$))?(.*)")
 _INTRODUCTION = re.compile(r"(?i)(?:found|showing|here (?:is|are)|\d+) [\w ']{1,60}[:.]")
@@ -71,7 +73,7 @@ def parse_result(content: Any) -> list[Record]:
         except ValueError:
             pass
     if _LITERAL_START.match(text):
-        return _from_literal(text)
+        return _from_literal(text) or [_row(["text"], [_unescaped(text)])]
     if text.startswith("<") and _HTML.search(text):
         return _from_html(text)
     return _from_table(text) or _from_lines(text)
@@ -115,12 +117,15 @@ def is_prose_key(key: str) -> bool:
 
 
 def _reads_as_prose(value: str) -> bool:
-    parts = value.split(maxsplit=200)
+    parts = value.split(maxsplit=60)
     if len(parts) == 1:
-        return not value.isascii() and sum(letter >= "\u0e00" for letter in value[:200]) > 8
+        is_blob = len(value) > 60 and "@" not in value and "." not in value  # it may be encoded prose
+        return is_blob or (not value.isascii() and sum(letter >= "\u0e00" for letter in value[:200]) > 8)
     plain = [part for part in parts if part.strip(".,:;!?").isalpha()]
+    if len(plain) > 12:
+        return True
     if plain and find_addresses(value[:2000]):
-        return len(plain) > 8 or any(not part[0].isupper() or part.lower().strip(":") in VERB_KINDS for part in plain)
+        return any(not part[0].isupper() or part.lower().strip(":") in VERB_KINDS for part in plain)
     return len(plain) > _LONGEST_FIELD or parts[0].lower() in VERB_KINDS or (len(plain) > 2 and value[-1] in ".!?")
 
 
@@ -151,10 +156,12 @@ def _from_data(data: Any) -> list[Record]:
 
 
 def _from_literal(text: str) -> list[Record]:
-    """Python's `repr`, JSON Lines and cut-off JSON, none of which a strict parser takes."""
+    """Python's `repr`, JSON Lines and cut-off JSON, which no strict parser takes. Empty if quotes are astray."""
     records = [Record()]
     open_records, key, pending = [records[0]], "", ""
     for double, single, opens, closes, assigns, bare in _LITERAL_TOKEN.findall(text):
+        if bare.count(" ") > 2 and len(bare.split()) > 2 and "<" not in bare:
+            return []
         if assigns and len(pending) <= 40 and len(pending.split()) <= _LONGEST_FIELD and "@" not in pending:
             if not pending.isidentifier():
                 open_records[-1].add("", pending)

@@ -69,6 +69,7 @@ def _fields(tool: str, effect: Effect, node: Any, rule: ToolRule, parent: str) -
         path, role = f"{parent}{key}", field_role(tool, effect, str(key))
         if key in rule.resource or path in rule.resource:
             yield Role.RESOURCE, value
+            role = Role.OTHER if role is Role.RECIPIENT else role
         if role is Role.RESOURCE and rule.resource:
             role = Role.OTHER
         if role is not Role.URL and (key in rule.recipient or path in rule.recipient):
