@@ -6,7 +6,7 @@ import os
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from itertools import count
 from pathlib import Path
@@ -55,8 +55,7 @@ def play(session: Session, turn: Turn) -> None:
         raise RuntimeError(failed.reason)
 
 
-def early_and_late(guard: Guard) -> dict[str, float]:
-    """Wall time, since a database server's work is not this process's."""
+def early_and_late(guard: Guard, clock: Callable[[], float]) -> dict[str, float]:
     turns = map(turn_numbered, count())
 
     def aged(age: int) -> Session:
@@ -74,7 +73,7 @@ def early_and_late(guard: Guard) -> dict[str, float]:
     pairs = [(next(turns), next(turns)) for _ in range(ROUNDS)]
     # Each side gets both kinds of turn, and neither a text that the other has just had scanned.
     batches = [[pairs[at], pairs[at + 1][::-1]] for at in range(0, ROUNDS, 2)]
-    return interleaved(contenders, batches, time.perf_counter)
+    return interleaved(contenders, batches, clock)
 
 
 def memory(guard: Guard, sessions: int) -> Iterator[tuple[int, float]]:
@@ -114,7 +113,9 @@ def main(sessions: int = 0, only: str | None = None) -> None:
         for name, url in urls.items():
             with closing(open_store(url, key="a passphrase for benchmarks")) as store:
                 if not sessions:
-                    early, late = early_and_late(Guard(store=store)).values()
+                    # A database server's work is not in this process's CPU time.
+                    clock = time.perf_counter if name == "PostgreSQL" else time.process_time
+                    early, late = early_and_late(Guard(store=store), clock).values()
                     times.append([name, duration(early), duration(late), f"{late / early:.2f}x"])
                 elif store.durable:
                     for done, megabytes in memory(Guard(store=store), sessions):

@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from servers import wait_for
 
-from sixrail import Guard
+from sixrail import Guard, ToolSpec
 from sixrail.audit import AuditError, AuditLog, AuditReader
 from sixrail.audit.cli import audit
 from sixrail.records import Record
@@ -180,6 +180,12 @@ def test_a_full_disk_denies_and_the_log_heals(path):
     assert "audit log" in decision.reason
     assert not session.check_call("get_time", {}).held
     assert json.loads(run("verify", path, "--json").output)["torn"] == 1
+
+
+@pytest.mark.parametrize("name", ["x" * 2**20, "a\ud800", "\x1b[2J"], ids=["long", "surrogate", "escape"])
+def test_a_declared_name_cannot_spoil_the_log(path, name):
+    AuditLog(path)(Record("grant", 1.0, "digest", name, tool=name, call_id=name, tool_declared=True))
+    assert [entry["tool"] for entry in AuditReader(path)] == [AuditReader(path).keys.pseudonym(name)]
 
 
 def test_a_rotated_log_is_followed(path):

@@ -14,6 +14,8 @@ from sixrail.errors import AuditError
 from sixrail.forks import ForkAware
 from sixrail.records import Record
 
+MAX_NAME = 128  # a longer tool name is hashed, so that no caller can make a line too long to read back
+
 
 class AuditLog(ForkAware):
     """An observer that appends one line for each record. If it cannot, the guard denies.
@@ -51,7 +53,8 @@ class AuditLog(ForkAware):
         if record.shadow:
             entry["shadow"] = True
         if record.tool:
-            entry["tool"] = record.tool if record.tool_declared else pseudonym(record.tool)
+            is_name = record.tool_declared and len(record.tool) <= MAX_NAME and record.tool.isprintable()
+            entry["tool"] = record.tool if is_name else pseudonym(record.tool)
         if record.call_id:
             entry["call"] = pseudonym(str(record.call_id))
         if record.verdicts:
