@@ -1,4 +1,4 @@
-"""A streamed tool-calling agent that knows nothing of sixrail. Only its base URL points at the gateway.
+"""A streamed tool-calling agent with no import of sixrail: its base URL points at the gateway.
 
 sixrail serve --upstream URL
 OPENAI_BASE_URL=http://127.0.0.1:8600/v1 OPENAI_API_KEY=... python examples/gateway_agent.py MODEL
@@ -12,10 +12,12 @@ PARAMETERS = {"type": "object", "properties": {"email": {"type": "string"}}, "re
 TOOLS = [{"type": "function", "function": {"name": "find_order", "parameters": PARAMETERS}}]
 
 client = OpenAI()
-messages = [{"role": "user", "content": "Find the order for the email ana@corp.test"}]
-for tool_choice in ("required", "none"):
-    request = {"model": sys.argv[1], "messages": messages, "tools": TOOLS, "tool_choice": tool_choice}
-    with client.chat.completions.stream(**request, temperature=0) as events:
+messages = [
+    {"role": "system", "content": "Copy a value such as <EMAIL_0a1b2c3d4e> in full, with the code after its name."},
+    {"role": "user", "content": "Find the order for this email: ana@corp.test"},
+]
+for options in ({"tools": TOOLS, "tool_choice": "required"}, {}):  # a call, and then an answer
+    with client.chat.completions.stream(model=sys.argv[1], messages=messages, temperature=0, **options) as events:
         for event in events:
             if event.type == "content.delta":
                 print(event.delta, end="", flush=True)

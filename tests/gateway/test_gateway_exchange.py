@@ -93,3 +93,11 @@ def test_a_whole_reply_to_a_request_for_a_stream_is_streamed():
     whole = json.dumps({"choices": [{"message": say("Fine."), "finish_reason": "stop"}]}).encode()
     output = b"".join(relay(started, lambda _: nullcontext((200, {}, [whole]))))
     assert deltas_in(output) == [{"role": "assistant", "content": "Fine."}, {}]
+
+
+def test_a_models_name_is_not_taken_for_a_protected_value():
+    session = GUARD.session()
+    GUARD.protect("Mistral", scope=session)
+    done, _ = exchange({"model": "mistral-large", "messages": [user("The boat is Mistral")]}, [b"{}"], session=session)
+    sent = json.loads(done.outgoing)
+    assert (sent["model"], "Mistral" in sent["messages"][0]["content"]) == ("mistral-large", False)

@@ -8,7 +8,7 @@ import httpx
 import openai
 import pytest
 from aiohttp import web
-from chat_servers import TOOLS, Gateway, ask, call, chunk, message_of, say, sse, user
+from chat_servers import TOOLS, UPSTREAM_KEY, Gateway, ask, call, chunk, message_of, say, sse, user
 from click.testing import CliRunner
 from servers import wait_for
 
@@ -182,3 +182,9 @@ def test_with_no_keys_it_passes_on_the_clients_and_drains_on_sigterm(provider, t
         assert [message_of(reply.result())["content"] for reply in replies] == ["Fine.", "Fine."]
         assert gateway.process.wait(30) == 0
         assert provider.headers[0]["authorization"] == "Bearer client-key"
+
+
+def test_the_upstreams_key_is_taken_out_of_its_errors(gateway, provider):
+    provider.will(web.json_response({"error": {"message": f"{UPSTREAM_KEY} is wrong"}}, status=401))
+    with pytest.raises(openai.AuthenticationError, match="SIXRAIL_UPSTREAM_KEY is wrong"):
+        ask(gateway.client(), HELLO)

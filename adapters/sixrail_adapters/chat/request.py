@@ -1,5 +1,6 @@
 """Read a request's history into a session, and write the request that the provider may see."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from typing import Any
@@ -19,7 +20,8 @@ from sixrail_adapters.chat.wire import ApiError, Json, checked
 
 MAX_MESSAGES = 10_000
 MAX_CHOICES = 128
-_NUMBERS = frozenset({"seed", "max_tokens", "max_completion_tokens"})  # settings, whatever their digits look like
+_NUMBERS = frozenset({"seed", "max_tokens", "max_completion_tokens"})
+_MODEL_NAME = re.compile(r"[A-Za-z][\w./:-]{0,200}")
 
 
 def refuse_unguardable(body: Json, policy: Policy) -> None:
@@ -125,10 +127,10 @@ class ChatRequest:
         fields: list[set[str]] = [set() for _ in self.messages]
         for index, part in self.parts:
             fields[index].add(part.field)
-        numbers = {key: value for key, value in self.body.items() if key in _NUMBERS and type(value) is int}
-        rest = {key: value for key, value in self.body.items() if key not in numbers}
+        settings = {key: value for key, value in self.body.items() if _is_setting(key, value)}
+        rest = {key: value for key, value in self.body.items() if key not in settings}
         rest["messages"] = [emptied(message, each) for message, each in zip(self.messages, fields, strict=True)]
-        masked = session.mask(rest, Channel.SYSTEM) | numbers
+        masked = session.mask(rest, Channel.SYSTEM) | settings
         messages, calls = masked["messages"], [iter(call_bodies(message)) for message in masked["messages"]]
         for (index, part), content in zip(self.parts, contents, strict=True):
             if part.channel is Channel.TOOL_CALL:
@@ -138,6 +140,13 @@ class ChatRequest:
                     self.messages[index].get(part.field) if content == part.content else content
                 )
         return dict(masked)
+
+
+def _is_setting(key: str, value: Any) -> bool:
+    """A seed may look like a card, and a model may share its name with a forgotten person."""
+    if key == "model":
+        return isinstance(value, str) and _MODEL_NAME.fullmatch(value) is not None
+    return key in _NUMBERS and type(value) is int
 
 
 def _is_provider_tool(tool: Any) -> bool:

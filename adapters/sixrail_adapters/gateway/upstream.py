@@ -41,7 +41,7 @@ class Upstream:
         method, url, headers = "GET" if body is None else "POST", self._settings.url(route), self._headers(caller)
         try:
             async with self._client.request(method, url, data=body, headers=headers, allow_redirects=False) as reply:
-                yield reply.status, reply.headers, reply.content.iter_any()
+                yield reply.status, reply.headers, reply.content.iter_any() if reply.ok else self._error(reply)
         except TimeoutError:
             log.warning("The upstream timed out.")
             raise ApiError(504, "upstream_timeout", "The upstream did not answer in time.") from None
@@ -49,6 +49,11 @@ class Upstream:
             message = f"The connection to the upstream failed ({type(error).__name__})."
             log.warning(message)
             raise ApiError(502, "upstream_unreachable", message) from None
+
+    async def _error(self, reply: aiohttp.ClientResponse) -> AsyncIterator[bytes]:
+        """A provider may quote the key that it refuses, which the client must not learn."""
+        body, key = await reply.read(), self._settings.keys.upstream
+        yield body.replace(key.encode(), b"SIXRAIL_UPSTREAM_KEY") if key else body
 
     def _headers(self, caller: Headers) -> dict[str, str]:
         """With no key of its own, the gateway passes on the client's. No other header goes on: none is checked."""
