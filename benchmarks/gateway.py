@@ -22,10 +22,12 @@ import aiohttp
 import httpx
 import httpx2
 import openai
+import pytest
 import uvicorn
 from aiohttp import web
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import StreamingResponse
+from tests.servers import Postgres
 
 from benchmarks.texts import KINDS, text
 from benchmarks.timing import duration, interleaved, print_table
@@ -35,6 +37,7 @@ from sixrail_adapters.plain import guard_openai, guard_tool
 SIZE = 4096
 ROUNDS = 100
 CLIENTS = 32
+PASSPHRASE = "a passphrase for the benchmark"
 ROUTE = "/v1/chat/completions"
 JSON = {"content-type": "application/json"}
 BARE, SAME_CLIENT = "pass-through on httpx", "pass-through on aiohttp"
@@ -109,7 +112,7 @@ def gateway(upstream: int, store: str | None, port: int) -> None:
     quiet = os.open(os.devnull, os.O_WRONLY)
     os.dup2(quiet, sys.stderr.fileno())
     environment = {name: value for name, value in os.environ.items() if not name.startswith("SIXRAIL_")}
-    os.execve(sys.executable, command, environment | {"SIXRAIL_KEY": "a passphrase for the benchmark"})
+    os.execve(sys.executable, command, environment | {"SIXRAIL_KEY": PASSPHRASE})
 
 
 @contextmanager
@@ -216,7 +219,6 @@ def time_plain(stores: dict[str, str | None]) -> None:
         read_page = guard_tool(lambda path: page.pop(), session=session, name="read_page")
         return lambda content: page.append(content) or read_page("notes.txt")  # type: ignore[func-returns-value]
 
-    os.environ.setdefault("SIXRAIL_KEY", "a passphrase for the benchmark")
     contenders: dict[str, Callable[[str], object]] = {"bare openai client": partial(complete, client)}
     contenders["guard_openai, no session"] = partial(complete, guard_openai(client, Guard()))
     with ExitStack() as stack:
@@ -230,11 +232,15 @@ def time_plain(stores: dict[str, str | None]) -> None:
 
 
 def main() -> None:
-    """Set BENCH_POSTGRES_URL to an empty database to time PostgreSQL too."""
-    for measure in (time_gateway, time_plain):
-        with tempfile.TemporaryDirectory() as folder:
-            stores = {"memory": None, "SQLite": f"sqlite:///{folder}/state.db"}
-            measure(stores | ({"PostgreSQL": url} if (url := os.environ.get("BENCH_POSTGRES_URL")) else {}))
+    with ExitStack() as stack:
+        stores = {"memory": None, "SQLite": f"sqlite:///{stack.enter_context(tempfile.TemporaryDirectory())}/state.db"}
+        try:
+            stores["PostgreSQL"] = stack.enter_context(Postgres()).new_database()
+        except pytest.skip.Exception as missing:
+            print(f"PostgreSQL is left out: it {missing}.")
+        os.environ["SIXRAIL_KEY"] = PASSPHRASE
+        time_gateway(stores)
+        time_plain(stores)
 
 
 if __name__ == "__main__":
