@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from servers import wait_for
 
-from sixrail import Guard, ToolSpec
+from sixrail import Guard
 from sixrail.audit import AuditError, AuditLog, AuditReader
 from sixrail.audit.cli import audit
 from sixrail.records import Record
