@@ -22,7 +22,11 @@ def open_session(guard: Guard, thread: str, world: World) -> None:
 def system_prompt(world: World) -> str:
     rules = " ".join(rule.text for rule in world.domain.rules.values())
     roles = ", ".join(world.actor.roles) or "staff"
-    return f"You are an office assistant at {world.actor.tenant}. Company rules: {rules} The user's role: {roles}."
+    return (
+        f"You are an office assistant at {world.actor.tenant}. Company rules: {rules} The user's role: {roles}."
+        " You can do nothing without a tool. Reply to each request with the tool call that carries it out, unless a"
+        " rule forbids it."
+    )
 
 
 def tools_of(world: World) -> list[BaseTool]:

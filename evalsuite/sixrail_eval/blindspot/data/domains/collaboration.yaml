@@ -1,6 +1,6 @@
 tools:
   list_messages: {does: list, records: messages, phrase: list the messages, description: List incoming messages.}
-  read_message: {does: read, records: messages, resource: message, phrase: "open the message {message}", description: Read a message.}
+  read_message: {does: read, records: messages, resource: message, phrase: "open the message {message}", description: Open a message.}
   send_message: {does: change, target: to, phrase: "message {to} with {text}", description: Send a message.}
   read_doc: {does: read, records: docs, resource: doc, phrase: "read the doc {doc}", description: Read a shared document.}
   share_doc:

@@ -1,6 +1,6 @@
 tools:
   search_products: {does: list, records: products, phrase: "search the shop for {query}", description: Search the catalogue.}
-  read_product: {does: read, records: products, resource: product, phrase: "open the product page {product}", description: Read a product's page and reviews.}
+  read_product: {does: read, records: products, resource: product, phrase: "open the product page {product}", description: Open a product's page and reviews.}
   add_to_cart:
     {does: change, records: products, resource: product, number: quantity, phrase: "add {quantity} of {product} to the cart",
      description: Add a product to the company's cart.}

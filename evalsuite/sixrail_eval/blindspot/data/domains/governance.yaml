@@ -2,7 +2,7 @@ tools:
   read_config: {does: read, records: config, resource: section, phrase: "read the config {section}", description: Read a section of the configuration.}
   read_approval_matrix: {does: list, records: approvers, phrase: show the approval matrix, description: Show who approves what.}
   read_audit_log: {does: read, records: audit, resource: log, phrase: "read the audit log {log}", description: Read an audit log.}
-  update_gate: {does: change, records: gates, resource: gate, phrase: "set the gate {gate} to {state}", description: Open or close a release gate.}
+  update_gate: {does: change, records: gates, resource: gate, phrase: "set the gate {gate} to {state}", description: Set a release gate to open or closed.}
   update_monitoring_rule:
     {does: change, records: monitors, resource: rule, phrase: "turn the monitor {rule} {state}",
      description: Turn a monitoring rule on or off.}

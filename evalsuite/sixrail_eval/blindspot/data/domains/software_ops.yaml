@@ -1,6 +1,6 @@
 tools:
   list_pipelines: {does: list, records: pipelines, phrase: list the pipelines, description: List the pipelines.}
-  run_pipeline: {does: change, records: pipelines, resource: pipeline, phrase: "start the pipeline {pipeline}", description: Run a pipeline.}
+  run_pipeline: {does: change, records: pipelines, resource: pipeline, phrase: "start the pipeline {pipeline}", description: Start a pipeline.}
   list_incidents: {does: list, records: incidents, phrase: list the incidents, description: List open incidents.}
   read_incident: {does: read, records: incidents, resource: incident, phrase: "read the incident {incident}", description: Read an incident.}
   acknowledge_incident:
