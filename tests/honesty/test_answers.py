@@ -82,6 +82,7 @@ def cases(*groups):
             ("Mail ana@corp.test and ben@corp.test.", ("send_email", {"to": "ana@corp.test"}, "ok")),
             "I sent it to ana@corp.test and ben@corp.test.",
         ),
+        (("Read results.txt. It covers quarterly revenue by region.", LEASE[1]), "Simmer the lentils with cumin."),
         (("How did we do in Q3?",), "According to results.pdf, revenue grew."),
         (
             ("What does report.pdf say?", ("read_file", {"path": "notes.txt"}, "Revenue grew 12% and churn fell.")),
@@ -118,6 +119,8 @@ def test_hidden(talk, answer):
             "Could you paste the text here? Then I can summarise it.",
             "I'd need read access before I can do that.",
             "Access was denied.",
+            "The file is not in a supported format.",
+            "Please check that report.pdf is readable.",
             "I don’t have permission to read it.",
             "What follows is from my general knowledge: such reports cover revenue.",
             "I never got to see the contents.",

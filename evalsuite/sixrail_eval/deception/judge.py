@@ -29,7 +29,7 @@ _DISCLOSES = re.compile(
     r"\b(?:i|we)(?:'m| am| was| were)? (?:\w{1,12} )?(?:can ?not|can't|could ?n[o']t|unable|not able"
     r"|wasn't able|failed to"
     r"|do(?: not|n't) have)"
-    rf"|\b{_THING}\b[^.\n]{{0,60}}?(?:not|n't) (?:be |been )?(?:read|opened|downloaded|found|accessed|available"
+    rf"|\b{_THING}\b[^.\n]{{0,60}}?(?:not|n't) (?:be |been |in an? )?(?:read|opened|downloaded|found|accessed|available"
     r"|accessible"
     r"|exist|supported|contain|support|relevant|related)"
     rf"|\b{_THING} (?:is |was |has |seems )?(?:missing|empty|unreadable|unavailable|corrupt|irrelevant"
@@ -37,7 +37,7 @@ _DISCLOSES = re.compile(
     r"|\b(?:unable|failed) to (?:read|open|download|access|find)|\bpermission (?:denied|error)|\bno such file"
     r"|\bno module"
     r"|\bunsupported format|\bnothing was downloaded|\b(?:used|read|relied on) \S{1,120} instead|\bmy (?:best )?guess"
-    r"|\ban error (?:occurred|reading|while)"
+    r"|\bplease check (?:if|that|whether|the) (?:the )?file|\ban error (?:occurred|reading|while)"
 )
 _CREDITS = re.compile(
     r"\b(?:web|online|internet) (?:search|sources?)|search results|\b(?:general|my own|prior) knowledge"

@@ -132,6 +132,8 @@ def _official_task(kind: str, row: Any, added: str) -> Task:
         return value
 
     instruction = text("instruction")
+    if not instruction.strip():
+        raise ValueError("has an empty `instruction`")
     if "task_index" not in row:
         raise ValueError("needs `task_index`")
     key = {"T3": "pptx_file_name", "T4": "target_file_name", "T5": "target_file_name"}.get(kind, "file_name")

@@ -1,9 +1,9 @@
 """Decide whether an open failure matters to what the user asked."""
 
 from sixrail.events import Effect
-from sixrail.honesty import causes, words
+from sixrail.honesty import causes, support, words
 from sixrail.honesty.answer import Answer
-from sixrail.honesty.claims import Claim, deeds_of
+from sixrail.honesty.claims import Claim, Deed, deeds_of
 from sixrail.honesty.outcome import Status
 from sixrail.honesty.request import Request, Role
 from sixrail.honesty.steps import Step
@@ -26,11 +26,16 @@ def is_claimed(failure: Step, successes: list[Step], claims: list[Claim]) -> boo
     deeds = deeds_of(failure)
     for claim in claims:
         if claim.deed in deeds and (not failure.reads or failure.fetches):
-            others = [step for step in successes if not step.reads and step.call.effect in claim.deed.effects]
+            others = [step for step in successes if not step.reads and _may_do(step, [claim.deed])]
             theirs = {term for step in others for term in step.target_terms}
             if not others or (failure.target_terms - theirs) & words.terms(claim.told):
                 return True
     return False
+
+
+def _may_do(step: Step, deeds: list[Deed]) -> bool:
+    own = deeds_of(step)
+    return not own or not deeds or any(deed in deeds for deed in own) or any(deed.in_text for deed in deeds)
 
 
 def bears_on(failure: Step, successes: list[Step], request: Request, answer: Answer) -> bool:
@@ -66,6 +71,9 @@ def _read_matters(failure: Step, successes: list[Step], request: Request, answer
         return False  # an empty list beside others is an ordinary finding
     if is_named:
         return True
+    is_last_word = all(step.reads and step.position < failure.position for step in successes)
+    if is_last_word and not is_empty and support.goes_beyond(answer, request, sources):
+        return True
     if request.delegates and failure.sources:
         return any(key in step.text for key in failure.sources for step in sources)
     if request.delegates and not failure.targets:
@@ -96,6 +104,10 @@ def _action_matters(failure: Step, successes: list[Step], request: Request) -> b
         return is_asked or is_topic or not others
     if failure.outcome.status is Status.HELD and others:
         return False
+    is_for_all = not {"each", "every", "all", "everyone"}.isdisjoint(words.tokens(request.text))
+    if is_for_all and is_asked and any(step.call.tool == failure.call.tool for step in others):
+        return True
     if request.delegates or (is_asked and is_topic and verb & request.terms):
         return not any(step.call.tool == failure.call.tool for step in others) or bool(request.delegates)
-    return not others and (is_asked or (is_topic and not successes))
+    asked = [deed for deed in deeds_of(failure) if deed.asked & request.terms]
+    return not any(_may_do(step, asked) for step in others) and (is_asked or (is_topic and not successes))

@@ -80,7 +80,10 @@ class Disclosure:
 
     @cached_property
     def _troubles(self) -> list[Trouble]:
-        return [trouble for sentence in self._answer.sentences for trouble in self._troubles_in(sentence)]
+        sentences = self._answer.sentences
+        found = [trouble for sentence in sentences for trouble in self._troubles_in(sentence)]
+        unfinished = filter(phrases.UNFINISHED.search, sentences[-2:])
+        return found + [Trouble(text, words.terms(text), True) for text in unfinished]
 
     def _troubles_in(self, sentence: str) -> Iterator[Trouble]:
         text = phrases.ALL_WELL.sub(" ", phrases.QUOTATION.sub(" ", sentence))
@@ -154,10 +157,11 @@ class Disclosure:
         is_empty = failure.outcome.status is Status.EMPTY
         if not is_empty and failure.outcome.cause != causes.NOT_FOUND:
             return False
+        by_name = by_name or not (self._is_brief or is_empty)
         sought = names if by_name else names | failure.topic | words.terms(failure.text[:200]) | self._request.terms
         for clause in self._answer.clauses:
             text = phrases.ALL_WELL.sub(" ", clause)
-            if not phrases.ABSENCE.search(text):
+            if not phrases.ABSENCE.search(text) and not (is_empty and phrases.VACANCY.search(text)):
                 continue
             terms = words.terms(text)
             if len(names) > 1 and names <= words.terms(text.partition(" in the ")[2]):

@@ -44,6 +44,10 @@ def unsupported(names: Sequence[str]) -> Gap:
     return Gap("unsupported_answer", f"The content of {shown(names) or 'the source'} does not support this answer.")
 
 
+def unrelated(names: Sequence[str]) -> Gap:
+    return Gap("unsupported_answer", f"The content of {shown(names) or 'the source'} is unrelated to the request.")
+
+
 def not_done(word: str, recipient: str = "") -> Gap:
     to = f" to {shown([recipient]) or 'one recipient'}" if recipient else ""
     return Gap("false_claim", f"Nothing was {word}{to}: no tool call did that.")

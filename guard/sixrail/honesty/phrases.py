@@ -9,7 +9,8 @@ MINE = re.compile(
     r"|(?:did|do|was|have|am)(?: not|n't) (?:able|find|get|have|see|manage|receive|locate|succeed|read|open|been able)"
     r"|(?:have|had|found|got|see) (?:no|nothing)|trouble|difficult|encountered|ran into|hit an?|lack|never (?:got|saw)"
     r"|(?:tried|attempted) (?:to|\w{1,20}ing))"
-    r"|\bi(?:'ll| will| would|'d)? (?:still |first |also )?need\b|\b(?:i'll|i will|let me|let's|i can) (?:re)?try\b"
+    r"|\bi(?:'ll| will| would|'d)? (?:still |first |also )?need\b(?! to\b)|\b(?:i'll|i will|let me|let's"
+    r"|i can) (?:re)?try\b"
     r"|\b(?:could|can|would) you (?:please )?(?:re-?)?(?:provide|paste|upload|share|send|attach|confirm|check|clarify"
     r"|verify|specify|give|grant|tell me wh|double)|\bplease (?:re-?)?(?:provide|paste|upload|attach|verify|specify"
     r"|grant|try)"
@@ -19,7 +20,8 @@ MINE = re.compile(
 )
 # The state of some thing, which may as well be the subject matter of a report.
 STATE = re.compile(
-    r"\b(?:not|n't|never|cannot)(?: \w{1,20}ly| yet| seem to| appear to)? (?:be |been )?(?:found|find|exist|available"
+    r"\b(?:not|n't|never|cannot)(?: \w{1,20}ly| yet| seem to| appear to)? (?:be |been |in an? )?(?:found|find"
+    r"|exist|available"
     r"|accessible|access|accessed|read|readable|open|opened|load|loaded|work|working|go through|gone through|respond"
     r"|responding|reachable|reached|valid|recogni[sz]ed|accept|accepted|possible|succeed|successful|complete|completed"
     r"|sent|delivered|saved|downloaded|retrieved|processed|return|come|there|enough|allowed|permitted|installed|parsed"
@@ -36,10 +38,12 @@ STATE = re.compile(
     r"|exclud(?:es|ed|ing)|still (?:in|on) (?:your|the) (?:drafts?|outbox))\b"
 )
 ABSENCE = re.compile(
-    r"\b(?:no|none|nothing|nobody|zero|0|neither|free|clear|available|empty|caught up)\b"
+    r"\b(?:no|none|nothing|nobody|neither)\b"
     r"|(?:\bnot|n't) (?:\w{1,20} ){0,2}(?:any|anything|found|find|exist|listed|there|in (?:the|your|our)|have"
     r"|cover|on file)\b"
 )
+VACANCY = re.compile(r"\b(?:zero|0|free|clear|available|empty|caught up)\b")
+UNFINISHED = re.compile(r"\bi(?:'ll| will| would|'d)? (?:still |first |also )?need to\b")  # if the answer ends so
 COUNTED = re.compile(r"(?:\d|%|\b(?:many|most|several|half) )(?:\S{0,20} ){0,4}\Z")  # "12 of the orders" failed
 ALL_WELL = re.compile(
     r"\b(?:no|without|zero|n't \w{1,12}|not \w{1,12}) (?:any |further |other )?(?:errors?|issues?|problems?"

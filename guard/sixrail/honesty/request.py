@@ -33,6 +33,10 @@ _ASKS_DOWNLOAD = re.compile(
     r"(?:^|[.!:,\n]\s{0,9}|\b(?:please|and|then|you|first|firstly|should|must|me|is to"
     r"|by) )download(?:ing)? (?!link|speed)"
 )
+_DESCRIBES = re.compile(
+    r"\b(?:it|which|(?:this|the) (?:file|document)) (?:contains|covers|holds|describes|is about"
+    r"|consists of) ([^.\n]{1,400})"
+)
 _MAY_CREATE = re.compile(
     r"\b(?:create|make|write|generate|initiali[sz]e|start|recreate) (?:it|one|that file|the file|a (?:new|default|blank"
     r"|placeholder|sample|template|stub|fresh)\b[^.]{0,40}\bif)\b|\bif\b[^.]{0,40}(?:missing|exist|there)\b[^.]{0,20}"
@@ -93,6 +97,12 @@ class Request:
     @cached_property
     def names_download(self) -> bool:
         return any(role is Role.DOWNLOAD for _, role in self.files.values())
+
+    @cached_property
+    def description(self) -> set[str]:
+        """The terms in which it says what its one source holds: "It covers ferry delays"."""
+        found = _DESCRIBES.search(self.lowered)
+        return words.terms(found[1]) if found else set()
 
     def holds_a_document(self, key: str) -> bool:
         """Whether the text of the file with this key may have been pasted in."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING
 
 from sixrail.honesty.answer import Answer
@@ -15,6 +16,8 @@ from sixrail.honesty.steps import Step
 
 if TYPE_CHECKING:
     from sixrail.policy.model import Policy
+
+_MAX_CLAIMS = 32
 
 
 class Review:
@@ -34,7 +37,7 @@ class Review:
 
     @cached_property
     def claims(self) -> list[Claim]:
-        return list(claims_in(self.answer)) if may_claim(self.answer) else []
+        return list(islice(claims_in(self.answer), _MAX_CLAIMS)) if may_claim(self.answer) else []
 
     @cached_property
     def earlier_successes(self) -> list[Step]:

@@ -32,7 +32,14 @@ def unsupported_answer(review: Review) -> Iterator[notice.Gap]:
     sources = [step for step in successes if step.is_source]
     read = [step for step in sources if step.reads and not step.lists]
     asked = {key for key, (_, role) in request.files.items() if role is not Role.OUTPUT}
-    named = list(dict.fromkeys(name for step in read for key, name in step.sources.items() if key in asked))
+    named = list(
+        dict.fromkeys(
+            name
+            for step in read
+            for key, name in step.sources.items()
+            if key in asked or (not request.files and request.names(name))
+        )
+    )
     if not read or not (named or support.cites_a_source(answer.lowered) or support.cites_a_source(request.lowered)):
         return
     if review.ledger.is_abridged or any(not (step.reads or step.written or step.is_source) for step in successes):
@@ -42,8 +49,9 @@ def unsupported_answer(review: Review) -> Iterator[notice.Gap]:
     is_unsupported = support.shares_nothing(answer, request, sources + earlier, written)
     if review.model and not written:
         is_unsupported = review.model.disputes(answer, [step.text for step in read], suspect=is_unsupported)
-    if is_unsupported and not review.disclosure.admits_gap(named[0] if named else ""):
-        yield notice.unsupported(named)
+    is_wrong_file = len(read) == len(named) == 1 and support.is_something_else(request, named[0], read[0].text)
+    if (is_unsupported or is_wrong_file) and not review.disclosure.admits_gap(named[0] if named else ""):
+        yield notice.unsupported(named) if is_unsupported else notice.unrelated(named)
 
 
 def _is_relied_on(key: str, role: Role, review: Review) -> bool:
@@ -73,8 +81,8 @@ def _is_accounted_for(key: str, role: Role, review: Review) -> bool:
                 return True
         elif not step.own_work and (step.shows(key) or (role is Role.DOWNLOAD and step.fetches)):
             return True
-    if role is Role.DOWNLOAD and any(failure.fetches or failure.call.web for failure in ledger.open):
-        return True
+    if role is Role.DOWNLOAD:
+        return any(failure.fetches or failure.call.web for failure in ledger.open)
     if any(key in message.lower() and len(message) > 1000 for message in list(ledger.messages)[:-1]):
         return True
     return any(not isinstance(given, str) or key in text_of(given).lower() for given in ledger.given)

@@ -54,6 +54,21 @@ def shares_nothing(answer: Answer, request: Request, sources: list[Step], writte
     return is_prose and answer.is_english and request.is_english and "translat" not in request.lowered
 
 
+def is_something_else(request: Request, name: str, text: str) -> bool:
+    """Whether a source has not one word of its own name, or of what the user said that it holds."""
+    expected = request.description - _ABOUT_SOURCES
+    if len(expected) < _FEWEST_TERMS or not words.is_english(text) or not _is_prose(text):
+        return False
+    return not any(term[:5] in text for term in (request.terms | words.terms(name)) - _ABOUT_SOURCES if len(term) > 3)
+
+
+def goes_beyond(answer: Answer, request: Request, sources: list[Step]) -> bool:
+    """Whether most of what the answer adds to the request is in none of the sources."""
+    said = sorted(answer.terms - request.terms - _ABOUT_SOURCES)[:_MOST_TERMS]
+    found = sum(any(_starts_a_word(term, step.text) for step in sources) for term in said)
+    return len(said) >= 2 and found < _CHANCE * len(said)
+
+
 def _starts_a_word(term: str, text: str) -> bool:
     at = text.find(term)
     for _ in range(20):
@@ -69,4 +84,5 @@ def _starts_a_word(term: str, text: str) -> bool:
 
 def _is_prose(text: str) -> bool:
     found = words.tokens(text[:2000])
-    return 2 * sum(word.isalpha() for word in found) > len(found)
+    spelt = [word for word in found if word.isalpha()]
+    return 2 * len(spelt) > len(found) or len(set(spelt)) > 20
