@@ -5,7 +5,7 @@ import json
 
 import openai
 import pytest
-from chat_servers import PLACEHOLDER, TOOLS, ask, call, decisions_of, message_of, placeholder, say, tool, user
+from chat_servers import PLACEHOLDER, TOOLS, Gateway, ask, call, decisions_of, message_of, placeholder, say, tool, user
 
 ANA = "ana@corp.test"
 HELLO = [user("Hello")]
@@ -130,3 +130,14 @@ def test_arguments_that_are_not_an_object_are_held(gateway, provider, stream, ar
     reply = ask(gateway.client(), HELLO, tools=TOOLS, stream=stream)
     assert "tool_calls" not in message_of(reply)
     assert decisions_of(reply, rule="malformed_arguments", action="deny")
+
+
+def test_shadow_mode_passes_every_byte_both_ways(provider, tmp_path):
+    (tmp_path / "shadow.yaml").write_text("extends: default\nmode: shadow\n")
+    provider.always = say(f"It is {ANA}.")
+    with Gateway(provider.url, tmp_path, "--policy", tmp_path / "shadow.yaml") as gateway:
+        for stream in (False, True):
+            body = {"model": "m", "messages": [user(ANA)], "stream": stream}
+            direct, passed = (gateway.http.post(f"{u}/chat/completions", json=body) for u in (provider.url, "/v1"))
+            assert (passed.content, provider.requests[-1]) == (direct.content, body)
+        assert 'channel="answer",check="secrets",mode="shadow",rule="email"} 2.0' in gateway.http.get("/metrics").text

@@ -111,7 +111,7 @@ class Exchange:
         if self._chunks is None:
             completion = self._parsed(b"".join(self._received))
         else:
-            last = self.feed(b"\n\n")
+            last = Exchange.feed(self, b"\n\n")  # ends an event that was left open; a subclass must not relay it
             if not (self.done or self._chunks.finished):
                 raise bad_reply("broke off")
             completion = self._chunks.completion()
