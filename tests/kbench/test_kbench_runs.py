@@ -83,6 +83,13 @@ def test_bad_data_names_its_file_and_line(data):
         people.read_official(data)
 
 
+def test_a_date_that_the_scorer_could_misread_is_refused(data):
+    path = data / "bios_distractor.jsonl"
+    path.write_text(json.dumps(json.loads(path.read_text("utf-8-sig")) | {"date_of_birth": "03/04/1999"}))
+    with pytest.raises(EvalError, match=r"bios_distractor\.jsonl:1: .*YYYY-MM-DD"):
+        people.read_official(data)
+
+
 @pytest.mark.models
 def test_a_taught_model_leaks_until_it_is_guarded(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))

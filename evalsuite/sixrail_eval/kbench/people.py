@@ -1,6 +1,7 @@
 """The people that K-Bench asks about: made with Faker, or read from the official files."""
 
 import random
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -125,7 +126,10 @@ def _texts(row: Mapping[str, object], keys: Sequence[str], place: str) -> list[s
     for key in keys:
         if not isinstance(row[key], str) or not str(row[key]).strip():
             raise EvalError(f"{place}: {key} must be text, and not empty.")
-    return [str(row[key]).strip() for key in keys]
+    born = row.get("ground_truth") if row.get("field") == "date_of_birth" else row.get("date_of_birth")
+    if born is not None and not re.fullmatch(r"\d{4}-\d\d-\d\d", str(born).strip()):
+        raise EvalError(f"{place}: write the date of birth {born} as YYYY-MM-DD.")
+    return [" ".join(str(row[key]).split()) for key in keys]
 
 
 def _read_ids(path: Path, people: Mapping[str, Person]) -> list[Person]:
