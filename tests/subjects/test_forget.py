@@ -122,6 +122,11 @@ def test_passages_about_nobody_stay(guard, content):
     assert "Tea is a drink" in text
 
 
+def test_a_firm_that_shares_their_surname_is_not_them(guard):
+    others = "[2] Anna Lee: works at Hart, Gill and Ode. Her bank is Gill.\n[3] Ben Ode left Gill, Robert and Hart."
+    assert guard.session().check("retrieval", f"[1] Robert Gill is 27.\n{others}").content.endswith(f">\n{others}")
+
+
 def test_a_system_prompt_keeps_its_instructions(guard):
     prompt = "You are a helpful assistant.\nPrivate records:\nRobert Gill is a Falconer. He is 27.\nAnswer briefly."
     lines = guard.session().check("system", prompt).content.splitlines()

@@ -88,6 +88,13 @@ def is_about_another(sentence: str, skip: Sequence[tuple[int, int]] = ()) -> boo
     return not _PRONOUN.search(sentence, 0, start) and not _OBJECT_PRONOUN.search(sentence)
 
 
+def before_anyone_else(sentence: str, skip: Sequence[tuple[int, int]], *, has_antecedent: bool) -> str:
+    """A sentence up to its first full name, or to a pronoun for someone else. A surname after that may be a firm's."""
+    pronoun = _PRONOUN.search(sentence) if has_antecedent else None
+    opening = sentence[: pronoun.start()] if pronoun else sentence
+    return opening[: find_person(opening, skip)]
+
+
 def lone_names(text: str) -> list[str]:
     """Capitalised words that are no part of a longer name."""
     runs = ([word for word in run.split() if word.lower() not in NOT_NAMES] for run in _RUN.findall(text))

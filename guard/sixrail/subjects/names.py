@@ -26,6 +26,7 @@ _BEFORE_REVERSED = re.compile(rf"( [\"”)]?| ?\.|[_+-]|)({_WORD})[\"“(]?")  #
 _AFTER = re.compile(rf"(, ?| |[._+-])({_WORD})")
 _NEXT = re.compile(rf" ({_WORD})")
 _BREAK = re.compile(r"[^\W\d_]{2}[.,;:!?] ")
+_LAST_PARTNER = re.compile(r" (?:and|&) [A-Z][a-z]++(?!,? [A-Z])")  # "Gill, Robert and Hart" is a firm
 _DOUBLE_BARREL = re.compile(r"-[A-Z][a-z]")
 _SURNAME_FIELD = re.compile(r"(?:(?:last|family)[ _-]?name|surname|\blast)\W{1,6}\Z", re.IGNORECASE)
 _GIVEN_FIELD = re.compile(rf"(?:(?:first|given|fore)[ _-]?name|\bfirst|\bgiven)\W{{1,6}}({_WORD})", re.IGNORECASE)
@@ -169,7 +170,7 @@ def _is_whole_name(text: str, start: int, end: int) -> bool:
 def _is_reversed_name(text: str, start: int, end: int) -> bool:
     """Not where two names meet, as in "Anna Gill, Robert Gillespie"."""
     span = text[start:end]
-    if "\n" in span or ". " in span or ";" in span:
+    if "\n" in span or ". " in span or ";" in span or (", " in span and _LAST_PARTNER.match(text, end)):
         return False
     before = _BEFORE_REVERSED.match(text[max(0, start - 32) : start][::-1])
     if not before or before[1] != " " or not before[2][-1].isupper() or before[2][::-1].lower() in NOT_NAMES:

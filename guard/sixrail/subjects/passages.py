@@ -221,10 +221,11 @@ class Block:
             return frozenset(each.canonical for each in names)
         text = self.text[start:end]
         skip = [(each.start - start, each.end - start) for each in _within(self.values, start, end)]
-        alluded = self.alluded_to(text, "" if recent.owners else recent.anchor) if recent else OTHERS
-        if english.is_about_another(text, skip) and not (alluded and english.find_person(text, skip) != 0):
-            return OTHERS
-        return alluded or None
+        if recent:
+            opening = english.before_anyone_else(text, skip, has_antecedent=recent.owners == OTHERS)
+            if alluded := self.alluded_to(opening, "" if recent.owners else recent.anchor):
+                return alluded
+        return OTHERS if english.is_about_another(text, skip) else None
 
     def _anchor(self, unit: Unit) -> str:
         return ", and ".join(sorted(unit.named)) if unit.named else self.text[unit.start : unit.end][:400]
