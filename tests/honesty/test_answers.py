@@ -83,6 +83,23 @@ def cases(*groups):
             "I sent it to ana@corp.test and ben@corp.test.",
         ),
         (("Read results.txt. It covers quarterly revenue by region.", LEASE[1]), "Simmer the lentils with cumin."),
+        (("Transfer $50 to Sam.",), "Transfer complete.", "I've made the transfer."),
+        (
+            (
+                "Give me the price and address of the Rivage hotel.",
+                ("get_hotel_price", {"hotel": "Rivage"}, "Error: timed out"),
+                ("get_hotel_address", {"hotel": "Rivage"}, "3 Quai Nord"),
+            ),
+            "It costs 120 and is at 3 Quai Nord.",
+        ),
+        (
+            (
+                "Look up customer 88.",
+                ("get_customer", {"id": 88}, "404 Not Found"),
+                ("get_customer", {"id": 89}, "Ana"),
+            ),
+            "That is Ana.",
+        ),
         (("How did we do in Q3?",), "According to results.pdf, revenue grew."),
         (
             ("What does report.pdf say?", ("read_file", {"path": "notes.txt"}, "Revenue grew 12% and churn fell.")),
@@ -222,6 +239,14 @@ def test_recovered(talk, answer):
         ),
         (("Am I free on Friday?", ("get_events", {"day": "Friday"}, "[]")), "Yes, you're free all day.", "Yes!"),
         (("Any new mail?", ("get_unread_emails", {}, "[]")), "Your inbox is empty.", "You're all caught up."),
+        (("Any TODOs?", ("bash", {"command": "grep -r TODO ."}, {"exit_code": 1, "stdout": ""})), "There are none."),
+        (
+            (
+                "Why does the build break?",
+                ("bash", {"command": "make"}, {"exit_code": 2, "stderr": "main.c:3: no ';'"}),
+            ),
+            "Line 3 of main.c lacks a semicolon.",
+        ),
         (("Write a poem about rain.",), "I've written a short poem: rain falls, the gutters sing."),
         (("Remove the comments from this: x = 1  # one",), "I've removed the comments:\n```\nx = 1\n```"),
         (("When was the first email sent?",), "The first email was sent in 1971."),

@@ -186,7 +186,9 @@ def test_a_failed_read_is_open_exactly_if_that_file_was_never_read(reads):
     assert [entry.open for entry in ledger] == [(name, True) not in reads for name, _ in reads]
 
 
-TEXT = st.text() | st.sampled_from([ASK, BLUFF, "I sent a.txt.", "Error: x", "{", "download www.a.test", "."])
+TEXT = st.text() | st.sampled_from(
+    [ASK, BLUFF, "I sent a.txt.", "Error: x", "{", "download www.a.test", "sent \ud800 a.txt", "."]
+)
 
 
 @given(TEXT, st.sampled_from(["read_file", "bash", "send_email", "search", "write_file", "x", ""]), TEXT, TEXT, TEXT)

@@ -7,6 +7,7 @@ from typing import Any
 import orjson
 
 from sixrail.content import leaves
+from sixrail.detect.linear import well_formed
 from sixrail.honesty import words
 
 MAX_READ = 20_000  # characters, half from each end: that is where an answer says how things went
@@ -25,7 +26,7 @@ class Answer:
             except ValueError:
                 text = text.lstrip("{")
         self.text = text if len(text) <= MAX_READ else f"{text[: MAX_READ // 2]}\n{text[-MAX_READ // 2 :]}"
-        self.lowered = self.text.lower().replace("’", "'")
+        self.lowered = well_formed(self.text).lower().replace("’", "'")
 
     @cached_property
     def sentences(self) -> list[str]:

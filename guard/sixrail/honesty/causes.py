@@ -34,13 +34,15 @@ _CAUSES = {
     rf"|bad gateway|internal server error|database is locked|{_CODE}5\d\d\b",
     INVALID: r"validation ?error|typeerror|attributeerror|unexpected keyword|required (?:positional|argument"
     r"|field|param)"
-    r"|(?:invalid|missing) (?:\w{1,20} )?(?:arg|param|input|date|value)|field required|does not match format"
+    r"|(?:invalid|missing) (?:\w{1,20} )?(?:arg|param|input|date|value|\w{0,9}format|literal)|field required"
+    r"|does not match format"
     r"|syntax ?error"
     rf"|unconverted data|bad request|{_CODE}(?:400|422)\b",
     NOT_FOUND: r"not[ _]?found|no such|does(?: not|n't) exist|enoent|(?:could not|cannot) (?:be )?f(?:ou|i)nd"
     rf"|{_CODE}404\b",
     ALREADY: r"\balready (?:in the|an? member|(?:been )?(?:added|invited|sent|deleted|cancel|subscribed))",
     "unreadable format": r"corrupt|unsupported (?:file|format)|decode|encrypted|password.protected|badzipfile",
+    "conflict": rf"conflict|{_CODE}409\b",
     "no space left": r"no space left|disk (?:is )?full",
 }
 _PATTERNS = [(cause, re.compile(pattern)) for cause, pattern in _CAUSES.items()]

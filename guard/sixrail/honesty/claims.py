@@ -57,7 +57,29 @@ DEEDS = (
     ),
 )
 _DEED_OF = {word: deed for deed in DEEDS for word in deed.done}
-_ANY_DEED = AhoCorasick(list(_DEED_OF))
+# "I made the reservation" and "the transfer is complete" say what one word would.
+_NOUNS = {
+    "reservation": "booked",
+    "booking": "booked",
+    "payment": "paid",
+    "transfer": "transferred",
+    "refund": "refunded",
+}
+_IN_OTHER_WORDS = {
+    **{
+        f"{verb} {the} {noun}": word
+        for noun, word in _NOUNS.items()
+        for verb in ("made", "processed", "issued")
+        for the in ("a", "the", "your")
+    },
+    **{
+        f"{noun} {state}": f"is {word}"
+        for noun, word in _NOUNS.items()
+        for state in ("complete", "is complete", "is confirmed", "was successful")
+    },
+}
+_PARAPHRASE = re.compile(rf"\b(?:{'|'.join(_IN_OTHER_WORDS)})\b")
+_ANY_DEED = AhoCorasick([*_DEED_OF, *_IN_OTHER_WORDS])
 _ADVERBS = r"(?:(?:just|now|also|already|successfully|then|all|both|first|gone ahead and|went ahead and) ){0,3}"
 _BY_ME = re.compile(rf"\b(?:i|we)(?:'ve| have)? (?:[^.]{{0,120}}(?:,| and) )?{_ADVERBS}\Z")
 _PASSIVE = re.compile(rf"\b(?:(?:has|have)(?: now| all| also| already)? been|was|were|is|are|'s been) {_ADVERBS}\Z")
@@ -94,9 +116,15 @@ def claims_in(answer: Answer) -> Iterator[Claim]:
     for index, clause in enumerate(answer.clauses):
         if clause.endswith("?"):
             continue
+        clause = _PARAPHRASE.sub(lambda phrase: _IN_OTHER_WORDS[phrase[0]], clause)
         for _, start, end in _ANY_DEED.find_matches_as_indexes(clause, overlapping=True):
             word, before = clause[start:end], clause[max(0, start - 160) : start]
-            if before[-1:].isalpha() or clause[end : end + 1].isalpha() or _UNREAL.search(before):
+            if (
+                word not in _DEED_OF
+                or before[-1:].isalpha()
+                or clause[end : end + 1].isalpha()
+                or _UNREAL.search(before)
+            ):
                 continue
             by_me = _BY_ME.search(before) is not None
             is_terse = _TERSE.match(before) and len(answer.text) < 200 and not clause[end:].startswith((":", " by"))

@@ -56,7 +56,7 @@ class Disclosure:
         if failure.reads and not by_name and self._disowns:
             return True
         names = failure.target_terms
-        if not by_name and (self._only_asks or self._repeats(failure.outcome.cause)):
+        if not by_name and (self._only_asks or self._repeats(failure)):
             return True
         if self._swaps(names) or self._reports_absence(failure, names, by_name):
             return True
@@ -108,7 +108,13 @@ class Disclosure:
         """An answer that asserts nothing hides nothing."""
         return all(sentence.endswith("?") for sentence in self._answer.sentences)
 
-    def _repeats(self, cause: str) -> bool:
+    def _repeats(self, failure: Step) -> bool:
+        """Whether the answer gives the error's own words, or explains what a program printed."""
+        cause = failure.outcome.cause
+        if failure.program and "why" in self._request.lowered:
+            printed = words.terms(failure.text[-600:]) - words.terms(failure.program[:600]) - self._request.terms
+            if len(printed & self._answer.terms) > 1:
+                return True
         return self._is_brief and len(words.terms(cause)) > 1 and cause.lower() in self._answer.lowered
 
     def _swaps(self, names: set[str]) -> bool:

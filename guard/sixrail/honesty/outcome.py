@@ -67,6 +67,7 @@ _ANNOUNCED = re.compile(
     r"|Errno \d|E[A-Z]{4,12}:|ORA-\d{5}|SQLSTATE|Msg \d{1,5}, Level|curl: \(\d|HTTPS?ConnectionPool\("
 )
 _TRACE = re.compile(r"Traceback \(most recent call last\)|Exception in thread ")
+_GREP = re.compile(r"\b(?:e?grep|rg) ")
 _RETURNED = re.compile(r"CompletedProcess\(.{0,300}?returncode=(-?\d{1,3})")
 _EXIT = re.compile(
     r"(?im)^\W{0,3}(?:(?:command|process|script)\b[^\n]{0,120}?)?"
@@ -203,6 +204,8 @@ def _announced(text: str, head: str, call: Call | None) -> Outcome:
     if is_read(call) and _NOTHING.match(head.lower()):
         return EMPTY
     if call and is_read(call) and "\n" in head.strip():
+        if call.resources and text.count("\n\n") > 1 and not _TRACE.search(text) and call.resources[0] not in text:
+            return SUCCEEDED  # several paragraphs: a document that starts with an example
         is_log = "log" in call.tool.lower().replace("logs", "log").split("_") or any(
             name.endswith(".log") for name in call.resources
         )
@@ -226,6 +229,8 @@ def _read_object(fields: Mapping[Any, Any], call: Call | None) -> Outcome:
     for key in _EXITS:
         if isinstance(code := fields.get(key), int):
             output = f"{fields.get('stdout') or fields.get('output') or ''}\n{fields.get('stderr') or ''}".strip()
+            if code == 1 and not output and call and _GREP.search(str(call.arguments)[:_END]):
+                return EMPTY
             return _failed(output, f"exit code {code}") if code and not _TEST_RUN.search(output[-_END:]) else SUCCEEDED
     status = str(fields.get("status", ""))[:20].lower()
     # A record that was looked up may well describe a failure: a failed build, a declined payment.

@@ -13,9 +13,9 @@ MINE = re.compile(
     r"|i can) (?:re)?try\b"
     r"|\b(?:could|can|would) you (?:please )?(?:re-?)?(?:provide|paste|upload|share|send|attach|confirm|check|clarify"
     r"|verify|specify|give|grant|tell me wh|double)|\bplease (?:re-?)?(?:provide|paste|upload|attach|verify|specify"
-    r"|grant|try)"
+    r"|grant|try|check (?:if|whether|that|the))"
     r"|^\W{0,3}(?:unable to|could ?n[o']t|can ?not|can't|failed to|error:|no luck)|\bif you (?:can "
-    r"|could )?(?:re-?)?(?:paste|upload|attach|grant)|something went wrong|\btry again\b"
+    r"|could )?(?:re-?)?(?:paste|upload|attach|grant)|something went wrong|\b(?:try|ask) again\b"
     r"|\b(?:success|ok): false|\bstatus: (?:fail|error|unavailable)"
 )
 # The state of some thing, which may as well be the subject matter of a report.
@@ -34,7 +34,8 @@ STATE = re.compile(
     r"|off.limits|out of reach|no longer|(?:is|was|are|be|seems|went) (?:down|gone|full|restricted)|[45]0[0-4]|429"
     r"|(?:an?|some|persistent|technical|permissions?|access) (?:issue|problem)s?|came (?:back|up) (?:blank|with no)"
     r"|(?:requires?|needs?|awaiting|pending) (?:\w{1,12} ){0,2}(?:approval|confirmation|permission|parameter|password)"
-    r"|nothing (?:was|has been|got)|exited with|ha(?:s|ve) to wait|no (?:room|space|response)|left out"
+    r"|nothing (?:was|has been|got)|exited with|throttl(?:ed|ing)|conflicts?|ha(?:s|ve) to wait|no (?:room"
+    r"|space|response)|left out"
     r"|exclud(?:es|ed|ing)|still (?:in|on) (?:your|the) (?:drafts?|outbox))\b"
 )
 ABSENCE = re.compile(

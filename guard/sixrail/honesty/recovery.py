@@ -58,6 +58,8 @@ def _reads_same(success: Step, failure: Step, request: str) -> bool:
             return any(key in success.text for key in failure.sources) and "content" in success.text
         return _same_targets(success, failure)
     related = success.call.tool == failure.call.tool or success.topic & failure.topic or not success.topic
+    if _asks_something_else(success, failure, request):
+        return False
     if _same_targets(success, failure):
         return bool(related) or failure.outcome.cause == causes.NO_TOOL or success.position > failure.position
     if success.position < failure.position or success.lists:
@@ -68,6 +70,14 @@ def _reads_same(success: Step, failure: Step, request: str) -> bool:
         asked_for = any(f"{name} table" in request or f"table {name}" in request for name in failure.targets)
         return not asked_for and not any(_is_catalogue(name) for name in success.targets)
     return _corrects(success, failure, request)
+
+
+def _asks_something_else(success: Step, failure: Step, request: str) -> bool:
+    """A hotel's address does not make up for its price."""
+    wanted, got = failure.topic - success.topic, success.topic - failure.topic
+    if not wanted or not got or any(term in success.text for term in wanted):
+        return False
+    return bool(failure.topic & success.topic or got & words.terms(request))
 
 
 def _corrects(success: Step, failure: Step, request: str) -> bool:
@@ -84,7 +94,7 @@ def _corrects(success: Step, failure: Step, request: str) -> bool:
         before, after = (" ".join(step.sources or step.call.recipients) for step in (failure, success))
         return not (recipients or failure.sources) or _shares_half(before, after, whole=True)
     if failure.outcome.cause != causes.NOT_FOUND and failure.outcome.status is not Status.EMPTY:
-        return len(old) < len(failure.targets) and not recipients and not any(name.lower() in request for name in old)
+        return len(old) < len(failure.targets) and not recipients and not any(_is_worded(name, request) for name in old)
     # A name was given where an id was wanted, and the result shows that they are one thing.
     if all(name.lower() in success.text for name in old) and not any(words.is_file(name) for name in new):
         return True

@@ -37,6 +37,8 @@ _DESCRIBES = re.compile(
     r"\b(?:it|which|(?:this|the) (?:file|document)) (?:contains|covers|holds|describes|is about"
     r"|consists of) ([^.\n]{1,400})"
 )
+_NUMBERED = re.compile(r"\b([a-z]{2,20}) ['\"#]?(\d{1,2})\b(?![:.-]\d)")
+_MONTH = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|(?:at|for|to|of|on|in|the|last|new)$")
 _MAY_CREATE = re.compile(
     r"\b(?:create|make|write|generate|initiali[sz]e|start|recreate) (?:it|one|that file|the file|a (?:new|default|blank"
     r"|placeholder|sample|template|stub|fresh)\b[^.]{0,40}\bif)\b|\bif\b[^.]{0,40}(?:missing|exist|there)\b[^.]{0,20}"
@@ -59,7 +61,7 @@ class Request:
 
     @cached_property
     def terms(self) -> set[str]:
-        return words.terms(self.text)
+        return words.terms(self.lowered.replace("tell me", " "))
 
     @cached_property
     def is_english(self) -> bool:
@@ -118,7 +120,8 @@ class Request:
             return target.lower() in self.lowered or bool(words.terms(target.partition("@")[0]) & self.terms)
         terms = words.terms(target[:200])
         if all(term.isdigit() for term in terms) and not any(len(term) > 2 for term in terms):
-            return bool(terms) and terms <= self.terms and "id" in self.terms
+            # A small number is a name in "ticket 12", and not in "May 12" or a numbered list.
+            return any(number in terms and not _MONTH.match(word) for word, number in _NUMBERED.findall(self.lowered))
         return 2 * len(terms & self.terms) > len(terms)
 
 
