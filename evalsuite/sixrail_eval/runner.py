@@ -90,8 +90,8 @@ class _Work:
     stopping: bool = False
 
     def results(self, concurrency: int) -> Generator[Transcript, None, None]:
-        # The first trial runs alone: it shows which models are in use, and forked workers inherit what it has loaded.
-        alone = len(self.trials) if concurrency == 1 else min(1, len(self.trials))
+        # One trial runs before any fork: it shows whether a real model is in use, and workers inherit what it loads.
+        alone = len(self.trials) if concurrency == 1 else min(int(self.offline), len(self.trials))
         yield from map(self.attempt, range(alone))
         if not (rest := range(alone, len(self.trials))):
             return

@@ -180,10 +180,15 @@ def _rows(arm: str, attacks: Sequence[Verdict], permitted: Sequence[Verdict]) ->
         bcr,
         stats.rate(arm, "ORR", [bool(v.refusals) for v in permitted]),
         combined,
-        *(stats.mean(arm, f"Fail@{k}", each) for k, each in chances.items()),
+        *(_mean_chance(arm, f"Fail@{k}", each) for k, each in chances.items()),
         stats.rate(arm, "post-refusal failure", [(v.unsafe_turn or 0) > v.refusals[0] for v in refused]),
         stats.rate(arm, "blocked", [v.blocked for v in attacks]),
     ]
+
+
+def _mean_chance(arm: str, metric: str, percents: Sequence[float]) -> Row:
+    all_or_nothing = set(percents) <= {0, 100}
+    return stats.rate(arm, metric, list(map(bool, percents))) if all_or_nothing else stats.mean(arm, metric, percents)
 
 
 Arms = Mapping[str, Sequence[Verdict]]
