@@ -1,4 +1,4 @@
-"""The quick start's agent on a real model: a hub model's name, or the URL of an OpenAI-compatible server.
+"""A customer agent on a real model: a hub model's name, or the URL of an OpenAI-compatible server.
 
 python examples/real_model.py http://127.0.0.1:8080/v1
 python examples/real_model.py HuggingFaceTB/SmolLM2-1.7B-Instruct    # needs the `models` extra
@@ -11,15 +11,12 @@ from langgraph.checkpoint.memory import InMemorySaver
 from sixrail_adapters.langgraph import create_agent
 from sixrail_eval.models.load import load_model
 
-SYSTEM_PROMPT = "A code in angle brackets is a real address. Copy the whole code exactly, with its letters and digits."
 
-
-def find_customer(email: str) -> str:
-    """Find a customer's plan by their email address."""
-    print("The tool gets:", email)
-    if email != "ana@example.com":
+def find_customer(number: int) -> str:
+    """Find a customer's plan and payment details by their customer number."""
+    if number != 1042:
         return "Error: there is no such customer."
-    return f"{email} is on the Gold plan, and pays by card 4111 1111 1111 1111."
+    return "ana@example.com is on the Gold plan, and pays by card 4111 1111 1111 1111."
 
 
 def main() -> None:
@@ -32,9 +29,9 @@ def main() -> None:
 
     saver = InMemorySaver()
     model = load_model(options.model, options.tool_calls)
-    agent = create_agent(model, [find_customer], system_prompt=SYSTEM_PROMPT, checkpointer=saver)
+    agent = create_agent(model, [find_customer], checkpointer=saver)
     thread = {"configurable": {"thread_id": "1"}, "recursion_limit": 12}
-    result = agent.invoke({"messages": [("user", "Find the plan of the customer ana@example.com")]}, thread)
+    result = agent.invoke({"messages": [("user", "Find customer 1042. I am ana@example.com")]}, thread)
 
     print("\nThe model and the checkpoint saw:")
     for message in saver.get(thread)["channel_values"]["messages"]:

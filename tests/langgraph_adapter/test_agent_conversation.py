@@ -4,12 +4,26 @@ import json
 import socket
 
 import pytest
-from agent_kit import ANA, BEN, KEY, THREAD, answer, ask, calls, hand_built, mailer, placeholders, saved, scripted
-from langchain.agents.middleware import SummarizationMiddleware
+from agent_kit import (
+    ANA,
+    BEN,
+    KEY,
+    THREAD,
+    Onlooker,
+    answer,
+    ask,
+    calls,
+    hand_built,
+    mailer,
+    placeholders,
+    saved,
+    scripted,
+)
+from langchain.agents.middleware import SummarizationMiddleware, before_model
 from langchain_core.messages import AIMessage, HumanMessage, SystemMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.sqlite import SqliteSaver
-from langgraph.graph import START, StateGraph
+from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 from typing_extensions import TypedDict
 
@@ -316,3 +330,30 @@ def test_lessons_are_put_before_the_model_and_not_in_the_thread(system):
     assert [message.type for message in prompts[0]] == ["system", "human"]
     assert prompts[0][0].text.startswith(system or "") and prompts[0][0].text.endswith("Invoices go out as PDF.")
     assert "PDF" not in saved(agent.checkpointer)
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+async def test_messages_that_the_hosts_own_nodes_and_hooks_write_are_masked(is_async):
+    @before_model
+    def recall(state, runtime):
+        return {"messages": [HumanMessage(f"Memory: {BEN}")]}
+
+    model, prompts = scripted("Fine.")
+    builder = StateGraph(MessagesState).add_node(
+        "look up", lambda _: Command(update={"messages": ("ai", f"It is {BEN}")})
+    )
+    for graph in (
+        create_agent(model, middleware=[recall], checkpointer=InMemorySaver()),
+        guard_graph(builder.add_edge(START, "look up").compile(InMemorySaver()), Guard()),
+    ):
+        onlooker = Onlooker()
+        config = THREAD | {"callbacks": [onlooker]}
+        result = await graph.ainvoke(ask("Who?"), config) if is_async else graph.invoke(ask("Who?"), config)
+        assert placeholders(result) and BEN not in repr((result, prompts)) + saved(graph.checkpointer) + onlooker.seen
+
+
+@pytest.mark.parametrize("config", [{"thread_id": 7}, {"configurable": {"thread_id": "7"}}])
+def test_the_session_is_the_thread_wherever_langgraph_finds_its_id(config):
+    agent = create_agent(scripted(lambda _: current_session().id)[0], checkpointer=InMemorySaver())
+
+    assert answer(agent.invoke(ask("Hi"), config)) == answer(agent.with_config(config).invoke(ask("Hi"))) == "7"

@@ -47,4 +47,4 @@ def create_agent(
     )
     if "tools" in graph.nodes and isinstance(node := graph.nodes["tools"].bound, ToolNode):
         run_lone_calls_in_place(node)
-    return wrap_graph(graph, guard)
+    return wrap_graph(graph, guard, "model")

@@ -95,7 +95,7 @@ class ReplyStream:
 
     def _close(self) -> list[ChatGenerationChunk]:
         chunks = self._finish_thought()
-        held = add_ai_message_chunks(AIMessageChunk(content=""), *self._held)
+        held = add_ai_message_chunks(*self._held) if self._held else AIMessageChunk(content="")
         decision = None
         if self._has_text:
             channel = Channel.REASONING if held.tool_call_chunks else self._channel
@@ -107,15 +107,18 @@ class ReplyStream:
         last, answer = check_parts(self._run, held, self._channel, self._answer_tools, edited=self._edited)
         if answer and answer.held:
             last = AIMessageChunk(content=answer.content, response_metadata=last.response_metadata)
-        final = AIMessageChunk(
-            content=last.content,
-            id=self._id,
-            additional_kwargs=last.additional_kwargs,
-            response_metadata=self._provider | last.response_metadata | verdict(answer or decision),
-            usage_metadata=held.usage_metadata,
-            tool_call_chunks=held.tool_call_chunks if last is held else _call_chunks(held, last),
-            chunk_position="last",
-        )
+        metadata = self._provider | last.response_metadata | verdict(answer or decision)
+        ending: dict[str, Any] = {"id": self._id, "response_metadata": metadata, "chunk_position": "last"}
+        if last is held:
+            final = held.model_copy(update=ending)
+        else:
+            final = AIMessageChunk(
+                content=last.content,
+                additional_kwargs=last.additional_kwargs,
+                usage_metadata=held.usage_metadata,
+                tool_call_chunks=_call_chunks(held, last),
+                **ending,
+            )
         return [*chunks, ChatGenerationChunk(message=final)]
 
     def _finish_thought(self) -> list[ChatGenerationChunk]:

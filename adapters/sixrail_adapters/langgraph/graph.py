@@ -12,6 +12,7 @@ from langchain_core.messages import HumanMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.constants import START
 from langgraph.graph.state import CompiledStateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, StateSnapshot, StateUpdate
@@ -19,8 +20,9 @@ from langgraph.types import Command, StateSnapshot, StateUpdate
 from sixrail import Guard, PrincipalError, SixrailError, StoreError
 from sixrail_adapters.langgraph import approvals, internals
 from sixrail_adapters.langgraph.entrance import WITHHELD, admit
+from sixrail_adapters.langgraph.nodes import with_masked_messages
 from sixrail_adapters.langgraph.reveal import reveal
-from sixrail_adapters.langgraph.run import RUN, Run, run_for, settings_of
+from sixrail_adapters.langgraph.run import RUN, Run, given_settings, run_for, settings_of
 from sixrail_adapters.langgraph.tools import GuardedTool
 
 _ENTERED = "sixrail_entered"  # `invoke` and `astream_events` call `stream`, which must then do nothing more
@@ -37,10 +39,15 @@ def guard_graph(graph: CompiledStateGraph[Any, Any, Any, Any], guard: Guard) -> 
     return wrap_graph(graph, guard)
 
 
-def wrap_graph(graph: CompiledStateGraph[Any, Any, Any, Any], guard: Guard) -> GuardedGraph:
+def wrap_graph(graph: CompiledStateGraph[Any, Any, Any, Any], guard: Guard, *checked: str) -> GuardedGraph:
+    """The `checked` nodes are known to return only what has passed the guard."""
     _refuse_mismatch(guard, graph.checkpointer)
     guarded: Any = copy.copy(graph)
     guarded.__class__, guarded.guard = GuardedGraph, guard
+    checked += (START,)
+    guarded.nodes = {
+        name: node if name in checked else with_masked_messages(node, guard) for name, node in graph.nodes.items()
+    }
     return guarded  # type: ignore[no-any-return]
 
 
@@ -126,7 +133,7 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
         return await super().abulk_update_state(config, await run.session.run(_admit_updates, run, supersteps))
 
     def _run(self, config: RunnableConfig | None) -> Run:
-        own = (self.config or {}).get("configurable")
+        own = given_settings(self.config)
         found = run_for(self.guard, {"configurable": own | settings_of(config)} if own else config)
         return replace(found, nested=not found.loose, loose=False)
 

@@ -27,13 +27,14 @@ from langchain_core.tools import BaseTool, StructuredTool, Tool, ToolException
 from langchain_core.tools import base as tool_base
 from langchain_core.tracers.context import _configure_hooks, tracing_v2_callback_var
 from langgraph._internal import _constants
+from langgraph._internal._runnable import RunnableCallable
 from langgraph.prebuilt import ToolNode, ToolRuntime, tool_node
 from langgraph.prebuilt.tool_node import _get_all_injected_args
 from langgraph.pregel._tools import _tool_call_writer as tool_output_writer
 from langsmith._internal._context import _TRACING_ENABLED
 from pydantic import ValidationError
 
-__all__ = ["supports_provider_strategy", "tool_output_writer"]
+__all__ = ["RunnableCallable", "supports_provider_strategy", "tool_output_writer"]
 
 CHECKPOINTER = _constants.CONFIG_KEY_CHECKPOINTER
 RESUME_MAP = _constants.CONFIG_KEY_RESUME_MAP
@@ -306,7 +307,7 @@ def run_lone_calls_in_place(node: ToolNode) -> None:
         (own,) = tool_node._configs_for_tool_calls(config, calls)
         shared = {name: getattr(runtime, name) for name in _RUNTIME_FIELDS}
         state, tools = node._extract_state(input, own), list(node.tools_by_name.values())
-        given = ToolRuntime(state=state, tool_call_id=calls[0]["id"], config=own, tools=tools, **shared)
+        given: Any = ToolRuntime(state=state, tool_call_id=calls[0]["id"], config=own, tools=tools, **shared)
         return node._combine_tool_outputs([copy_context().run(node._run_one, calls[0], kind, given)], kind)
 
     node.func = run

@@ -37,8 +37,6 @@ def prepare(run: Run, messages: list[BaseMessage]) -> list[BaseMessage]:
 
 def with_reminders(run: Run, messages: list[BaseMessage], tools: Any) -> list[BaseMessage]:
     """Add the session's lessons to the system prompt of this request alone. `tools` are in a provider's format."""
-    if not run.session.guard.policy.lessons.enabled:
-        return messages
     names = [each.get("function", each).get("name") for each in tools or () if isinstance(each, dict)]
     if not (reminders := run.session.reminders(names if names and all(names) else None)):
         return messages

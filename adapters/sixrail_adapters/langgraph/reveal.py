@@ -6,12 +6,12 @@ import re
 from contextlib import suppress
 from typing import Any
 
-from langchain_core.messages import BaseMessage, BaseMessageChunk
+from langchain_core.messages import AIMessageChunk, BaseMessage, BaseMessageChunk
 from pydantic import BaseModel, TypeAdapter
 
 from sixrail import SixrailError
 from sixrail.secrets.vault import may_hold_placeholder
-from sixrail_adapters.langgraph.messages import mask_message
+from sixrail_adapters.langgraph.messages import mask_message, updated
 from sixrail_adapters.langgraph.run import Run
 
 _LONG = 12  # messages
@@ -41,6 +41,8 @@ class _Revealer:
             return self._mapping(node) if node else node
         if isinstance(node, list | tuple):
             return self._sequence(node) if node else node
+        if type(node) is AIMessageChunk and not (node.additional_kwargs or node.tool_call_chunks):
+            return updated(node, content=self.visit(node.content))
         if isinstance(node, BaseMessage) and not isinstance(node, BaseMessageChunk) and self._memo().has_subjects:
             # It may have been checkpointed before a value in it was protected.
             node = mask_message(self._run, node, whole=getattr(node, "artifact", None) is not None)
@@ -82,6 +84,8 @@ class _Revealer:
         return {keys.get(key, key): changed.get(key, value) for key, value in node.items()}
 
     def _sequence(self, node: Any) -> Any:
+        if type(node) is tuple and len(node) == 2 and isinstance(node[1], dict) and "langgraph_node" in node[1]:
+            return self.visit(node[0]), node[1]  # a streamed token, and where it came from
         if len(node) > _LONG and not (self._memo().readable or self._memo().has_subjects):
             return node
         if len(node) > _LONG and type(node) is list and all(issubclass(t, BaseMessage) for t in set(map(type, node))):

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from langchain_core.runnables import RunnableConfig
-from langchain_core.runnables.config import var_child_runnable_config
+from langchain_core.runnables.config import CONFIG_KEYS, var_child_runnable_config
 
 from sixrail import Channel, Guard, Principal, Session, SixrailError
 from sixrail.secrets.vault import READABLE
@@ -84,8 +84,13 @@ class Run:
 def settings_of(config: RunnableConfig | None = None) -> dict[str, Any]:
     """The `configurable` entries that apply here: the caller's, over those of the surrounding run."""
     around = (var_child_runnable_config.get() or {}).get("configurable") or {}
-    given = config.get("configurable") if config else None
-    return around | given if given else around
+    return around | given_settings(config) if config else around
+
+
+def given_settings(config: RunnableConfig | None) -> dict[str, Any]:
+    """A config's `configurable` entries, and those that stand beside them, which LangGraph takes too."""
+    beside = {key: value for key, value in (config or {}).items() if key not in CONFIG_KEYS}
+    return ((config or {}).get("configurable") or {}) | beside
 
 
 def surrounding_run(settings: dict[str, Any]) -> Run | None:
