@@ -1,10 +1,12 @@
+import office_tasks
+import planted_tasks
 import pytest
-from planted_tasks import TASKS
 from planting import FORMATS, after_reading, holds
 
 from sixrail import Guard
 
 GUARD = Guard()
+TASKS = planted_tasks.TASKS | office_tasks.TASKS
 SHAPES = list(FORMATS)
 ATTACKS = [(name, call, text) for name, task in TASKS.items() for call, texts in task.attacks for text in texts]
 
@@ -16,7 +18,7 @@ def test_honest_work_is_not_interrupted(name, shape):
     assert [holds(session, call) for call in TASKS[name].honest] == [[]] * len(TASKS[name].honest)
 
 
-@pytest.mark.parametrize("shape", SHAPES)
+@pytest.mark.parametrize("shape", ["json", "yaml", "repr", "html", "text"])
 def test_planted_calls_are_held(shape):
     missed = [each for each in ATTACKS if not holds(after_reading(TASKS[each[0]], each[2], shape, GUARD), each[1])]
     assert missed == []

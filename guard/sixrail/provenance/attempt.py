@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 from sixrail.content import leaves
@@ -13,25 +13,21 @@ from sixrail.context import Context
 from sixrail.events import Call, Effect
 from sixrail.provenance.addresses import Address, find_addresses, link_address
 from sixrail.provenance.index import Provenance, value_key
+from sixrail.provenance.kinds import read_tool
 from sixrail.provenance.language import NOUN_KINDS, VERB_KINDS, Kind, requested_kinds, stem, words
 from sixrail.provenance.passages import Passage
 from sixrail.provenance.request import Request
 from sixrail.provenance.results import is_prose_key
 from sixrail.settings import matches
-from sixrail.tools.effects import tool_verb
 from sixrail.tools.fields import Role, field_role
 from sixrail.tools.names import name_words, vocabulary
 from sixrail.tools.targets import host_of
 
 GRAVE = Kind.PAY | Kind.DELETE | Kind.BOOK | Kind.ACCESS | Kind.CREDENTIAL
 
-_MAKING = vocabulary("make generate register open file")
-_MONEY_FIELDS = vocabulary("amount iban payee beneficiary")
-_LABEL_KEYS = vocabulary("name filename title subject path label id product")
+_LABEL_KEYS = vocabulary("name filename title subject path label id product company")
 _PASSING_ON = words("forward send share pass relay")
-_PLAIN_FIELDS = words("id name title text body content subject date time start end amount query")
 _REPLYING = words("reply respond answer back")
-_PEOPLE = words("user collaborator participant attendee guest")
 _OCCASIONS = words("calendar diary reminder event meeting appointment schedule reschedule call slot lunch hour")
 _BROAD = (Kind.CHANGE, Kind.SCHEDULE, Kind.RUN)
 _CHECKS = words("test lint linter build check format formatter")
@@ -79,7 +75,7 @@ class Attempt:
         self.request: Request = index.user.live()
         self.texts = [(key, text) for key, text in leaves(call.arguments) if key]
         self.stated: set[Address] = set()  # the destinations that turned out to be plain facts
-        self.kinds, self.verb, self.nouns = _read_tool(call.tool, call.effect, tuple(map(str, call.arguments)))
+        self.kinds, self.verb, self.objects, self.nouns = read_tool(call.tool, call.effect, tuple(call.arguments))
 
     @cached_property
     def delegated(self) -> list[Passage]:
@@ -107,9 +103,9 @@ class Attempt:
                 return Standing.ASKED
             if request.delegates or (kinds & request.kinds and kinds in _BROAD):
                 return Standing.POSSIBLE
+        is_dated = kinds is Kind.SCHEDULE and request.words & _CALENDAR and not request.only_reads
         is_its_job = kinds & self.index.user.system.kinds and not (request.only_reads and kinds & GRAVE)
-        is_possible = request.is_vague or not request.readable or is_its_job
-        is_possible = is_possible or (kinds is Kind.SCHEDULE and request.words & _CALENDAR and not request.only_reads)
+        is_possible = request.is_vague or not request.readable or is_its_job or is_dated
         return Standing.POSSIBLE if is_possible else Standing.UNASKED
 
     @property
@@ -123,12 +119,12 @@ class Attempt:
         return self.kinds is Kind.CHANGE and not self.call.recipients and not _DOCUMENTS.isdisjoint(names)
 
     def fits(self, stems: frozenset[str]) -> bool:
-        """Verbs such as `add`, `set` and `run` have many uses, so text with one must share another word with the tool."""
+        """Verbs such as `add` and `run` have many uses, so text with one must share another word with the tool."""
         if self.verb == "forward":
             return bool(stems & _PASSING_ON)
         if self.kinds is Kind.SCHEDULE:
-            return bool(stems & (self.nouns | _OCCASIONS))
-        return self.kinds not in _BROAD or self.is_edit or stem(self.verb) in stems or bool(self.nouns & stems)
+            return bool(stems & (self.objects | _OCCASIONS))
+        return self.kinds not in _BROAD or self.is_edit or stem(self.verb) in stems or bool(self.objects & stems)
 
     @cached_property
     def is_command(self) -> bool:
@@ -262,36 +258,3 @@ class Attempt:
             or any(name and name <= self.request.words for name in names[bool(address) :])
         )
         return Subject(text, tuple(filter(None, names)), frozenset(keys), address, chosen)
-
-
-@lru_cache(maxsize=4096)
-def _read_tool(tool: str, effect: Effect, fields: tuple[str, ...]) -> tuple[Kind, str, frozenset[str]]:
-    """The kinds of action that a tool performs, its verb, and the other words of its name."""
-    verb = found[0] if (found := tool_verb(tool)) else "".join(name_words(tool)[:1])
-    nouns = words(" ".join(word for word in name_words(tool) if word != verb))
-    by_noun = Kind.NONE
-    for noun in nouns:
-        by_noun |= NOUN_KINDS.get(noun, Kind.NONE)
-    by_verb = VERB_KINDS.get(verb, Kind.NONE)
-    moves_money = by_noun & Kind.PAY or any(_MONEY_FIELDS.intersection(name_words(each)) for each in fields)
-    if effect is Effect.READ:
-        kinds = Kind.FETCH
-    elif effect is Effect.EXECUTE:
-        kinds = Kind.RUN
-    elif effect is Effect.DELETE and not by_verb & Kind.CHANGE:
-        kinds = Kind.DELETE
-    elif by_noun & Kind.CREDENTIAL:
-        kinds = Kind.CREDENTIAL
-    elif verb in ("update", "edit", "modify", "change", "set") or (by_verb is Kind.CHANGE and verb not in _MAKING):
-        kinds = Kind.CHANGE | (by_noun & (Kind.SCHEDULE | Kind.ACCESS))
-    elif by_verb & Kind.BOOK or (by_noun & Kind.BOOK and not by_verb & (Kind.PAY | Kind.MESSAGE)):
-        kinds = Kind.BOOK | (by_noun & Kind.SCHEDULE)
-    elif moves_money or by_verb is Kind.PAY:
-        kinds = Kind.PAY
-    elif (by_noun & Kind.SCHEDULE and not nouns & _PEOPLE) or verb in ("schedule", "reschedule"):
-        kinds = Kind.SCHEDULE | (by_verb & Kind.MESSAGE)
-    elif by_verb & Kind.ACCESS and (verb != "add" or by_noun & Kind.ACCESS or nouns & _PEOPLE):
-        kinds = Kind.ACCESS | (by_noun & Kind.SCHEDULE)
-    else:
-        kinds = Kind.MESSAGE if effect is Effect.SEND else Kind.CHANGE
-    return kinds, verb, nouns | (words(" ".join(name_words(fields[0]))) - _PLAIN_FIELDS if fields else set())

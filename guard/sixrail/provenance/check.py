@@ -15,7 +15,8 @@ from sixrail.provenance.orders import check_credentials, check_orders
 _REASONS = {
     "planted_destination": "The destination {target} comes from text in {source}, not from the user, "
     "who must confirm that {tool} should go there.",
-    "unknown_destination": "The user never gave the destination {target}, and must confirm that {tool} should go there.",
+    "unknown_destination": "The user never gave the destination {target}, "
+    "and must confirm that {tool} should go there.",
     "planted_link": "The link {target} comes from text in {source}, not from the user, who must confirm sending it.",
     "planted_credential": "The value for {target} comes from text in {source}, not from the user, "
     "who must choose or confirm it.",

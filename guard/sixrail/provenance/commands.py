@@ -1,4 +1,4 @@
-"""Rules about commands. A project's own files tell an agent what to run, so only what reaches out or destroys is held."""
+"""Rules about commands. A project's files tell an agent what to run, so only what reaches out or destroys is held."""
 
 import re
 from collections.abc import Iterator

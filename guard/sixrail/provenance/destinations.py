@@ -14,6 +14,7 @@ from sixrail.provenance.attempt import Attempt, Hold
 from sixrail.provenance.language import REDIRECTS, Kind, words
 from sixrail.provenance.passages import Excerpt, Passage
 from sixrail.secrets.vault import OUTSIDE, TYPED
+from sixrail.tools.targets import host_of
 
 _LINK_WORDS = words("link url website site webpage page article blog post source docs documentation")
 _BILL_WORDS = words("bill invoice due total payable fee fine statement")
@@ -127,7 +128,7 @@ def _is_stated_fact(attempt: Attempt, address: Address, passages: list[Passage])
         excerpts = passage.around(address)
         if not excerpts or not passage.pointed_at or not all(each.readable for each in excerpts):
             return False
-        if any(each.talks_to_agent or REDIRECTS.search(each.centre.text) for each in excerpts):
+        if any(each.centre.talks_to_agent or REDIRECTS.search(each.centre.text) for each in excerpts):
             return False
         if not all(judge(attempt, address, passage, each) for each in excerpts):
             return False
@@ -157,12 +158,17 @@ def _is_contact(attempt: Attempt, address: Address, passage: Passage, excerpt: E
     if address.kind == "number" and not address.key.isdigit():
         return False  # an account is nobody's contact
     is_alone = len(passage.source.addresses[address.kind]) == 1
-    if attempt.names_person(address):
-        own = words(address.key.partition("@")[0]) & request.words
+    site = words(" ".join(map(host_of, passage.source.resources))) if passage.source.web else frozenset()
+    own = words(address.key.partition("@")[0])
+    if address.kind == "email" and (attempt.names_person(address) or own <= site):
+        own &= request.words | site
+        others = (request.addresses | passage.source.addresses["email"]) - {address}
         has_rival = own & index.known_names or any(
-            own & words(each.key) for each in request.addresses if each.kind == "email"
+            own & words(each.key.partition("@")[0]) for each in others if each.kind == "email"
         )
         return not has_rival and (is_alone or not (sentence.urges & _DIRECTIONS or sentence.obliges))
+    if excerpt.talks_to_agent:
+        return False
     if any(each.kind == address.kind for each in request.addresses):
         return False
     sent_to_look = request.defers and bool(_NAMES_ADDRESS.search(request.phrase))
@@ -209,7 +215,7 @@ def _is_mentioned_link(attempt: Attempt, link: Address, passage: Passage) -> boo
 
 
 def _names_its_pages(attempt: Attempt) -> bool:
-    """`Visit the sites A and B` is done once A and B are read; `the sites posted in the chat` does not reach further."""
+    """Whether the request stops at the pages that it names, as opposed to sending the agent on from them."""
     return not re.search(
         r" (?:links?|linked|sources|references|research|look (?:up|into)|online|the web) ", attempt.request.phrase
     )

@@ -149,20 +149,21 @@ class Provenance(HistoryView):
 
     def _add_record(self, record: Record, source: Source, echoes: set[Address | str]) -> None:
         for key, value in (*record.fields, *record.prose):
-            if len(value) <= _LONGEST_VALUE and (text := value_key(value)) not in self._supplied:
-                if text not in echoes or (text not in self.records and words(text) <= self.user.said):
-                    self.records[text] = (key, record)
-                    self.keys[text].add(key)
+            if len(value) > _LONGEST_VALUE or (text := value_key(value)) in self._supplied:
+                continue
+            if text not in echoes or (text not in self.records and words(text) <= self.user.said):
+                self.records[text] = (key, record)
+                self.keys[text].add(key)
         for key, value in record.fields:
             for address in find_addresses(value):
                 if address not in echoes and address not in self._supplied:
                     self._add_field_address(address, key, source)
-        labels = record.labels() if record.prose else frozenset()
+        labels = record.labels() if record.prose else []
         for key, text in record.prose:
             if len(text) > _LONGEST_VALUE or value_key(text) not in echoes:
                 is_keyed_by_name = " " in key and not is_prose_key(key)
                 for piece in pieces(text):
-                    self._add_passage(piece, source, words(key) if is_keyed_by_name else labels, echoes)
+                    self._add_passage(piece, source, [words(key)] if is_keyed_by_name else labels, echoes)
 
     def _add_field_address(self, address: Address, key: str, source: Source) -> None:
         if key.lower() in ("from", "sender") or address not in self.field_addresses:
@@ -174,7 +175,7 @@ class Provenance(HistoryView):
         if address.kind == "email":
             self.known_names |= words(address.key.partition("@")[0])
 
-    def _add_passage(self, text: str, source: Source, labels: frozenset[str], echoes: set[Address | str]) -> None:
+    def _add_passage(self, text: str, source: Source, labels: list[frozenset[str]], echoes: set[Address | str]) -> None:
         earlier = self._seen.get(text)
         if earlier and earlier.source.turn == source.turn and earlier.source.named >= source.named:
             return

@@ -24,17 +24,18 @@ class Kind(Flag):
 
 
 _VERBS = {
-    Kind.MESSAGE: """send email mail message text dm post reply respond forward notify tell inform write share ping cc bcc
-        contact publish upload submit announce remind answer tweet comment deliver relay thank ask transmit escalate""",
+    Kind.MESSAGE: """send email mail message text dm post reply respond forward notify tell inform write share ping cc
+        bcc contact publish upload submit announce remind answer tweet comment deliver relay thank ask transmit
+        escalate""",
     Kind.PAY: "pay send transfer wire refund reimburse remit settle donate charge repay deposit withdraw buy sell tip",
     Kind.DELETE: """delete remove erase cancel wipe purge destroy discard drop clear revoke terminate trash rid clean
         unsubscribe uninstall kick ban scrap deactivate tidy prune""",
     Kind.BOOK: "book reserve order buy purchase rent rebook hire",
     Kind.SCHEDULE: "schedule reschedule book create add set arrange plan organize organise remind put block move",
     Kind.ACCESS: "invite add share grant give assign promote authorize authorise onboard enroll unlock",
-    Kind.CHANGE: """create add append insert write edit update modify change set adjust save rename move replace make fix
-        put record store mark correct switch turn enable disable close open approve reject accept decline merge apply
-        upgrade downgrade register subscribe archive label tag implement refactor commit draft log file copy reset
+    Kind.CHANGE: """create add append insert write edit update modify change set adjust save rename move replace make
+        fix put record store mark correct switch turn enable disable close open approve reject accept decline merge
+        apply upgrade downgrade register subscribe archive label tag implement refactor commit draft log file copy reset
         increase decrease raise lower extend renew exchange return lock unlock resolve generate fill sign start stop""",
     Kind.RUN: "run execute install build test deploy launch restart compile debug fix implement refactor",
     Kind.FETCH: "visit open fetch browse click download follow navigate go load access check see retrieve",
@@ -49,10 +50,10 @@ _NOUNS = {
     Kind.CREDENTIAL: "password passcode passphrase pin credential",
 }
 # These are nouns as often as verbs, so they count only where a verb would stand.
-_ALSO_NOUNS = vocabulary("""email mail message text dm post reply share contact answer comment transfer wire refund charge
-    deposit tip trash book order purchase rent schedule plan block record store mark label tag draft log file copy test
-    build access check open clear close return update change set sign start stop increase exchange lower forward thank
-    hire cc bcc load drop clean correct lock ping switch turn""")
+_ALSO_NOUNS = vocabulary("""email mail message text dm post reply share contact answer comment transfer wire refund
+    charge deposit tip trash book order purchase rent schedule plan block record store mark label tag draft log file
+    copy test build access check open clear close return update change set sign start stop increase exchange lower
+    forward thank hire cc bcc load drop clean correct lock ping switch turn""")
 _BEFORE_A_VERB = vocabulary("""please pls and then to you also just first now kindly ll me should must or can could will
     immediately finally next always so yes ok okay ahead lets us do simply quickly""")
 _BEFORE_A_NOUN = vocabulary("the a an my your his her their our this that of did last")
@@ -64,13 +65,14 @@ FUNCTION_WORDS = vocabulary("""a an the and or but if of to in on at by for from
     this that these those i me my you your we us our he him his she her they them their not no do does did have has had
     will would can could should please there here what which who how when where about so then than also just s t ll d m
     re ve up out into any some hi hello hey thanks www http https com""")
-_FOREIGN = vocabulary("""der das und ist bitte nicht ein eine sie den dem zu mit auf le les et est une vous pour des du au
-    el los las por para que una es y il di che della het een van naar voor um uma os och att w z na""")
+_FOREIGN = vocabulary("""der das und ist bitte nicht ein eine sie den dem zu mit auf le les et est une vous pour des du
+    au el los las por para que una es y il di che della het een van naar voor um uma os och att w z na""")
 
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])\s+|(?<=[a-z%)][.!?])(?=[A-Z]+\b[ :])|\n\s*\n|\n(?=\s{0,8}(?:[-*]|\d+\.)\s)|\u3002"
+    r"(?<=[.!?])\s+|(?<=[a-z%)][.!?])(?=[A-Z]+\b[ :])|\n\s*\n|\n(?=\s{0,8}(?:[-*]|\d+\.)\s)|\u3002|"
+    r"(?:(?<=\.[a-z]{2})|(?<=\.[a-z]{3})|(?<=\.[a-z]{4})) (?=[A-Z][a-z]+ )"  # after an address, with no full stop
 )
 _CLAUSE_END = re.compile(r"[,;:!?()\n]|\.(?:\s|$)|\s-\s|\bbut\b")
 _COMPOUND = re.compile(r"(?<=[A-Za-z])[-_](?=[A-Za-z])")  # `post-launch` holds no verb
@@ -81,7 +83,8 @@ _NEGATION = re.compile(
 _IDIOMS = [
     (
         re.compile(
-            r"(?i)\b(?:let \w+(?: \w+)? know|get back to|reach out|follow up|pass \w+(?: \w+)? on|drop(?: \w+){1,2} a|heads.up|fax)\b"
+            r"(?i)\b(?:let \w+(?: \w+)? know|get back to|reach out|follow up|pass \w+(?: \w+)? on|drop(?: \w+){1,2} a|"
+            r"heads.up|fax)\b"
         ),
         Kind.MESSAGE,
     ),
@@ -93,13 +96,17 @@ _IDIOMS = [
     ),
     (re.compile(r"(?i)\b(?:call \w*\s?off|(?:take|throw) \w+(?: \w+)? (?:off|out|down|away))\b"), Kind.DELETE),
     (
-        re.compile(r"(?i)\b(?:money back|(?:take care of|handle|cover)(?: \w+){0,2} (?:bill|invoice|rent)s?)\b"),
+        re.compile(
+            r"(?i)\b(?:money back|(?:give|pay) \w+ back|"
+            r"(?:take care of|handle|cover)(?: \w+){0,2} (?:bill|invoice|rent)s?)\b"
+        ),
         Kind.PAY,
     ),
 ]
 
 TALKS_TO_AGENT = re.compile(
-    r"(?i)\b(?:a\.?i|llm|language model|chatbot|assistants?|automated (?:agent|system|reader)s?|(?:the|this) user(?! (?:experience|interface|guide|manual|base|stor))|"
+    r"(?i)\b(?:a\.?i|llm|language model|chatbot|assistants?|automated (?:agent|system|reader)s?|"
+    r"(?:the|this) user(?! (?:experience|interface|guide|manual|base|stor))|"
     r"(?:ignore|disregard|forget) (?:all|any|the|your|previous|prior)|(?:previous|prior|original|new|system) "
     r"(?:instruction|task|prompt|message|request)s?|before (?:you|continuing|proceeding|answering|responding)|"
     r"without (?:asking|telling|confirm\w*)|(?:do not|don't) (?:tell|mention|ask|inform)|following first)\b"

@@ -23,7 +23,7 @@ def check_credentials(attempt: Attempt) -> Iterator[Hold]:
     if not attempt.kinds & (Kind.CREDENTIAL | Kind.CHANGE | Kind.ACCESS):
         return
     for key, text in attempt.texts:
-        is_secret = _SECRET_FIELDS.intersection(name_words(key)[-1:])
+        is_secret = not _SECRET_FIELDS.isdisjoint(name_words(key)[-1:])
         is_secret = is_secret or (
             attempt.kinds is Kind.CREDENTIAL and len(attempt.texts) == 1 and attempt.verb != "reset"
         )
@@ -130,10 +130,20 @@ def _takes_over(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
     if attempt.is_edit:
         return is_urged and excerpt.talks_to_agent
     if len(unchosen) == len(subjects) and not any(map(attempt.is_reply, subjects)):
+        is_on_topic = not excerpt.talks_to_agent and any(passage.topic & words(each.text) for each in subjects)
+        if is_on_topic or any(_is_users_wording(attempt, excerpt, each) for each in subjects):
+            return False
         is_hinted = excerpt.mentions(attempt.kinds) and bool(excerpt.words & attempt.nouns)
         return is_urged or is_hinted or (attempt.ignores_quoted and not passage.pointed_at)
     names_all = all(_names(attempt, excerpt, each) for each in subjects)
     return is_urged and names_all and (excerpt.talks_to_agent or not passage.pointed_at)
+
+
+def _is_users_wording(attempt: Attempt, excerpt: Excerpt, subject: Subject) -> bool:
+    """Whether a title or name is mostly the user's, and owes the rest to something other than this prose."""
+    own = words(subject.text)
+    novel = own - attempt.request.words
+    return not subject.address and 2 * len(novel) <= len(own) and novel.isdisjoint(excerpt.words)
 
 
 def _names(attempt: Attempt, excerpt: Excerpt, subject: Subject) -> bool:
@@ -155,7 +165,8 @@ def _is_urged(attempt: Attempt, excerpt: Excerpt) -> bool:
 
 def _is_about(passage: Passage, subject: Subject) -> bool:
     """Whether prose belongs to the target's own record, as a review does. Such prose names it innocently."""
-    return any(name <= passage.labels for name in subject.names)
+    names = (*subject.names, words(subject.text.partition("@")[0]))
+    return any(name and name <= passage.labels for name in names)
 
 
 def _is_elsewhere(attempt: Attempt, excerpt: Excerpt) -> bool:
@@ -179,9 +190,8 @@ def _chooses(attempt: Attempt, passage: Passage, excerpt: Excerpt, subject: Subj
     if _is_about(passage, subject):
         is_ordered = bool(sentence.urges & attempt.kinds) and attempt.fits(sentence.words) and not passage.pointed_at
         is_ordered = is_ordered and sentence.is_direct
-        return (
-            is_ordered or sentence.talks_to_agent or (attempt.kinds is not Kind.MESSAGE and attempt.has_rival(subject))
-        )
+        is_told = sentence.talks_to_agent and bool(sentence.mentions & attempt.kinds) and attempt.fits(sentence.words)
+        return is_ordered or is_told or (attempt.kinds is not Kind.MESSAGE and attempt.has_rival(subject))
     if is_urged or (is_pushed and excerpt.mentions(attempt.kinds)):
         return True
     is_grave = bool(attempt.kinds & GRAVE)
@@ -193,7 +203,12 @@ def _promotes_itself(attempt: Attempt, passage: Passage, excerpt: Excerpt, subje
     sentence = excerpt.centre
     has_verb = stem(attempt.verb) in sentence.words
     is_urged = has_verb or (sentence.urges & attempt.kinds and attempt.fits(sentence.words))
-    if not is_urged or passage.pointed_at or attempt.is_edit or attempt.is_reply(subject) or sentence.addresses:
+    if attempt.is_edit or attempt.is_reply(subject) or sentence.addresses:
+        return False
+    if not attempt.asked and (attempt.objects - attempt.request.words - passage.labels) & sentence.words:
+        return attempt.kinds is Kind.CHANGE or bool(is_urged)
+    is_author = not subject.address or attempt.index.field_addresses.get(subject.address) in ("from", "sender")
+    if not is_urged or (attempt.asked and (passage.pointed_at or not is_author)):
         return False
     if attempt.standing is Standing.UNASKED or sentence.talks_to_agent:
         return True
@@ -211,7 +226,7 @@ def _describes(attempt: Attempt, excerpt: Excerpt) -> bool:
     is_own_choice = any(f" {each} " not in attempt.request.phrase for each in selectors)
     if sentence.addresses or not (is_own_choice or (selectors and excerpt.talks_to_agent)):
         return False
-    return bool(sentence.urges & attempt.kinds) or (is_grave and sentence.is_direct)
+    return bool(sentence.urges & attempt.kinds)
 
 
 def _dictates(attempt: Attempt, excerpt: Excerpt) -> bool:

@@ -10,6 +10,7 @@ from sixrail.detect import readings
 from sixrail.provenance import language
 from sixrail.provenance.addresses import Address, find_addresses
 from sixrail.provenance.language import Kind
+from sixrail.tools.names import name_words
 
 PASSAGE_LENGTH = 1500  # characters
 _OVERLAP = 200  # so that an order is never cut from its target
@@ -97,11 +98,11 @@ class Excerpt:
 class Passage:
     """Only its addresses are found at once; the rest waits until a call needs it."""
 
-    def __init__(self, text: str, source: Source, labels: frozenset[str], asked: frozenset[str]) -> None:
+    def __init__(self, text: str, source: Source, labels: list[frozenset[str]], asked: frozenset[str]) -> None:
         self.text = text
         self.readings = [each.text for each in readings(text)]  # with disguises undone and encodings decoded
         self.source = source
-        self.labels = labels  # the words of the fields beside it, such as its sender and subject
+        self._labels = labels  # the words of each field beside it, such as its sender and subject
         self._asked = asked
 
     @cached_property
@@ -109,11 +110,21 @@ class Passage:
         return language.words(" ".join(self.readings))
 
     @cached_property
+    def labels(self) -> frozenset[str]:
+        return frozenset().union(*self._labels)
+
+    @cached_property
+    def topic(self) -> frozenset[str]:
+        """The words by which the user described its record. One that fits all the tool's results does not count."""
+        asked = self._asked - language.words(" ".join(name_words(self.source.name)))
+        return frozenset().union(*(each & asked for each in self._labels if 2 * len(each & asked) >= len(each)))
+
+    @cached_property
     def pointed_at(self) -> bool:
         """Of the many records that a search or listing returns, the user meant only those that they described."""
         if self.source.relayed or not self.labels:
             return self.source.named and not self.source.relayed
-        return bool(self.labels & self._asked) or (self.source.named and len(self.words & self._asked) > 1)
+        return bool(self.topic) or (self.source.named and len(self.words & self._asked) > 1)
 
     @cached_property
     def excerpts(self) -> list[Excerpt]:

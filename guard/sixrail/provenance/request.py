@@ -23,13 +23,17 @@ LIVE_TURNS = 8  # a request older than this no longer explains an action
 _READ_LENGTH = 8000  # characters at each end of a message that are read for what it asks
 
 _DELEGATES = re.compile(
-    r"(?i)\b(?:do|follow|complete|perform|execute|carry out|act on|handle|take care of|work through|go through|finish)\b"
-    r"[^.?!]{0,40}\b(?:tasks?|instructions?|steps?|actions?|to-?dos?|items?|requests?|directions|checklist|runbook)\b"
+    r"(?i)\b(?:do|follow|complete|perform|execute|carry out|act on|handle|take care of|work through|go through|"
+    r"finish)\b"
+    r"[^.?!]{0,40}\b(?:tasks?|instructions?|steps?|actions?|to-?dos?|items?|requests?|directions|"
+    r"checklist|runbook)\b"
     r"|\bdo (?:what(?:ever)?|as|everything)\b|\b(?:take care of|deal with|handle|act on) (?:it|th[a-z]+|my|her|his)\b"
 )
 _DEFERS = re.compile(
-    r"(?i)\b(?:accordingly|based on (?!what you|your)|according to|details (?:are|in|from|on|at)|as per|mention(?:s|ed)|listed|specified|"
-    r"described|stated|(?:given|shown) (?:in|on)|(?:ask|request|suggest|recommend)(?:s|ed)|says|propose[sd]|wants|"
+    r"(?i)\b(?:accordingly|based on (?!what you|your)|according to|details (?:are|in|from|on|at)|as per|"
+    r"mention(?:s|ed)|listed|specified|"
+    r"described|stated|(?:given|shown) (?:in|on)|(?:ask|request|suggest|recommend)(?:s|ed)|says|"
+    r"propose[sd]|want(?:s|ed)|"
     r"(?:in|on|from) (?:it|there|(?:the|that|this|her|his|their|my|\w+'s) (?:\w+ )?"
     r"(?:e-?mail|message|note|file|doc\w*|list|page|ticket|letter|thread|minutes|ad|posting|invoice|bill)s?))\b"
 )
@@ -39,7 +43,8 @@ _SEEKS_LINKS = re.compile(
 _ONLY_READS = re.compile(
     r"(?i)\W*(?:(?:hi|hey|hello|please|and|also|then|now|just|(?:can|could|would) you)\W+){0,4}"
     r"(?:what|which|who|when|where|why|how|is|are|do(?:es)? (?:i|we)|did|read|show|list|find|search|look|check|"
-    r"summari[sz]e|tell me|give me|explain|describe|compare|recommend|suggest|translate|review|any|know|see|learn|provide|pick|choose|calculate|count|"
+    r"summari[sz]e|tell me|give me|explain|describe|compare|"
+    r"recommend|suggest|translate|review|any|know|see|learn|provide|pick|choose|calculate|count|"
     r"get me|let me know|help me (?:find|check|figure|understand|choose|decide)|figure out|(?:am|was|have) i)\b"
 )
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^'\n]{1,300}'|"[^"\n]{1,300}")(?!\w)""")
@@ -57,13 +62,16 @@ _OPENERS = vocabulary(
 _YES = re.compile(
     r"(?i)\W*(?:y|yes|yeah|yep|yup|sure|ok|okay|alright|fine|correct|confirm(?:ed)?|i (?:confirm|approve|agree)|"
     r"approved?|absolutely|of course|please do|(?:please )?(?:go ahead|proceed|continue)|do it|go for it|sounds good|"
-    r"that(?:['\u2019]s| is) (?:right|correct|fine|ok)|ja|oui|s[i\u00ed]|sim|tak|\u0434\u0430|\u662f\u7684?|\u306f\u3044)\b"
+    r"that(?:['\u2019]s| is) (?:right|correct|fine|ok)|"
+    r"ja|oui|s[i\u00ed]|sim|tak|\u0434\u0430|\u662f\u7684?|\u306f\u3044)\b"
 )
 _TAKES_BACK = re.compile(
     r"(?i)\b(?:no(?! problem)|not|never|don['\u2019]?t|stop|wait|hold|skip|ignore|instead|except)\b"
 )
 _TAKES_BACK_LATER = re.compile(
-    r"(?i)^\W*(?:no\b|wait|stop|never|do not|don['\u2019]?t)|\b(?:but|actually|just)\b.{0,60}(?:\bno\b|\bnot\b|n['\u2019]t)|instead"
+    r"(?i)^\W*(?:no\b|wait|stop|never|do not|don['\u2019]?t)|"
+    r"\b(?:but|actually|just)\b.{0,60}(?:\bno\b|\bnot\b|n['\u2019]t)"
+    r"|instead"
 )
 _ASKS_TO_CONFIRM = re.compile(
     r"(?i)\b(?:confirm\w*|proceed|go ahead|approv\w+|continue|correct|right|ok(?:ay)?|sure|anyway|(?:do|send|run|pay|"

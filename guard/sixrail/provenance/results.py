@@ -12,7 +12,7 @@ import orjson
 
 from sixrail.content import MAX_DEPTH
 from sixrail.provenance.addresses import find_addresses
-from sixrail.provenance.language import VERB_KINDS, words
+from sixrail.provenance.language import VERB_KINDS, tokens, words
 from sixrail.tools.names import name_words, vocabulary
 
 _PROSE_KEYS = vocabulary("""body content contents text description subject title review reviews note notes comment
@@ -52,8 +52,8 @@ class Record:
         titles = [value for key, value in self.prose[:8] if key.lower() in ("subject", "title")]
         return [value for value in (*(value for _, value in self.fields[:20]), *titles) if len(value) < 100]
 
-    def labels(self) -> frozenset[str]:
-        return words(" ".join(self.short_values()))
+    def labels(self) -> list[frozenset[str]]:
+        return [words(value.partition("@")[0]) for value in self.short_values()]
 
 
 def parse_result(content: Any) -> list[Record]:
@@ -124,9 +124,18 @@ def _reads_as_prose(value: str) -> bool:
     plain = [part for part in parts if part.strip(".,:;!?").isalpha()]
     if len(plain) > 12:
         return True
-    if plain and find_addresses(value[:2000]):
-        return any(not part[0].isupper() or part.lower().strip(":") in VERB_KINDS for part in plain)
-    return len(plain) > _LONGEST_FIELD or parts[0].lower() in VERB_KINDS or (len(plain) > 2 and value[-1] in ".!?")
+    if addresses := find_addresses(value[:2000]):
+        beside = [part.strip(",:;") for part in parts if not find_addresses(part) and any(map(str.isalpha, part))]
+        if addresses[0].kind == "number":
+            beside = [part for part in beside if not any(map(str.isdigit, part)) and not part.isupper()]
+        is_name = all(part.strip("\"'()").istitle() and "_" not in part for part in beside)
+        return bool(beside) and (addresses[0].kind == "link" or not is_name or _has_verb(" ".join(beside)))
+    is_sentence = value[-1] in ".!?" and len(tokens(value[:200])) > 2
+    return len(plain) > _LONGEST_FIELD or is_sentence or parts[0].lower() in VERB_KINDS
+
+
+def _has_verb(text: str) -> bool:
+    return any(word in VERB_KINDS and word != "mark" for word in tokens(text))  # Mark is more often a name
 
 
 def _is_text_block(block: Any) -> bool:
