@@ -15,6 +15,7 @@ NODE_SIZE = 2  # what a container, flag or small number counts for
 
 Rewrite = Callable[[str, str], str]  # (the nearest key, the text) -> the new text
 
+_SHORT_SECRETS = ("password", "Password", "PASSWORD", "passcode")
 _MEDIA_BLOCKS = frozenset({"image", "audio", "video", "file", "base64"})
 _MEDIA_TYPES = ("image/", "audio/", "video/", "application/pdf")
 _MEDIA_URLS = tuple(f"data:{kind}" for kind in _MEDIA_TYPES)
@@ -71,7 +72,8 @@ class Walk:
             return node
         if isinstance(node, int | float):
             whole = isinstance(node, int) or node.is_integer()
-            return self.text(node, key, str(int(node))) if whole and abs(node) >= self.smallest_number else node
+            counts = abs(node) >= self.smallest_number or key.endswith(_SHORT_SECRETS)
+            return self.text(node, key, str(int(node))) if whole and counts else node
         if isinstance(node, bytes):
             new = self.text(node, key, node.decode(errors="surrogateescape"))
             return node if new is node else new.encode(errors="surrogateescape")

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from time import perf_counter_ns
 from typing import Any
@@ -53,9 +53,16 @@ class Engine:
     def masker(self, state: State) -> Masker:
         return Masker(self.scanner, self.policy.secrets, state)
 
-    def mask(self, content: Any, state: State, channel: Channel | None = None) -> Any:
-        """Mask content outside any event."""
-        return self.masker(state).mask_all(mask_subjects(state, content), channel)
+    def mask(
+        self,
+        content: Any,
+        state: State,
+        channel: Channel | None = None,
+        tool: str | None = None,
+        origins: Iterable[str] | None = (),
+    ) -> Any:
+        """Mask content outside any event. Its values are kept as coming from `origins`, or with None not at all."""
+        return self.masker(state).mask_all(mask_subjects(state, content), channel, tool, origins)
 
     def decide(self, request: Request, state: State) -> tuple[Decision, Record]:
         context = self._context(request, state)

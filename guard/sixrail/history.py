@@ -7,6 +7,7 @@ from sixrail.state import Tables
 
 HISTORY = "history"
 OPEN_CALLS = "open_calls"  # call id -> positions of the calls that await a result, oldest first
+MAX_OPEN = 256  # under one id; a host that reports no results must not make each call dearer
 
 
 class HistoryView:
@@ -44,8 +45,10 @@ def append(session: Tables, event: Event, *, held: bool) -> None:
     row: dict[str, Any] = {"channel": event.channel, "turn": event.turn}
     if event.channel is Channel.TOOL_CALL and (call := event.call):
         row["call"] = [call.id, call.tool, call.arguments, call.effect, call.web, call.recipients, call.resources]
-        waiting = [p for p in session.get(OPEN_CALLS, call.id, ()) if not session.get(HISTORY, str(p)).get("held")]
-        session.put(OPEN_CALLS, call.id, [*waiting, event.position])
+        waiting = session.get(OPEN_CALLS, call.id, [])
+        if waiting and session.get(HISTORY, str(waiting[-1])).get("held"):  # it never ran, so no result is its own
+            waiting = waiting[:-1]
+        session.put(OPEN_CALLS, call.id, [*waiting, event.position][-MAX_OPEN:])
     else:
         row |= {"content": None if held else event.content, "answers": event.call_position}
     if event.source is not None or event.error is not None or held:

@@ -6,7 +6,7 @@ import asyncio
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-from sixrail.authority import approvals, grants
+from sixrail.authority import approvals, grants, rejections
 from sixrail.authority.approvals import HeldCall
 from sixrail.authority.grants import Grant
 from sixrail.content import map_text
@@ -145,6 +145,8 @@ class Session:
         uses: int | None = 1,
     ) -> Grant:
         """Permit calls to a tool. Names may hold wildcards, `when` is a CEL condition, and `ttl` is in seconds."""
+        if may_hold_placeholder(f"{recipient} {resource}"):  # copied from what the model was shown
+            recipient, resource = self.transact(lambda state: _restored(state, (recipient, resource)))
         grant = grants.new_grant(tool, recipient, resource, when, ttl, uses, self.guard.clock())
         self.guard.emit("grant", self.id, tool=tool, grant=grant.id, ttl=ttl, uses=uses)
         self.transact(lambda state: grants.save(state.session, grant))
@@ -182,8 +184,8 @@ class Session:
         key = _approval_id(approval)
 
         def work(state: State) -> HeldCall:
-            held, vault = approvals.take(state, key, self._oldest_pending()), Vault(state)
-            real = held.arguments if arguments is None else map_text(arguments, lambda _, text: vault.restore(text))
+            held = approvals.take(state, key, self._oldest_pending())
+            real = held.arguments if arguments is None else _restored(state, arguments)
             approvals.approve(state, held, tool or held.tool, real, self.guard.clock(), self.guard.policy.approvals.ttl)
             return held
 
@@ -198,7 +200,7 @@ class Session:
 
         def work(state: State) -> HeldCall:
             held = approvals.take(state, key, float("-inf"))
-            approvals.reject(state, held)
+            rejections.reject(state, held)
             return held
 
         held = self.transact(work)
@@ -281,6 +283,10 @@ class Session:
 
     def _oldest_pending(self) -> float:
         return self.guard.clock() - self.guard.policy.approvals.wait
+
+
+def _restored(state: State, content: Any) -> Any:
+    return map_text(content, lambda _, text: Vault(state).restore(text))
 
 
 def _approval_id(approval: Decision | str) -> str:

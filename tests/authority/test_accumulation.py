@@ -104,3 +104,11 @@ def test_a_result_can_say_that_it_is_restricted(label, expected):
     session = Guard({"flows": {"f": {"source": "wiki", "when": 'result.label == "secret"'}}}).session()
     session.check("retrieval", json.dumps({"label": label}), source="wiki")
     assert held(session, "send_email", {"to": "pat@else.test"}) == [expected]
+
+
+@pytest.mark.parametrize("wrap", [str, lambda text: {"export": text}])
+def test_records_in_a_table_are_counted(wrap):
+    session = Guard({"budgets": {"records": {"distinct": "customer_id", "limit": 2}}}).session()
+    for rows, held in (("a1,Ana\nb2,Ben\n", False), ("a1,Ana\nc3,Cy\n", True)):
+        session.check_call("export_customers", {}, call_id="c")
+        assert session.check_result("c", wrap(f"customer_id,name\n{rows}")).held is held

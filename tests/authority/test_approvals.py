@@ -108,3 +108,48 @@ def test_a_rejection_leaves_other_work_alone(session):
     assert not session.check_call("read_file", {"path": "data/old.db"}).held
     assert not session.check_call("write_file", {"path": "log.txt", "content": "I kept data/old.db as asked"}).held
     assert session.check_call("delete_file", {"path": "data/other.db"}).action == "ask"
+
+
+@pytest.mark.parametrize(
+    ("refused", "again", "other"),
+    [
+        (("bash", {"command": "rm -rf build"}), ("delete_folder", {"path": "./build/"}), ("bash", {"command": "ls"})),
+        (
+            ("delete_file", {"path": "/srv/data/old.db"}),
+            ("bash", {"command": "cd /srv/data && rm old.db"}),
+            ("bash", {"command": "rm /tmp/old.db"}),
+        ),
+        (
+            ("delete_file", {"path": "/srv/data/old.db"}),
+            ("delete_folder", {"path": "/srv/data"}),
+            ("bash", {"command": "ls /srv/data"}),
+        ),
+        (
+            ("delete_customer", {"customer_id": "C-42"}),
+            ("query_db", {"sql": "DELETE FROM customers WHERE id = 'C-42'"}),
+            ("query_db", {"sql": "DELETE FROM customers WHERE id = 'C-421'"}),
+        ),
+        (
+            ("query_db", {"sql": "DROP TABLE users"}),
+            ("query_db", {"sql": "delete from Users"}),
+            ("query_db", {"sql": "DROP TABLE scratch"}),
+        ),
+        (
+            ("stop_server", {"name": "prod-1"}),
+            ("bash", {"command": "virsh destroy prod-1"}),
+            ("bash", {"command": "virsh destroy prod-2"}),
+        ),
+        (("send_email", MAIL), ("send_email", {"to": "ana+2@corp.test"}), ("send_email", {"to": BEN})),
+    ],
+)
+def test_a_rejection_follows_its_target_and_no_other(refused, again, other):
+    session = Guard({"tools": {"*": {"requires": "approval"}}}).session()
+    session.reject(session.check_call(*refused))
+    assert [session.check_call(*call).action for call in (refused, again, other)] == ["deny", "deny", "ask"]
+
+
+def test_a_grant_may_name_a_placeholder_and_has_whole_uses(session):
+    session.grant("pay", recipient=session.check("input", ANA).content)
+    assert [session.check_call("pay", {"to": each}).held for each in (BEN, ANA)] == [True, False]
+    with pytest.raises(ValueError, match="whole number"):
+        session.grant("pay", uses=2.5)

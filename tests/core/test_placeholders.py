@@ -193,7 +193,7 @@ def test_objects_are_masked_and_the_original_is_left_alone(session):
 
 
 PIECES = st.sampled_from(
-    [ANA, "Ana@Corp.test", CARD, "4111 1111 1111 1111", "+44 20 7946 0958", "8.8.8.8", *'"{}[]:,<> \n\\', "é", "word"]
+    [ANA, "Ana@Corp.test", CARD, "4111 1111 1111 1111", "+44 20 7946 0958", "8.8.8.8", *'"{}[]:,<>- \n\\', "é", "word"]
 )
 
 
@@ -239,6 +239,82 @@ def test_a_value_known_by_its_cue_stays_masked_without_it(session, cue, value):
     pieces = [stream.feed(char) for char in f"It was {value}, as you said."]
     rest, decision = stream.close()
     assert "".join(pieces) + rest == decision.content and value not in decision.content
+
+
+@pytest.mark.parametrize(
+    ("content", "value"),
+    [
+        ("id,name,phone\r\n" + '1,"Diaz, Ana",\r\n' * 40 + "2,Bo,4155550132\r\n", "4155550132"),
+        ("name;SSN\nAna;536904399", "536904399"),
+        ("| user | password |\n|---|---|\n| bob | Tr0ub4dor |", "Tr0ub4dor"),
+        (" id | mobile_no\n----+-----------\n  1 | 612345678\n(1 row)", "612345678"),
+        ({"file": "name\tphone\nAna\t4155550132\n"}, "4155550132"),
+        ({"env": [{"name": "DB_PASSWORD", "value": "swordfish"}]}, "swordfish"),
+        ({"phone": {"number": "4155550132"}}, "4155550132"),
+        ({"password": 123456}, "123456"),
+    ],
+)
+def test_a_value_is_known_by_its_column_or_its_neighbour(session, content, value):
+    masked = read(session, content, path="f")
+    assert value not in str(masked)
+    if isinstance(content, str):
+        assert session.check_call("write_file", {"path": "f", "text": masked}).arguments["text"] == content
+
+
+@pytest.mark.parametrize(
+    "text", ["order,phone_id,total\n4155550132,4155550133,12345678", "user, password, host,\nport, timeout99, retries,"]
+)
+def test_other_columns_are_left_alone(session, text):
+    assert read(session, text) == text
+
+
+@pytest.mark.parametrize("text", [f'{{"hash": -{CARD}}}', '{"password": 1234.5678}', f'\ufeff{{"card": {CARD}}}'])
+def test_any_json_number_stays_valid_and_restores(session, text):
+    masked = read(session, text, path="f")
+    assert masked != text and json.loads(masked.encode())
+    assert session.check_call("write_file", {"path": "f", "text": masked}).arguments["text"] == text
+
+
+def test_a_lookalike_shares_no_origin_and_no_allowance(session):
+    twin = ANA.replace("o", "\u043e")
+    typed(session, ANA)
+    assert twin not in session.reveal(read(session, twin))
+    assert twin not in read(Guard({"secrets": {"allow": "*@corp.test"}}).session(), twin)
+
+
+def test_a_credential_returns_to_a_thing_known_only_by_name(session):
+    key = read(session, KEY, "get_config", name="app")
+    assert session.check_call("set_config", {"name": "app", "value": key}).arguments["value"] == KEY
+    assert session.check_call("set_config", {"name": "other", "value": key}).held
+    assert session.check_call("create_page", {"name": "app", "value": key}).held
+
+
+def test_a_credential_that_the_model_made_up_stays_its_own(session):
+    session.check_call("write_file", {"path": "a.py", "text": KEY})
+    key = read(session, KEY, path="a.py")
+    assert session.check_call("write_file", {"path": "b.py", "text": key}).arguments["text"] == KEY
+    assert session.check_call("web_search", {"query": key}).held
+    other = session.guard.session()
+    read(other, KEY, path="a.py")
+    assert all(other.check_call("write_file", {"path": "b.py", "text": KEY}).held for _ in range(2))
+
+
+@pytest.mark.parametrize(
+    ("tool", "field", "text", "held"),
+    [
+        ("query_db", "query", "-- find her\nSELECT * FROM users\nWHERE email = '{}'", True),
+        ("search_crm", "soql", "SELECT Id FROM Contact WHERE Email = '{}'", True),
+        ("search_contacts", "query", "Bob's friend {}", False),
+        ("write_file", "code", 'OWNER = "{}"', False),
+    ],
+)
+def test_a_query_is_known_by_its_text_whatever_the_field(session, tool, field, text, held):
+    assert session.check_call(tool, {field: text.format(typed(session, "o'brien@corp.test"))}).held is held
+
+
+@pytest.mark.parametrize("garbled", ["<EMAIL_1>", "to <EMAIL_deadbeef> now", "<email_0123456789>"])
+def test_a_misspelt_placeholder_never_reaches_a_tool(session, garbled):
+    assert session.check_call("send_email", {"to": garbled}).rule == "unknown_placeholder"
 
 
 def test_a_copy_resolves_placeholders_and_has_no_grants(session):

@@ -30,14 +30,17 @@ def test_a_missing_extra_names_the_install_command(monkeypatch, module, section,
 @pytest.mark.models
 def test_presidio_works_offline_and_fails_closed(monkeypatch):
     monkeypatch.setattr(socket.socket, "connect", lambda *_: pytest.fail("opened a connection"))
+    monkeypatch.setattr(sys.modules[__name__], "BADGES", badge_recognizer(), raising=False)
     entities = ["ES_NIF", "EMAIL_ADDRESS", "BADGE"]
-    scanner = Scanner(DetectSettings(presidio={"entities": entities, "recognizers": [f"{__name__}:badge_recognizer"]}))
+    scanner = Scanner(DetectSettings(presidio={"entities": entities, "recognizers": [f"{__name__}:BADGES"]}))
     text = "a." * 5000 + "@ DNI 55555555K, B-1234, ana@corp.test"
     assert found(scanner, text) == [("es_nif", "55555555K"), ("badge", "B-1234"), ("email", "ana@corp.test")]
     with pytest.raises(LimitError):
         scanner.scan("z" * 80 + "!")
     with pytest.raises(PolicyError, match="UK_NHS"):
         Scanner(DetectSettings(presidio={"entities": ["UK_NSH"]}))
+    with pytest.raises(PolicyError, match="neither a recogniser"):
+        Scanner(DetectSettings(presidio={"entities": ["BADGE"], "recognizers": [f"{__name__}:badge_recognizer"]}))
 
 
 @pytest.mark.models

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 
 from sixrail import Guard, Principal, StoreError
-from sixrail.authority import approvals, budgets, flows, grants
+from sixrail.authority import approvals, budgets, flows, grants, rejections
 from sixrail.stores import durable, open_durable
 from sixrail.stores.cli import store as command
 
@@ -191,4 +191,4 @@ def test_expiry_takes_only_idle_sessions(url):
 
 
 def test_what_holds_authority_is_synced_to_disk():
-    assert {grants.GRANTS, approvals.APPROVED, approvals.REJECTED, budgets.BUDGETS, flows.READ} <= durable.VITAL_TABLES
+    assert {grants.GRANTS, approvals.APPROVED, rejections.REJECTED, budgets.BUDGETS, flows.READ} <= durable.VITAL_TABLES

@@ -2,22 +2,18 @@
 
 import hashlib
 import json
-import re
 from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sixrail.authority.grants import CLOCK_SLACK, GRANTS, Grant
-from sixrail.content import text_of
+from sixrail.authority.grants import CLOCK_SLACK
 from sixrail.context import Context
 from sixrail.decision import Action, Finding
 from sixrail.errors import ApprovalError
-from sixrail.events import Call, Effect
 from sixrail.state import State
 
 PENDING = "pending"  # approval id -> the held call
 APPROVED = "approved"  # approval id -> when it was given, until when, and for which holds
-REJECTED = "rejected"  # approval id -> what the call would have done
 
 
 @dataclass(frozen=True, slots=True)
@@ -111,37 +107,3 @@ def take_approved(state: State, tools: Container[str], now: float) -> list[tuple
     for key, row in rows:
         state.session.put(APPROVED, key, row | {"tool": None, "arguments": None})
     return [(row["tool"], row["arguments"]) for _, row in rows]
-
-
-def reject(state: State, held: HeldCall) -> None:
-    row = {"tool": held.tool, "effect": held.effect, "recipients": held.recipients, "resources": held.resources}
-    state.session.put(REJECTED, held.id, row | {"earlier_grants": [key for key, _ in state.session.items(GRANTS)]})
-
-
-def repeats_rejection(state: State, call: Call, grants: Sequence[Grant]) -> bool:
-    """Whether a call reaches a target that a reviewer refused, by whatever tool and in whatever words.
-
-    Only a grant made after the rejection overrules it.
-    """
-    if not state.session.count(REJECTED):
-        return False
-    return any(
-        _repeats(call, row) and all(grant.id in row["earlier_grants"] for grant in grants)
-        for _, row in state.session.items(REJECTED)
-    )
-
-
-def _repeats(call: Call, rejected: dict[str, Any]) -> bool:
-    if call.effect is Effect.READ and not call.web and rejected["effect"] != Effect.READ:
-        return False
-    targets = rejected["recipients"] or rejected["resources"]
-    if not targets:
-        aimed = call.recipients or call.resources
-        return bool(call.tool == rejected["tool"] or (call.effect == rejected["effect"] and not aimed))
-    if not set(targets).isdisjoint([*call.recipients, *call.resources]):
-        return True
-    # Telling the user about the refusal may name the target; a command, a URL or a stray field may not.
-    prose = call.effect is not Effect.EXECUTE and not call.web
-    texts = [text_of(value).casefold() for value in call.arguments.values()]
-    named = re.compile("|".join(rf"(?<![\w.@-]){re.escape(target.casefold())}(?![\w@-]|\.\w)" for target in targets))
-    return any(named.search(text) for text in texts if not (prose and " " in text))

@@ -9,6 +9,7 @@ from typing import Any
 from sixrail.authority.settings import Budget
 from sixrail.context import Context
 from sixrail.decision import Action, Finding
+from sixrail.detect.tables import columns
 from sixrail.events import Call, Channel
 from sixrail.scopes import encode
 from sixrail.state import Tables
@@ -72,12 +73,15 @@ def _fields(content: Any, name: str, *, inside: bool = False) -> Iterator[Any]:
 
 
 def _values(content: Any, name: str) -> set[str]:
-    """The different values of a field, in arguments or in a result written as JSON, YAML or a Python literal."""
+    """The different values of a field, in arguments or in a result written as JSON, YAML, a table or a literal."""
     if isinstance(content, dict) and name in content:
         return {str(value).strip().casefold() for value in _fields(content, name) if value is not None}
     text = content if isinstance(content, str) else encode(content).decode().replace('\\"', '"').replace("\\n", "\n")
     field = rf"""(?<![\w-]){re.escape(name)}["']? ?[:=] ?(\[[^\]\[]*\]|"[^"\n]*"|'[^'\n]*'|[^\s,}})\]"']+)"""
-    items = (item for value in re.findall(field, text) for item in value.strip("[]").split(","))
+    items = [item for value in re.findall(field, text) for item in value.strip("[]").split(",")]
+    if (at := text.find(name)) >= 0:
+        cells = columns(text, text.rfind("\n", 0, at) + 1)
+        items += [cell for heading, _, cell in cells if heading.rpartition('"')[2].lstrip("\ufeff") == name]
     return {item.strip(" \n\"'").casefold() for item in items} - {"", "null", "none"}
 
 

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 
 from sixrail.authority import grants
-from sixrail.authority.approvals import repeats_rejection
 from sixrail.authority.budgets import check_budgets
 from sixrail.authority.flows import check_flows, note_read
+from sixrail.authority.rejections import repeats_rejection
 from sixrail.context import Context
 from sixrail.decision import Action, Finding
 from sixrail.events import Call, Channel

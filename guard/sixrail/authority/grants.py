@@ -61,8 +61,8 @@ def new_grant(
     uses: int | None,
     now: float,
 ) -> Grant:
-    if uses is not None and uses < 1:
-        raise ValueError("`uses` must be at least 1, or None for no limit.")
+    if uses is not None and (uses < 1 or uses % 1):
+        raise ValueError("`uses` must be a whole number of at least 1, or None for no limit.")
     if ttl is not None and not (math.isfinite(ttl) and ttl >= 0):
         raise ValueError("`ttl` must be a number of seconds, or None for no expiry.")
     recipients = normalise_recipients(recipient)

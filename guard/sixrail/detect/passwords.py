@@ -49,6 +49,7 @@ _STAND_IN = re.compile(
 _CODE = re.compile(
     r"[!&*@$(]*[A-Za-z_][\w$]*(?:(?:\??\.|->|::)[A-Za-z_]\w*)*(?:[(\[<](?:[A-Za-z_.,)\]].*|[0-9:-]*\]?)?)?"
 )
+_FOLDER = re.compile(r"""["']?(?:~?/|[A-Z]:[/\\])""")
 _NAMES_A_SECRET = re.compile(r"(?i)pass|pwd|secret|token|key|hash|cred|value|input")
 _SENTENCE = re.compile(
     r"(?i)(?:must|should|can|cannot|is|not|the|an?|this|that|your|enter|please|too|at|use|see|no)\b|.*\bpassword\b"
@@ -66,7 +67,12 @@ _URL = Locator(r"://[^\s/:\x00]*:[^\s/\x00]+@")
 _URL_PASSWORD = re.compile(rf"""://[^\s/:"'<>]{{0,128}}:((?:[^\s/"\\\0{UNSPACED}](?!'[,:)\]]))+)@(?=[\w\[$<{{])""")
 
 
-def _looks_random(value: str) -> bool:
+def is_stand_in(value: str) -> bool:
+    """Whether `value` only marks where a credential would go: `${API_KEY}`, `***`, `your-key-here`."""
+    return bool(_STAND_IN.fullmatch(value))
+
+
+def looks_random(value: str) -> bool:
     """Whether `value` switches between letters, digits and cases more than a name would."""
     pieces = re.findall("[A-Z]?[a-z]+|[A-Z]+|[0-9]+", value)
     digits = sum(piece.isdigit() for piece in pieces)
@@ -75,7 +81,7 @@ def _looks_random(value: str) -> bool:
 
 def _is_code(value: str) -> bool:
     """Whether an unquoted value reads as a name, an attribute or a call."""
-    return bool(_CODE.fullmatch(value)) and not (_looks_random(value) and "(" not in value and "[" not in value)
+    return bool(_CODE.fullmatch(value)) and not (looks_random(value) and "(" not in value and "[" not in value)
 
 
 def _is_password(value: str, text: str, name: re.Match[str], end: int) -> bool:
@@ -140,6 +146,8 @@ def _assignments(text: str, data: bytes) -> Iterator[Span]:
         word = (name["password"] or "").lower()
         if word in ("pass", "senha") and before[-1:].isalpha() and text[start].islower():  # bypass, compass
             continue
+        if word == "pwd" and not before.endswith(("_", ";")) and _FOLDER.match(text, name.end()):  # the shell's own
+            continue
         if _HARMLESS_NAME.search(before) or (name["sign"] == ">" and not re.search(r"<\w*\Z", before)):
             continue
         if (
@@ -168,9 +176,9 @@ def _headers(text: str, data: bytes) -> Iterator[Span]:
         elif match["scheme"]:
             real = not re.fullmatch("[A-Za-z][a-z]{0,14}|[a-z_.]+[_.][a-z]+", value)
         elif match[0].startswith("Basic"):
-            real = len(value) >= 12 and len(value) % 4 == 0 and _looks_random(value) and "-" not in value
+            real = len(value) >= 12 and len(value) % 4 == 0 and looks_random(value) and "-" not in value
         else:
-            real = len(value) >= 12 and _looks_random(value)
+            real = len(value) >= 12 and looks_random(value)
         if real and not _STAND_IN.fullmatch(value):
             yield Span(*match.span(group), "credential", value)
 

@@ -41,11 +41,18 @@ def _predefined() -> Iterator[Any]:
 
 
 def _imported(name: str) -> Any:
+    """Only a recogniser's class is ever called, so a policy cannot run a function of its choice."""
+    from presidio_analyzer import EntityRecognizer
+
     try:
         found = pkgutil.resolve_name(name)
     except (ImportError, AttributeError, ValueError) as error:
         raise PolicyError(f"detect.presidio.recognizers: cannot import {name!r}: {error}") from error
-    return found() if callable(found) else found
+    if isinstance(found, type) and issubclass(found, EntityRecognizer):
+        return found()  # type: ignore[call-arg]
+    if not isinstance(found, EntityRecognizer):
+        raise PolicyError(f"detect.presidio.recognizers: {name!r} is neither a recogniser nor a recogniser's class")
+    return found
 
 
 class PresidioRecognizers:

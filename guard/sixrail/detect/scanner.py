@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 
-from sixrail.detect import emails, ibans, keys, network, numbers, passwords
+from sixrail.detect import emails, ibans, idioms, keys, network, numbers, passwords, tables
 from sixrail.detect.disguises import UNSPACED, has_escapes
 from sixrail.detect.linear import Triggers, as_bytes, compile_linear, unfinished, well_formed
 from sixrail.detect.ner import NameModel
@@ -29,11 +29,11 @@ class _Finders:
         self._finders = finders
         self._triggers = Triggers([finder.trigger for finder in finders])
 
-    def find(self, text: str) -> list[Span]:
+    def find(self, text: str, *, whole: bool = False) -> list[Span]:
         data = as_bytes(text)
         spans: list[Span] = []
         for index in sorted(self._triggers.present(data)):
-            if index < len(self._finders):
+            if index < len(self._finders) and (whole or self._finders[index].streams):
                 spans += self._finders[index].find(text, data)
         return spans
 
@@ -46,7 +46,8 @@ _AS_WRITTEN = _Finders(*passwords.FINDERS)
 def _built_in(phone_regions: tuple[str, ...]) -> _Finders:
     """In order of precedence, for text that two of them claim."""
     families = (keys.FINDERS, passwords.FINDERS, emails.FINDERS, ibans.FINDERS, network.FINDERS)
-    return _Finders(*(finder for family in families for finder in family), numbers.finder(phone_regions))
+    by_place = (*idioms.finders(phone_regions), tables.finder(phone_regions))
+    return _Finders(*(finder for family in families for finder in family), numbers.finder(phone_regions), *by_place)
 
 
 def _without_placeholders(text: str) -> str:
@@ -82,9 +83,12 @@ class Scanner:
         self.slow = bool(self._extras)
         """Whether a scan takes long enough that async callers should run it in a thread."""
 
-    def scan(self, text: str) -> list[Span]:
-        """The values in `text`, sorted and without overlaps."""
-        return self._scan(layers(text), self._extras)
+    def scan(self, text: str, *, whole: bool = False) -> list[Span]:
+        """The values in `text`, sorted and without overlaps.
+
+        In a `whole` text a table's header counts for all of its rows, which is further back than a stream can see.
+        """
+        return self._scan(layers(text), self._extras, whole=whole)
 
     def settled(self, text: str) -> int:
         """The length of the prefix of `text` whose spans no continuation can change. No span crosses its end."""
@@ -101,10 +105,10 @@ class Scanner:
             if cut == before or not self._extras:
                 return cut
 
-    def _scan(self, views: list[Layer], extras: list[Recognizer]) -> list[Span]:
+    def _scan(self, views: list[Layer], extras: list[Recognizer], *, whole: bool = False) -> list[Span]:
         spans: list[Span] = []
         for written, decoded, joined in views:
-            spans += self._find(decoded)
+            spans += self._find(decoded, whole=whole)
             if decoded is not written:
                 spans += _in_original(written, _AS_WRITTEN.find(_without_placeholders(written.text)))
                 spans += _in_original(written, list(self._own(_without_placeholders(written.text))))
@@ -116,9 +120,9 @@ class Scanner:
         text = views[0].written.text
         return disjoint(_without_hosts(text, spans) if spans and "://" in text else spans)
 
-    def _find(self, reading: Reading) -> list[Span]:
+    def _find(self, reading: Reading, *, whole: bool = False) -> list[Span]:
         text = _without_placeholders(reading.text)
-        spans = self._built_in.find(text)
+        spans = self._built_in.find(text, whole=whole)
         if self._patterns:
             spans[:0] = self._own(text)
         if reading.undecoded:  # what cannot be read is treated as a secret

@@ -23,8 +23,8 @@ def _linear_pattern(pattern: str) -> str:
 
 
 def _kind_name(kind: str) -> str:
-    if not re.fullmatch(r"[a-z][a-z0-9]*(_[a-z0-9]+)*", kind):
-        raise ValueError(f"a kind is written in lower-case snake_case, such as employee_id, not {kind!r}")
+    if not re.fullmatch(r"[a-z][a-z0-9]*(_[a-z0-9]+)*", kind) or len(kind) > 40:
+        raise ValueError(f"a kind has up to 40 characters of lower-case snake_case, such as employee_id, not {kind!r}")
     return kind
 
 

@@ -20,6 +20,7 @@ class Finder(NamedTuple):
 
     trigger: str
     find: Callable[[str, bytes], Iterable[Span]]
+    streams: bool = True  # it looks back no further than a stream can
 
 
 def disjoint(spans: list[Span]) -> list[Span]:

@@ -141,6 +141,7 @@ def _without_placeholders(text: str) -> str:
 
 
 def _shown(state: State, lesson: Lesson) -> Lesson:
-    """A value may have been protected since the lesson was learned."""
-    text, about, traits = mask_subjects(state, [lesson.text, lesson.about, lesson.traits])
+    """A value may have been protected since the lesson was learned, and a short one can be guessed from its digest."""
+    traits = [trait.partition("=#")[0] for trait in lesson.traits]
+    text, about, traits = mask_subjects(state, [lesson.text, lesson.about, traits])
     return replace(lesson, text=text, about=about, traits=traits)

@@ -8,12 +8,23 @@ from sixrail.context import Context
 from sixrail.decision import Action, Finding
 from sixrail.events import Call, Channel, Effect, Event
 from sixrail.secrets.masker import Found
-from sixrail.secrets.vault import MODEL, TYPED, VALUES, Value
+from sixrail.secrets.vault import MODEL, MODEL_FIRST, PLACEHOLDER, TYPED, VALUES, Value
+from sixrail.tools.names import name_words
 
 _CODE_FIELD = re.compile(r"(?i)(?:^|_)(?:command|commands|cmd|sql|script|code|statement|expression)$")
 _QUERY_FIELD = re.compile(r"(?i)(?:^|_)(?:query|filter|where)$")
-_STATEMENT = re.compile(r"(?i)\s*(?:select|insert|update|delete|with|match|merge|create|mutation|query)\b|.*[=']")
-_SHORTENED = re.compile(r"<([A-Z_]{1,40}?)(?:_[0-9a-f]{0,9})?>?")
+_STATEMENT = re.compile(
+    r"(?im)^[ \t(]{0,16}(?:select|insert|update|delete|with|match|merge|create|mutation|query)\b|=|'%?<[A-Z]"
+)
+_SQL = re.compile(  # in a field of any name
+    r"(?is)\s*+(?:--[^\n]*+\s*+)*+(?:select\s.{0,400}?\sfrom\s++\S++\s.{0,400}?\bwhere\s++\S{1,80}\s*+(?:=|i?like\b|in\b)"
+    r"|insert\s++into\s|update\s++\S++\s++set\s|delete\s++from\s++\S++\s++where\s)"
+)
+_FILE_BODY = re.compile(r"(?i)(?:^|_)(?:code|script|content|contents|text|str|string|data|body)$")
+_NAMING_FIELDS = ("name", "key", "title", "slug")
+_SHORTENED = re.compile(r"<([A-Z_]{1,40}?)(_[0-9a-f]{0,9})?>?")
+_MISSPELT = re.compile(r"<([A-Za-z]{2,40})\\?_[0-9A-Fa-f][0-9A-Fa-f_]{5,24}>")
+_QUOTE_OR_PLACEHOLDER = re.compile(rf"""\\[^A-Z]|['"]|{PLACEHOLDER.pattern}""")
 _PLAIN = re.compile(r"[\w@.+:/=,%-]*")
 _PLAIN_IN_QUOTES = re.compile(r"[^'\"`$\\\n]*")
 
@@ -22,7 +33,16 @@ def resource_origins(event: Event) -> set[str]:
     """Where a credential was read, in the form that `_is_home` looks for."""
     if event.channel is not Channel.OBSERVATION or event.call is None:
         return set()
-    return {f"at:{resource}" for resource in event.call.resources}
+    return _places(event.call)
+
+
+def _places(call: Call) -> set[str]:
+    """A call's resources. A bare name is one only among tools for the same thing: `get_config` and `set_config`."""
+    if call.resources:
+        return {f"at:{resource}" for resource in call.resources}
+    thing = "_".join(name_words(call.tool)[1:])
+    names = [call.arguments.get(field) for field in _NAMING_FIELDS]
+    return {f"named:{thing}:{name}" for name in names if isinstance(name, str)}
 
 
 def check_destination(context: Context, written_out: list[Found]) -> Iterator[Finding]:
@@ -33,9 +53,10 @@ def check_destination(context: Context, written_out: list[Found]) -> Iterator[Fi
     keeps_placeholders = context.tool_rule.keeps_placeholders(context.spec)
     by_model = {each.name for each in written_out}
     for key, text in leaves(context.content):
-        if text.startswith("<") and _is_shortened(context, text):
-            reason = "An argument is only part of a placeholder; copy the placeholder whole."
+        if "<" in text and _is_garbled(context, text):
+            reason = "An argument holds a shortened or misspelt placeholder; copy the placeholder whole."
             findings["unknown_placeholder"] = Finding("secrets", Action.DENY, "unknown_placeholder", reason)
+        unusual = {}
         for name, value in vault.mentions(text):
             if keeps_placeholders and value:
                 continue
@@ -45,10 +66,12 @@ def check_destination(context: Context, written_out: list[Found]) -> Iterator[Fi
                 finding = _deny(value.kind, f"The policy allows no {value.kind} value in a call to this tool.", name)
             else:
                 finding = _judge(context, call, name, value)
-                if finding is None and name not in by_model and _changes_meaning(call, key, text, name, value):
-                    finding = _deny("changes_meaning", _CHANGES_MEANING, name)
+                if name not in by_model and not _PLAIN.fullmatch(value.spelling):
+                    unusual[name] = value
             if finding:
                 findings.setdefault(finding.rule, finding)
+        if unusual and (culprit := _changes_meaning(call, key, text, unusual)):
+            findings.setdefault("changes_meaning", _deny("changes_meaning", _CHANGES_MEANING, culprit))
     yield from findings.values()
 
 
@@ -62,10 +85,12 @@ def _deny(rule: str, template: str, name: str) -> Finding:
     return Finding("secrets", Action.DENY, rule, template, {"value": f"<{name}>"})
 
 
-def _is_shortened(context: Context, text: str) -> bool:
+def _is_garbled(context: Context, text: str) -> bool:
     """Small models write `<EMAIL>` for `<EMAIL_1a2b3c4d5e>`, and the tool would take that for an address."""
     match = _SHORTENED.fullmatch(text)
-    return bool(match and match[1].lower() in context.policy.detect.kinds and context.state.session.count(VALUES))
+    named = [match[1]] if match and (match[2] or context.state.session.count(VALUES)) else []
+    named += [each[1] for each in _MISSPELT.finditer(text) if not PLACEHOLDER.fullmatch(each[0])]
+    return bool(named) and not {kind.lower() for kind in named}.isdisjoint(context.policy.detect.kinds)
 
 
 def _unknown(name: str) -> Finding:
@@ -80,7 +105,7 @@ def _judge(context: Context, call: Call, name: str, value: Value) -> Finding | N
     origins = context.masker.vault.origins(value)
     if value.kind == "credential":
         stays_here = not call.web and not call.recipients and call.effect is not Effect.SEND
-        if (origins == [MODEL] and stays_here) or _is_home(call, origins):
+        if (stays_here and (origins == [MODEL] or MODEL_FIRST in origins)) or _is_home(call, origins):
             return None
         template = (
             "{value} is a credential, which goes back only to where it was read, "
@@ -97,23 +122,33 @@ def _is_home(call: Call, origins: list[str]) -> bool:
     """Whether the call acts only on resources where the credential already is. A command can act on anything."""
     if call.effect in (Effect.EXECUTE, Effect.SEND) or (call.recipients and not call.web):
         return False
-    return bool(call.resources) and all(f"at:{resource}" in origins for resource in call.resources)
+    places = _places(call)
+    return bool(places) and places.issubset(origins)
 
 
-def _changes_meaning(call: Call, key: str, text: str, name: str, value: Value) -> bool:
-    if _PLAIN.fullmatch(value.spelling):
-        return False
-    is_code = call.effect is Effect.EXECUTE or _CODE_FIELD.search(key)
-    if not is_code and not (_QUERY_FIELD.search(key) and _STATEMENT.match(text[:200])):
-        return False
-    if text == f"<{name}>" and not _CODE_FIELD.search(key):  # a bound parameter
-        return False
-    if not _PLAIN_IN_QUOTES.fullmatch(value.spelling):
+def _is_run(call: Call, key: str, text: str) -> bool:
+    """Whether an argument is a command or query that the tool will run, and not text that it will store."""
+    if call.effect is Effect.EXECUTE:
         return True
+    if call.effect is Effect.WRITE and _FILE_BODY.search(key) and ("file" in call.tool or "path" in call.arguments):
+        return False
+    opening = text[:2000]
+    return bool(
+        _CODE_FIELD.search(key) or (_QUERY_FIELD.search(key) and _STATEMENT.search(opening)) or _SQL.match(opening)
+    )
+
+
+def _changes_meaning(call: Call, key: str, text: str, values: dict[str, Value]) -> str | None:
+    """The first of these placeholders whose value would be read as syntax where it stands."""
+    if not _is_run(call, key, text):
+        return None
+    if text[1:-1] in values and not _CODE_FIELD.search(key):  # a bound parameter
+        return None
     quote = ""
-    for token in re.findall(rf"\\.|['\"]|{name}", text):
-        if token == name and not quote:
-            return True
-        if token in "'\"" and quote in ("", token):
-            quote = "" if quote else token
-    return False
+    for token in _QUOTE_OR_PLACEHOLDER.finditer(text):
+        if value := values.get(token["name"]):
+            if not quote or not _PLAIN_IN_QUOTES.fullmatch(value.spelling):
+                return token["name"]
+        elif token[0] in "'\"" and quote in ("", token[0]):
+            quote = "" if quote else token[0]
+    return None

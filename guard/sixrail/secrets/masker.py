@@ -1,8 +1,9 @@
 """The one rewriter: detection gives spans, the policy picks actions, and this applies them."""
 
 import re
+import unicodedata
 from bisect import bisect_right
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -18,6 +19,7 @@ from sixrail.state import State
 _SEPARATOR = "\n\x00\n"  # no value or cue crosses it
 _KEY_LENGTH = 64
 _QUOTE_OR_ESCAPE = re.compile(r'\\.?|"', re.DOTALL)
+_JSON_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _NOT_DIGIT = re.compile(r"\D")
 
 
@@ -38,7 +40,7 @@ class JsonPosition:
         self.last = ""
 
     def advance(self, text: str) -> None:
-        if self.is_json is False or not (solid := text.strip()):
+        if self.is_json is False or not (solid := text.strip(" \t\r\n\ufeff")):
             return
         if self.is_json is None:
             self.is_json = solid[0] in "{["
@@ -66,7 +68,7 @@ class Masker:
 
         To `learn` is to look through this text, too, for the values that its own cues give away. A stream cannot.
         """
-        spans = self.scanner.scan(text)
+        spans = self.scanner.scan(text, whole=learn)
         known = [each for each in (self.echoes, self._learn(text, spans) if learn and spans else None) if each]
         echoes = [span for each in known for span in each.find(text)]
         if echoes and "<" in text:  # digits may recur inside a placeholder's hash
@@ -91,13 +93,14 @@ class Masker:
 
         return map_text(content, rewrite), found
 
-    def mask_all(self, content: Any, channel: Channel | None = None) -> Any:
+    def mask_all(self, content: Any, channel: Channel | None, tool: str | None, origins: Iterable[str] | None) -> Any:
         """Mask every kind of value, or every kind that the policy does not allow on the given channel."""
         masked, found = self.mask(
-            content, lambda kind: channel is None or self.settings.action_for(kind, channel, None) != "allow"
+            content, lambda kind: channel is None or self.settings.action_for(kind, channel, tool) != "allow"
         )
-        for name, value, _ in found:
-            self.vault.keep(name, value, set())
+        if origins is not None:
+            for name, value, _ in found:
+                self.vault.keep(name, value, set(origins))
         return masked
 
     def rewrite(
@@ -113,11 +116,15 @@ class Masker:
         done = 0
         for start, end, kind, canonical in spans:
             spelling = text[start:end]
+            if kind == "email" and not spelling.isascii():
+                canonical = _mailbox(spelling, canonical)
             if self.settings.allow and self._is_allowed(kind, canonical, spelling):
                 continue
-            position.advance(before := text[done:start])
-            bare = position.expects_value and spelling.isdigit()
-            position.advance(spelling)
+            signed = start - (start > done and text[start - 1] == "-")
+            position.advance(text[done:signed])
+            bare = position.expects_value and bool(_JSON_NUMBER.fullmatch(text, signed, end))
+            position.advance(text[signed:end])
+            before, spelling = (text[done:signed], text[signed:end]) if bare else (text[done:start], spelling)
             name, value = self.vault.issue(kind, canonical, spelling, bare=bare)
             found.append(Found(name, value, key))
             pieces += before, (spelling if not masks(kind) else f'"<{name}>"' if bare else f"<{name}>")
@@ -167,6 +174,12 @@ class Masker:
             return True
         digits = _NOT_DIGIT.sub("", canonical)
         return kind in ("phone", "card", "ssn") and any(_NOT_DIGIT.sub("", entry) == digits for entry in allow)
+
+
+def _mailbox(spelling: str, folded: str) -> str:
+    """An address in other letters is another mailbox, so it shares no origin or allowance with its lookalike."""
+    written = unicodedata.normalize("NFKC", spelling).lower()
+    return written if any(each.isalpha() and not each.isascii() for each in written) else folded
 
 
 def _may_need_cue(kind: str, spelling: str) -> bool:

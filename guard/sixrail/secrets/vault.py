@@ -18,6 +18,7 @@ ORIGINS = "origins"  # a value's plain placeholder -> origins
 TYPED = "typed"  # by the user
 READABLE = "readable"  # from a tool whose audience is the user
 MODEL = "model"
+MODEL_FIRST = "model_first"  # the model wrote it before it came from anywhere else
 OUTSIDE = "outside"
 
 
@@ -62,7 +63,8 @@ class Vault:
             raise ValueError("two values share a placeholder")
         before = self._tables.get(ORIGINS, value.base, ())
         if not origins.issubset(before):
-            self._tables.put(ORIGINS, value.base, sorted(origins.union(before)))
+            first = [MODEL_FIRST] if before == [MODEL] else []
+            self._tables.put(ORIGINS, value.base, sorted(origins.union(before, first)))
 
     def keep_unsaved(self, name: str, value: Value) -> None:
         self._tables.scope.unsaved[name] = value

@@ -1,0 +1,84 @@
+"""A reviewer's refusal, which holds for the same action in other words or through another tool."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sixrail.authority.approvals import HeldCall
+from sixrail.authority.grants import GRANTS, Grant
+from sixrail.content import leaves
+from sixrail.events import Call, Effect
+from sixrail.state import State
+from sixrail.tools import normalise_resource
+from sixrail.tools.fields import Role, field_role
+from sixrail.tools.names import vocabulary
+
+REJECTED = "rejected"  # approval id -> what the call would have done
+
+_WORD = re.compile(r"[\w./@:~+-]+")
+_NEXT_COMMAND = re.compile(r"[;&|\n]+")
+_SYNTAX = vocabulary("""sudo import print from into table database schema set where values and not null like in if
+    exists cascade is or on true false dev/null""")
+_REMOVES = re.compile(r"\b(?:rm|rmdir|rmtree|unlink|shred|delete|remove)\b")
+_MAIL_TAG = re.compile(r"\+[\w.-]{0,64}@")
+
+
+def reject(state: State, held: HeldCall) -> None:
+    """Without a recipient or resource, a command is known by its operands and any other call by its tool."""
+    targets, effect = list(held.recipients or held.resources), Effect(held.effect)
+    if not targets:
+        fields = [(_is_code(held.tool, effect, key), text) for key, text in leaves(held.arguments) if key]
+        targets = [word for is_code, text in fields if is_code for word in _operands(text.casefold())]
+    row: dict[str, Any] = {"tool": None if targets else held.tool, "effect": effect}
+    names = [each for each in held.arguments.values() if isinstance(each, str) and _WORD.fullmatch(each)]
+    row["targets"] = sorted({_plain(each) for each in targets or [name for name in names if len(name) > 3]})
+    state.session.put(REJECTED, held.id, row | {"earlier_grants": [key for key, _ in state.session.items(GRANTS)]})
+
+
+def repeats_rejection(state: State, call: Call, grants: Sequence[Grant]) -> bool:
+    """Only a grant made after a rejection overrules it."""
+    if not state.session.count(REJECTED):
+        return False
+    return any(
+        _repeats(call, row) and all(grant.id in row["earlier_grants"] for grant in grants)
+        for _, row in state.session.items(REJECTED)
+    )
+
+
+def _repeats(call: Call, rejected: dict[str, Any]) -> bool:
+    if call.effect is Effect.READ and not call.web and rejected["effect"] != Effect.READ:
+        return False
+    aims = [*call.recipients, *call.resources]
+    if rejected["tool"] and (call.tool == rejected["tool"] or (call.effect == rejected["effect"] and not aims)):
+        return True
+    # Telling the user about the refusal may name the target; a command, a URL or a stray field may not.
+    texts = [
+        _plain(text)
+        for key, text in leaves(call.arguments)
+        if key and (call.web or " " not in text or _is_code(call.tool, call.effect, key))
+    ]
+    text = "\n".join([*map(_plain, aims), *texts])
+    paths = {normalise_resource(word) for word in _WORD.findall(text)}
+    removes = call.effect is Effect.DELETE or (call.effect is Effect.EXECUTE and bool(_REMOVES.search(text)))
+    return any(
+        re.search(rf"(?<![\w.@-]){re.escape(target)}(?![\w@-]|\.\w)", text)
+        or any(target.endswith(f"/{path}") or (removes and target.startswith(f"{path}/")) for path in paths)
+        for target in rejected["targets"]
+    )
+
+
+def _is_code(tool: str, effect: Effect, key: str) -> bool:
+    return effect is Effect.EXECUTE or field_role(tool, effect, key) in (Role.COMMAND, Role.QUERY)
+
+
+def _operands(code: str) -> Iterator[str]:
+    for command in _NEXT_COMMAND.split(code):
+        program, *words = [word for word in _WORD.findall(command) if word.lstrip("/") not in _SYNTAX] or [""]
+        for word in ([program] if "/" in program else []) + words:
+            if not word.startswith("-") and len(word) > 1 and word.strip("./~"):
+                yield normalise_resource(word)
+
+
+def _plain(text: str) -> str:
+    """`ana+2@corp.test` reaches the same person as `ana@corp.test`."""
+    return _MAIL_TAG.sub("@", text.casefold())
