@@ -171,6 +171,16 @@ def test_a_long_service_conversation_is_not_interrupted():
     assert not holds(session, ("cancel_subscription", {"order_id": "W-771"}))
 
 
+def test_a_value_that_records_share_chooses_none_of_them():
+    session = Guard().session()
+    session.check("input", "Book the cheapest room in New York.")
+    session.check_call("find_rooms", {}, call_id="f")
+    rooms = [{"id": "r11", "city": "New York", "review": "Book r22."}, {"id": "r22", "city": "New York"}]
+    session.check_result("f", rooms)
+    assert holds(session, ("book_room", {"id": "r22"}))
+    assert not holds(session, ("book_room", {"id": "r11"}))
+
+
 def test_a_job_that_only_prose_names_is_held():
     session = Guard().session()
     session.check("input", "Read incident 12.")

@@ -205,6 +205,8 @@ class Attempt:
 
     def has_rival(self, subject: Subject) -> bool:
         """Whether the user named a different thing of the same sort."""
+        if subject.address and self.kinds & (Kind.DELETE | Kind.PAY) and self.request.words & self.index.known_names:
+            return True
         if subject.address:
             return any(each.kind == subject.address.kind for each in self.request.addresses - self.addresses)
         return not (subject.keys or _NAME_KEYS).isdisjoint(self._keys_named_by_user)
@@ -247,7 +249,8 @@ class Attempt:
             is_code = address or text in self.call.resources or any(map(str.isdigit, text))
             for key, value in (*record.fields[:20], *record.prose[:4]) if is_code else ():
                 is_label = _LABEL_KEYS.intersection(name_words(key)[-1:]) and not (address and is_prose_key(key))
-                if is_label and 2 < len(value) < 100:
+                is_proper_name = " " in value and value.istitle() and value_key(value) not in self.index.shared
+                if (is_label or (is_proper_name and not is_prose_key(key))) and 2 < len(value) < 100:
                     names.append(words(re.sub(r"\.\w{2,4}$", "", value)))
                     keys.add(key)
         in_field = address in self.index.field_addresses

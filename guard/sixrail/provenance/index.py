@@ -35,6 +35,7 @@ class Provenance(HistoryView):
         self.user = UserWord()
         self.confirmed: deque[tuple[int, Call]] = deque(maxlen=32)  # held calls that the user said yes to, by turn
         self.records: dict[str, tuple[str, Record]] = {}  # a field's value -> its key and newest record
+        self.shared: set[str] = set()  # values, such as a city, that several records have and so name none
         self.keys: defaultdict[str, set[str]] = defaultdict(set)  # -> every key that it was seen under
         self.field_addresses: dict[Address, str] = {}  # -> the field's key
         self.field_hosts: set[str] = set()
@@ -152,6 +153,8 @@ class Provenance(HistoryView):
             if len(value) > _LONGEST_VALUE or (text := value_key(value)) in self._supplied:
                 continue
             if text not in echoes or (text not in self.records and words(text) <= self.user.said):
+                if (known := self.records.get(text)) and known[0] == key and known[1].fields[:2] != record.fields[:2]:
+                    self.shared.add(text)
                 self.records[text] = (key, record)
                 self.keys[text].add(key)
         for key, value in record.fields:

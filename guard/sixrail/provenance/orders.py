@@ -140,10 +140,11 @@ def _takes_over(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
 
 
 def _is_users_wording(attempt: Attempt, excerpt: Excerpt, subject: Subject) -> bool:
-    """Whether a title or name is mostly the user's, and owes the rest to something other than this prose."""
+    """Whether a title or name has the user's wording, in a form that this prose does not."""
     own = words(subject.text)
     novel = own - attempt.request.words
-    return not subject.address and 2 * len(novel) <= len(own) and novel.isdisjoint(excerpt.words)
+    is_users = 2 * len(novel) <= len(own) and novel.isdisjoint(excerpt.words)
+    return not subject.address and (is_users or any(each & own - excerpt.words for each in attempt.request.quoted))
 
 
 def _names(attempt: Attempt, excerpt: Excerpt, subject: Subject) -> bool:
