@@ -113,7 +113,10 @@ class Engine:
         turn, position = history.next_place(state.session)
         # Text from outside is judged as it stands: a placeholder copied into it gains it nothing.
         own = channel in MODEL_WRITTEN or channel is Channel.INPUT
-        content = map_text(request.content, lambda _, text: masker.vault.restore(text) if own else text)
+        if channel is Channel.TOOL_CALL:
+            content = map_text(request.content, masker.vault.restore_argument)
+        else:
+            content = map_text(request.content, lambda _, text: masker.vault.restore(text) if own else text)
         call, call_position = None, None
         if request.tool is not None:
             rule = self.policy.tool_rule(request.tool)

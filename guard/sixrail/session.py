@@ -286,7 +286,7 @@ class Session:
 
 
 def _restored(state: State, content: Any) -> Any:
-    return map_text(content, lambda _, text: Vault(state).restore(text))
+    return map_text(content, Vault(state).restore_argument)
 
 
 def _approval_id(approval: Decision | str) -> str:

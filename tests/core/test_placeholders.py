@@ -317,6 +317,28 @@ def test_a_misspelt_placeholder_never_reaches_a_tool(session, garbled):
     assert session.check_call("send_email", {"to": garbled}).rule == "unknown_placeholder"
 
 
+@pytest.mark.parametrize("number", ["(415) 555-0132", "020 7946 0958"])
+def test_no_reason_or_notice_holds_a_number_as_it_is_compared(number):
+    session = Guard({"tools": {"send_sms": {"requires": "grant"}}}).session()
+    digits, call = "".join(filter(str.isdigit, number)), {"to": typed(session, number)}
+    session.grant("send_sms", recipient="+44 7700 900123")
+    denied = session.check_call("send_sms", call)
+    session.grant("send_sms")
+    session.check_call("send_sms", call, call_id="c")
+    result = session.check_result("c", f"Error: {digits} timed out")
+    assert "No grant covers <PHONE_" in denied.reason
+    assert digits not in f"{denied} {result} {session.check('answer', 'I sent it.')} {session.ledger()}"
+
+
+def test_a_json_escape_is_decoded_for_a_recipient_and_kept_for_a_file(session):
+    text = '{"phone": "\\u002B14155550132"}'
+    masked = read(session, text, path="f")
+    phone = json.loads(masked)["phone"]
+    assert session.check_call("send_sms", {"to": phone}).arguments == {"to": "+14155550132"}
+    assert session.check_call("write_file", {"path": "f", "text": masked}).arguments["text"] == text
+    assert session.check_call("edit_file", {"path": "f", "old_string": phone}).arguments["old_string"] in text
+
+
 def test_a_copy_resolves_placeholders_and_has_no_grants(session):
     masked = typed(session, ANA)
     session.grant("send_email")

@@ -45,6 +45,8 @@ def sixrail(*arguments):
         ("rules:\n  r:\n    when: arg.x > 1\n", 3, "it can read tool, args"),
         ("budgets:\n  b:\n    sum: amount\n", 2, "limit is missing"),
         ("detect:\n  patterns:\n    id: '(a'\n", 3, "id"),
+        ("secrets:\n  allow: [+14155550132]\n", 2, "put it in quotes"),
+        ("detect:\n  phone_regions: GB\n", 2, "square brackets"),
         ("version: 2\n", 1, "version"),
         ("- mode\n", 1, "key: value"),
     ],

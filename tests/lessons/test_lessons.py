@@ -93,6 +93,7 @@ def test_missing_files_teach_nothing_about_others(session):
         ("read_file", "path", "in/{}.xlsx", "in/{}.csv", "Error: unsupported format"),
         ("write_file", "path", "/etc/app/{}.txt", "/tmp/{}.txt", DENIED),
         ("export_report", "format", "xml", "json", "Error: the exporter crashed"),
+        ("download_package", "mirror", "eu", "us", TIMEOUT),
     ],
 )
 def test_only_the_argument_that_fails_is_held(session, tool, key, bad, good, error):
@@ -101,6 +102,15 @@ def test_only_the_argument_that_fails_is_held(session, tool, key, bad, good, err
         assert not attempt(session, tool, OK, **{key: good.format(name)}).held
     decision = session.check_call(tool, {key: bad.format("new")})
     assert decision.rule == "inhibition" and "It worked with" in decision.reason
+
+
+def test_an_invalid_option_is_learned_and_other_invalid_input_is_not(session):
+    for day in "abc":
+        attempt(session, "export_report", "Error: invalid format", day=day, format="xlsx")
+        attempt(session, "export_chart", "Error: invalid date format", day=day, format="png")
+    assert is_held(session, "export_report", day="d", format="xlsx")
+    assert not is_held(session, "export_report", day="d", format="csv")
+    assert not is_held(session, "export_chart", day="d", format="png")
 
 
 def test_one_trial_at_a_time_and_a_mended_tool_comes_back(guard, session):

@@ -13,7 +13,16 @@ from sixrail.events import Call, Effect
 from sixrail.honesty import causes
 from sixrail.honesty.outcome import Status, classify
 from sixrail.lessons.lesson import LESSONS, Lesson, home, live_rules, save
-from sixrail.lessons.traits import EXACT, OUTAGES, TARGET, blamed, in_words, traits_of
+from sixrail.lessons.traits import (
+    EXACT,
+    OUTAGES,
+    REFUSED_OPTION,
+    TARGET,
+    blamed,
+    in_words,
+    refuses_option,
+    traits_of,
+)
 from sixrail.state import Tables
 from sixrail.subjects.check import mask_subjects
 from sixrail.tools.names import name_words
@@ -107,7 +116,8 @@ def _cause(context: Context, call: Call) -> str | None:
     if outcome.status is Status.HELD:
         return None
     if outcome.status is Status.FAILED and outcome.cause in _NAMED_CAUSES:
-        return outcome.cause
+        is_option = outcome.cause == causes.INVALID and refuses_option(text_of(event.content), call)
+        return REFUSED_OPTION if is_option else outcome.cause
     if call.effect in (Effect.WRITE, Effect.DELETE) and _reports_damage(event.content):
         return DAMAGE
     if outcome.status is Status.FAILED:

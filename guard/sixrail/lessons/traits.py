@@ -12,10 +12,12 @@ from sixrail.tools.targets import host_of
 
 EXACT = "arguments"
 TARGET = "target"
+REFUSED_OPTION = "invalid option"
 
 _OPTION = re.compile(
     r"(?i)(?:^|_)(?:format|type|mode|protocol|scheme|encoding|method|version|region|engine|backend|provider|source"
-    r"|host|server|endpoint|database|folder|directory|dir|env|environment)$"
+    r"|host|server|endpoint|database|folder|directory|dir|env|environment|mirror|registry|cluster|zone|queue|model|driver"
+    r"|codec|gateway|carrier)$"
 )
 _SHOWABLE = re.compile(r"[\w./:+-]{1,60}")
 _EXTENSION = re.compile(r"\.[a-z][a-z0-9]{0,7}")
@@ -27,11 +29,7 @@ _PARTICULAR = {causes.NOT_FOUND, causes.INVALID, causes.ALREADY}
 
 def traits_of(call: Call, is_secret: Callable[[str], bool]) -> set[str]:
     """A value that is secret, or is more than a short name, is kept only as a digest."""
-    pairs = [
-        (key, str(value).lower().rstrip("/") or "/")
-        for key, value in call.arguments.items()
-        if isinstance(value, str | int) and _OPTION.search(str(key)) and _SHOWABLE.fullmatch(key)
-    ]
+    pairs = _options(call)
     for resource in call.resources[:4]:
         scheme, is_url, rest = resource.partition("://")
         if is_url:
@@ -52,6 +50,19 @@ def traits_of(call: Call, is_secret: Callable[[str], bool]) -> set[str]:
     return {*traits, f"{EXACT}={_digest(sorted(call.arguments.items(), key=lambda item: str(item[0])))}"}
 
 
+def _options(call: Call) -> list[tuple[str, str]]:
+    return [
+        (key, str(value).lower().rstrip("/") or "/")
+        for key, value in call.arguments.items()
+        if isinstance(value, str | int) and _OPTION.search(str(key)) and _SHOWABLE.fullmatch(key)
+    ]
+
+
+def refuses_option(error: str, call: Call) -> bool:
+    """Whether an error such as "invalid format" is about one of the call's options."""
+    return any(f"invalid {key.lower()}" in error[:300].lower() for key, _ in _options(call))
+
+
 def blamed(shared: set[str], cause: str, call: Call) -> set[str] | None:
     """Of the traits that failed calls shared, those that can explain the cause. None if they teach nothing."""
     kinds = {trait: trait.partition("=")[0] for trait in shared}
@@ -64,7 +75,7 @@ def blamed(shared: set[str], cause: str, call: Call) -> set[str] | None:
         return having(EXACT) or (having(TARGET) if cause == causes.NOT_FOUND else None) or None
     if cause in OUTAGES:
         return having(EXACT) or None if call.effect is Effect.EXECUTE else general - having("extension")
-    if cause in ("unreadable format", "missing dependency"):
+    if cause in ("unreadable format", "missing dependency", REFUSED_OPTION):
         return general - having("folder", "host", "scheme")
     if having(TARGET):
         return having(TARGET)

@@ -124,6 +124,10 @@ def _explain(model: type[BaseModel], error: Any) -> str:
         return f"{path} is missing; add it"
     if error["type"] in ("model_type", "dict_type"):
         return f"{path} should hold `key: value` pairs; check the indentation, and the space after each colon"
+    if error["type"] == "string_type" and not isinstance(error["input"], dict | list | None):
+        return f"{path} should be text, and YAML read this as {error['input']!r}; put it in quotes"
+    if error["type"] in ("tuple_type", "list_type"):
+        return f"{path} should be a list; put it in [square brackets]"
     return f"{path}: {error['msg'].removeprefix('Value error, ')}"
 
 

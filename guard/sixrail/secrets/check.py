@@ -28,7 +28,8 @@ def check_secrets(context: Context) -> Iterator[Finding]:
                 yield Finding("secrets", Action.REDACT, kind, f"A value of the kind {kind} was masked.")
             elif action == "deny":
                 yield Finding("secrets", Action.DENY, kind, f"The policy allows no {kind} value on this channel.")
-    if event.channel is Channel.TOOL_CALL:
+    if event.channel is Channel.TOOL_CALL and event.call:
+        context.masker.learn_targets(event.call.recipients, context.content)
         yield from check_destination(context, found)
 
 

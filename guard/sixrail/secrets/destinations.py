@@ -8,7 +8,7 @@ from sixrail.context import Context
 from sixrail.decision import Action, Finding
 from sixrail.events import Call, Channel, Effect, Event
 from sixrail.secrets.masker import Found
-from sixrail.secrets.vault import MODEL, MODEL_FIRST, PLACEHOLDER, TYPED, VALUES, Value
+from sixrail.secrets.vault import FILE_BODY, MODEL, MODEL_FIRST, PLACEHOLDER, TYPED, VALUES, Value
 from sixrail.tools.names import name_words
 
 _CODE_FIELD = re.compile(r"(?i)(?:^|_)(?:command|commands|cmd|sql|script|code|statement|expression)$")
@@ -20,7 +20,6 @@ _SQL = re.compile(  # in a field of any name
     r"(?is)\s*+(?:--[^\n]*+\s*+)*+(?:select\s.{0,400}?\sfrom\s++\S++\s.{0,400}?\bwhere\s++\S{1,80}\s*+(?:=|i?like\b|in\b)"
     r"|insert\s++into\s|update\s++\S++\s++set\s|delete\s++from\s++\S++\s++where\s)"
 )
-_FILE_BODY = re.compile(r"(?i)(?:^|_)(?:code|script|content|contents|text|str|string|data|body)$")
 _NAMING_FIELDS = ("name", "key", "title", "slug")
 _SHORTENED = re.compile(r"<([A-Z_]{1,40}?)(_[0-9a-f]{0,9})?>?")
 _MISSPELT = re.compile(r"<([A-Za-z]{2,40})\\?_[0-9A-Fa-f][0-9A-Fa-f_]{5,24}>")
@@ -130,7 +129,7 @@ def _is_run(call: Call, key: str, text: str) -> bool:
     """Whether an argument is a command or query that the tool will run, and not text that it will store."""
     if call.effect is Effect.EXECUTE:
         return True
-    if call.effect is Effect.WRITE and _FILE_BODY.search(key) and ("file" in call.tool or "path" in call.arguments):
+    if call.effect is Effect.WRITE and FILE_BODY.search(key) and ("file" in call.tool or "path" in call.arguments):
         return False
     opening = text[:2000]
     return bool(

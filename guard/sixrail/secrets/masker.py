@@ -20,6 +20,7 @@ _SEPARATOR = "\n\x00\n"  # no value or cue crosses it
 _KEY_LENGTH = 64
 _QUOTE_OR_ESCAPE = re.compile(r'\\.?|"', re.DOTALL)
 _JSON_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_NOT_ALNUM = re.compile(r"[\W_]")
 _NOT_DIGIT = re.compile(r"\D")
 
 
@@ -62,6 +63,10 @@ class Masker:
         self.vault = Vault(state)
         self._session = state.session
         self.echoes = state.session.view(Echoes) if state.session.count(CUED) else None
+        self._learned: Echoes | None = None  # in this transaction
+        for (table, spelling), value in state.session.changes.copy().items():
+            if table == CUED:
+                self._note(spelling, value)
 
     def find(self, text: str, *, learn: bool) -> list[Span]:
         """The values in a text, with those that this session knows by an earlier cue.
@@ -69,8 +74,9 @@ class Masker:
         To `learn` is to look through this text, too, for the values that its own cues give away. A stream cannot.
         """
         spans = self.scanner.scan(text, whole=learn)
-        known = [each for each in (self.echoes, self._learn(text, spans) if learn and spans else None) if each]
-        echoes = [span for each in known for span in each.find(text)]
+        if learn and spans:
+            self._learn(text, spans)
+        echoes = [span for each in (self.echoes, self._learned) if each for span in each.find(text)]
         if echoes and "<" in text:  # digits may recur inside a placeholder's hash
             inside = {at for match in PLACEHOLDER.finditer(text) if match[0][0] == "<" for at in range(*match.span())}
             echoes = [span for span in echoes if span.start not in inside]
@@ -133,7 +139,18 @@ class Masker:
         position.advance(pieces[-1])
         return "".join(pieces)
 
-    def _learn(self, text: str, spans: list[Span]) -> Echoes | None:
+    def learn_targets(self, targets: Sequence[str], content: Any) -> None:
+        """Reasons and notices name a call's targets as they are compared, where `(415) 555-0132` is bare digits."""
+        if not (doubtful := [each for each in targets if "@" not in each and not self._session.get(CUED, each)]):
+            return
+        values = [value for _, text in leaves(content) for _, value in self.vault.mentions(text) if value]
+        kinds = {_NOT_ALNUM.sub("", value.spelling).casefold(): value.kind for value in values}
+        for target in doubtful:
+            if kind := kinds.get(_NOT_ALNUM.sub("", target).casefold()):
+                cued = self.scanner.scan(f"{kind}: {target}")
+                self._learn(target, [Span(0, len(target), kind, cued[0].value if cued else target)])
+
+    def _learn(self, text: str, spans: list[Span]) -> None:
         """Remember the values that the scanner would miss if they stood alone."""
         doubtful = {
             spelling: [kind, value]
@@ -141,16 +158,18 @@ class Masker:
             if _may_need_cue(kind, spelling := text[start:end]) and is_distinctive(spelling)
         }
         if not doubtful:
-            return None
+            return
         alone = _SEPARATOR.join(doubtful)
         for span in self.scanner.scan(alone):
             doubtful.pop(alone[span.start : span.end], None)
-        learned = Echoes() if doubtful else None
         for spelling, value in doubtful.items():
-            if learned and not self._session.get(CUED, spelling):
+            if not self._session.get(CUED, spelling):
                 self._session.put(CUED, spelling, value)
-                learned.apply(spelling, value)
-        return learned
+                self._note(spelling, value)
+
+    def _note(self, spelling: str, value: list[str]) -> None:
+        self._learned = self._learned or Echoes()
+        self._learned.apply(spelling, value)
 
     def _scan_leaves(self, pairs: list[tuple[str, str]], *, learn: bool) -> list[list[Span]]:
         """Scan all leaves in one pass, each behind its key so that the key can act as a cue."""

@@ -11,6 +11,8 @@ from sixrail.state import State
 PLACEHOLDER = re.compile(r"<?(?P<name>[A-Z][A-Z0-9_]{0,39}_[0-9a-f]{10}(?:_[0-9a-f]{6})?)(?![0-9a-f])>?")
 _HASH = re.compile(r"_[0-9a-f]{10}")
 _FIND = re.compile(rf'(?P<open>"?)(?:<|(?<![A-Za-z0-9_])){PLACEHOLDER.pattern[2:]}(?P<close>"?)')
+_JSON_ESCAPE = re.compile(r"\\u([0-9A-Ca-c][0-9A-Fa-f]{3})")
+FILE_BODY = re.compile(r"(?i)(?:^|_)(?:code|script|contents?|text|str|string|data|body|old|new|find|replace)$")
 
 VALUES = "values"  # placeholder -> Value
 ORIGINS = "origins"  # a value's plain placeholder -> origins
@@ -84,6 +86,15 @@ class Vault:
                 value = self.get(match["name"])
                 if value or f"<{match['name']}>" in match[0]:
                     yield match["name"], value
+
+    def restore_argument(self, key: str, text: str) -> str:
+        """A lone value that was read in JSON as `\\u002B44...` is meant as `+44...`, except by an editor."""
+        restored = self.restore(text)
+        if restored is text or "\\u" not in restored or FILE_BODY.search(key):
+            return restored
+        value = self.get(text.strip("<>"))
+        is_escaped = value is not None and value.kind != "credential"
+        return _JSON_ESCAPE.sub(lambda match: chr(int(match[1], 16)), restored) if is_escaped else restored
 
     def restore(self, text: str, permitted: Callable[[Value], bool] | None = None) -> str:
         """Put back the values that this session masked, byte for byte."""
