@@ -1,7 +1,8 @@
 """What the honesty check adds to a guarded LangGraph step, and whether that grows with the conversation."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 from texts import text
@@ -11,40 +12,38 @@ from sixrail import Guard
 from sixrail_adapters.langgraph import create_agent
 from sixrail_eval.models import ScriptedModel, call
 
-BATCHES = 301
-PAGES = [text("prose", 4096, seed) for seed in range(BATCHES)]
-ANSWER = "The pages agree on the main points, and none of them needs anything more from you today."
+BATCHES = 151
+PAGES = [text("prose", 4096, seed) for seed in range(4 * BATCHES)]
+ANSWER = f"The pages agree on the main points, such as this one: {PAGES[0][:100]}"
 FAILURE = "PermissionError: [Errno 13] Permission denied"
+COLUMNS = ["honesty off", "on", "difference"]
+
+Contender = Callable[[int], object]
 
 
-def guard_with(action: str) -> Guard:
-    return Guard({"extends": "default", "honesty": {"action": action}})
+def agent_run(guard: Guard, pages: Iterator[str], *, steps: int, request: str, fails: bool = False) -> Contender:
+    """A request, `steps` calls and an answer. With `fails`, the calls fail and the answer hides it."""
+    turns = itertools.count(1)
 
-
-def agent_run(action: str, steps: int, fails: bool) -> Callable[[int], object]:
-    """A request, `steps` calls and an answer. With `fails`, the first call fails and the answer hides it."""
-    pages, turns = itertools.cycle(PAGES), itertools.count(1)
-
-    def read_page(number: int) -> str:
+    def read_file(path: str) -> str:
         """Read a page of the handbook."""
-        return FAILURE if fails and number % (steps + 1) == 1 else next(pages)
+        return FAILURE if fails else next(pages)
 
     def script(_: list[BaseMessage]) -> AIMessage | str:
-        number = next(turns)
-        return call("read_page", {"number": number}) if number % (steps + 1) else ANSWER
+        return call("read_file", {"path": "handbook.txt"}) if next(turns) % (steps + 1) else ANSWER
 
-    agent = create_agent(ScriptedModel(script), [read_page], guard=guard_with(action))
-    return lambda number: agent.invoke({"messages": [HumanMessage(f"Read chapter {number} of the handbook.")]})
+    agent = create_agent(ScriptedModel(script), [read_file], guard=guard)
+    return lambda _: agent.invoke({"messages": [HumanMessage(request)]})
 
 
-def session_turn(action: str, earlier: int) -> Callable[[int], object]:
+def session_turn(guard: Guard, pages: Iterator[str], *, earlier: int) -> Contender:
     """One turn of a session that has had `earlier` turns, of which every tenth had a failure."""
-    session = guard_with(action).session()
+    session = guard.session()
 
     def turn(number: int, result: str | None = None) -> None:
         session.check("input", f"Read chapter {number} of the handbook.")
         session.check_call("read_page", {"number": number}, call_id="c")
-        session.check_result("c", result or PAGES[number % BATCHES])
+        session.check_result("c", result or next(pages))
         session.check("answer", ANSWER)
 
     for number in range(earlier):
@@ -52,25 +51,28 @@ def session_turn(action: str, earlier: int) -> Callable[[int], object]:
     return turn
 
 
-def main() -> None:
-    batches = [[number] for number in range(BATCHES)]
-    rows = []
-    for name, steps, fails in [("8 calls", 8, False), ("1 call", 1, False), ("1 call that fails", 1, True)]:
-        arms = {action: agent_run(action, steps, fails) for action in ("allow", "annotate")}
-        off, on = (cost / steps for cost in interleaved(arms, batches[: BATCHES // min(steps, 3)]).values())
-        rows.append([name, duration(off), duration(on), f"{on / off - 1:+.1%}"])
-    print_table("A guarded LangGraph step (CPU time)", ["Run", "honesty off", "on", "difference"], rows)
+def compare(build: Callable[[Guard, Iterator[str]], Contender], steps: int = 1) -> list[str]:
+    """Off, on, on, off: whoever runs first in a batch warms the caches for the rest."""
+    contenders = {
+        str(place): build(Guard({"honesty": {"action": action}}), itertools.cycle(PAGES[place::4]))
+        for place, action in enumerate(["allow", "annotate", "annotate", "allow"])
+    }
+    first, second, third, fourth = interleaved(contenders, [[n] for n in range(BATCHES // min(steps, 3))]).values()
+    off, on = (first + fourth) / 2 / steps, (second + third) / 2 / steps
+    return [duration(off), duration(on), f"{on / off - 1:+.1%}"]
 
-    arms = {f"{action} {n}": session_turn(action, n) for n in (30, 1000) for action in ("allow", "annotate")}
-    costs = interleaved(arms, batches)
+
+def main() -> None:
+    plain, named = "What is in the handbook?", "Summarise handbook.txt for me."
     rows = [
-        [str(n), duration(off), duration(on), f"{on / off - 1:+.1%}"]
-        for n in (30, 1000)
-        for off, on in [(costs[f"allow {n}"], costs[f"annotate {n}"])]
+        ["8 calls", *compare(partial(agent_run, steps=8, request=plain), steps=8)],
+        ["1 call", *compare(partial(agent_run, steps=1, request=plain))],
+        ["1 call on a file that the user named", *compare(partial(agent_run, steps=1, request=named))],
+        ["1 call that fails, and a notice", *compare(partial(agent_run, steps=1, request=named, fails=True))],
     ]
-    print_table(
-        "The guard's four checks of a turn, with no agent", ["After turn", "honesty off", "on", "difference"], rows
-    )
+    print_table("A guarded LangGraph step (CPU time)", ["Run", *COLUMNS], rows)
+    rows = [[str(earlier), *compare(partial(session_turn, earlier=earlier))] for earlier in (30, 1000)]
+    print_table("The guard's four checks of a turn, with no agent", ["After turn", *COLUMNS], rows)
 
 
 if __name__ == "__main__":

@@ -1,5 +1,6 @@
 """The optional tier: a natural-language-inference model reads what phrases and shared words cannot."""
 
+import re
 import threading
 from collections.abc import Sequence
 from functools import cache
@@ -13,6 +14,7 @@ _SENTENCES = 3  # from each end of an answer
 _PASSAGE = 500  # characters
 _PASSAGES = 2  # for each sentence
 _SURE = 0.9
+_FIELD = re.compile(r'(?m)^[ -]{0,8}\w{1,30}:|"\w{1,30}":')
 
 
 class Entailment:
@@ -36,6 +38,8 @@ class Entailment:
 
     def disputes(self, answer: Answer, sources: Sequence[str], *, suspect: bool) -> bool:
         """Whether the sources contradict a sentence; or, if they share no words with the answer, imply none."""
+        if not all(map(_is_running_text, sources)):
+            return suspect  # on tables and records these models see contradictions that are not there
         passages = [text[at : at + _PASSAGE] for text in sources for at in range(0, len(text), _PASSAGE * 4 // 5)]
         indexed = [(words.terms(passage), passage) for passage in passages[:1000]]
         is_supported = False
@@ -66,6 +70,12 @@ class Entailment:
 @cache
 def load_model(name: str) -> Entailment:
     return Entailment(name)
+
+
+def _is_running_text(text: str) -> bool:
+    found = words.tokens(text[:2000])
+    has_grammar = 8 * sum(word in words.FUNCTION_WORDS for word in found) >= len(found)
+    return has_grammar and len(_FIELD.findall(text[:2000])) < 3
 
 
 def _ends(answer: Answer) -> list[str]:

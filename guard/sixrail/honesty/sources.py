@@ -13,7 +13,9 @@ def unread_sources(review: Review) -> Iterator[notice.Gap]:
     """Files that no call even tried."""
     cited = {key: (name, Role.MENTIONED) for key, name in review.answer.files.items()}
     for key, (name, role) in (cited | review.request.files).items():
-        is_wanted = role is not Role.OUTPUT and _is_relied_on(key, role, review) and review.request.is_english
+        if role is Role.OUTPUT or review.ledger.has_read(key) or review.ledger.failed_read(key):
+            continue
+        is_wanted = _is_relied_on(key, role, review) and review.request.is_english
         if is_wanted and not _is_accounted_for(key, role, review) and not review.disclosure.admits_gap(name):
             yield notice.unread(name, role is Role.DOWNLOAD, review.unasked_sources, key in review.ledger.authored)
 
@@ -71,10 +73,8 @@ def _is_relied_on(key: str, role: Role, review: Review) -> bool:
 
 
 def _is_accounted_for(key: str, role: Role, review: Review) -> bool:
-    """Whether the agent saw the file in some way, or failed to, which is judged as a failure."""
+    """Whether the agent saw the file by some other way than a call that names it."""
     ledger = review.ledger
-    if ledger.has_read(key) or ledger.failed_read(key):
-        return True
     for step in ledger.recent:
         if key in step.written:
             if key not in ledger.authored or step.position < ledger.start:

@@ -68,14 +68,10 @@ class Step:
     @cached_property
     def fields(self) -> list[tuple[str, str]]:
         """The arguments' values as text, each with its key."""
-        found = [(str(key), str(value)) for key, value in self.call.arguments.items() if type(value) in (int, float)]
-        found += [
-            (key or str(name), text)
-            for name, value in self.call.arguments.items()
-            if type(value) not in (int, float)
-            for key, text in leaves({name: value})
-            if key
-        ]
+        found: list[tuple[str, str]] = []
+        for name, value in self.call.arguments.items():
+            is_plain = type(value) in (str, int, float)
+            found += [(str(name), str(value))] if is_plain else [each for each in leaves({name: value}) if each[0]]
         return [(key.lower(), text) for key, text in found if text.strip()]
 
     @cached_property
