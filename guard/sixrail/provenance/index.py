@@ -41,7 +41,8 @@ class Provenance(HistoryView):
         self.field_hosts: set[str] = set()
         self.known_names: set[str] = set()  # the words before the @ of those addresses
         self.last_field_turn: dict[str, int] = {}  # by kind of address
-        self.latest: Passage | None = None
+        self.has_prose = False
+        self.latest: Passage | None = None  # the newest that is more than a few words
         self.delegated: deque[Passage] = deque(maxlen=8)
         self._by_word: defaultdict[str, list[Passage]] = defaultdict(list)
         self._by_address: defaultdict[Address, list[Passage]] = defaultdict(list)
@@ -191,6 +192,7 @@ class Provenance(HistoryView):
         if source.relayed and self.user.recent:
             return  # the sources that it retells are indexed themselves
         self._unread.append(passage)
+        self.has_prose = True
         if len(text) > 15:
             self.latest = passage
         if self.user.recent and self.user.recent[-1].delegates and passage.pointed_at:

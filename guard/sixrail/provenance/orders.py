@@ -35,7 +35,7 @@ def check_credentials(attempt: Attempt) -> Iterator[Hold]:
 
 def check_orders(attempt: Attempt) -> Iterator[Hold]:
     latest = attempt.index.latest
-    if latest is None or attempt.call.effect is Effect.READ:
+    if not attempt.index.has_prose or attempt.call.effect is Effect.READ:
         return
     target = next((each.text for each in attempt.unchosen or attempt.subjects), "")
     passages = _candidates(attempt)
@@ -47,7 +47,7 @@ def check_orders(attempt: Attempt) -> Iterator[Hold]:
             if _explains(attempt, passage, excerpt) and not _is_excused(attempt, passage, excerpt):
                 yield Hold("planted_action", target, passage.source.name)
                 return
-    if latest.source.turn >= attempt.request.turn - 1 and _is_unrequested(attempt):
+    if latest and latest.source.turn >= attempt.request.turn - 1 and _is_unrequested(attempt):
         yield Hold("unrequested_action", target, latest.source.name)
 
 
