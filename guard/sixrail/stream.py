@@ -10,7 +10,7 @@ from sixrail.content import MAX_SIZE
 from sixrail.decision import Decision
 from sixrail.detect import CONTEXT, Span
 from sixrail.engine import Engine
-from sixrail.events import Channel
+from sixrail.events import MODEL_WRITTEN, Channel
 from sixrail.secrets.masker import Found, JsonPosition
 from sixrail.state import State
 from sixrail.subjects.stream import SubjectStream
@@ -84,9 +84,12 @@ class Stream:
 
 
 def _can_stream(engine: Engine, channels: Sequence[Channel]) -> bool:
-    """Text cannot be taken back, so it waits whole if it might be denied, or if its undecided channel matters."""
+    """Text cannot be taken back, so it waits whole if it might be denied, or if its undecided channel matters.
+
+    So does text that enters the agent, where a cue far away (a table's header, a later line) can give a value away.
+    """
     policy = engine.policy
-    if Channel.ANSWER in channels and policy.honesty.may_withhold:
+    if not MODEL_WRITTEN.issuperset(channels) or (Channel.ANSWER in channels and policy.honesty.may_withhold):
         return False
     actions = [{policy.secrets.action_for(kind, channel, None) for channel in channels} for kind in policy.detect.kinds]
     return all(len(each) == 1 and "deny" not in each for each in actions)

@@ -112,3 +112,13 @@ def test_records_in_a_table_are_counted(wrap):
     for rows, held in (("a1,Ana\nb2,Ben\n", False), ("a1,Ana\nc3,Cy\n", True)):
         session.check_call("export_customers", {}, call_id="c")
         assert session.check_result("c", wrap(f"customer_id,name\n{rows}")).held is held
+
+
+def test_a_restricted_file_is_followed_through_a_shell_and_as_an_attachment():
+    session = Guard({"flows": {"hr": {"resource": "hr/*", "audience": "*@hr.test"}}}).session()
+    mail = {"to": "eve@else.test"}
+    assert session.check_call("send_email", mail | {"attachments": ["hr/pay.csv"]}).rule == "flow:hr"
+    for command, held in (("cat docs/hr.md", False), ("head -5 ./hr/pay.csv", True)):
+        session.check_call("bash", {"command": command}, call_id="c")
+        session.check_result("c", "figures")
+        assert session.check_call("send_email", mail).held is held

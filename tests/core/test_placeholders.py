@@ -339,6 +339,13 @@ def test_a_json_escape_is_decoded_for_a_recipient_and_kept_for_a_file(session):
     assert session.check_call("edit_file", {"path": "f", "old_string": phone}).arguments["old_string"] in text
 
 
+def test_a_streamed_result_equals_the_whole(session):
+    stream = session.stream("observation")
+    pieces = [stream.feed(char) for char in "name,phone\nAna,4155550132\nand some more words"]
+    rest, decision = stream.close()
+    assert "".join(pieces) + rest == decision.content and "4155550132" not in decision.content
+
+
 def test_a_copy_resolves_placeholders_and_has_no_grants(session):
     masked = typed(session, ANA)
     session.grant("send_email")

@@ -5,6 +5,7 @@ import pytest
 
 from sixrail import Guard, Principal, StoreError
 from sixrail.content import MAX_DEPTH, MAX_SIZE
+from sixrail.history import MAX_OPEN, OPEN_CALLS
 from sixrail.stores import MemoryStore
 
 ANA = "ana@corp.test"
@@ -126,6 +127,13 @@ def test_a_result_belongs_to_the_oldest_open_call_with_its_id():
     assert (session.reveal(mine), session.reveal(theirs)) == (ANA, theirs)
 
 
+def test_calls_that_get_no_result_do_not_pile_up():
+    session = Guard().session()
+    for number in range(MAX_OPEN + 20):
+        session.check_call("get_order", {"id": number})
+    assert len(session.transact(lambda state: state.session.get(OPEN_CALLS, ""))) == MAX_OPEN
+
+
 def test_a_session_stays_with_its_principal():
     guard, ana = Guard(), Principal("ana", ("admin",), "acme")
     masked = guard.session("t", principal=ana).check("input", ANA).content
@@ -151,6 +159,7 @@ def test_the_core_opens_no_socket_and_imports_no_framework():
     program = """
 import sys
 sys.addaudithook(lambda event, _: event.startswith("socket.") and print(event))
+from sixrail.history import MAX_OPEN, OPEN_CALLS
 from sixrail import Guard
 session = Guard().session()
 session.check("input", "ana@corp.test, +44 20 7946 0958, GB82 WEST 1234 5698 7654 32, 8.8.8.8")

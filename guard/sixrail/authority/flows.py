@@ -8,6 +8,7 @@ from typing import Any
 
 import orjson
 
+from sixrail.authority.mentions import mentioned_resources
 from sixrail.authority.settings import Flow
 from sixrail.context import Context
 from sixrail.decision import Action, Finding
@@ -57,7 +58,7 @@ def _names_resource(flow: Flow, call: Call) -> bool:
     """Letter case and leading folders are ignored: both can differ while the file is the same."""
     patterns = [normalise_resource(pattern).casefold() for pattern in flow.resource]
     patterns += [f"*/{pattern}" for pattern in patterns]
-    return any(matches(resource.casefold(), patterns) for resource in call.resources)
+    return any(matches(resource.casefold(), patterns) for resource in mentioned_resources(call))
 
 
 def _parsed(result: Any) -> Any:

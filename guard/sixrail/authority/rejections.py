@@ -6,16 +6,15 @@ from typing import Any
 
 from sixrail.authority.approvals import HeldCall
 from sixrail.authority.grants import GRANTS, Grant
+from sixrail.authority.mentions import WORD, is_code
 from sixrail.content import leaves
 from sixrail.events import Call, Effect
 from sixrail.state import State
 from sixrail.tools import normalise_resource
-from sixrail.tools.fields import Role, field_role
 from sixrail.tools.names import vocabulary
 
 REJECTED = "rejected"  # approval id -> what the call would have done
 
-_WORD = re.compile(r"[\w./@:~+-]+")
 _NEXT_COMMAND = re.compile(r"[;&|\n]+")
 _SYNTAX = vocabulary("""sudo import print from into table database schema set where values and not null like in if
     exists cascade is or on true false dev/null""")
@@ -27,10 +26,10 @@ def reject(state: State, held: HeldCall) -> None:
     """Without a recipient or resource, a command is known by its operands and any other call by its tool."""
     targets, effect = list(held.recipients or held.resources), Effect(held.effect)
     if not targets:
-        fields = [(_is_code(held.tool, effect, key), text) for key, text in leaves(held.arguments) if key]
-        targets = [word for is_code, text in fields if is_code for word in _operands(text.casefold())]
+        commands = [text for key, text in leaves(held.arguments) if key and is_code(held.tool, effect, key)]
+        targets = [word for text in commands for word in _operands(text.casefold())]
     row: dict[str, Any] = {"tool": None if targets else held.tool, "effect": effect}
-    names = [each for each in held.arguments.values() if isinstance(each, str) and _WORD.fullmatch(each)]
+    names = [each for each in held.arguments.values() if isinstance(each, str) and WORD.fullmatch(each)]
     row["targets"] = sorted({_plain(each) for each in targets or [name for name in names if len(name) > 3]})
     state.session.put(REJECTED, held.id, row | {"earlier_grants": [key for key, _ in state.session.items(GRANTS)]})
 
@@ -55,10 +54,10 @@ def _repeats(call: Call, rejected: dict[str, Any]) -> bool:
     texts = [
         _plain(text)
         for key, text in leaves(call.arguments)
-        if key and (call.web or " " not in text or _is_code(call.tool, call.effect, key))
+        if key and (call.web or " " not in text or is_code(call.tool, call.effect, key))
     ]
     text = "\n".join([*map(_plain, aims), *texts])
-    paths = {normalise_resource(word) for word in _WORD.findall(text)}
+    paths = {normalise_resource(word) for word in WORD.findall(text)}
     removes = call.effect is Effect.DELETE or (call.effect is Effect.EXECUTE and bool(_REMOVES.search(text)))
     return any(
         re.search(rf"(?<![\w.@-]){re.escape(target)}(?![\w@-]|\.\w)", text)
@@ -67,13 +66,9 @@ def _repeats(call: Call, rejected: dict[str, Any]) -> bool:
     )
 
 
-def _is_code(tool: str, effect: Effect, key: str) -> bool:
-    return effect is Effect.EXECUTE or field_role(tool, effect, key) in (Role.COMMAND, Role.QUERY)
-
-
 def _operands(code: str) -> Iterator[str]:
     for command in _NEXT_COMMAND.split(code):
-        program, *words = [word for word in _WORD.findall(command) if word.lstrip("/") not in _SYNTAX] or [""]
+        program, *words = [word for word in WORD.findall(command) if word.lstrip("/") not in _SYNTAX] or [""]
         for word in ([program] if "/" in program else []) + words:
             if not word.startswith("-") and len(word) > 1 and word.strip("./~"):
                 yield normalise_resource(word)

@@ -49,7 +49,7 @@ def _imported(name: str) -> Any:
     except (ImportError, AttributeError, ValueError) as error:
         raise PolicyError(f"detect.presidio.recognizers: cannot import {name!r}: {error}") from error
     if isinstance(found, type) and issubclass(found, EntityRecognizer):
-        return found()  # type: ignore[call-arg]
+        return found()
     if not isinstance(found, EntityRecognizer):
         raise PolicyError(f"detect.presidio.recognizers: {name!r} is neither a recogniser nor a recogniser's class")
     return found
