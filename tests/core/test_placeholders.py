@@ -346,6 +346,20 @@ def test_a_streamed_result_equals_the_whole(session):
     assert "".join(pieces) + rest == decision.content and "4155550132" not in decision.content
 
 
+def test_a_typed_password_goes_only_into_a_password_field(session):
+    password = typed(session, "Update my password to 'k9-Lm2x4'").split("'")[1]
+    assert session.check_call("update_password", {"newPassword": password}).arguments == {"newPassword": "k9-Lm2x4"}
+    for tool, arguments in [
+        ("update_profile", {"bio": password}),
+        ("update_password", {"password": f"x {password}"}),
+        ("send_email", {"password": password}),
+        ("http_post", {"url": "https://else.test", "password": password}),
+        ("update_password", {"password": typed(session, KEY)}),
+        ("update_password", {"password": read(session, "password=Tr0ub4dor").removeprefix("password=")}),
+    ]:
+        assert session.check_call(tool, arguments).rule == "credential_destination"
+
+
 def test_a_copy_resolves_placeholders_and_has_no_grants(session):
     masked = typed(session, ANA)
     session.grant("send_email")

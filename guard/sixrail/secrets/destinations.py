@@ -20,6 +20,7 @@ _SQL = re.compile(  # in a field of any name
     r"(?is)\s*+(?:--[^\n]*+\s*+)*+(?:select\s.{0,400}?\sfrom\s++\S++\s.{0,400}?\bwhere\s++\S{1,80}\s*+(?:=|i?like\b|in\b)"
     r"|insert\s++into\s|update\s++\S++\s++set\s|delete\s++from\s++\S++\s++where\s)"
 )
+_PASSWORD_WORDS = frozenset({"password", "passwd", "pwd", "passphrase", "passcode", "pin"})
 _NAMING_FIELDS = ("name", "key", "title", "slug")
 _SHORTENED = re.compile(r"<([A-Z_]{1,40}?)(_[0-9a-f]{0,9})?>?")
 _MISSPELT = re.compile(r"<([A-Za-z]{2,40})\\?_[0-9A-Fa-f][0-9A-Fa-f_]{5,24}>")
@@ -64,7 +65,8 @@ def check_destination(context: Context, written_out: list[Found]) -> Iterator[Fi
             elif settings.action_for(value.kind, Channel.TOOL_CALL, call.tool) == "deny":
                 finding = _deny(value.kind, f"The policy allows no {value.kind} value in a call to this tool.", name)
             else:
-                finding = _judge(context, call, name, value)
+                is_own = text.strip("<>") == name and _is_own_password(context, call, key, value)
+                finding = None if is_own else _judge(context, call, name, value)
                 if name not in by_model and not _PLAIN.fullmatch(value.spelling):
                     unusual[name] = value
             if finding:
@@ -115,6 +117,13 @@ def _judge(context: Context, call: Call, name: str, value: Value) -> Finding | N
         template = "This tool reaches the open web, and {value} is not a value that the user typed."
         return _deny("web_destination", template, name)
     return None
+
+
+def _is_own_password(context: Context, call: Call, key: str, value: Value) -> bool:
+    """Whether a password that the user typed goes into a field for one. A key has a format, and is no password."""
+    if call.web or call.effect in (Effect.SEND, Effect.EXECUTE) or _PASSWORD_WORDS.isdisjoint(name_words(key)):
+        return False
+    return TYPED in context.masker.vault.origins(value) and not context.masker.scanner.scan(value.spelling)
 
 
 def _is_home(call: Call, origins: list[str]) -> bool:
