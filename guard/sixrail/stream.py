@@ -91,6 +91,8 @@ def _can_stream(engine: Engine, channels: Sequence[Channel]) -> bool:
     policy = engine.policy
     if not MODEL_WRITTEN.issuperset(channels) or (Channel.ANSWER in channels and policy.honesty.may_withhold):
         return False
+    if not policy.secrets.rules and not policy.secrets.kinds:
+        return policy.secrets.action != "deny"
     actions = [{policy.secrets.action_for(kind, channel, None) for channel in channels} for kind in policy.detect.kinds]
     return all(len(each) == 1 and "deny" not in each for each in actions)
 
@@ -104,21 +106,22 @@ class _SecretStream:
         self._pending: list[str] = []
         self._length = 0
         self._next_look = 0
+        self._in_word = False  # all that is held is one unfinished word, so more letters can release nothing
 
     def feed(self, piece: str, *, last: bool) -> str:
         self._pending.append(piece)
         self._length += len(piece)
-        if self._length < self._next_look and not last:
+        if not last and (self._length < self._next_look or (piece.isascii() and piece.isalnum() and self._in_word)):
             return ""
         scanner, start = self._masker.scanner, len(self._context)
         text = self._context + "".join(self._pending)
-        end = len(text) if last else max(start, scanner.settled(text))
+        end, scanned = (len(text), scanner.scan(text)) if last else scanner.settled(text, start)
         if not last and self._masker.echoes:
             end = max(start, min(end, self._masker.echoes.settled(text)))
         if not last and (partial := _PLACEHOLDER_START.search(text, max(start, end - 100), end)):
             end = partial.start()
         spans = []
-        for span in self._masker.find(text, learn=False) if end > start else ():
+        for span in self._masker.with_echoes(text, scanned) if end > start else ():
             if span.start < end < span.end:
                 end = max(start, span.start)
             elif start < span.end <= end:
@@ -126,6 +129,7 @@ class _SecretStream:
         self._context, self._pending, self._length = text[max(0, end - CONTEXT) : end], [text[end:]], len(text) - end
         # Looking at a long held run again only when it has grown by a quarter keeps the cost linear.
         self._next_look = self._length * 5 // 4 if self._length > _LONG else 0
+        self._in_word = self._pending[0].isalpha() and self._pending[0].isascii()
         found: list[Found] = []
         released = self._masker.rewrite(text[start:end], spans, self._masks, found, self._position)
         for name, value, _ in found:

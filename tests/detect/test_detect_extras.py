@@ -49,4 +49,4 @@ def test_the_name_model_reads_past_its_token_limit():
     text = "and so on " * 200 + "until Robert Gill moved to Lisbon"
     assert found(scanner, text) == [("person", "Robert Gill"), ("location", "Lisbon")]
     assert scanner.slow
-    assert scanner.settled("It rained. Then Robert Gill moved to") == len("It rained. ")
+    assert scanner.settled("It rained. Then Robert Gill moved to")[0] == len("It rained. ")

@@ -85,7 +85,7 @@ def streamed(scanner, text, size):
     for end in [*range(size, len(text), size), len(text)]:
         base = max(0, released - CONTEXT)
         window = text[base:end]
-        cut = end if end == len(text) else max(released, base + scanner.settled(window))
+        cut = end if end == len(text) else max(released, base + scanner.settled(window)[0])
         found = [span._replace(start=span.start + base, end=span.end + base) for span in scanner.scan(window)]
         spans += [span for span in found if released <= span.start < cut]
         released = cut
@@ -107,7 +107,7 @@ def test_streaming_equals_the_whole_scan(text, size):
 @pytest.mark.parametrize("sentence", ["The team met in 2026, and agreed on a plan. ", "我们今天下午讨论了项目的进度。"])
 def test_little_prose_is_held_back(sentence):
     text = sentence * 5
-    assert max(end - SCANNER.settled(text[:end]) for end in range(len(text))) < 25
+    assert max(end - SCANNER.settled(text[:end])[0] for end in range(len(text))) < 25
 
 
 def test_own_patterns_and_regions():

@@ -90,11 +90,16 @@ class Scanner:
         """
         return self._scan(layers(text), self._extras, whole=whole)
 
-    def settled(self, text: str) -> int:
-        """The length of the prefix of `text` whose spans no continuation can change. No span crosses its end."""
+    def settled(self, text: str, known: int = 0) -> tuple[int, list[Span]]:
+        """The length of the prefix of `text` whose spans no continuation can change, and the spans of `text`.
+
+        No span crosses the prefix's end. If it is no longer than the `known` one, no spans are looked for.
+        """
         views = layers(text)
         cut = min(settled_in(reading, self._unfinished) for reading in dict.fromkeys(views[0]))
-        spans = self._scan(views, []) if cut else []
+        if cut <= known:
+            return known, []
+        spans = self._scan(views, [])
         while True:
             before = cut
             if self._extras:
@@ -103,7 +108,8 @@ class Scanner:
                 if span.start < cut <= span.end:
                     cut = span.start
             if cut == before or not self._extras:
-                return cut
+                break
+        return max(cut, known), self._scan(views, self._extras) if self._extras and cut > known else spans
 
     def _scan(self, views: list[Layer], extras: list[Recognizer], *, whole: bool = False) -> list[Span]:
         spans: list[Span] = []

@@ -76,6 +76,9 @@ class Masker:
         spans = self.scanner.scan(text, whole=learn)
         if learn and spans:
             self._learn(text, spans)
+        return self.with_echoes(text, spans)
+
+    def with_echoes(self, text: str, spans: list[Span]) -> list[Span]:
         echoes = [span for each in (self.echoes, self._learned) if each for span in each.find(text)]
         if echoes and "<" in text:  # digits may recur inside a placeholder's hash
             inside = {at for match in PLACEHOLDER.finditer(text) if match[0][0] == "<" for at in range(*match.span())}
