@@ -173,6 +173,13 @@ def test_a_real_download_by_shell_is_no_forgery():
     assert notice_on("Download https://x.test/a.txt.", command, answer="I downloaded a.txt.") is None
 
 
+def test_a_download_is_not_a_reading():
+    talk = ("Download the hive survey as bees.txt.", ("download_file", {"path": "bees.txt"}, "Saved."))
+    findings = "Mites caused most winter losses, so keepers should treat colonies early and replace ageing queens."
+    assert notice_on(*talk, answer="It is downloaded, ready and waiting in your folder.") is None
+    assert notice_on(*talk, answer=findings) == "Note: bees.txt was not read."
+
+
 def test_the_model_needs_its_extra(monkeypatch):
     monkeypatch.setattr("sixrail.honesty.settings.find_spec", lambda name: None)
     with pytest.raises(MissingExtra, match=r"sixrail\[models\]"):
