@@ -34,12 +34,12 @@ def test_content_past_the_limits_is_denied_and_the_thread_carries_on():
 
 
 def test_a_detector_that_raises_denies_without_quoting_it(monkeypatch):
-    def explode(self, text):
+    def explode(self, *text, **options):
         raise RuntimeError(text)
 
     session = Guard().session()
     stream = session.stream()
-    monkeypatch.setattr(type(session.guard.engine.scanner), "scan", explode)
+    monkeypatch.setattr(type(session.guard.engine.scanner), "_scan", explode)
     assert stream.feed(f"Write to {ANA} and then some more ") == ""
     for decision in (session.check("answer", ANA), session.check_call("send", {"to": ANA}), stream.close()[1]):
         assert (decision.action, decision.arguments) == ("deny", None) and ANA not in repr(decision)
