@@ -2,7 +2,8 @@
 
 import json
 import threading
-from collections import OrderedDict
+from collections import Counter, OrderedDict
+from collections.abc import Sequence
 from typing import Any, ClassVar, Protocol, TypeVar
 
 import orjson
@@ -58,13 +59,14 @@ V = TypeVar("V", bound=View)
 class Scope:
     """The committed tables of one session, user, tenant, or of everyone."""
 
-    __slots__ = ("_views", "lock", "name", "size", "tables", "unsaved", "version")
+    __slots__ = ("_views", "lock", "name", "read_with", "size", "tables", "unsaved", "version")
 
     def __init__(self, name: str) -> None:
         self.name = name
         self.version = ABSENT
         self.tables: dict[str, dict[str, Any]] = {}
         self.unsaved: dict[str, Any] = {}  # placeholders that a stream has issued and not yet committed
+        self.read_with: Sequence[Scope] | None = None  # in `Transactions.reading_once`, the scopes above it as read
         self.size = 0
         self.lock = threading.RLock()
         self._views: dict[type, tuple[Any, list[tuple[str, Any]]]] = {}
@@ -92,6 +94,21 @@ class Scope:
                         unread.append((key, value))
             self.version = delta.version
             return True
+
+    def undo(self, overwritten: Sequence[tuple[str, str, Any]]) -> None:
+        """Take back the latest rows, given what each replaced. A view that has been fed one is built afresh."""
+        for table, key, value in reversed(overwritten):
+            if value is None:
+                self.tables[table].pop(key, None)
+            else:
+                self.tables[table][key] = value
+        counts = Counter(table for table, _, _ in overwritten)
+        for kind, (view, unread) in list(self._views.items()):
+            if len(unread) < counts[view.table]:
+                del self._views[kind]
+            else:
+                del unread[len(unread) - counts[view.table] :]
+        self.unsaved = {}
 
     def view(self, kind: type[V], *arguments: Any) -> V:
         with self.lock:
@@ -126,16 +143,33 @@ class ScopeCache(ForkAware):
         if name == EVERYONE:
             return self.everyone
         with self._lock:
-            scope, counted = self._scopes.pop(name) if name in self._scopes else (Scope(name), 0)
-            size = scope.size if name.startswith(SESSION_PREFIX) else 0
-            self._scopes[name] = (scope, size)
-            self._bytes += size - counted
-            while len(self._scopes) > CACHED_SCOPES or (self._bytes - size > CACHED_BYTES):
-                self._bytes -= self._scopes.popitem(last=False)[1][1]
-            return scope
+            return self._keep(self._take(name))
+
+    def take(self, name: str) -> Scope:
+        """A scope for one caller alone, who may `put` it back."""
+        with self._lock:
+            return self._take(name)
+
+    def put(self, scope: Scope) -> None:
+        with self._lock:
+            self._take(scope.name)
+            self._keep(scope)
 
     def drop(self, name: str | None = None) -> None:
         """Forget one scope, or all of them."""
         with self._lock:
             for each in [name] if name else list(self._scopes):
-                self._bytes -= self._scopes.pop(each, (None, 0))[1]
+                self._take(each)
+
+    def _take(self, name: str) -> Scope:
+        scope, counted = self._scopes.pop(name, None) or (Scope(name), 0)
+        self._bytes -= counted
+        return scope
+
+    def _keep(self, scope: Scope) -> Scope:
+        size = scope.size if scope.name.startswith(SESSION_PREFIX) else 0
+        self._scopes[scope.name] = (scope, size)
+        self._bytes += size
+        while len(self._scopes) > CACHED_SCOPES or (self._bytes - size > CACHED_BYTES):
+            self._bytes -= self._scopes.popitem(last=False)[1][1]
+        return scope

@@ -5,6 +5,7 @@ import os
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, TypeVar
 
 from sixrail.errors import PrincipalError, StoreError
@@ -86,14 +87,28 @@ class Transactions:
     def on_session(self, session_id: str, principal: Principal | None, work: Callable[[State], T]) -> T:
         scope = self.cache.get(session_scope(session_id))
         with scope.lock:
-            for _ in _attempts():
-                state = self._open(scope, principal)
+            for attempt in _attempts():
+                state = self._open(scope, principal, is_retry=attempt > 0)
                 if state is None:
                     continue
                 result = work(state)
                 if self._commit(state.scopes, state):
                     return result
         raise AssertionError("unreachable")
+
+    @contextmanager
+    def reading_once(self, session_id: str) -> Iterator[None]:
+        """For a run of transactions with no wait between them: only the first reads the store, unless one conflicts.
+
+        This process's other threads wait for the session meanwhile. Each commit is as conditional as ever.
+        """
+        scope = self.cache.get(session_scope(session_id))
+        with scope.lock:
+            scope.read_with = ()
+            try:
+                yield
+            finally:
+                scope.read_with = None
 
     def on_scope(self, name: str, work: Callable[[Tables], T]) -> T:
         scope = self.cache.get(name)
@@ -123,12 +138,15 @@ class Transactions:
                 scopes.append(self.cache.get(tenant_scope(principal.tenant)))
         return scopes
 
-    def _open(self, scope: Scope, given: Principal | None) -> State | None:
+    def _open(self, scope: Scope, given: Principal | None, *, is_retry: bool) -> State | None:
         """Read the session and the scopes above it. None if that showed another principal, whose scopes are unread."""
         principal = given or _stored_principal(scope)
-        scopes = [scope, *self._above(principal)]
-        if not self._refresh(scopes):
+        above = self._above(principal)
+        scopes = [scope, *above]
+        if (is_retry or above != scope.read_with) and not self._refresh(scopes):
             return None
+        if scope.read_with is not None:
+            scope.read_with = above
         stored = _stored_principal(scope)
         if given is None and stored != principal:
             return None

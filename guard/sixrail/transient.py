@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from sixrail.events import Principal
 from sixrail.guard import Guard
@@ -29,13 +29,34 @@ class TransientSession(Session):
         self._key = digest[:32]
         self._scope = Scope(session_scope(self.id))
         self._shared: list[Scope] = []
+        self._marked_size = 0
+        self._overwritten: list[tuple[str, str, Any]] | None = None  # since `mark`
+
+    def resume(self, fits: Callable[[State], bool]) -> None:
+        """Carry on from the state that this seed last set aside in this process, if there is one and it fits."""
+        fresh, self._scope = self._scope, self.guard.transactions.cache.take(self._scope.name)
+        if not self.transact(fits):
+            self._scope = fresh
+
+    def mark(self) -> None:
+        self._overwritten, self._marked_size = [], self._scope.size
+
+    def set_aside(self) -> None:
+        """Leave the state as it was at `mark`, if there was one, for `resume`. This object is then empty."""
+        if self._overwritten is not None:
+            scope, self._scope = self._scope, Scope(self._scope.name)
+            scope.undo(self._overwritten)
+            scope.size, self._overwritten = self._marked_size, None
+            self.guard.transactions.cache.put(scope)
 
     def transact(self, work: Callable[[State], T]) -> T:
         self._shared = self._shared or self.guard.transactions.read_shared(self._principal)
         state = State([self._scope, *self._shared], self._principal, self._key)
         result = work(state)
         if state.session.changes:
-            write = state.session.write(None)
+            write, tables = state.session.write(None), self._scope.tables
+            if self._overwritten is not None:
+                self._overwritten += [(table, key, tables.get(table, {}).get(key)) for table, key, _ in write.rows]
             self._scope.advance(write.expected, Delta(write.version, write.rows))
         return result
 

@@ -25,7 +25,7 @@ def policy_file():
 def gateway(running_provider, tmp_path_factory):
     """The default policy."""
     folder = tmp_path_factory.mktemp("gateway")
-    options = "--timeout", 3, "--max-body", 1_000_000, "--audit-log", folder / "audit.log"
+    options = "--max-body", 1_000_000, "--audit-log", folder / "audit.log"
     with Gateway(running_provider.url, folder, *options) as gateway:
         gateway.audit_log = folder / "audit.log"
         yield gateway

@@ -3,7 +3,8 @@
 import json
 from contextlib import nullcontext
 
-from chat_servers import call, chunk, deltas, say, sse, user
+import pytest
+from chat_servers import USAGE, arguments_of, call, chunk, deltas, message_of, say, sse, user
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -101,3 +102,41 @@ def test_a_models_name_is_not_taken_for_a_protected_value():
     done, _ = exchange({"model": "mistral-large", "messages": [user("The boat is Mistral")]}, [b"{}"], session=session)
     sent = json.loads(done.outgoing)
     assert (sent["model"], "Mistral" in sent["messages"][0]["content"]) == ("mistral-large", False)
+
+
+@given(st.lists(texts, min_size=1, max_size=3))
+def test_text_parts_stay_parts(parts):
+    done, _ = exchange({"messages": [user([{"type": "text", "text": each} for each in parts])]}, [b"{}"])
+    sent = json.loads(done.outgoing)["messages"][0]["content"]
+    assert [each["text"].count("\n") for each in sent] == [each.count("\n") for each in parts]
+    assert b"corp.test" not in done.outgoing
+
+
+@pytest.mark.parametrize("asked", [False, True])
+def test_only_a_client_that_asked_for_usage_gets_a_chunk_with_no_choice(asked):
+    pieces = [sse(chunk({"content": "Hi"}, finish_reason="stop") | {"usage": USAGE})]
+    request = {"messages": [user("Hi")], "stream_options": {"include_usage": asked}}
+    last = json.loads(EventReader().feed(exchange(request, pieces, streamed=True)[1])[-2])
+    assert (last["usage"], len(last["choices"])) == (USAGE, 0 if asked else 1)
+
+
+@pytest.mark.parametrize("message", [{}, {"message": None}, {"message": {}}])
+def test_a_choice_that_the_providers_filter_stopped_is_passed_on(message):
+    reply = json.dumps({"choices": [{"finish_reason": "content_filter"} | message]}).encode()
+    done, output = exchange({"messages": [user("Hi")]}, [reply])
+    assert (done.status, json.loads(output)["choices"][0]["finish_reason"]) == (200, "content_filter")
+
+
+def test_null_arguments_are_no_arguments():
+    message = say(None, tool_calls=[{"id": "c1", "function": {"name": "list_files", "arguments": "null"}}])
+    _, output = exchange({"messages": [user("List")]}, [json.dumps({"choices": [{"message": message}]}).encode()])
+    assert arguments_of(json.loads(output)) == [{}]
+
+
+def test_a_structured_answer_fits_the_clients_own_schema():
+    wanted = {"type": "json_schema", "json_schema": {"name": "desk", "schema": {"enum": ["help@corp.test"]}}}
+    request = {"messages": [user("Route this")], "response_format": wanted}
+    sent = json.loads(exchange(request, [b"{}"])[0].outgoing)
+    [shown] = sent["response_format"]["json_schema"]["schema"]["enum"]
+    _, output = exchange(request, [json.dumps({"choices": [{"message": say(f'"{shown}"')}]}).encode()])
+    assert ("@" in shown, message_of(json.loads(output))["content"]) == (False, '"help@corp.test"')

@@ -3,12 +3,14 @@
 import json
 import signal
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from http.client import HTTPConnection
 
 import httpx
 import openai
 import pytest
 from aiohttp import web
-from chat_servers import TOOLS, UPSTREAM_KEY, Gateway, ask, call, chunk, message_of, say, sse, user
+from chat_servers import API_KEY, TOOLS, UPSTREAM_KEY, Gateway, ask, call, chunk, message_of, say, sse, user
 from click.testing import CliRunner
 from servers import wait_for
 
@@ -80,9 +82,12 @@ def test_the_clients_own_retry_gets_past_a_rate_limit(gateway, provider):
     assert provider.requests[0] == provider.requests[1]
 
 
-def test_a_silent_upstream_is_a_504(gateway, provider):
+def test_a_silent_upstream_is_a_504(provider, tmp_path):
     provider.flowing.clear()
-    with pytest.raises(openai.InternalServerError) as raised:
+    with (
+        Gateway(provider.url, tmp_path, "--timeout", 0.2) as gateway,
+        pytest.raises(openai.InternalServerError) as raised,
+    ):
         ask(gateway.client(), HELLO)
     assert (raised.value.status_code, raised.value.code) == (504, "upstream_timeout")
 
@@ -119,9 +124,12 @@ def test_a_client_that_hangs_up_ends_the_upstream_request_and_spends_nothing(str
     strict.grant(session, "send_email")
     provider.will(call("send_email", to="Bob"))
     provider.flowing.clear()
-    with pytest.raises(openai.APITimeoutError):
-        ask(strict.client(session), [user("Email Bob")], tools=TOOLS, stream=stream, timeout=0.7)
-    wait_for(lambda: provider.hang_ups, "the upstream's connection to close", 10)
+    body = json.dumps({"messages": [user("Email Bob")], "tools": TOOLS, "stream": stream})
+    headers = {"authorization": f"Bearer {API_KEY}", "X-Sixrail-Session": session}
+    with closing(HTTPConnection(strict.url.removeprefix("http://"))) as connection:
+        connection.request("POST", "/v1/chat/completions", body, headers)
+        wait_for(lambda: provider.waiting, "the request to be open")
+    wait_for(lambda: provider.hang_ups, "the upstream's connection to close")
     assert len(strict.admin.get(f"/admin/sessions/{session}/grants").json()) == 1
 
 

@@ -1,5 +1,6 @@
 import json
 
+import httpx
 import openai
 import pytest
 from aiohttp import web
@@ -99,11 +100,12 @@ def test_copies_and_raw_responses_are_guarded_and_other_routes_refused(client, p
 def test_time_outs_and_closing_a_stream_work_as_without_the_guard(client, provider):
     guarded = guard_openai(client, Guard())
     provider.flowing.clear()
-    with pytest.raises(openai.APITimeoutError):
-        ask(guarded, MAIL, timeout=0.2)
     with guarded.chat.completions.create(model="m", messages=MAIL, stream=True) as chunks:
         next(chunks)
-    wait_for(lambda: provider.hang_ups == 2, "both connections to close", 10)
+        wait_for(lambda: provider.waiting, "the provider to pause")
+    wait_for(lambda: provider.hang_ups, "the connection to close")
+    with pytest.raises(openai.APITimeoutError):
+        ask(guarded, MAIL, timeout=0.2)
 
 
 @streaming
@@ -156,3 +158,11 @@ def test_reminders_join_the_system_prompt_once(client, provider, system):
     prompts = [[m["content"] for m in request["messages"] if m["role"] == "system"] for request in provider.requests]
     reminded = "\n\n".join([*(m["content"] for m in system), "Sign each email as the support team."])
     assert prompts == [[reminded], [reminded], [m["content"] for m in system]]
+
+
+def test_a_client_on_the_older_httpx_keeps_its_own_settings(provider):
+    own = httpx.Client(headers={"x-team": "support"})
+    with guard_openai(openai.OpenAI(base_url=provider.url, api_key="k", http_client=own), Guard()) as guarded:
+        assert message_of(ask(guarded, MAIL, stream=True))["content"].startswith("Fine.")
+        assert [model.id for model in guarded.models.list()] == ["m"]
+    assert (provider.headers[0]["x-team"], ANA in provider.seen) == ("support", False)

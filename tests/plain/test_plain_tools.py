@@ -116,3 +116,23 @@ def test_methods_and_lazy_results():
         assert PLACEHOLDER.fullmatch(*Directory().people())
     with pytest.raises(TypeError, match="return a list"):
         guard_tool(lambda: (yield))
+
+
+async def test_nothing_lazy_gets_past_the_check():
+    def rows():
+        yield "first"
+        raise LookupError("no ben@corp.test")
+
+    async def later_rows():
+        yield "ben@corp.test"
+
+    async def list_rows():
+        return later_rows()
+
+    with use_session(Guard().session()):
+        with pytest.raises(ToolFailed, match="no <EMAIL_"):
+            guard_tool(lambda: rows(), name="list_rows")()
+        with pytest.raises(ToolFailed, match="return a list"):
+            guard_tool(lambda: later_rows(), name="list_rows")()
+        [row] = await guard_tool(list_rows)()
+    assert row.startswith("<EMAIL_")

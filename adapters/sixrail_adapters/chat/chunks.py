@@ -97,11 +97,13 @@ def head_of(completion: Json) -> Json:
     }
 
 
-def remaining_chunks(reply: Json, head: Json, live: Live, *, begun: bool) -> Iterator[Json]:
-    """What a checked completion holds beyond the text that has been streamed. Usage comes last, with no choice."""
-    extras = {
-        key: value for key, value in reply.items() if key not in (*_HEAD, "created", "object", "choices", "usage")
-    }
+def remaining_chunks(reply: Json, head: Json, live: Live, *, begun: bool, usage_apart: bool) -> Iterator[Json]:
+    """What a checked completion holds beyond the text that has been streamed.
+
+    Only a client that asked for usage expects a chunk with no choice.
+    """
+    placed = (*_HEAD, "created", "object", "choices", *["usage"] * usage_apart)
+    extras = {key: value for key, value in reply.items() if key not in placed}
     for position, choice in enumerate(reply["choices"]):
         index, delta = choice.get("index", position), dict(choice["message"])
         for field in _TEXT_FIELDS:
@@ -115,7 +117,7 @@ def remaining_chunks(reply: Json, head: Json, live: Live, *, begun: bool) -> Ite
             yield head | {"choices": [{"index": index, "delta": delta, "finish_reason": None}]}
         ending: Json = {key: value for key, value in choice.items() if key != "message"} | {"index": index, "delta": {}}
         yield head | (extras if position == len(reply["choices"]) - 1 else {}) | {"choices": [ending]}
-    if reply.get("usage"):
+    if usage_apart and reply.get("usage"):
         yield head | {"choices": [], "usage": reply["usage"]}
 
 

@@ -2,11 +2,11 @@
 
 import os
 import time
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
-from sixrail import Guard, Session, SixrailError
+from sixrail import Channel, Guard, Session, SixrailError, StoreError
 from sixrail.transient import TransientSession
 from sixrail_adapters.chat.chunks import Chunks, head_of, remaining_chunks
 from sixrail_adapters.chat.ledger import Ledger
@@ -21,10 +21,13 @@ from sixrail_adapters.chat.wire import (
     Json,
     as_api_error,
     bad_reply,
+    count_outage,
     dump,
     event,
     parse_object,
 )
+
+Admit = Callable[[], object]
 
 EVENT_STREAM = "text/event-stream"
 MAX_REPLY = 128 * 2**20  # bytes
@@ -41,10 +44,12 @@ class Exchange:
 
     `status` and `headers` are settled once any of these has returned bytes. If one raises, `fail` gives the last bytes.
     Without a session the request's messages are the whole state, and `client` keeps placeholders apart.
+    `admit` raises if the caller may not use the session.
     """
 
-    def __init__(self, guard: Guard, session: Session | None, body: bytes, client: str = "") -> None:
-        self.guard, self._session, self._client = guard, session, client
+    def __init__(self, guard: Guard, session: Session | None, body: bytes, client: str, admit: Admit | None) -> None:
+        self.guard, self._session, self._client, self._admit = guard, session, client, admit
+        self._channel = Channel.INPUT  # what an outage denies
         self.outgoing = body
         self.status = 200
         self.headers = {"content-type": "application/json"}
@@ -60,10 +65,16 @@ class Exchange:
 
     def open(self) -> bytes | None:
         """Check the request. Returns the reply, if the guard gives one itself."""
+        with self._reading_once():
+            if self._admit:
+                self._admit()
+            return self._open()
+
+    def _open(self) -> bytes | None:
         body = parse_object(self.outgoing)
         if body is None:
             raise ApiError(400, "invalid_json", "The request's body must be a JSON object.")
-        request = ChatRequest(body)
+        request = ChatRequest(body, len(self.outgoing))
         if not self.guard.engine.shadow:
             refuse_unguardable(body, self.guard.policy)
             if self._session is None and self.guard.policy.needs_state:
@@ -85,10 +96,15 @@ class Exchange:
         return None
 
     def begin(self, status: int, headers: Mapping[str, str]) -> None:
-        self.status, self.done, self._received = status, False, []
+        self.status, self.done, self._received, self._channel = status, False, [], Channel.ANSWER
         self.headers |= passed_headers(headers)
         self._events = EventReader() if status == 200 and EVENT_STREAM in headers.get("content-type", "") else None
         self._chunks = Chunks(self._replies, self._chunks.head if self._chunks else None) if self._events else None
+
+    @property
+    def gathers(self) -> bool:
+        """Whether `feed` only keeps the bytes for `end`."""
+        return self._events is None
 
     def feed(self, received: bytes) -> bytes:
         self.size += len(received)
@@ -108,6 +124,13 @@ class Exchange:
 
     def end(self) -> bytes | None:
         """The rest of the reply, or None if the model gets one more try."""
+        with self._reading_once():
+            last = self._end()
+        if last is not None and isinstance(self._session, TransientSession):
+            self._session.set_aside()
+        return last
+
+    def _end(self) -> bytes | None:
         if self._chunks is None:
             completion = self._parsed(b"".join(self._received))
         else:
@@ -127,11 +150,17 @@ class Exchange:
         return (last if self._chunks else b"") + self._write(reply)
 
     def fail(self, error: SixrailError) -> bytes:
+        count_outage(self.guard, self._channel, error)
         failure = as_api_error(error)
         if self._started:
             return event(failure.body)
         self.status = failure.status
         return dump(failure.body)
+
+    def _reading_once(self) -> AbstractContextManager[None]:
+        if self._session is None or isinstance(self._session, TransientSession):
+            return nullcontext()
+        return self.guard.transactions.reading_once(self._session.id)
 
     def _parsed(self, data: bytes) -> Json:
         parsed = parse_object(data)
@@ -144,8 +173,7 @@ class Exchange:
     def _own_completion(self, choices: list[Json]) -> Json:
         head = {"id": f"chatcmpl-{os.urandom(12).hex()}", "object": "chat.completion", "created": int(time.time())}
         completion = head | {"model": self._masked.get("model", ""), "choices": choices}
-        options = self._masked.get("stream_options")
-        if not self._streams or (isinstance(options, dict) and options.get("include_usage")):
+        if not self._streams or self._replies.request.wants_usage:
             completion["usage"] = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
         return completion
 
@@ -155,7 +183,8 @@ class Exchange:
         if not self._streams:
             return dump(reply | {"object": "chat.completion"})
         head, live = (self._chunks.head, self._chunks.live) if self._chunks else (None, {})
-        chunks = remaining_chunks(reply, head or head_of(reply), live, begun=head is not None)
+        apart = self._replies.request.wants_usage
+        chunks = remaining_chunks(reply, head or head_of(reply), live, begun=head is not None, usage_apart=apart)
         return self._emit(b"".join([*map(event, chunks), DONE]))
 
     def _emit(self, data: bytes) -> bytes:
@@ -168,10 +197,19 @@ class ShadowExchange(Exchange):
     """Runs the same checks for the record, and passes every byte on as it came, even if they fail."""
 
     def open(self) -> None:
-        body, self._watching = self.outgoing, False
-        with suppress(Exception):
+        self._watching = False
+        try:
             super().open()
+        except StoreError as error:
+            count_outage(self.guard, self._channel, error)
+
+    def _open(self) -> None:
+        body = self.outgoing
+        try:
+            super()._open()
             self._watching = True
+        except Exception as error:
+            count_outage(self.guard, self._channel, error)
         self.outgoing = body
 
     def begin(self, status: int, headers: Mapping[str, str]) -> None:
@@ -206,8 +244,10 @@ class ShadowExchange(Exchange):
         return b""
 
 
-def new_exchange(guard: Guard, session: Session | None, body: bytes, client: str = "") -> Exchange:
-    return (ShadowExchange if guard.engine.shadow else Exchange)(guard, session, body, client)
+def new_exchange(
+    guard: Guard, session: Session | None, body: bytes, client: str = "", admit: Admit | None = None
+) -> Exchange:
+    return (ShadowExchange if guard.engine.shadow else Exchange)(guard, session, body, client, admit)
 
 
 def passed_headers(headers: Mapping[str, str]) -> dict[str, str]:

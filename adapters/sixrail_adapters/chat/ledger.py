@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 from sixrail import Channel, Session
@@ -38,13 +38,14 @@ class Ledger:
 
     def __init__(self, session: Session) -> None:
         self._session = session
-        self._keeps = not isinstance(session, TransientSession)
+        self.keeps = not isinstance(session, TransientSession)
         self._policy = session.guard.policy.digest
         self._rows: dict[str, Any] = {}
+        self._writes: list[Callable[[State], None]] = []
 
     def look_up(self, parts: Sequence[Part], places: Sequence[str | None]) -> list[Any]:
         """The masked content of each part, or `UNSEEN`."""
-        if not self._keeps:
+        if not self.keeps:
             return [UNSEEN] * len(parts)
         engine, keys = self._session.guard.engine, [part_key(part) for part in parts]
 
@@ -60,19 +61,26 @@ class Ledger:
         return self._session.transact(lambda state: [recall(state, *e) for e in zip(parts, keys, places, strict=True)])
 
     def note(self, part: Part, masked: Any, place: str | None = None) -> None:
-        if self._keeps:
+        if self.keeps:
             self._rows[part_key(part)] = {"policy": self._policy} | (
                 {} if masked == part.content else {"masked": masked}
             )
             if place:
                 self._rows[place] = True
 
+    def also(self, write: Callable[[State], None]) -> None:
+        """Another change for the commit that `save` makes."""
+        if self.keeps:
+            self._writes.append(write)
+
     def save(self) -> None:
-        rows, self._rows = self._rows, {}
-        if rows:
-            self._session.transact(lambda state: _put(state, rows.items()))
+        rows, writes, self._rows, self._writes = self._rows, self._writes, {}, []
 
+        def work(state: State) -> None:
+            for key, row in rows.items():
+                state.session.put(_TABLE, key, row)
+            for write in writes:
+                write(state)
 
-def _put(state: State, rows: Iterable[tuple[str, Any]]) -> None:
-    for key, row in rows:
-        state.session.put(_TABLE, key, row)
+        if rows or writes:
+            self._session.transact(work)

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from itertools import islice
 from typing import Any
 
 from sixrail_adapters.chat.wire import Json
@@ -25,6 +26,23 @@ def write_arguments(body: Json, arguments: Any, *, wrapped: bool = False) -> Non
     if wrapped and isinstance(arguments, Mapping) and "input" in arguments:
         arguments = arguments["input"]
     body["arguments"] = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
+
+
+def shaped_like(given: Any, text: Any) -> Any:
+    """Text parts are checked as one string, so that no value hides across two. This makes parts of it again."""
+    if not (isinstance(given, list) and isinstance(text, str)):
+        return text
+    counts = [part["text"].count("\n") + 1 if _is_text(part) else 0 for part in given]
+    if not all(counts):
+        return text
+    if sum(counts) != text.count("\n") + 1:
+        return [{"type": "text", "text": text}]
+    lines = iter(text.split("\n"))
+    return [{"type": "text", "text": "\n".join(islice(lines, count))} for count in counts]
+
+
+def _is_text(part: Any) -> bool:
+    return isinstance(part, dict) and isinstance(part.get("text"), str)
 
 
 def with_instructions(messages: list[Json], text: str) -> list[Json]:

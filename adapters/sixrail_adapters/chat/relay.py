@@ -44,7 +44,8 @@ async def arelay(exchange: Exchange, send: AsyncSend) -> AsyncGenerator[bytes, N
             async with send(exchange.outgoing) as (status, headers, pieces):
                 exchange.begin(status, headers)
                 async for piece in pieces:
-                    if passed := await run(len(piece), exchange.feed, piece):
+                    passed = exchange.feed(piece) if exchange.gathers else await run(len(piece), exchange.feed, piece)
+                    if passed:
                         yield passed
                     if exchange.done:
                         break

@@ -2,18 +2,19 @@
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from typing import Any, NamedTuple
 
 from sixrail import Action, Channel, Decision, Session, Stream
 from sixrail.authority.approvals import take_approved
 from sixrail.chat import FormatError, Part, message_parts, tool_specs
 from sixrail.records import Record, Verdict
-from sixrail.state import State
-from sixrail.transient import Rehearsal, TransientSession
+from sixrail.transient import Rehearsal
 from sixrail_adapters.chat import handover
 from sixrail_adapters.chat.conceal import conceal
 from sixrail_adapters.chat.ledger import Ledger
 from sixrail_adapters.chat.messages import call_bodies, emptied, write_arguments
+from sixrail_adapters.chat.notices import notice, put_to_user
 from sixrail_adapters.chat.report import Report
 from sixrail_adapters.chat.request import ChatRequest
 from sixrail_adapters.chat.wire import Json, bad_reply, checked
@@ -59,14 +60,13 @@ class Replies:
 
     def __init__(self, session: Session, request: ChatRequest, ledger: Ledger, report: Report) -> None:
         self.session, self.request, self._ledger, self._report = session, request, ledger, report
-        self._has_state = not isinstance(session, TransientSession)
 
     def session_for(self, choice: int) -> Session:
         return Rehearsal(self.session) if choice else self.session
 
     def check(self, completion: Json, live: Live, *, may_retry: bool) -> Json:
         choices = completion.get("choices")
-        if not isinstance(choices, list) or not all(isinstance(c, dict) and c.get("message") for c in choices):
+        if not isinstance(choices, list) or not all(map(_is_choice, choices)):
             raise bad_reply("is not a chat completion")
         numbers = {key: completion[key] for key in ("created",) if type(completion.get(key)) is int}
         try:
@@ -92,7 +92,7 @@ class Replies:
 
     def approved(self) -> Json | None:
         """A message with the calls that a reviewer has approved, since a model rarely repeats one byte for byte."""
-        if not self._has_state or not self.request.specs or self.request.body.get("tool_choice") == "none":
+        if not self._ledger.keeps or not self.request.specs or self.request.body.get("tool_choice") == "none":
             return None
         now, calls = self.session.guard.clock(), []
         offered = {name: tool for tool in self.request.client_tools for name in tool_specs([tool])}
@@ -131,6 +131,8 @@ class Replies:
         notices = self._calls(choice)
         if notices and not call_bodies(message):
             choice.out["finish_reason"] = "length" if choice.out.get("finish_reason") == "length" else "stop"
+            if choice.number == 0:
+                self._ledger.also(partial(put_to_user, "\n\n".join(notices)))
         if notices and not (self.request.structured and call_bodies(message)):
             field = "refusal" if self.request.structured else "content"
             said = texts.get(field)
@@ -158,8 +160,7 @@ class Replies:
                 choice.tokens.clear()
             if decision.held:
                 held.add(position)
-                waits = " It needs confirmation first." if decision.action is Action.ASK else ""
-                notices.append(f"[The call to {body['name']} was not run. {decision.reason}{waits}]")
+                notices.append(notice(body["name"], decision))
             else:
                 write_arguments(body, decision.arguments)
                 self._deliver(part._replace(content=decision.arguments), decision.content)
@@ -174,7 +175,7 @@ class Replies:
 
     def _judge(self, part: Part) -> Decision:
         guard = self.session.guard
-        if isinstance(part.content, Mapping) or guard.engine.shadow:
+        if part.content is None or isinstance(part.content, Mapping) or guard.engine.shadow:
             spec = self.request.specs.get(part.tool)
             return checked(self.session.check_call(part.tool, part.content, call_id=part.call_id or "", spec=spec))
         # A lenient client would repair the arguments, and run a call whose recipient no check had seen.
@@ -185,12 +186,15 @@ class Replies:
         return Decision(Action.DENY, {}, None, verdict.check, verdict.rule, _MALFORMED)
 
     def _deliver(self, call: Part, masked: Any) -> None:
-        def permit(state: State) -> None:
-            handover.permit(state, call.call_id or "", call.tool, call.content)
-
         self._ledger.note(call, masked)
-        if self._has_state:
-            self.session.transact(permit)
+        self._ledger.also(lambda state: handover.permit(state, call.call_id or "", call.tool, call.content))
+
+
+def _is_choice(choice: Any) -> bool:
+    """One that a provider's filter has stopped may have no message."""
+    if not isinstance(choice, dict):
+        return False
+    return isinstance(choice.get("message"), dict) or (not choice.get("message") and bool(choice.get("finish_reason")))
 
 
 def _spelt(logprobs: Any) -> str:
@@ -202,9 +206,8 @@ def _spelt(logprobs: Any) -> str:
 
 
 def _read(position: int, choice: Json) -> _Choice:
-    if not isinstance(choice["message"], dict):
-        raise FormatError("a message is an object")
-    message = {key: value for key, value in choice["message"].items() if key not in _MEDIA} | {"role": "assistant"}
+    given = choice.get("message") or {"content": None}
+    message = {key: value for key, value in given.items() if key not in _MEDIA} | {"role": "assistant"}
     parts = message_parts(message)
     tokens = {key: choice[key] for key in _TOKENS if choice.get(key)}
     out = choice | dict.fromkeys(tokens) | {"message": emptied(message, {part.field for part in parts})}

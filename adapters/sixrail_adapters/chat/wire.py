@@ -2,11 +2,13 @@
 
 import json
 import re
+from contextlib import suppress
 from typing import Any
 
-from sixrail import Decision, PrincipalError, SixrailError, StoreError
+from sixrail import Channel, Decision, Guard, PrincipalError, SixrailError, StoreError
 from sixrail.chat import FormatError
-from sixrail.errors import LimitError
+from sixrail.engine import Request
+from sixrail.errors import AuditError, LimitError
 
 Json = dict[str, Any]
 
@@ -31,11 +33,20 @@ def as_api_error(error: SixrailError) -> ApiError:
         return error
     if isinstance(error, StoreError):
         return ApiError(503, "store_down", f"The guard's store is unavailable, so nothing can be checked. {error}")
+    if isinstance(error, AuditError):
+        return ApiError(500, "audit_failed", f"Nothing may happen off the record. {error}")
     if isinstance(error, LimitError):
         return ApiError(413, "limit", str(error))
     if isinstance(error, PrincipalError):
         return ApiError(403, "principal", str(error))
     return ApiError(400, "invalid_request" if isinstance(error, FormatError) else "refused", str(error))
+
+
+def count_outage(guard: Guard, channel: Channel, error: Exception) -> None:
+    """A store that fails before any check is reached has denied an event all the same, and alerts must see that."""
+    if isinstance(error, StoreError):
+        with suppress(AuditError):
+            guard.publish(guard.engine.fail(Request(channel, None), error)[1])
 
 
 def checked(decision: Decision) -> Decision:

@@ -1,12 +1,15 @@
 """The checks themselves, for a host in another language that runs its own model and tools."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.security import HTTPBearer
 
-from sixrail import Decision, Guard, Session, ToolSpec
+from sixrail import Channel, Decision, Guard, Session, StoreError, ToolSpec
 from sixrail.transient import TransientSession
+from sixrail_adapters.chat.wire import count_outage
 from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.gate import JsonResponse
 from sixrail_adapters.gateway.sessions import SESSION_HEADER, Sessions
@@ -19,6 +22,15 @@ def check_routes(guard: Guard, sessions: Sessions) -> APIRouter:
     key = HTTPBearer(scheme_name="client", description="SIXRAIL_API_KEY", auto_error=False)  # `Gate` enforces it
     router = APIRouter(prefix="/v1", tags=["Checks"], dependencies=[Depends(key)])
 
+    @contextmanager
+    def opened(request: Request, channel: Channel) -> Iterator[Session]:
+        try:
+            with guard.transactions.reading_once(request.headers.get(SESSION_HEADER, "")):
+                yield sessions.for_client(request.headers)
+        except StoreError as error:
+            count_outage(guard, channel, error)
+            raise
+
     @router.post("/sessions", status_code=201)
     def new_session(request: Request) -> schemas.Issued:
         """A session for the caller's key. Only the admin API can issue one for a named user."""
@@ -27,21 +39,24 @@ def check_routes(guard: Guard, sessions: Sessions) -> APIRouter:
     @router.post("/check", response_model=schemas.Verdict, openapi_extra=_OPTIONAL_SESSION)
     def check(body: schemas.TextCheck, request: Request) -> Response:
         """Check text or nested content. Without a session it is checked alone, and nothing is kept."""
-        session: Session = TransientSession(guard, os.urandom(16))
-        if SESSION_HEADER in request.headers:
-            session = sessions.for_client(request.headers)
-        return _verdict(session.check(body.channel, body.content, source=body.source, structured=body.structured))
+        is_alone = SESSION_HEADER not in request.headers
+        alone = nullcontext(TransientSession(guard, os.urandom(16)))
+        with alone if is_alone else opened(request, Channel(body.channel)) as session:
+            return _verdict(session.check(body.channel, body.content, source=body.source, structured=body.structured))
 
     @router.post("/check/call", response_model=schemas.Verdict, openapi_extra=_SESSION)
     def check_call(body: schemas.CallCheck, request: Request) -> Response:
         """Judge a call just before it runs. A permitted call spends its grant and budget."""
-        session, spec = sessions.for_client(request.headers), ToolSpec(body.description, body.parameters)
-        return _verdict(session.check_call(body.tool, body.arguments, call_id=body.call_id, spec=spec), is_call=True)
+        spec = ToolSpec(body.description, body.parameters)
+        with opened(request, Channel.TOOL_CALL) as session:
+            decision = session.check_call(body.tool, body.arguments, call_id=body.call_id, spec=spec)
+        return _verdict(decision, is_call=True)
 
     @router.post("/check/result", response_model=schemas.Verdict, openapi_extra=_SESSION)
     def check_result(body: schemas.ResultCheck, request: Request) -> Response:
         """Check what a call returned."""
-        return _verdict(sessions.for_client(request.headers).check_result(body.call_id, body.content, error=body.error))
+        with opened(request, Channel.OBSERVATION) as session:
+            return _verdict(session.check_result(body.call_id, body.content, error=body.error))
 
     return router
 

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator
-from contextlib import aclosing, nullcontext, suppress
+from contextlib import aclosing
 from functools import partial
 from typing import Any
 from urllib.parse import quote
@@ -10,7 +10,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Request, Response
 from starlette.types import Receive, Scope, Send
 
-from sixrail import Guard, StoreError
+from sixrail import Guard
 from sixrail.transient import TransientSession
 from sixrail_adapters.chat.exchange import EVENT_STREAM, Exchange, new_exchange, passed_headers, upstream_error
 from sixrail_adapters.chat.relay import arelay
@@ -27,14 +27,12 @@ def openai_routes(guard: Guard, sessions: Sessions, upstream: Upstream) -> APIRo
     @router.post("/chat/completions", openapi_extra=CHAT_OPERATION)
     async def chat_completions(request: Request) -> Response:
         """Chat Completions, whole or streamed. What the guard did is in the reply's `sixrail.decisions`."""
-        headers, session, client = request.headers, None, ""
+        headers, body = request.headers, await request.body()
         if SESSION_HEADER in headers:
-            find = partial(sessions.for_client, headers)
-            with suppress(StoreError) if guard.engine.shadow else nullcontext():
-                session = await asyncio.to_thread(find) if guard.blocks else find()
+            session = guard.session(headers[SESSION_HEADER])
+            exchange = new_exchange(guard, session, body, admit=partial(sessions.for_client, headers))
         else:
-            client = f"{sessions.caller(headers)} {headers.get(USER_HEADER, '')}"
-        exchange = new_exchange(guard, session, await request.body(), client)
+            exchange = new_exchange(guard, None, body, f"{sessions.caller(headers)} {headers.get(USER_HEADER, '')}")
         return _Relayed(exchange, arelay(exchange, partial(upstream.send, "chat/completions", headers)))
 
     async def fetch(route: str, request: Request) -> Response:

@@ -16,6 +16,7 @@ from sixrail_adapters.plain.current import current_session
 
 Client = TypeVar("Client", OpenAI, AsyncOpenAI)
 
+_OWN_HEADERS = ("content-length", "content-encoding", "transfer-encoding", "accept-encoding")  # of one hop
 _MODELS = re.compile(r"/models(?:/[^/]+)?$")
 
 
@@ -48,11 +49,10 @@ class _Guarded:
             return None
         return httpx2.Response(404, json=ApiError(404, "unguarded_route", UNGUARDED_ROUTE).body)
 
-    def _build(self, request: httpx2.Request, body: bytes) -> httpx2.Request:
-        headers = httpx2.Headers(self._inner.headers)
-        headers.update(request.headers)
-        headers.pop("content-length", None)
-        return httpx2.Request(request.method, request.url, headers=headers, content=body, extensions=request.extensions)
+    def _build(self, request: httpx2.Request, body: bytes) -> Any:
+        """By the inner client, which may be of `httpx` or `httpx2`."""
+        url, headers, extensions = str(request.url), _passed(request.headers), request.extensions
+        return self._inner.build_request(request.method, url, headers=headers, content=body, extensions=extensions)
 
 
 class _Transport(_Guarded, httpx2.BaseTransport):
@@ -65,12 +65,19 @@ class _Transport(_Guarded, httpx2.BaseTransport):
             finally:
                 response.close()
 
-        exchange = self._exchange(request, request.read())
-        if exchange is None:
-            return self._refusal(request) or self._inner.send(request, stream=True)
-        pieces = relay(exchange, send)
-        body = _Body(next(pieces), pieces)
-        return httpx2.Response(exchange.status, headers=exchange.headers, stream=body)
+        def unguarded() -> Generator[Any, None, None]:
+            with send(request.content) as (status, headers, pieces):
+                yield status, _passed(headers)
+                yield from pieces
+
+        if exchange := self._exchange(request, request.read()):
+            pieces = relay(exchange, send)
+            body = _Body(next(pieces), pieces)
+            return httpx2.Response(exchange.status, headers=exchange.headers, stream=body)
+        if refusal := self._refusal(request):
+            return refusal
+        status, headers = next(reply := unguarded())
+        return httpx2.Response(status, headers=headers, stream=_Body(b"", reply))
 
     def close(self) -> None:
         self._inner.close()
@@ -86,15 +93,27 @@ class _AsyncTransport(_Guarded, httpx2.AsyncBaseTransport):
             finally:
                 await response.aclose()
 
-        exchange = self._exchange(request, await request.aread())
-        if exchange is None:
-            return self._refusal(request) or await self._inner.send(request, stream=True)
-        pieces = arelay(exchange, send)
-        body = _AsyncBody(await anext(pieces), pieces)
-        return httpx2.Response(exchange.status, headers=exchange.headers, stream=body)
+        async def unguarded() -> AsyncGenerator[Any, None]:
+            async with send(request.content) as (status, headers, pieces):
+                yield status, _passed(headers)
+                async for piece in pieces:
+                    yield piece
+
+        if exchange := self._exchange(request, await request.aread()):
+            pieces = arelay(exchange, send)
+            body = _AsyncBody(await anext(pieces), pieces)
+            return httpx2.Response(exchange.status, headers=exchange.headers, stream=body)
+        if refusal := self._refusal(request):
+            return refusal
+        status, headers = await anext(reply := unguarded())
+        return httpx2.Response(status, headers=headers, stream=_AsyncBody(b"", reply))
 
     async def aclose(self) -> None:
         await self._inner.aclose()
+
+
+def _passed(headers: Any) -> list[tuple[str, str]]:
+    return [(name, value) for name, value in headers.multi_items() if name not in _OWN_HEADERS]
 
 
 class _Body(httpx2.SyncByteStream):

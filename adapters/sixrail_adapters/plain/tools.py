@@ -3,7 +3,7 @@
 import functools
 import inspect
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any, TypeVar, overload
 
 from sixrail import Decision, Session, SixrailError, ToolSpec
@@ -11,6 +11,8 @@ from sixrail_adapters.chat import handover
 from sixrail_adapters.plain.current import current_session
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_LAZY = "A generator's result cannot be checked whole; return a list."
 
 
 class ToolError(SixrailError):
@@ -45,8 +47,8 @@ def guard_tool(function: Any = None, /, *, session: Session | None = None, name:
     if not callable(function):
         raise TypeError("Write @guard_tool, or @guard_tool(session=session).")
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
-        raise TypeError("A generator's result cannot be checked whole; return a list.")
-    tool = _Tool(function, name or function.__name__)
+        raise TypeError(_LAZY)
+    tool = _Tool(function, name or getattr(function, "func", function).__name__)
 
     def guarded(*args: Any, **kwargs: Any) -> Any:
         call = _Call(tool, session, args, kwargs)
@@ -112,6 +114,8 @@ class _Call:
     async def awaited(self, running: Any) -> Any:
         try:
             result = await running
+            if isinstance(result, AsyncIterator) and not self.session.guard.engine.shadow:
+                result = [each async for each in result]
         except Exception as error:
             self.error, result = error, None
         return await self.session.run(self.finish, result)
@@ -119,8 +123,12 @@ class _Call:
     def finish(self, result: Any) -> Any:
         assert self._id is not None
         if self.error is None:
-            is_lazy = isinstance(result, Iterator) and not self.session.guard.engine.shadow
-            return self.session.check_result(self._id, list(result) if is_lazy else result).content
+            try:
+                result = result if self.session.guard.engine.shadow else _whole(result)
+            except Exception as error:
+                self.error = error
+            else:
+                return self.session.check_result(self._id, result).content
         decision = self.session.check_result(self._id, f"{type(self.error).__name__}: {self.error}", error=True)
         if self.session.guard.engine.shadow:
             raise self.error
@@ -131,3 +139,9 @@ class _Call:
     def _arguments(self) -> dict[str, Any]:
         named = {key: value for key, value in self._bound.arguments.items() if key in self._tool.named}
         return dict(self._bound.arguments.get(self._tool.rest or "", {})) | named
+
+
+def _whole(result: Any) -> Any:
+    if isinstance(result, AsyncIterator):
+        raise TypeError(_LAZY)
+    return list(result) if isinstance(result, Iterator) else result

@@ -1,0 +1,45 @@
+"""What a user reads in place of a held call. Without a session, that text is all that remains of the call."""
+
+import json
+from itertools import pairwise
+
+from sixrail import Action, Decision, history
+from sixrail.content import map_text
+from sixrail.events import Channel, Event
+from sixrail.secrets.vault import Vault
+from sixrail.state import State
+from sixrail_adapters.chat.wire import Json, parse_object
+
+_OPENING, _QUESTION = "[The call to ", "Shall I go ahead?"
+_LONGEST = 400  # characters of one argument
+
+
+def notice(tool: str, decision: Decision) -> str:
+    """A call that the user can confirm is shown, masked, on a line of its own."""
+    text = f"{_OPENING}{tool} was not run. {decision.reason}"
+    if decision.action is not Action.ASK:
+        return f"{text}]"
+    if any(each.action is Action.ASK and each.check != "provenance" for each in decision.findings):
+        return f"{text} It waits for approval.]"
+    shown = map_text(decision.content, lambda _, each: each if len(each) <= _LONGEST else f"{each[:_LONGEST]}...")
+    return f"{text} {_QUESTION}\n{json.dumps(shown, ensure_ascii=False)}]"
+
+
+def split_calls(text: str) -> tuple[str, list[tuple[str, Json]]]:
+    """Text without the calls that it shows, and those calls. A "yes" confirms them, and adopts none of their words."""
+    if _QUESTION not in text:
+        return text, []
+    kept, calls = [], []
+    for before, line in pairwise(["", *text.split("\n")]):
+        is_asked = before.startswith(_OPENING) and before.endswith(_QUESTION)
+        if is_asked and (arguments := parse_object(line.removesuffix("]"))) is not None:
+            calls.append((before.removeprefix(_OPENING).partition(" ")[0], arguments))
+        else:
+            kept.append(line)
+    return "\n".join(kept), calls
+
+
+def put_to_user(notices: str, state: State) -> None:
+    """The notices are the answer that the user reads, so a "yes" in the next turn is a reply to them."""
+    answer = Event(Channel.ANSWER, Vault(state).restore(split_calls(notices)[0]), *history.next_place(state.session))
+    history.append(state.session, answer, held=False)
