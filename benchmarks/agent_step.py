@@ -34,7 +34,7 @@ def results(count: int) -> Iterator[str]:
     return iter([text(KINDS[seed % len(KINDS)], SIZE, seed) for seed in range(count)])
 
 
-def build(arm: str, pages: Iterator[str], steps: int, **options: Any) -> Any:
+def build(arm: str, pages: Iterator[str], steps: int, guard: Guard | None = None, **options: Any) -> Any:
     def read_page(number: int) -> str:
         """Read a page of the handbook."""
         return next(pages)
@@ -47,7 +47,7 @@ def build(arm: str, pages: Iterator[str], steps: int, **options: Any) -> Any:
 
     scripted = ScriptedModel(script)
     if arm == "sixrail":
-        return create_agent(scripted, [read_page], guard=Guard(), **options)
+        return create_agent(scripted, [read_page], guard=guard or Guard(), **options)
     kinds = ("email", "credit_card", "ip", "mac_address") if arm != "bare" else ()
     middleware = [PIIMiddleware(kind, apply_to_output=True, apply_to_tool_results=True) for kind in kinds]
     return langchain.agents.create_agent(scripted, [read_page], middleware=middleware, **options)

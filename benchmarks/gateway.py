@@ -152,6 +152,22 @@ def latencies(targets: dict[str, Target], kind: str = "prose", *, stream: bool =
     return interleaved(contenders, ([body(kind, stream=stream)] for _ in range(ROUNDS)), time.perf_counter)
 
 
+def long_history(targets: dict[str, Target], turns: int) -> dict[str, float]:
+    """A conversation that goes on from `turns` turns of 500 characters. Its first request is not counted."""
+    connections = {name: http.client.HTTPConnection("127.0.0.1", target.port) for name, target in targets.items()}
+    contenders = {name: partial(post, connections[name], target.headers) for name, target in targets.items()}
+    messages: list[dict[str, str]] = []
+
+    def requests() -> Iterator[list[bytes]]:
+        for turn in range(turns + ROUNDS // 5):
+            messages.append({"role": "user", "content": text("prose", 200, next(_seeds))})
+            if turn >= turns:
+                yield [json.dumps({"model": "m", "messages": messages}).encode()]
+            messages.append({"role": "assistant", "content": _ANSWER})
+
+    return interleaved(contenders, requests(), time.perf_counter)
+
+
 def throughputs(targets: dict[str, Target]) -> dict[str, float]:
     """Requests a second, with `CLIENTS` at once."""
 
@@ -197,6 +213,10 @@ def time_gateway(stores: dict[str, str | None]) -> None:
                 for name, seconds in whole.items()
             ),
         )
+        few = {name: target for name, target in targets.items() if name in (BARE, SAME_CLIENT) or "memory" in name}
+        early, late = long_history(few, 30), long_history(few, 1000)
+        by_turn = ([name, duration(early[name]), duration(late[name])] for name in few)
+        print_table("A request that resends its history", ["", "turn 30", "turn 1,000"], by_turn)
         few = {name: targets[name] for name in (BARE, SAME_CLIENT, "gateway, memory, no session")}
         rows = []
         for kind in KINDS:
