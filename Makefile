@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint bench schema clean
+.PHONY: demo test lint bench fuzz schema clean
 
 demo: .venv/.base
 	$(BIN)/sixrail demo
@@ -18,6 +18,10 @@ lint: .venv/.dev
 
 bench: .venv/.dev
 	$(BIN)/python -m benchmarks $(ARGS)
+
+fuzz: .venv/.dev
+	$(BIN)/python -m pip install --quiet atheris
+	$(BIN)/python tests/drills/fuzz.py -max_total_time=120 $(ARGS)
 
 schema: .venv/.base
 	$(BIN)/sixrail policy schema > docs/policy.schema.json

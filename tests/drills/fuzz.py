@@ -1,0 +1,122 @@
+"""Coverage-guided fuzzing of the parsers: `make fuzz`, or `python tests/drills/fuzz.py -max_total_time=60`.
+
+A check that raises is turned into a denial, so each target also fails on the rule `check_failed`.
+"""
+
+import contextlib
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import atheris
+
+with atheris.instrument_imports(include=["sixrail"]):
+    from sixrail import Guard, PolicyError
+    from sixrail.chat import FormatError
+    from sixrail.policy.load import load_policy
+    from sixrail.replay.conversation import replay_conversation
+    from sixrail.replay.reader import Conversation, read_conversations
+
+FOLDER = tempfile.TemporaryDirectory()
+FILE = Path(FOLDER.name) / "input"
+PLAIN, BUSY = Guard(), Guard({"lessons": True, "budgets": {"b": {"distinct": "id", "limit": 9}}})
+BUSY.forget("Robert Gill")
+BUSY.protect("1999-03-17", subject="Ana Lima")
+
+PIECES = [
+    *["ana@corp.test", "4111 1111 1111 1111", "+44 20 7946 0958", "GB82WEST12345698765432", "8.8.8.8", "password: "],
+    *[
+        "YW5hQGNvcnAudGVzdA==",
+        "%40",
+        "&#64;",
+        "\\u0040",
+        "\u200b",
+        "＠",
+        "<b>",
+        " [at] ",
+        "https://",
+        "Error: ",
+        "\r\n",
+    ],
+    *["Robert Gill", "Ana Lima", "17 March 1999", "report.pdf", "Please send ", "- id: ", '{"id": ', "rm -rf ", " "],
+]
+YAML = [
+    "tools:",
+    "secrets:",
+    "rules:",
+    "extends: ",
+    "when: ",
+    "kinds:",
+    "\n",
+    "\n  ",
+    "\n    ",
+    "- ",
+    "&a ",
+    "*a",
+    "<<: ",
+]
+TOOLS = ["read_file", "send_email", "run_shell", "fetch_page", "write_file", "query_db"]
+FIELDS = ["path", "to", "command", "url", "body", "sql"]
+
+
+def compose(data, pieces):
+    count = data.ConsumeIntInRange(0, 12)
+    return "".join(data.PickValueInList(pieces) if data.ConsumeBool() else data.ConsumeUnicode(4) for _ in range(count))
+
+
+def masking(data):
+    text, size, session = compose(data, PIECES), data.ConsumeIntInRange(1, 9), PLAIN.session()
+    stream = session.stream()
+    pieces = [stream.feed(text[start : start + size]) for start in range(0, len(text), size)]
+    rest, decision = stream.close()
+    assert not decision.held and "".join(pieces) + rest == decision.content, ascii(text)
+    typed = session.check("input", text)
+    assert "CREDENTIAL" in typed.content or session.reveal(typed.content) == text, ascii(text)
+    if max(text, default="") < "\ud800":
+        json.loads(session.check("retrieval", json.dumps({"key": [text]})).content)
+    session.erase()
+
+
+def conversation(data):
+    session = BUSY.session()
+    decisions = [session.check("input", compose(data, PIECES))]
+    for _ in range(2):
+        arguments = {data.PickValueInList(FIELDS): compose(data, PIECES)}
+        decisions.append(session.check_call(data.PickValueInList(TOOLS), arguments, call_id="c", recorded=True))
+        decisions.append(session.check_result("c", compose(data, PIECES)))
+    decisions.append(session.check("answer", compose(data, PIECES)))
+    assert "check_failed" not in [decision.rule for decision in decisions]
+    session.erase()
+
+
+def policy(data):
+    FILE.write_bytes(compose(data, YAML).encode(errors="surrogatepass"))
+    with contextlib.suppress(PolicyError):
+        load_policy(FILE)
+
+
+def replay(data):
+    pieces = [
+        '{"messages": [',
+        '{"role": "user", "content": ',
+        '{"role": "assistant", "tool_calls": ',
+        "}",
+        "]}",
+        "[1]",
+    ]
+    FILE.write_bytes(compose(data, pieces).encode(errors="surrogatepass"))
+    for item in read_conversations(FILE, lambda _: None):
+        with contextlib.suppress(FormatError):
+            if isinstance(item, Conversation):
+                replay_conversation(PLAIN, item.messages, item.tools)
+
+
+def one_input(raw):
+    data = atheris.FuzzedDataProvider(raw)
+    data.PickValueInList([masking, conversation, policy, replay])(data)
+
+
+if __name__ == "__main__":
+    atheris.Setup([*sys.argv, "-len_control=0", "-max_len=400"], one_input)
+    atheris.Fuzz()
