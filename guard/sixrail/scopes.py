@@ -162,7 +162,7 @@ class ScopeCache(ForkAware):
                 self._take(each)
 
     def _take(self, name: str) -> Scope:
-        scope, counted = self._scopes.pop(name, None) or (Scope(name), 0)
+        scope, counted = self._scopes.pop(name) if name in self._scopes else (Scope(name), 0)
         self._bytes -= counted
         return scope
 
