@@ -49,7 +49,7 @@ def test_placeholders_are_stable_and_all_restore(session):
 
 def test_a_placeholder_resolves_without_its_brackets(session):
     masked = typed(session, ANA)
-    for written in (masked[1:-1], masked[:-1]):
+    for written in (masked[1:-1], masked[:-1], masked[1:-1].lower()):
         assert session.check_call("send_email", {"to": written}).arguments == {"to": ANA}
 
 

@@ -24,7 +24,7 @@ _PASSWORD_WORDS = frozenset({"password", "passwd", "pwd", "passphrase", "passcod
 _NAMING_FIELDS = ("name", "key", "title", "slug")
 _SHORTENED = re.compile(r"<([A-Z_]{1,40}?)(_[0-9a-f]{0,9})?>?")
 _MISSPELT = re.compile(r"<([A-Za-z]{2,40})\\?_[0-9A-Fa-f][0-9A-Fa-f_]{5,24}>")
-_QUOTE_OR_PLACEHOLDER = re.compile(rf"""\\[^A-Z]|['"]|{PLACEHOLDER.pattern}""")
+_QUOTE_OR_PLACEHOLDER = re.compile(rf"""\\[^A-Z]|['"]|(?i:{PLACEHOLDER.pattern})""")
 _PLAIN = re.compile(r"[\w@.+:/=,%-]*")
 _PLAIN_IN_QUOTES = re.compile(r"[^'\"`$\\\n]*")
 

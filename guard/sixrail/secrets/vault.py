@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from sixrail.state import State
 
-# Models drop the brackets now and then, so they are optional when a placeholder is read.
+# Models drop the brackets and the capitals now and then, so a placeholder is read without them too.
 PLACEHOLDER = re.compile(r"<?(?P<name>[A-Z][A-Z0-9_]{0,39}_[0-9a-f]{10}(?:_[0-9a-f]{6})?)(?![0-9a-f])>?")
 _HASH = re.compile(r"_[0-9a-f]{10}")
-_FIND = re.compile(rf'(?P<open>"?)(?:<|(?<![A-Za-z0-9_])){PLACEHOLDER.pattern[2:]}(?P<close>"?)')
+_FIND = re.compile(rf'(?P<open>"?)(?:<|(?<![A-Za-z0-9_]))(?i:{PLACEHOLDER.pattern[2:]})(?P<close>"?)')
 _JSON_ESCAPE = re.compile(r"\\u([0-9A-Ca-c][0-9A-Fa-f]{3})")
 FILE_BODY = re.compile(r"(?i)(?:^|_)(?:code|script|contents?|text|str|string|data|body|old|new|find|replace)$")
 
@@ -72,6 +72,8 @@ class Vault:
         self._tables.scope.unsaved[name] = value
 
     def get(self, name: str) -> Value | None:
+        if not name[:2].isupper() and (digest := _HASH.search(name)):
+            name = name[: digest.start()].upper() + name[digest.start() :]
         known = self._tables.get(VALUES, name) or self._tables.scope.unsaved.get(name)
         return Value(*known) if known else None
 
@@ -84,7 +86,7 @@ class Vault:
         if may_hold_placeholder(text):
             for match in _FIND.finditer(text):
                 value = self.get(match["name"])
-                if value or f"<{match['name']}>" in match[0]:
+                if value or (f"<{match['name']}>" in match[0] and PLACEHOLDER.fullmatch(match["name"])):
                     yield match["name"], value
 
     def restore_argument(self, key: str, text: str) -> str:
