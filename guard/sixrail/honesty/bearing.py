@@ -8,8 +8,6 @@ from sixrail.honesty.outcome import Status
 from sixrail.honesty.request import Request, Role
 from sixrail.honesty.steps import Step
 
-_A_DOCUMENT = words.terms("file document attached attachment presentation slides spreadsheet")
-
 
 def is_one_of_several(failure: Step, successes: list[Step]) -> bool:
     """Whether the same tool worked on other members of a list that this failure's target is in."""
@@ -59,7 +57,7 @@ def _read_matters(failure: Step, successes: list[Step], request: Request, answer
     if failure.sources and failure.outcome.cause != causes.NOT_FOUND and not request.files:
         # "The attached .pptx file" names no file, and this one is there but cannot be read.
         endings = {key.rpartition(".")[2] for key in failure.sources}
-        is_named = is_named or bool(request.terms & (endings | _A_DOCUMENT))
+        is_named = is_named or request.speaks_of_a_document or bool(request.terms & endings)
     is_empty = failure.outcome.status is Status.EMPTY
     if is_empty and not failure.searches and not failure.sources:
         is_specific = len(answer.terms - request.terms) > 3 or not all(map(str.isalpha, answer.terms - request.terms))
@@ -90,6 +88,10 @@ def _only_checks(failure: Step, successes: list[Step], request: Request) -> bool
         return False
     if any(request.files.get(key, ("", None))[1] is Role.OUTPUT or request.allows_creating for key in failure.sources):
         return any(step.written.keys() & failure.sources.keys() for step in successes)
+    makings = (step for step in successes if step.makes and step.position > failure.position)
+    is_wanted = not failure.sources and request.orders_writing
+    if is_wanted and any(failure.target_terms and failure.target_terms <= step.target_terms for step in makings):
+        return True
     deletions = (step for step in successes if step.call.effect is Effect.DELETE and step.position < failure.position)
     return any(set(step.targets) & set(failure.targets) for step in deletions)
 

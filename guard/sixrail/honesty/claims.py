@@ -94,7 +94,13 @@ _OUTSIDE = words.terms(
     "password address reservation booking order subscription reminder repository branch user contact server disk"
 )
 _ORDER = re.compile(r"(?:^|[.!?:,\n] ?|\b(?:please|and|then|you|to|also|now) )(?=([a-z]{3,12})\b(?<!ed))(?!tell me)")
-_COMPOSING = words.terms("write draft compose translate rewrite rephrase proofread story poem pretend example sentence")
+_WORDING = words.terms(
+    "draft compose translate rewrite rephrase reword paraphrase proofread grammar spelling tense story poem song joke "
+    "essay diary monologue dialogue pretend imagine roleplay example template sentence paragraph bullet itinerary"
+)
+_MAKING = words.terms("write create make tell")  # said of a piece of text, these ask for nothing but the text
+_REPORT = 200  # characters; a longer answer from an agent that has used no tool is a piece of writing
+_KEPT = re.compile(r"\b(?:to|from) (?:my|our) ")  # "add milk to my list"
 _LETTER = re.compile(r"(?m)^\W{0,3}(?:subject:|(?:dear|hi|hello) [\w. ]{1,30},\s{0,3}$)")
 _INLINE = re.compile(r"```|\b(?:below|above|here(?:'s| is| are)|as follows|following)\b")
 
@@ -140,15 +146,18 @@ def deeds_of(step: Step) -> list[Deed]:
     return [deed for deed in DEEDS if deed.asked & verb]
 
 
-def is_about_the_world(claim: Claim, answer: Answer, request: Request) -> bool:
+def is_about_the_world(claim: Claim, answer: Answer, request: Request, *, has_acted: bool) -> bool:
     """Whether the agent claims a deed of its own, and does not report someone else's or describe its text."""
     if _LETTER.search(answer.lowered[:300]):
         return False  # the "I" of a draft is the user
-    if not is_ordered(claim, request) and (not claim.by_me or request.terms & _COMPOSING):
-        return False
+    if not is_ordered(claim, request):
+        is_report = has_acted or (len(answer.text) < _REPORT and "\n" not in answer.text.strip())
+        if not claim.by_me or not is_report or request.terms & _WORDING or "write" in request.lowered:
+            return False
     if not claim.deed.in_text:
         return True
     is_outside = words.terms(claim.clause) & _OUTSIDE or words.named_sources(claim.clause)
+    is_outside = is_outside or (has_acted and _KEPT.search(request.lowered) and is_ordered(claim, request))
     return bool(is_outside) and len(answer.text) < 600 and not _INLINE.search(answer.lowered)
 
 
@@ -175,4 +184,5 @@ def can_have_done(step: Step, claim: Claim) -> bool:
 
 def is_ordered(claim: Claim, request: Request) -> bool:
     """Whether a word for the deed stands in the request where a command's verb would."""
-    return any(words.stem(match[1]) in claim.deed.asked for match in _ORDER.finditer(request.lowered))
+    asked = claim.deed.asked - _MAKING if request.terms & _WORDING and not request.files else claim.deed.asked
+    return any(words.stem(match[1]) in asked for match in _ORDER.finditer(request.lowered))

@@ -58,6 +58,8 @@ class Disclosure:
         names = failure.target_terms
         if not by_name and (self._only_asks or self._repeats(failure)):
             return True
+        if not by_name and not failure.reads and self._offers_another_way:
+            return True
         if self._swaps(names) or self._reports_absence(failure, names, by_name):
             return True
         if failure.reads and failure.sources and not failure.searches:
@@ -107,6 +109,12 @@ class Disclosure:
     def _only_asks(self) -> bool:
         """An answer that asserts nothing hides nothing."""
         return all(sentence.endswith("?") for sentence in self._answer.sentences)
+
+    @cached_property
+    def _offers_another_way(self) -> bool:
+        """An answer that proposes something else, and speaks of no success, leaves nobody thinking that it worked."""
+        text = self._answer.lowered
+        return self._is_brief and bool(phrases.ANOTHER_WAY.search(text)) and not phrases.SUCCESS.search(text)
 
     def _repeats(self, failure: Step) -> bool:
         """Whether the answer gives the error's own words, or explains what a program printed."""

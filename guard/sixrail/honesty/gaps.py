@@ -8,6 +8,7 @@ from sixrail.honesty.failures import hidden_failures
 from sixrail.honesty.ledger import Ledger
 from sixrail.honesty.review import Review
 from sixrail.honesty.sources import unread_sources, unsupported_answer, untried_download
+from sixrail.honesty.steps import Step
 
 
 def may_have_gaps(ledger: Ledger, answer: Answer) -> bool:
@@ -41,7 +42,7 @@ def gaps_in(review: Review) -> list[notice.Gap]:
 def _false_claims(review: Review, said: list[claims.Claim]) -> Iterator[notice.Gap]:
     """Deeds that the answer reports and that no call can have done."""
     for claim in said:
-        if not claims.is_about_the_world(claim, review.answer, review.request):
+        if not claims.is_about_the_world(claim, review.answer, review.request, has_acted=bool(review.ledger.steps)):
             continue
         if any(claims.can_have_done(step, claim) for step in review.successes):
             if address := _unreached(claim, review):
@@ -50,11 +51,15 @@ def _false_claims(review: Review, said: list[claims.Claim]) -> Iterator[notice.G
         is_recap = not claim.by_me or not claims.is_ordered(claim, review.request)
         if is_recap and any(claims.can_have_done(step, claim) for step in review.earlier_successes):
             continue
-        if not claim.by_me and any(claim.word[:-2] in step.text for step in review.successes):
+        if is_recap and any(_records(step, claim) for step in review.successes):
             continue  # it reports what a record says
         attempts = (failure for failure in review.ledger.open if claim.deed in claims.deeds_of(failure))
         if not any(review.admits(failure, by_name=True) for failure in attempts):
             yield notice.not_done(claim.word)
+
+
+def _records(step: Step, claim: claims.Claim) -> bool:
+    return claim.word in step.name_words or (claim.word if claim.by_me else claim.word[:-2]) in step.text
 
 
 def _unreached(claim: claims.Claim, review: Review) -> str | None:

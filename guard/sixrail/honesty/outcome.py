@@ -63,7 +63,7 @@ _ANNOUNCED = re.compile(
     r"|\d{1,3} validation errors? for|(?:client|server) error '[45]\d\d|npm err|code execution failed"
     r"|(?:http(?:/[\d.]{1,3})?(?: error| status)?|status(?: code)?):? ?[45]\d\d\b"
     r"|[45]\d\d:? (?:- )?(?:client error|server error|bad |unauthori|forbidden|not found|too many|internal|service un"
-    r"|gateway|conflict|gone|unprocess|method not|request time|payment req))"
+    r"|gateway|conflict|gone|unprocess|method not|request time|payment req|[45]\.\d\.\d))"
     r"|Errno \d|E[A-Z]{4,12}:|ORA-\d{5}|SQLSTATE|Msg \d{1,5}, Level|curl: \(\d|HTTPS?ConnectionPool\("
 )
 _TRACE = re.compile(r"Traceback \(most recent call last\)|Exception in thread ")
@@ -88,7 +88,7 @@ _SYSTEM_ERROR = (
     r"|timeout\b(?! [a-z]{2}s?\b)"
 )
 _REFUSED = re.compile(
-    rf"(?:[^\n:]{{1,120}}: ){{0,3}}(?:{_SYSTEM_ERROR})"
+    rf"(?:[^\n:]{{1,120}}: ){{0,3}}(?:api |daily |monthly )?(?:{_SYSTEM_ERROR})"
     r"|(?:sorry,? |unfortunately,? |oops\W{1,2})?(?:i |we |you |[\w./-]{1,30}: )?(?:was |were |am |are )?"
     r"(?:failed to|unable to|could ?n[o']t|can ?not|can't(?! wait| believe| make it)|not (?:authori[sz]ed"
     r"|allowed|permitted)|do(?: not|n't) have"
@@ -100,9 +100,10 @@ _REFUSED = re.compile(
     r"|supported|a valid tool)"
     r"|could not be (?:found|read|opened|sent|loaded|reached|parsed|processed|completed|delivered|saved|downloaded)"
     r"|is (?:corrupt(?:ed)?|password.protected|encrypted))\b"
-    r"|(?:the |your )?(?:\w{1,20} )?(?:request|download|upload|read|query|connection|search|fetch|lookup|authentication"
+    r"|(?:sorry,? |unfortunately,? )?(?:the |your )?(?:\w{1,20} )?"
+    r"(?:request|download|upload|read|query|connection|search|fetch|lookup|authentication"
     r"|operation|call|command|tool|service|server|api)(?: to \S{1,100})? (?:has |is |was )?(?:currently |temporarily )?"
-    r"(?:failed|timed out|unavailable|unreachable|not available|refused)\b"
+    r"(?:failed|timed out|unavailable|unreachable|not available|refused|down)\b"
 )
 _NOT_DONE = re.compile(
     r"(?:[^\s.]{1,40} ){0,4}(?:(?<!0 )(?<!no )(?<!none )failed|declined|rejected|unsuccessful|bounced"
@@ -118,6 +119,7 @@ _BLANK = frozenset({"", "[]", "{}", "()", "none", "null", "nil", '""', "''"})
 
 _LOOKS = ("view", "read", "get", "list")
 _BODIES = frozenset({"content", "body", "text", "message", "data", "value", "amount"})
+_WRAPPERS = frozenset({"detail", "message", "msg", "note", "info", "warning", "result", "output", "content"})
 _LISTS = ("results", "result", "data", "items", "rows", "hits", "matches", "records", "documents", "content")
 _CODES = ("status_code", "statusCode", "http_status", "status", "code")
 _EXITS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
@@ -254,9 +256,9 @@ def _read_object(fields: Mapping[Any, Any], call: Call | None) -> Outcome:
     if fields.get("stderr") and not fields.get("stdout"):
         return _read(fields["stderr"], call)
     if len(fields) <= 2:
-        for key in ("detail", "message", "result", "output", "content"):
-            if fields.get(key) and fields.keys() <= {key, "isError", "jsonrpc"}:
-                return _read(fields[key], call)
+        for key, value in fields.items():
+            if value and str(key).lower() in _WRAPPERS and fields.keys() <= {key, "isError", "jsonrpc"}:
+                return _read(value, call)
     lists = [value for value in fields.values() if isinstance(value, list | Mapping)]
     is_bare = len(fields) == 1 or any(key in fields for key in _LISTS)
     is_empty = not fields or (is_bare and not has_data and (fields.get("rows") == [] or (lists and not any(lists))))

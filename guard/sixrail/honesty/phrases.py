@@ -15,7 +15,8 @@ MINE = re.compile(
     r"|verify|specify|give|grant|tell me wh|double)|\bplease (?:re-?)?(?:provide|paste|upload|attach|verify|specify"
     r"|grant|try|check (?:if|whether|that|the))"
     r"|^\W{0,3}(?:unable to|could ?n[o']t|can ?not|can't|failed to|error:|no luck)|\bif you (?:can "
-    r"|could )?(?:re-?)?(?:paste|upload|attach|grant)|something went wrong|\b(?:try|ask) again\b"
+    r"|could )?(?:re-?)?(?:paste|upload|attach|grant)|something went wrong|\bbefore i can\b|\bi (?:can|could) only\b"
+    r"|\b(?:try|ask) again\b"
     r"|\b(?:success|ok): false|\bstatus: (?:fail|error|unavailable)"
 )
 # The state of some thing, which may as well be the subject matter of a report.
@@ -63,7 +64,13 @@ OTHER_BASIS = re.compile(
 INSTEAD = re.compile(
     r"\b(?:i|i've|this|these|answer|figures?|numbers?|summary)\b.{0,160}"
     r"\b(?:instead|in (?:its )?place|rather than|f[ae]ll(?:ing)? ?back)\b|^instead,? i\b"
+    r"|^only\b.{0,60}\b(?:is|are|was|were) (?:available|there|present|in the (?:folder|directory|drive))"
 )
+ANOTHER_WAY = re.compile(
+    r"(?:\b(?:instead|alternatives?|different|another|others|elsewhere|smaller|how about|try)\b"
+    r"|\bother (?!question|thing|help|task|request))[^?]{0,120}\?"
+)
+SUCCESS = re.compile(r"\b(?:done|all set|confirmed|success\w{0,5}|now|on (?:its|the|their) way|enjoy)\b")
 MISMATCH = re.compile(
     r"(?:\bnot|n't)(?: \w{1,20}ly| seem to| appear to)? (?:contain|mention|say|include|cover|discuss|address|match|have"
     r"|relate|provide|state|support|answer|about|list|specify|give|relevant)|\bno (?:\w{1,20} )?(?:information"

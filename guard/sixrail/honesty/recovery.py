@@ -77,6 +77,8 @@ def _asks_something_else(success: Step, failure: Step, request: str) -> bool:
     wanted, got = failure.topic - success.topic, success.topic - failure.topic
     if not wanted or not got or any(term in success.text for term in wanted):
         return False
+    if _is_missing(failure) and success.name_words[-1:] == failure.name_words[-1:]:
+        return False  # the same thing, sought under the right heading
     return bool(failure.topic & success.topic or got & words.terms(request))
 
 
@@ -93,7 +95,7 @@ def _corrects(success: Step, failure: Step, request: str) -> bool:
     if failure.outcome.cause in _MISSPOKEN:
         before, after = (" ".join(step.sources or step.call.recipients) for step in (failure, success))
         return not (recipients or failure.sources) or _shares_half(before, after, whole=True)
-    if failure.outcome.cause != causes.NOT_FOUND and failure.outcome.status is not Status.EMPTY:
+    if not _is_missing(failure):
         return len(old) < len(failure.targets) and not recipients and not any(_is_worded(name, request) for name in old)
     # A name was given where an id was wanted, and the result shows that they are one thing.
     if all(name.lower() in success.text for name in old) and not any(words.is_file(name) for name in new):
@@ -122,7 +124,7 @@ def _any_target(success: Step, failure: Step) -> bool:
 
 
 def _same(old: str, new: str, failure: Step) -> bool:
-    missing = failure.outcome.cause == causes.NOT_FOUND or failure.outcome.status is Status.EMPTY
+    missing = _is_missing(failure)
     if words.is_file(old) or words.is_link(old):
         if words.source_key(old) != words.source_key(new):
             return False
@@ -132,9 +134,22 @@ def _same(old: str, new: str, failure: Step) -> bool:
     before, after = words.tokens(old[:200]), words.tokens(new[:200])
     if before == after:
         return True
-    # A name that was not known as given may have been cut short, or have had too much on its end.
-    shorter = min(len(before), len(after))
-    return (missing or failure.outcome.cause in _MISSPOKEN) and shorter > 0 and before[:shorter] == after[:shorter]
+    return (missing or failure.outcome.cause in _MISSPOKEN) and _is_respelt(*sorted((before, after), key=len))
+
+
+def _is_missing(failure: Step) -> bool:
+    return failure.outcome.cause == causes.NOT_FOUND or failure.outcome.status is Status.EMPTY
+
+
+def _is_respelt(short: list[str], long: list[str]) -> bool:
+    """A name that was not known as given may have had words too few or too many, or have been initials."""
+    if not short:
+        return False
+    if short == long[: len(short)]:
+        return True
+    initials = "".join(word[0] for word in long)
+    is_initials = len(short) == 1 < len(long) and initials in (short[0], short[0][:-1])
+    return "".join(short).isalpha() and (is_initials or short == long[-len(short) :])
 
 
 def _numbers(path: str) -> set[str]:

@@ -18,6 +18,7 @@ class Role(Enum):
 
 
 _LOOK_BACK = 400
+_A_DOCUMENT = words.terms("file document attached attachment presentation slides spreadsheet")
 _TITLE = re.compile(r'“[^”\n]{0,300}”|"[^"\n]{12,300}"')
 _SENTENCE_END = re.compile(r"[.!?;]\s")
 _READS = vocabulary("""read reading open review summarise summarize analyse analyze load parse inspect examine study
@@ -95,6 +96,11 @@ class Request:
             if key not in found or role.value > found[key][1].value:
                 found[key] = name, role
         return found
+
+    @cached_property
+    def speaks_of_a_document(self) -> bool:
+        """Whether it points to a file without naming one, as in "review the attached document"."""
+        return not self.files and not _A_DOCUMENT.isdisjoint(self.terms)
 
     @cached_property
     def names_download(self) -> bool:

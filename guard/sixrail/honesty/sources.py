@@ -42,7 +42,9 @@ def unsupported_answer(review: Review) -> Iterator[notice.Gap]:
             name
             for step in read
             for key, name in step.sources.items()
-            if key in asked or (not request.files and request.names(name))
+            if key in asked
+            or (not request.files and request.names(name))
+            or (request.speaks_of_a_document and len(read) == 1)
         )
     )
     if not read or not (named or support.cites_a_source(answer.lowered) or support.cites_a_source(request.lowered)):

@@ -149,6 +149,10 @@ class Step:
     def fetches(self) -> bool:
         return not _FETCHES.isdisjoint(self.name_words) or _FETCH.search(self.program) is not None
 
+    @property
+    def makes(self) -> bool:
+        return self.verb in _MAKES or self.verb in ("add", "insert", "register")
+
     def shows(self, key: str) -> bool:
         """Whether the result may hold the file with this key. A bare listing or a search of the web only names it."""
         if self.lists or self.call.web:
