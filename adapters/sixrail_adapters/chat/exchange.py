@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 from sixrail import Channel, Guard, Session, SixrailError, StoreError
+from sixrail.scopes import encode
 from sixrail.transient import TransientSession
 from sixrail_adapters.chat.chunks import Chunks, head_of, remaining_chunks
 from sixrail_adapters.chat.ledger import Ledger
@@ -92,7 +93,7 @@ class Exchange:
             return self._write(self._replies.check(completion, {}, may_retry=False))
         if reminders := self._session.reminders(request.specs):
             self._masked["messages"] = with_instructions(self._masked["messages"], "\n".join(reminders))
-        self.outgoing = dump(self._masked)
+        self.outgoing = encode(self._masked)
         return None
 
     def begin(self, status: int, headers: Mapping[str, str]) -> None:
@@ -100,6 +101,13 @@ class Exchange:
         self.headers |= passed_headers(headers)
         self._events = EventReader() if status == 200 and EVENT_STREAM in headers.get("content-type", "") else None
         self._chunks = Chunks(self._replies, self._chunks.head if self._chunks else None) if self._events else None
+
+    @property
+    def blocks(self) -> bool:
+        """Whether the next step may wait on a database or a model. Without a session, only `open` reads the store."""
+        if isinstance(self._session, TransientSession):
+            return self.guard.engine.scanner.slow or self.guard.policy.honesty.is_slow
+        return self.guard.blocks
 
     @property
     def gathers(self) -> bool:
@@ -143,7 +151,7 @@ class Exchange:
             reply = self._replies.check(completion, self._chunks.live if self._chunks else {}, may_retry=may_retry)
         except Retry as retry:
             self._retried, self._usage = True, completion.get("usage")
-            self.outgoing = dump(self._masked | {"messages": self._masked["messages"] + retry.messages})
+            self.outgoing = encode(self._masked | {"messages": self._masked["messages"] + retry.messages})
             return None
         if self._usage and reply.get("usage"):
             reply["usage"] = _summed(reply["usage"], self._usage)

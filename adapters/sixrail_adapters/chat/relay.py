@@ -35,7 +35,7 @@ def relay(exchange: Exchange, send: Send) -> Generator[bytes, None, None]:
 
 async def arelay(exchange: Exchange, send: AsyncSend) -> AsyncGenerator[bytes, None]:
     async def run(size: int, step: Callable[..., T], *arguments: Any) -> T:
-        blocks = exchange.guard.blocks or size > _LARGE
+        blocks = exchange.blocks or size > _LARGE
         return await asyncio.to_thread(step, *arguments) if blocks else step(*arguments)
 
     try:

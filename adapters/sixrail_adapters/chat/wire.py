@@ -15,6 +15,7 @@ Json = dict[str, Any]
 DONE = b"data: [DONE]\n\n"
 UNGUARDED_ROUTE = "This route or method is refused: of OpenAI's API, only chat completions and models are guarded."
 _LINE_END = re.compile(rb"\r\n|\n|\r")
+_ENCODER = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 _FAILURES = {"store_down": 503, "limit": 413, "principal": 403}
 
 
@@ -69,8 +70,8 @@ def parse_object(data: bytes | str) -> Json | None:
 
 
 def dump(value: Any) -> bytes:
-    """The standard library, unlike orjson, keeps long integers and the lone surrogates that JavaScript sends."""
-    return json.dumps(value, separators=(",", ":")).encode()
+    """For a client. It is ASCII, since some readers of events take U+2028 for the end of a line."""
+    return _ENCODER.encode(value).encode()
 
 
 def event(value: Any) -> bytes:
