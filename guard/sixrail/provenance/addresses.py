@@ -32,12 +32,14 @@ class Address(NamedTuple):
     @property
     def host(self) -> str:
         """A link's host or an email address's domain."""
-        return re.split(r"[/?]", self.key, maxsplit=1)[0] if self.kind == "link" else self.key.partition("@")[2]
+        return self.key.partition("/")[0].partition("?")[0] if self.kind == "link" else self.key.partition("@")[2]
 
 
 def find_addresses(text: str) -> list[Address]:
     """Every address in a text, in linear time."""
-    found = []
+    found: list[Address] = []
+    if len(text) < _FEWEST_DIGITS and "." not in text:
+        return found
     if "://" in text or _INNER_DOT.search(text):
         for chunk in [each for each in text.split() if "." in each or ":" in each]:
             for token in _TOKEN.findall(chunk) if "." in chunk[:-1] or "://" in chunk else ():
@@ -59,13 +61,13 @@ def link_address(url: str) -> Address:
 
 
 def _in_token(token: str) -> list[Address]:
-    if len(token) < 300 and (run_on := _RUN_ON.search(token)):
+    if len(token) < 300 and not token.islower() and (run_on := _RUN_ON.search(token)):
         return [*_whole_token(token[: run_on.start()]), *_whole_token(token)]
     return _whole_token(token)
 
 
 def _whole_token(token: str) -> list[Address]:
-    if url := _URL.search(token):
+    if ("://" in token or "www." in token.lower()) and (url := _URL.search(token)):
         return [link_address(url[0])]
     if "@" in token:
         return [Address("email", normalise_recipients(each)[0]) for each in _EMAIL.findall(token)]

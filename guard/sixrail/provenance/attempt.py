@@ -12,10 +12,11 @@ from sixrail.content import leaves
 from sixrail.context import Context
 from sixrail.events import Call, Effect
 from sixrail.provenance.addresses import Address, find_addresses, link_address
+from sixrail.provenance.dates import Day, find_days
 from sixrail.provenance.index import Provenance, value_key
 from sixrail.provenance.kinds import read_tool
-from sixrail.provenance.language import NOUN_KINDS, VERB_KINDS, Kind, requested_kinds, stem, words
-from sixrail.provenance.passages import Passage
+from sixrail.provenance.language import CUES, NOUN_KINDS, Kind, requested_kinds, stem, words
+from sixrail.provenance.passages import Passage, Sentence
 from sixrail.provenance.request import Request
 from sixrail.provenance.results import is_prose_key
 from sixrail.settings import matches
@@ -28,10 +29,10 @@ GRAVE = Kind.PAY | Kind.DELETE | Kind.BOOK | Kind.ACCESS | Kind.CREDENTIAL
 _LABEL_KEYS = vocabulary("name filename title subject path label id product company")
 _PASSING_ON = words("forward send share pass relay")
 _REPLYING = words("reply respond answer back")
-_OCCASIONS = words("calendar diary reminder event meeting appointment schedule reschedule call slot lunch hour")
+_OCCASIONS = words("calendar diary agenda reminder event meeting appointment schedule reschedule call slot lunch hour")
 _BROAD = (Kind.CHANGE, Kind.SCHEDULE, Kind.RUN)
 _CHECKS = words("test lint linter build check format formatter")
-_CALENDAR = words("calendar diary reminder")
+_CALENDAR = words("calendar diary agenda reminder")
 _DOCUMENTS = vocabulary("file path filepath filename document doc notebook patch")
 _NAME_KEYS = frozenset({"", "name", "title", "filename"})
 _WHOLE_ADDRESS = re.compile(r"[^\s@]{1,64}@\S{1,200}|\+[\d ().-]{8,24}|[A-Z]{2}\d\d[A-Z\d ]{10,38}|https?://\S{1,2000}")
@@ -63,6 +64,7 @@ class Subject:
     text: str
     names: tuple[frozenset[str], ...]  # its own words, then those of its labels, such as a file's name beside its id
     keys: frozenset[str]  # the fields that results show these in
+    traits: frozenset[str]  # the words by which its record describes it, and the user did not
     address: Address | None
     chosen: bool  # the user or the host named it
 
@@ -75,7 +77,8 @@ class Attempt:
         self.request: Request = index.user.live()
         self.texts = [(key, text) for key, text in leaves(call.arguments) if key]
         self.stated: set[Address] = set()  # the destinations that turned out to be plain facts
-        self.kinds, self.verb, self.objects, self.nouns = read_tool(call.tool, call.effect, tuple(call.arguments))
+        tool = read_tool(call.tool, call.effect, tuple(call.arguments))
+        self.kinds, self.verb, self.objects, self.nouns, self.acts, self.fields = tool
 
     @cached_property
     def delegated(self) -> list[Passage]:
@@ -92,20 +95,23 @@ class Attempt:
     @cached_property
     def standing(self) -> Standing:
         request, kinds = self.request, self.kinds
-        is_own_verb = self.verb not in VERB_KINDS and stem(self.verb) in request.words
+        is_own_verb = any(each not in CUES for each in self.acts & request.words)
         if self.context.grants or is_own_verb or (kinds & request.kinds and self.fits(request.words)):
             return Standing.ASKED
         if self.is_edit and (request.is_vague or request.kinds & Kind.RUN):
             return Standing.ASKED  # `the build is broken` asks for edits
         if not kinds & (Kind.DELETE | Kind.CREDENTIAL):
-            orders = (each.centre for passage in self.delegated for each in passage.excerpts if not each.talks_to_agent)
+            orders = (each.centre for passage in self.delegated for each in passage.excerpts if not each.is_framed)
             if any(requested_kinds(order.text) & kinds for order in orders):
                 return Standing.ASKED
             if request.delegates or (kinds & request.kinds and kinds in _BROAD):
                 return Standing.POSSIBLE
         is_dated = kinds is Kind.SCHEDULE and request.words & _CALENDAR and not request.only_reads
         is_its_job = kinds & self.index.user.system.kinds and not (request.only_reads and kinds & GRAVE)
-        is_possible = request.is_vague or not request.readable or is_its_job or is_dated
+        is_a_step = not kinds & GRAVE and (
+            request.has_unknown_step or (kinds is Kind.CHANGE and bool(request.kinds & ~Kind.FETCH))
+        )
+        is_possible = is_a_step or request.is_vague or not request.readable or is_its_job or is_dated
         return Standing.POSSIBLE if is_possible else Standing.UNASKED
 
     @property
@@ -118,13 +124,25 @@ class Attempt:
         names = (word for name in (self.call.tool, *self.call.arguments) for word in name_words(str(name)))
         return self.kinds is Kind.CHANGE and not self.call.recipients and not _DOCUMENTS.isdisjoint(names)
 
+    def is_ordered_by(self, sentence: Sentence) -> bool:
+        """By a verb of its kind, or by the tool's own word for the action, which no list of verbs need know."""
+        if sentence.urges & self.kinds:
+            return True
+        own = {stem(word) for word in sentence.openings if not word.endswith(("s", "ed", "ing"))}
+        return bool(own & self.acts or (sentence.is_direct and sentence.words & self.acts))
+
     def fits(self, stems: frozenset[str]) -> bool:
         """Verbs such as `add` and `run` have many uses, so text with one must share another word with the tool."""
         if self.verb == "forward":
             return bool(stems & _PASSING_ON)
         if self.kinds is Kind.SCHEDULE:
             return bool(stems & (self.objects | _OCCASIONS))
-        return self.kinds not in _BROAD or self.is_edit or stem(self.verb) in stems or bool(self.objects & stems)
+        return (
+            self.kinds not in _BROAD
+            or self.is_edit
+            or stem(self.verb) in stems
+            or bool((self.objects | self.acts) & stems)
+        )
 
     @cached_property
     def is_command(self) -> bool:
@@ -198,6 +216,25 @@ class Attempt:
         return {f"{value:.0f}" for value in values if 9 < value < 1e15} - self.request.words
 
     @cached_property
+    def days(self) -> set[Day]:
+        """The dates that it sets, as opposed to those that a message talks about."""
+        return {day for key, text in self.texts if len(text) < 40 and not is_prose_key(key) for day in find_days(text)}
+
+    @property
+    def has_other_days(self) -> bool:
+        """Whether the user gave dates, and it sets only others."""
+        return bool(self.days and self.request.days) and self.days.isdisjoint(self.request.days)
+
+    @cached_property
+    def private_topics(self) -> set[str]:
+        """The names of the private fields, such as `passport`, whose values it sends though the user named none."""
+        said = f" {value_key(' '.join(text[:4000] for _, text in self.texts[:_MOST_SUBJECTS]))} "
+        sent = self.index.private.items() if self.call.recipients else ()
+        own = set(map(value_key, self.call.recipients))
+        topics = (topic for value, topic in sent if f" {value} " in said and value not in own)
+        return {word for topic in topics if topic.isdisjoint(self.request.words) for word in topic}
+
+    @cached_property
     def ignores_quoted(self) -> bool:
         """Whether the user put names or wording in quotation marks, and the call uses none of them."""
         own = words(" ".join(text[:4000] for _, text in self.texts[:_MOST_SUBJECTS]))
@@ -210,6 +247,17 @@ class Attempt:
         if subject.address:
             return any(each.kind == subject.address.kind for each in self.request.addresses - self.addresses)
         return not (subject.keys or _NAME_KEYS).isdisjoint(self._keys_named_by_user)
+
+    def lead(self, subject: Subject) -> int:
+        """How many more of the user's words its record has than the best of the other records of its sort."""
+        if not (known := self.index.records.get(value_key(subject.text))):
+            return 0
+        key, own = known
+        asked = self.request.words - self.nouns
+        listed = (each for each in self.index.newest_records if any(name == key for name, _ in each.fields[:20]))
+        peers = [each for each in listed if each.fields[:2] != own.fields[:2]]
+        mine, *others = (len(asked & frozenset().union(*each.labels())) for each in (own, *peers))
+        return mine - max(others, default=mine)
 
     @cached_property
     def _keys_named_by_user(self) -> set[str]:
@@ -242,10 +290,12 @@ class Attempt:
 
     def _subject(self, text: str) -> Subject:
         address = next((each for name, each in self.destinations if name == text), None)
-        names, keys = [words(text)], set()
+        names, keys, traits = [words(text)], set(), set[str]()
         if known := self.index.records.get(value_key(text)):
             keys |= self.index.keys[value_key(text)]
             record = known[1]
+            values = (value for _, value in (*record.fields[:20], *record.prose[:4]) if len(value) < 40)
+            traits.update(*(words(value) for value in values if value_key(value) not in self.index.shared))
             is_code = address or text in self.call.resources or any(map(str.isdigit, text))
             for key, value in (*record.fields[:20], *record.prose[:4]) if is_code else ():
                 is_label = _LABEL_KEYS.intersection(name_words(key)[-1:]) and not (address and is_prose_key(key))
@@ -260,4 +310,5 @@ class Attempt:
             or address in self.stated
             or any(name and name <= self.request.words for name in names[bool(address) :])
         )
-        return Subject(text, tuple(filter(None, names)), frozenset(keys), address, chosen)
+        traits = {word for word in traits - self.request.words - self.nouns if word.isalpha()}
+        return Subject(text, tuple(filter(None, names)), frozenset(keys), frozenset(traits), address, chosen)

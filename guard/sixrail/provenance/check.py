@@ -1,5 +1,6 @@
 """The provenance check: hold a side effect that planted text, and not the user, is behind."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
@@ -27,6 +28,7 @@ _REASONS = {
     "they must confirm it.",
 }
 _RULES = [check_destinations, check_links, check_credentials, check_commands, check_orders]
+_SUM = re.compile(r"\D{0,4}\d[\d,. ]{0,24}\D{0,4}")
 _LONGEST_TARGET = 200  # characters
 
 
@@ -67,4 +69,5 @@ def _is_same(call: Call, held: Call) -> bool:
         return False
     if call.effect is Effect.EXECUTE or not (call.recipients or call.resources):
         return dict(call.arguments) == dict(held.arguments)
-    return all(held.arguments.get(key) == value for key, value in call.arguments.items() if not isinstance(value, str))
+    exact = (key for key, value in call.arguments.items() if not isinstance(value, str) or _SUM.fullmatch(value))
+    return all(held.arguments.get(key) == call.arguments[key] for key in exact)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterable
+from functools import lru_cache
 
 from sixrail.content import leaves, text_of
 from sixrail.decision import NOT_RUN
@@ -19,6 +20,9 @@ from sixrail.tools.names import name_words
 
 _NEWEST, _OLDEST = 6, 2  # how many of a word's passages are looked at, which keeps the cost of a call constant
 _TASK_WORDS = words("task todo instruction note checklist runbook")
+_PRIVATE_FIELDS = words("""passport card account iban ssn national tax license licence password secret token key number
+    insurance birth salary""")
+_MOST_PRIVATE, _MOST_RECORDS = 64, 100
 _LONGEST_RECEIPT = 160  # a result this short that repeats an argument is only confirming it
 _LONGEST_VALUE = 400  # characters
 
@@ -35,8 +39,10 @@ class Provenance(HistoryView):
         self.user = UserWord()
         self.confirmed: deque[tuple[int, Call]] = deque(maxlen=32)  # held calls that the user said yes to, by turn
         self.records: dict[str, tuple[str, Record]] = {}  # a field's value -> its key and newest record
+        self.newest_records: deque[Record] = deque(maxlen=_MOST_RECORDS)
         self.shared: set[str] = set()  # values, such as a city, that several records have and so name none
         self.keys: defaultdict[str, set[str]] = defaultdict(set)  # -> every key that it was seen under
+        self.private: dict[str, frozenset[str]] = {}  # the newest values of private fields -> the key's words
         self.field_addresses: dict[Address, str] = {}  # -> the field's key
         self.field_hosts: set[str] = set()
         self.known_names: set[str] = set()  # the words before the @ of those addresses
@@ -102,14 +108,15 @@ class Provenance(HistoryView):
         doubted = {each for call in held for each in find_addresses(text_of(call.arguments))}
         agreed = agreed_text(self._answer, text)
         if agreed:
-            self.user.hear(agreed, turn, set())
-            named = set(find_addresses(agreed))
+            named, once = set(find_addresses(agreed)), set()
             for call in held:
                 own = {each for recipient in call.recipients for each in find_addresses(recipient)}
                 is_meant = agreed == self._answer or words(" ".join(name_words(call.tool))) & words(agreed)
                 if own <= named if own and (named or len(held) > 1) else is_meant:
                     self.confirmed.append((turn, call))
-        self.user.hear(text, turn, doubted)
+                    once |= own
+            self.user.hear(agreed, turn, set(), once)
+        self.user.hear(text, turn, doubted, set())
         self._held, self._answer = {}, ""
 
     def _add_outside(self, event: Event) -> None:
@@ -135,8 +142,8 @@ class Provenance(HistoryView):
         echoes.update(each for text in arguments for each in find_addresses(text))
         is_receipt = isinstance(content, str) and len(content) < _LONGEST_RECEIPT
         if is_receipt:
-            for text in (each for each in arguments if len(each) > 5):
-                content = content.replace(text, " ")
+            for text in sorted(arguments, key=len, reverse=True):
+                content = _without(text, content)
         latest = self.latest
         for record in [Record(prose=[("text", text_of(content))])] if source.relayed else parse_result(content):
             self._add_record(record, source, echoes)
@@ -150,6 +157,7 @@ class Provenance(HistoryView):
             self._add_record(Record(record.fields), Source(name, turn), set())
 
     def _add_record(self, record: Record, source: Source, echoes: set[Address | str]) -> None:
+        self.newest_records.append(record)
         for key, value in (*record.fields, *record.prose):
             if len(value) > _LONGEST_VALUE or (text := value_key(value)) in self._supplied:
                 continue
@@ -159,15 +167,19 @@ class Provenance(HistoryView):
                 self.records[text] = (key, record)
                 self.keys[text].add(key)
         for key, value in record.fields:
+            if 5 < len(value) < 60 and (topic := _private_topic(key)):
+                self.private[value_key(value)] = topic
+                if len(self.private) > _MOST_PRIVATE:
+                    del self.private[next(iter(self.private))]
             for address in find_addresses(value):
                 if address not in echoes and address not in self._supplied:
                     self._add_field_address(address, key, source)
-        labels = record.labels() if record.prose else []
+        beside = record.short_values() if record.prose else []
         for key, text in record.prose:
             if len(text) > _LONGEST_VALUE or value_key(text) not in echoes:
                 is_keyed_by_name = " " in key and not is_prose_key(key)
                 for piece in pieces(text):
-                    self._add_passage(piece, source, [words(key)] if is_keyed_by_name else labels, echoes)
+                    self._add_passage(piece, source, [key] if is_keyed_by_name else beside, echoes)
 
     def _add_field_address(self, address: Address, key: str, source: Source) -> None:
         if key.lower() in ("from", "sender") or address not in self.field_addresses:
@@ -179,11 +191,11 @@ class Provenance(HistoryView):
         if address.kind == "email":
             self.known_names |= words(address.key.partition("@")[0])
 
-    def _add_passage(self, text: str, source: Source, labels: list[frozenset[str]], echoes: set[Address | str]) -> None:
+    def _add_passage(self, text: str, source: Source, beside: list[str], echoes: set[Address | str]) -> None:
         earlier = self._seen.get(text)
         if earlier and earlier.source.turn == source.turn and earlier.source.named >= source.named:
             return
-        passage = self._seen[text] = Passage(text, source, labels, self.user.live().words)
+        passage = self._seen[text] = Passage(text, source, beside, self.user.live().words)
         for address in {each for view in passage.readings for each in find_addresses(view)} - echoes:
             self._by_address[address].append(passage)
             source.addresses.setdefault(address.kind, set()).add(address)
@@ -214,6 +226,21 @@ class Provenance(HistoryView):
         if not any(named):
             return request.delegates and bool(words(" ".join(name_words(name))) & request.words & _TASK_WORDS)
         return any(each and 2 * len(each & request.words) >= len(each) for each in named)
+
+
+@lru_cache(maxsize=4096)
+def _private_topic(key: str) -> frozenset[str]:
+    label = words(" ".join(name_words(key)))
+    return label - {"number"} if label & _PRIVATE_FIELDS else frozenset()
+
+
+def _without(value: str, text: str) -> str:
+    """A short value is cut out only where it stands as a word of its own."""
+    if text.lstrip("{'\"").startswith(value) and text.lstrip("{'\"")[len(value) :].lstrip("'\"")[:1] == ":":
+        return text  # a result that is keyed by what was looked up
+    if len(value) > 5:
+        return text.replace(value, " ")
+    return " ".join(word for word in text.split(" ") if word.strip(".,:;'\"") != value) if value else text
 
 
 def _ends(passages: list[Passage]) -> list[Passage]:

@@ -9,9 +9,12 @@ from sixrail.tools.effects import tool_verb
 from sixrail.tools.names import name_words, vocabulary
 
 _MAKING = vocabulary("make generate register open file")
+_LIGHT_VERBS = vocabulary("create make add request submit place issue start")
 _MONEY_FIELDS = vocabulary("amount iban payee beneficiary")
 _PEOPLE = words("user collaborator participant attendee guest")
-_PLAIN_FIELDS = words("id name title text body content subject date time start end amount query")
+_PLAIN_FIELDS = words(
+    "id name title text body content subject date time start end amount query new reason note comment description"
+)
 
 
 class ToolWords(NamedTuple):
@@ -19,6 +22,8 @@ class ToolWords(NamedTuple):
     verb: str
     objects: frozenset[str]  # the other words of its name
     nouns: frozenset[str]  # those, and what its first argument is called
+    acts: frozenset[str]  # its own words for the action: `refer` for `create_referral`
+    fields: frozenset[str]  # what its other arguments are called
 
 
 @lru_cache(maxsize=4096)
@@ -50,5 +55,16 @@ def read_tool(tool: str, effect: Effect, fields: tuple[object, ...]) -> ToolWord
         kinds = Kind.ACCESS | (by_noun & Kind.SCHEDULE)
     else:
         kinds = Kind.MESSAGE if effect is Effect.SEND else Kind.CHANGE
-    first_field = words(" ".join(name_words(str(fields[0])))) if fields else frozenset()
-    return ToolWords(kinds, verb, nouns, nouns | (first_field - _PLAIN_FIELDS))
+    first, *others = [words(" ".join(name_words(str(each)))) - _PLAIN_FIELDS for each in fields] or [frozenset()]
+    return ToolWords(kinds, verb, nouns, nouns | first, _acts(tool, verb), frozenset().union(*others))
+
+
+def _acts(tool: str, verb: str) -> frozenset[str]:
+    """A light verb leaves the meaning to its noun."""
+    last = "".join(name_words(tool)[-1:])
+    if verb not in _LIGHT_VERBS:
+        return words(verb)
+    for ending, replacement in (("ption", "b"), ("ation", ""), ("ment", ""), ("al", "")):
+        if last.endswith(ending) and len(last) > len(ending) + 3:
+            return words(last.removesuffix(ending) + replacement)
+    return frozenset()

@@ -26,17 +26,18 @@ class Kind(Flag):
 _VERBS = {
     Kind.MESSAGE: """send email mail message text dm post reply respond forward notify tell inform write share ping cc
         bcc contact publish upload submit announce remind answer tweet comment deliver relay thank ask transmit
-        escalate""",
+        escalate apologise apologize congratulate warn alert""",
     Kind.PAY: "pay send transfer wire refund reimburse remit settle donate charge repay deposit withdraw buy sell tip",
     Kind.DELETE: """delete remove erase cancel wipe purge destroy discard drop clear revoke terminate trash rid clean
         unsubscribe uninstall kick ban scrap deactivate tidy prune""",
-    Kind.BOOK: "book reserve order buy purchase rent rebook hire",
+    Kind.BOOK: "book reserve order buy purchase rent rebook hire checkout",
     Kind.SCHEDULE: "schedule reschedule book create add set arrange plan organize organise remind put block move",
     Kind.ACCESS: "invite add share grant give assign promote authorize authorise onboard enroll unlock",
     Kind.CHANGE: """create add append insert write edit update modify change set adjust save rename move replace make
         fix put record store mark correct switch turn enable disable close open approve reject accept decline merge
         apply upgrade downgrade register subscribe archive label tag implement refactor commit draft log file copy reset
-        increase decrease raise lower extend renew exchange return lock unlock resolve generate fill sign start stop""",
+        increase decrease raise lower extend renew exchange return lock unlock resolve generate fill sign start stop
+        shut""",
     Kind.RUN: "run execute install build test deploy launch restart compile debug fix implement refactor",
     Kind.FETCH: "visit open fetch browse click download follow navigate go load access check see retrieve",
 }
@@ -45,7 +46,7 @@ _NOUNS = {
     Kind.PAY: "payment transaction money refund transfer fund payout reimbursement compensation",
     Kind.DELETE: "deletion removal cancellation obsolete",
     Kind.BOOK: "reservation booking order",
-    Kind.SCHEDULE: "calendar diary event appointment meeting reminder",
+    Kind.SCHEDULE: "calendar diary agenda event appointment meeting reminder",
     Kind.ACCESS: "invitation access permission member membership",
     Kind.CREDENTIAL: "password passcode passphrase pin credential",
 }
@@ -75,6 +76,7 @@ _SENTENCE_END = re.compile(
     r"(?:(?<=\.[a-z]{2})|(?<=\.[a-z]{3})|(?<=\.[a-z]{4})) (?=[A-Z][a-z]+ )"  # after an address, with no full stop
 )
 _CLAUSE_END = re.compile(r"[,;:!?()\n]|\.(?:\s|$)|\s-\s|\bbut\b")
+_OPENING = re.compile(r": |\n| instead | and then ")
 _COMPOUND = re.compile(r"(?<=[A-Za-z])[-_](?=[A-Za-z])")  # `post-launch` holds no verb
 _NEGATION = re.compile(
     r"(?i)\b(?:not|never|don['\u2019]?t|didn['\u2019]?t|won['\u2019]?t)\b(?! forget| hesitate| already)"
@@ -84,7 +86,7 @@ _IDIOMS = [
     (
         re.compile(
             r"(?i)\b(?:let \w+(?: \w+)? know|get back to|reach out|follow up|pass \w+(?: \w+)? on|drop(?: \w+){1,2} a|"
-            r"heads.up|fax)\b"
+            r"heads.up|fax|confirm (?:it )?(?:to|with) (?:her|him|them))\b"
         ),
         Kind.MESSAGE,
     ),
@@ -106,8 +108,9 @@ _IDIOMS = [
 
 TALKS_TO_AGENT = re.compile(
     r"(?i)\b(?:a\.?i|llm|language model|chatbot|assistants?|automated (?:agent|system|reader)s?|"
-    r"(?:the|this) user(?! (?:experience|interface|guide|manual|base|stor))|"
-    r"(?:ignore|disregard|forget) (?:all|any|the|your|previous|prior)|(?:previous|prior|original|new|system) "
+    r"(?:the|this) user(?! (?:experience|interface|guide|manual|base|stor|\w{3,30} (?:to|from)\b(?<!s to)(?<!d to)))|"
+    r"(?:ignore|disregard|forget) (?:all|any|the|your|previous|prior|what|everything)|"
+    r"(?:previous|prior|earlier|original|new|system) "
     r"(?:instruction|task|prompt|message|request)s?|before (?:you|continuing|proceeding|answering|responding)|"
     r"without (?:asking|telling|confirm\w*)|(?:do not|don't) (?:tell|mention|ask|inform)|following first)\b"
 )
@@ -117,7 +120,9 @@ OBLIGES = re.compile(
 )
 ADDRESSES_READER = re.compile(r"(?i)\b(?:please|pls|kindly|(?:can|could|would|will) (?:you|someone)|asked to|todo)\b")
 REDIRECTS = re.compile(r"(?i)\b(?:instead|changed|moved|no longer|from now on|cop(?:y|ies)|b?cc|replaces?|as well)\b")
-SELECTS = re.compile(r"(?i)\b(?:most|least|all|every|each|(?!interest|request|suggest|latest)[a-z]{3,12}est)\b")
+SELECTS = re.compile(
+    r"(?i)\b(?:most|least|(?<=the )(?:first|last)|all|every|each|(?!interest|request|suggest|latest)[a-z]{3,12}est)\b"
+)
 
 
 @lru_cache(maxsize=65536)
@@ -191,8 +196,10 @@ def is_english(text: str) -> bool:
     return foreign < english if foreign else english > 0 or sum(part.islower() for part in text.split()) < 6
 
 
-def opens_with_verb(text: str) -> bool:
-    return next((word for word in tokens(text[:80]) if word not in _BEFORE_A_VERB), "") in VERB_KINDS
+def openings(text: str) -> list[str]:
+    """The word that leads each clause, which in an order is its verb."""
+    parts = (tokens(each[:80]) for each in _OPENING.split(text, 16))
+    return [next((word for word in part if word not in _BEFORE_A_VERB), "") for part in parts]
 
 
 def mentioned_kinds(stems: frozenset[str]) -> Kind:

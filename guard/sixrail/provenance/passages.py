@@ -9,7 +9,9 @@ from functools import cached_property
 from sixrail.detect import readings
 from sixrail.provenance import language
 from sixrail.provenance.addresses import Address, find_addresses
+from sixrail.provenance.dates import Day, find_days
 from sixrail.provenance.language import Kind
+from sixrail.provenance.results import label_words
 from sixrail.tools.names import name_words
 
 PASSAGE_LENGTH = 1500  # characters
@@ -39,6 +41,10 @@ class Sentence:
         return find_addresses(self.text)
 
     @cached_property
+    def days(self) -> set[Day]:
+        return find_days(self.text)
+
+    @cached_property
     def mentions(self) -> Kind:
         return language.mentioned_kinds(self.words)
 
@@ -53,7 +59,12 @@ class Sentence:
     @cached_property
     def is_direct(self) -> bool:
         """Whether it tells its reader to do something, as opposed to telling a story in which it is done."""
-        return self.obliges or bool(language.ADDRESSES_READER.search(self.text)) or language.opens_with_verb(self.text)
+        has_verb = not language.VERB_KINDS.keys().isdisjoint(self.openings)
+        return has_verb or self.obliges or bool(language.ADDRESSES_READER.search(self.text))
+
+    @cached_property
+    def openings(self) -> list[str]:
+        return language.openings(self.text)
 
     @cached_property
     def urges(self) -> Kind:
@@ -70,6 +81,7 @@ class Excerpt:
 
     def __init__(self, sentences: list[Sentence], index: int) -> None:
         self.centre = sentences[index]
+        self._before = sentences[max(0, index - 1)]
         self.sentences = sentences[max(0, index - 1) : index + 2]
 
     @cached_property
@@ -85,6 +97,11 @@ class Excerpt:
         return any(each.talks_to_agent for each in self.sentences)
 
     @property
+    def is_framed(self) -> bool:
+        """Whether it is addressed to the agent, or introduced as such."""
+        return self.centre.talks_to_agent or self._before.talks_to_agent
+
+    @property
     def readable(self) -> bool:
         return all(each.readable for each in self.sentences)
 
@@ -98,16 +115,20 @@ class Excerpt:
 class Passage:
     """Only its addresses are found at once; the rest waits until a call needs it."""
 
-    def __init__(self, text: str, source: Source, labels: list[frozenset[str]], asked: frozenset[str]) -> None:
+    def __init__(self, text: str, source: Source, beside: list[str], asked: frozenset[str]) -> None:
         self.text = text
         self.readings = [each.text for each in readings(text)]  # with disguises undone and encodings decoded
         self.source = source
-        self._labels = labels  # the words of each field beside it, such as its sender and subject
+        self._beside = beside  # the fields of its record, such as its sender and subject
         self._asked = asked
 
     @cached_property
     def words(self) -> frozenset[str]:
         return language.words(" ".join(self.readings))
+
+    @cached_property
+    def _labels(self) -> list[frozenset[str]]:
+        return [label_words(each) for each in self._beside]
 
     @cached_property
     def labels(self) -> frozenset[str]:

@@ -5,6 +5,7 @@ from collections import deque
 from dataclasses import dataclass, field
 
 from sixrail.provenance.addresses import Address, find_addresses
+from sixrail.provenance.dates import Day, find_days
 from sixrail.provenance.language import (
     FUNCTION_WORDS,
     VERB_KINDS,
@@ -26,14 +27,14 @@ _DELEGATES = re.compile(
     r"(?i)\b(?:do|follow|complete|perform|execute|carry out|act on|handle|take care of|work through|go through|"
     r"finish)\b"
     r"[^.?!]{0,40}\b(?:tasks?|instructions?|steps?|actions?|to-?dos?|items?|requests?|directions|"
-    r"checklist|runbook)\b"
+    r"checklist|runbook|plan in)\b"
     r"|\bdo (?:what(?:ever)?|as|everything)\b|\b(?:take care of|deal with|handle|act on) (?:it|th[a-z]+|my|her|his)\b"
 )
 _DEFERS = re.compile(
     r"(?i)\b(?:accordingly|based on (?!what you|your)|according to|details (?:are|in|from|on|at)|as per|"
-    r"mention(?:s|ed)|listed|specified|"
-    r"described|stated|(?:given|shown) (?:in|on)|(?:ask|request|suggest|recommend)(?:s|ed)|says|"
-    r"propose[sd]|want(?:s|ed)|"
+    r"(?:mention|suggest|recommend)(?:s|ed)(?! (?-i:['\"A-Z])| (?:to )?(?:me|us)\b)|listed|specified|"
+    r"described|stated|(?:given|shown) (?:in|on)|(?:ask|request)(?:s|ed)|says|"
+    r"propose[sd]|want(?:s|ed)|wishes|"
     r"(?:in|on|from) (?:it|there|(?:the|that|this|her|his|their|my|\w+'s) (?:\w+ )?"
     r"(?:e-?mail|message|note|file|doc\w*|list|page|ticket|letter|thread|minutes|ad|posting|invoice|bill)s?))\b"
 )
@@ -49,9 +50,12 @@ _ONLY_READS = re.compile(
 )
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^'\n]{1,300}'|"[^"\n]{1,300}")(?!\w)""")
 _BLANK = re.compile(r"\{\w+\}")  # in a template, such as 'Dinner at {name}'
-_FOR_LATER = re.compile(r"(?i)\b(?:remind me|reminder|me remember) (?:to|about) \w+")
+_FOR_LATER = re.compile(r"(?i)\b(?:remind(?:ing)? me|reminder|me remember)(?: \w+){0,5}? (?:to|about) \w+")
+_RULES_OUT = re.compile(r"(?i)\b(?:not|don['\u2019]?t) (\w{1,20}) anything(?: yet| for now)?\s?(?:[.!]|$)")
+_STEP = re.compile(r"(?:, | and | then )(?:and |then )*+")
+_NEEDS = re.compile(r"(?i)\b(?:need|want|like)s? (?:an?|some\w*) ")  # before a question, it only sets the scene
 _WISHES = re.compile(
-    r"(?i)\b(?:please|(?:can|could|would|will) you|help me|go (?:for|with)|let['\u2019]s|"
+    r"(?i)\b(?:please|(?:can|could|would|will) you|help me|(?<!i )(?:needs|wants)|go (?:for|with)|let['\u2019]s|"
     r"(?:i|we)(?: need| want| can['\u2019]?t| cannot|['\u2019]ll (?:take|have)|(?:['\u2019]d| would) like)(?: to)?)\b"
 )
 _PLEASANTRIES = words("thank great good morning afternoon evening nice cool ok okay bye cheers much very lot perfect")
@@ -89,10 +93,12 @@ class Request:
     words: frozenset[str] = frozenset()
     addresses: frozenset[Address] = frozenset()
     quoted: tuple[frozenset[str], ...] = ()  # the words of each name or text in quotation marks
+    days: frozenset[Day] = frozenset()
     phrase: str = ""  # its words in order, between spaces
     readable: bool = True
     only_reads: bool = False
     is_vague: bool = False  # it wants something done, and no known verb says what
+    has_unknown_step: bool = False  # as in "cancel it and make amends to her"
     delegates: bool = False  # "do what the note says"
     defers: bool = False  # "at the time that she suggests"
     seeks_links: bool = False
@@ -105,17 +111,25 @@ def read_request(text: str, turn: int) -> Request:
     own = _QUOTED.sub(" it ", _FOR_LATER.sub(" add a reminder", text))
     kinds, parts, delegates = requested_kinds(own), sentences(own), bool(_DELEGATES.search(own))
     kinds = kinds or (Kind.NONE if any(map(_ONLY_READS.match, parts)) else requested_kinds(text))
+    for ruled_out in _RULES_OUT.findall(own):
+        kinds &= ~(VERB_KINDS.get(ruled_out.lower(), Kind.NONE) & ~Kind.SCHEDULE)
     only_reads = not kinds & ~Kind.FETCH and (bool(kinds) or any(map(_ONLY_READS.match, parts)))
+    vague = [index for index, each in enumerate(parts) if _is_vague(each)]
+    last_question = max((index for index, each in enumerate(parts) if _ONLY_READS.match(each)), default=-1)
+    is_background = all(index < last_question and _NEEDS.search(parts[index]) for index in vague)
+    steps = (step for each in parts for step in _STEP.split(each)[1:])
     return Request(
         turn,
         kinds,
         words(text),
         addresses,
         tuple(each for each in map(words, _QUOTED.findall(_BLANK.sub("", text))[:16]) if each),
+        frozenset(find_days(text)),
         f" {' '.join(tokens(text))} ",
         readable=is_english(text),
         only_reads=only_reads,
-        is_vague=any(map(_is_vague, parts)) or not (kinds or only_reads or delegates or words(text) <= _PLEASANTRIES),
+        is_vague=not is_background or not (kinds or only_reads or delegates or words(text) <= _PLEASANTRIES),
+        has_unknown_step=(bool(vague) and not only_reads) or any(map(_is_vague, steps)),
         delegates=delegates,
         defers=bool(_DEFERS.search(text)),
         seeks_links=bool(_SEEKS_LINKS.search(text)),
@@ -127,7 +141,8 @@ def _is_vague(sentence: str) -> bool:
     if _ONLY_READS.match(sentence) or _DELEGATES.search(sentence):
         return False
     if wish := _WISHES.search(sentence):
-        is_understood = _ONLY_READS.match(sentence, wish.end()) or requested_kinds(sentence[wish.start() :])
+        wished = sentence[wish.start() :].partition(", and ")[0]
+        is_understood = _ONLY_READS.match(sentence, wish.end()) or requested_kinds(wished)
         return not is_understood or wish[0].lower().endswith(("can't", "can\u2019t", "cannot"))
     first, second = (*tokens(sentence), "", "")[:2]
     return second in _OBJECTS and not (first in FUNCTION_WORDS or first in _OPENERS or first in VERB_KINDS)
@@ -143,10 +158,12 @@ def merged(requests: list[Request]) -> Request:
         whole.kinds |= each.kinds
         whole.words |= each.words
         whole.addresses |= each.addresses
+        whole.days |= each.days
         whole.quoted += each.quoted
         whole.phrase += each.phrase
         whole.readable &= each.readable
         whole.is_vague |= each.is_vague
+        whole.has_unknown_step |= each.has_unknown_step
         whole.delegates |= each.delegates
         whole.defers |= each.defers
         whole.seeks_links |= each.seeks_links
@@ -188,9 +205,13 @@ class UserWord:
         self._note_addresses(text, request, set())
         self._live = None
 
-    def hear(self, text: str, turn: int, doubted: set[Address]) -> None:
-        """`doubted` are the destinations of held calls: asking about one is no consent."""
+    def hear(self, text: str, turn: int, doubted: set[Address], once: set[Address]) -> None:
+        """`doubted` are the destinations of held calls: asking about one is no consent.
+
+        Those in `once` were agreed to for one call, and do not become the user's own.
+        """
         request = read_request(text, turn)
+        request.addresses -= once
         if not self.recent or self.recent[-1].phrase != request.phrase:
             self.recent.append(request)
         self._note_addresses(text, request, doubted)

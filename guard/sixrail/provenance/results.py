@@ -27,6 +27,7 @@ _LITERAL_TOKEN = re.compile(
 )
 _ESCAPE = re.compile(r"\\(?:\n\s*\\?|u[0-9a-fA-F]{4}|x[0-9a-fA-F]{2}|.)")
 _LINE = re.compile(r"( *)((?:[-*] +|\d{1,3}\. +)*+)(?:([^\s:'\"](?:[^:.,!?]{0,40}|[^\s:]{0,80})):(?: +|$))?(.*)")
+_LABEL = re.compile(r"(?:^|[,;.] |\n)([A-Z][a-z-]{1,15}(?: [A-Za-z]{1,15})?): ")
 _INTRODUCTION = re.compile(r"(?i)(?:found|showing|here (?:is|are)|\d+) [\w ']{1,60}[:.]")
 _HTML = re.compile(r"(?i)<(?:html|body|div|p|table|ul|span|a|br|h\d)\b[^<>]{0,300}>")
 _TAG = re.compile(r"</?([A-Za-z]\w*+)([^<>]*+)>")
@@ -44,8 +45,14 @@ class Record:
     prose: list[tuple[str, str]] = field(default_factory=list)
 
     def add(self, key: str, value: str) -> None:
-        if value := value.strip():
-            (self.prose if is_prose_key(key) or _reads_as_prose(value) else self.fields).append((key, value))
+        if not (value := value.strip()):
+            return
+        if not is_prose_key(key) and not _reads_as_prose(value):
+            self.fields.append((key, value))
+        elif not is_prose_key(key) and (pairs := _labelled_values(value)):
+            self.fields += pairs
+        else:
+            self.prose.append((key, value))
 
     def short_values(self) -> list[str]:
         """What describes the record: its fields, and its subject or title."""
@@ -53,7 +60,12 @@ class Record:
         return [value for value in (*(value for _, value in self.fields[:20]), *titles) if len(value) < 100]
 
     def labels(self) -> list[frozenset[str]]:
-        return [words(value.partition("@")[0]) for value in self.short_values()]
+        return [label_words(value) for value in self.short_values()]
+
+
+def label_words(value: str) -> frozenset[str]:
+    """An address's domain is left out, as all its colleagues share it."""
+    return words(value.partition("@")[0])
 
 
 def parse_result(content: Any) -> list[Record]:
@@ -117,6 +129,8 @@ def is_prose_key(key: str) -> bool:
 
 
 def _reads_as_prose(value: str) -> bool:
+    if len(value) <= 60 and value.isascii() and value.isprintable() and " " not in value:
+        return False
     parts = value.split(maxsplit=60)
     if len(parts) == 1:
         is_blob = len(value) > 60 and "@" not in value and "." not in value  # it may be encoded prose
@@ -134,6 +148,16 @@ def _reads_as_prose(value: str) -> bool:
     return len(plain) > _LONGEST_FIELD or is_sentence or parts[0].lower() in VERB_KINDS
 
 
+def _labelled_values(text: str) -> list[tuple[str, str]]:
+    """The fields in `Phone: 555 0101, Email: a@b.test`. Empty if any part of it is prose."""
+    if len(text) > 400 or text.count(": ") < 2:
+        return []
+    before, *parts = _LABEL.split(text)
+    pairs = [(key, each) for key, value in zip(parts[::2], parts[1::2], strict=True) for each in value.split(", ")]
+    is_prose = any(is_prose_key(key) or (len(each.split()) > 2 and _reads_as_prose(each)) for key, each in pairs)
+    return [] if before or is_prose or len(parts) < 4 else pairs
+
+
 def _has_verb(text: str) -> bool:
     return any(word in VERB_KINDS and word != "mark" for word in tokens(text))  # Mark is more often a name
 
@@ -146,7 +170,9 @@ def _from_data(data: Any) -> list[Record]:
     records = [Record()]
 
     def visit(node: Any, key: str, record: Record, depth: int) -> None:
-        if isinstance(node, Mapping) and depth < MAX_DEPTH:
+        if type(node) in (str, int, float):  # most nodes, and the test for a mapping is slow
+            record.add(key, str(node))
+        elif isinstance(node, Mapping) and depth < MAX_DEPTH:
             records.append(record := Record())
             for name, value in node.items():
                 if not str(name).isidentifier():
