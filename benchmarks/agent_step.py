@@ -64,15 +64,18 @@ def step_costs(drive: Callable[[Any, dict[str, Any]], object]) -> dict[str, floa
 
 def overhead() -> None:
     rows = []
+
+    def add(name: str, drive: Callable[[Any, dict[str, Any]], object]) -> None:
+        bare, peer, ours = step_costs(drive).values()
+        ratio = f"{(peer - bare) / (ours - bare):.1f}x" if ours > bare else "n/a"
+        rows.append([name, duration(bare), duration(peer - bare), duration(ours - bare), ratio])
+
+    add("invoke", lambda agent, given: agent.invoke(given))
+    with patch("sixrail_adapters.langgraph.agent.run_lone_calls_in_place"):  # a saving that is no part of a check
+        add("invoke, keeping ToolNode's thread", lambda agent, given: agent.invoke(given))
     with asyncio.Runner() as loop:
-        for name, drive in {
-            "invoke": lambda agent, given: agent.invoke(given),
-            "ainvoke": lambda agent, given: loop.run(agent.ainvoke(given)),
-            "stream tokens": lambda agent, given: list(agent.stream(given, stream_mode="messages")),
-        }.items():
-            bare, peer, ours = step_costs(drive).values()
-            ratio = f"{(peer - bare) / (ours - bare):.1f}x" if ours > bare else "n/a"
-            rows.append([name, duration(bare), duration(peer - bare), duration(ours - bare), ratio])
+        add("ainvoke", lambda agent, given: loop.run(agent.ainvoke(given)))
+    add("stream tokens", lambda agent, given: list(agent.stream(given, stream_mode="messages")))
     header = ["Agent step, 4 KB result", "bare", "four PIIMiddlewares add", "sixrail adds", "less by"]
     print_table("Overhead of a LangGraph agent step (CPU time, scripted model)", header, rows)
 

@@ -11,7 +11,7 @@ from langgraph.prebuilt import ToolNode
 from sixrail import Channel, Guard
 from sixrail_adapters.langgraph.graph import GuardedGraph, wrap_graph
 from sixrail_adapters.langgraph.internals import run_lone_calls_in_place
-from sixrail_adapters.langgraph.middleware import arrange
+from sixrail_adapters.langgraph.middleware import arrange, has_wraps
 from sixrail_adapters.langgraph.model import wrap_models
 from sixrail_adapters.langgraph.provider_tools import refuse_provider_tools
 from sixrail_adapters.langgraph.run import DefaultGuard
@@ -47,4 +47,4 @@ def create_agent(
     )
     if "tools" in graph.nodes and isinstance(node := graph.nodes["tools"].bound, ToolNode):
         run_lone_calls_in_place(node)
-    return wrap_graph(graph, guard, "model")
+    return wrap_graph(graph, guard, *(() if has_wraps(middleware) else ("model", "tools")))

@@ -16,8 +16,10 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from sixrail import Channel, Decision, SixrailError, ToolSpec
 from sixrail.decision import NOT_RUN
+from sixrail.engine import Request
 from sixrail.state import State
-from sixrail_adapters.langgraph import approvals
+from sixrail_adapters.langgraph import approvals, internals
+from sixrail_adapters.langgraph.messages import as_arguments
 from sixrail_adapters.langgraph.run import Run
 
 _RECORDS = "call_records"
@@ -47,7 +49,7 @@ def mask_issued(run: Run, call: Any) -> Any:
     run.memo.note_masked(masked)
     if masked is call["args"] and not run.checkpointed:
         return masked
-    key = _key(call["id"], call["name"], masked if isinstance(masked, dict) else {"withheld": masked})
+    key = _key(call["id"], call["name"], as_arguments(masked))
     if masked is call["args"] and run.state and not run.state.session.get(_RECORDS, key):
         return masked
 
@@ -74,6 +76,10 @@ class Call:
     output: Any = None
     edited: bool = False
 
+    @property
+    def offer_key(self) -> tuple[Any, str | None]:
+        return self.settings.get(internals.TASK_ID), self.id
+
     def authorise(self, specs: Any) -> None:
         """`specs(name)` describes a tool. Raises `GraphInterrupt` to wait for a reviewer."""
         try:
@@ -81,6 +87,25 @@ class Call:
         except SixrailError as error:
             if not self.run.shadow:
                 self.output = self.error(f"{NOT_RUN} It could not be checked. {error}")
+
+    def may_not_run(self, spec: ToolSpec) -> bool:
+        """Whether `authorise` would hold it, or answer it from its record. Nothing is spent or recorded."""
+        key = _key(self.id, self.tool, self.arguments)
+
+        def trial(state: State) -> bool:
+            if self.run.resumed and state.session.get(_RECORDS, key):
+                return True
+            arguments = state.session.get(_WRITTEN, key) or self.arguments
+            request = Request(Channel.TOOL_CALL, arguments, None, self.tool, self.id or "", spec)
+            decision, _ = self.run.session.guard.engine.decide(request, state)
+            for tables in state.scopes:
+                tables.changes.clear()
+            return decision.held
+
+        try:
+            return self.run.session.transact(trial)
+        except Exception:  # the real check meets it too, and denies
+            return True
 
     def _authorise(self, specs: Any) -> None:
         run = self.run

@@ -20,7 +20,7 @@ from langgraph.types import Command, StateSnapshot, StateUpdate
 from sixrail import Guard, PrincipalError, SixrailError, StoreError
 from sixrail_adapters.langgraph import approvals, internals
 from sixrail_adapters.langgraph.entrance import WITHHELD, admit
-from sixrail_adapters.langgraph.nodes import with_masked_messages
+from sixrail_adapters.langgraph.nodes import masked_nodes
 from sixrail_adapters.langgraph.reveal import reveal
 from sixrail_adapters.langgraph.run import RUN, Run, given_settings, run_for, settings_of
 from sixrail_adapters.langgraph.tools import GuardedTool
@@ -32,11 +32,17 @@ def guard_graph(graph: CompiledStateGraph[Any, Any, Any, Any], guard: Guard) -> 
     """Guard the edges of a compiled graph whose models, tools and retrievers have their own wrappers."""
     if not isinstance(graph, CompiledStateGraph):
         raise TypeError(f"guard_graph takes what StateGraph.compile() returns, not a {type(graph).__name__}.")
+    _refuse_unguarded_tools(graph)
+    return wrap_graph(graph, guard)
+
+
+def _refuse_unguarded_tools(graph: CompiledStateGraph[Any, Any, Any, Any]) -> None:
     for name, node in graph.nodes.items():
+        if type(node.bound) is CompiledStateGraph:
+            _refuse_unguarded_tools(node.bound)
         for tool in node.bound.tools_by_name.values() if isinstance(node.bound, ToolNode) else ():
             if not isinstance(tool, GuardedTool):
                 raise SixrailError(f"{tool.name} in the node {name} is unguarded: use ToolNode(guard_tools(...)).")
-    return wrap_graph(graph, guard)
 
 
 def wrap_graph(graph: CompiledStateGraph[Any, Any, Any, Any], guard: Guard, *checked: str) -> GuardedGraph:
@@ -44,10 +50,7 @@ def wrap_graph(graph: CompiledStateGraph[Any, Any, Any, Any], guard: Guard, *che
     _refuse_mismatch(guard, graph.checkpointer)
     guarded: Any = copy.copy(graph)
     guarded.__class__, guarded.guard = GuardedGraph, guard
-    checked += (START,)
-    guarded.nodes = {
-        name: node if name in checked else with_masked_messages(node, guard) for name, node in graph.nodes.items()
-    }
+    guarded.nodes = masked_nodes(graph, guard, (START, *checked))
     return guarded  # type: ignore[no-any-return]
 
 

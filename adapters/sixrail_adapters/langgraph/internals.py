@@ -10,15 +10,21 @@ import asyncio
 import inspect
 from collections.abc import AsyncIterator, Callable, Iterator
 from contextvars import ContextVar, copy_context
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, Self
 
 from langchain.agents.factory import _supports_provider_strategy as supports_provider_strategy
-from langchain_core.callbacks import AsyncCallbackManagerForRetrieverRun, CallbackManagerForRetrieverRun
+from langchain_core.callbacks import (
+    AsyncCallbackManagerForLLMRun,
+    AsyncCallbackManagerForRetrieverRun,
+    CallbackManagerForLLMRun,
+    CallbackManagerForRetrieverRun,
+)
 from langchain_core.documents import Document
 from langchain_core.language_models import BaseChatModel
+from langchain_core.language_models.chat_models import _signature_parameters
 from langchain_core.messages import BaseMessage
-from langchain_core.outputs import ChatGenerationChunk, ChatResult
+from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.prompt_values import ChatPromptValue
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import RunnableConfig
@@ -40,6 +46,7 @@ CHECKPOINTER = _constants.CONFIG_KEY_CHECKPOINTER
 RESUME_MAP = _constants.CONFIG_KEY_RESUME_MAP
 RESUMING = _constants.CONFIG_KEY_RESUMING
 RUNTIME = _constants.CONFIG_KEY_RUNTIME
+STREAM = _constants.CONFIG_KEY_STREAM
 TASK_ID = _constants.CONFIG_KEY_TASK_ID
 _RUNTIME_FIELDS = ("context", "store", "stream_writer", "execution_info", "server_info")
 RUN_ARGUMENT = "sixrail_run"  # carries the run from a model's public methods to its private ones
@@ -107,10 +114,16 @@ class ModelShell(BaseChatModel):
 
     @cached_property
     def _serialized(self) -> dict[str, Any]:
-        return dict(self.inner._serialized)
+        """Without its `repr`, which shows every field: a prompt, an example or a recorded reply."""
+        return {key: value for key, value in self.inner._serialized.items() if key != "repr"}
 
     def _get_invocation_params(self, stop: list[str] | None = None, **kwargs: Any) -> Any:
-        return self.inner._get_invocation_params(stop=stop, **_theirs(kwargs))
+        run = kwargs.get(RUN_ARGUMENT)
+        params = self.inner._get_invocation_params(stop=stop, **_theirs(kwargs))
+        own = {key: value for key, value in params.items() if key not in kwargs and isinstance(value, list | dict)}
+        if not own or run is None or run.state is None or run.shadow:
+            return params
+        return params | {key: run.mask_now(value) for key, value in own.items()}
 
     def _get_ls_params(self, stop: list[str] | None = None, **kwargs: Any) -> Any:
         return self.inner._get_ls_params(stop=stop, **_theirs(kwargs))
@@ -155,11 +168,13 @@ class ModelShell(BaseChatModel):
         return ChatPromptValue.model_construct(messages=messages)
 
     def inner_generate(self, messages: list[BaseMessage], options: dict[str, Any]) -> ChatResult:
-        result: ChatResult = self.inner._generate(messages, **options)
+        generate = self.inner._generate
+        result: ChatResult = generate(messages, **options, **_unheard(generate, CallbackManagerForLLMRun))
         return result
 
     async def inner_agenerate(self, messages: list[BaseMessage], options: dict[str, Any]) -> ChatResult:
-        result: ChatResult = await self.inner._agenerate(messages, **options)
+        generate = self.inner._agenerate
+        result: ChatResult = await generate(messages, **options, **_unheard(generate, AsyncCallbackManagerForLLMRun))
         return result
 
     def inner_stream(self, messages: list[BaseMessage], options: dict[str, Any]) -> Iterator[ChatGenerationChunk]:
@@ -168,6 +183,33 @@ class ModelShell(BaseChatModel):
     def inner_astream(self, messages: list[BaseMessage], options: dict[str, Any]) -> AsyncIterator[ChatGenerationChunk]:
         chunks: AsyncIterator[ChatGenerationChunk] = self.inner._astream(messages, **options)
         return chunks
+
+
+class RunnableModel(BaseChatModel):
+    """What a model's `bind_tools` returned, where no chat model can be seen inside it."""
+
+    runnable: Any
+
+    @property
+    def _llm_type(self) -> str:
+        return "runnable"
+
+    def _generate(self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **_: Any) -> Any:
+        return ChatResult(generations=[ChatGeneration(message=self.runnable.invoke(messages))])
+
+    async def _agenerate(self, messages: list[BaseMessage], stop: Any = None, run_manager: Any = None, **_: Any) -> Any:
+        return ChatResult(generations=[ChatGeneration(message=await self.runnable.ainvoke(messages))])
+
+
+def _unheard(generate: Any, manager: Any) -> dict[str, Any]:
+    """A run manager that reports to nobody, for a model that expects one."""
+    expects = _expects_manager(getattr(generate, "__func__", generate))
+    return {"run_manager": manager.get_noop_manager()} if expects else {}
+
+
+@lru_cache(maxsize=256)
+def _expects_manager(function: Any) -> bool:
+    return "run_manager" in _signature_parameters(function)
 
 
 def _theirs(kwargs: dict[str, Any]) -> dict[str, Any]:
@@ -229,8 +271,11 @@ class ToolShell(BaseTool):
         """The injected arguments that hold one field of the graph's state."""
         return [name for name, key in _get_all_injected_args(self.inner).state.items() if key]
 
-    def _filter_injected_args(self, tool_input: dict[str, Any]) -> dict[str, Any]:
-        return {key: value for key, value in tool_input.items() if key not in self.injected}
+    def written(self, given: Any) -> Any:
+        """The arguments that are the model's."""
+        return {k: v for k, v in given.items() if k not in self.injected} if isinstance(given, dict) else given
+
+    _filter_injected_args = written
 
     def _to_args_and_kwargs(self, tool_input: Any, tool_call_id: str | None) -> Any:
         return (tool_input, tool_call_id), {}
@@ -302,7 +347,7 @@ def run_lone_calls_in_place(node: ToolNode) -> None:
 
     def run(input: Any, config: RunnableConfig, runtime: Any) -> Any:
         calls, kind = node._parse_input(input)
-        if len(calls) != 1:
+        if len(calls) != 1 or asyncio._get_running_loop():  # a tool may start a loop of its own, even in a notebook
             return pooled(input, config, runtime)
         (own,) = tool_node._configs_for_tool_calls(config, calls)
         shared = {name: getattr(runtime, name) for name in _RUNTIME_FIELDS}

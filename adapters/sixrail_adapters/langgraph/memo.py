@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable
 from operator import attrgetter
 from typing import Any, ClassVar
 
@@ -27,7 +27,7 @@ class Transcript:
     def __init__(self) -> None:
         self._last: tuple[list[Any], list[Any], list[int]] = [], [], []
 
-    def rewrite(self, messages: Sequence[BaseMessage], change: Callable[[int], list[BaseMessage] | None]) -> list[Any]:
+    def rewrite(self, messages: list[BaseMessage], change: Callable[[int], list[BaseMessage] | None]) -> list[Any]:
         """`change(index)` gives what stands in for a message, or None to keep it."""
         settled_ids, settled_contents, changed_before = self._last
         ids, contents, start = list(map(_ID, messages)), list(map(_CONTENT, messages)), len(settled_ids)
@@ -44,6 +44,8 @@ class Transcript:
         if messages:  # middleware may yet edit the calls of the newest, so it is looked at again
             del ids[-1], contents[-1]
             self._last = ids, contents, [index for index in changed if index < len(ids)]
+        if not changed:
+            return messages
         result += messages[done:]
         return result
 

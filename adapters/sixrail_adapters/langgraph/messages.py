@@ -10,6 +10,7 @@ from sixrail_adapters.langgraph.run import Run
 
 M = TypeVar("M", bound=BaseMessage)
 
+METADATA = "sixrail"  # the key in `response_metadata` of a reply that was annotated or withheld
 _OPAQUE = frozenset({"id", "call_id", "signature", "thought_signature", "encrypted_content", "encrypted_index"})
 _SIGNATURES = "__gemini_function_call_thought_signatures__"
 

@@ -1,31 +1,30 @@
 """Fit the guard around a host's middleware, which can swap models, supply tools and call models of its own."""
 
-import copy
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 from langchain.agents.middleware import (
     AgentMiddleware,
+    HumanInTheLoopMiddleware,
     ModelResponse,
     SummarizationMiddleware,
     TracePolicy,
     omit_payload,
 )
 from langchain.agents.structured_output import StructuredOutputValidationError
-from langchain_core.messages import BaseMessage
 
 from sixrail import Channel, Guard, SixrailError
-from sixrail_adapters.langgraph.messages import mask_message
+from sixrail_adapters.langgraph.messages import METADATA
 from sixrail_adapters.langgraph.model import wrap_models
+from sixrail_adapters.langgraph.offers import Offer
 from sixrail_adapters.langgraph.prompt import check_system
-from sixrail_adapters.langgraph.reply import METADATA
 from sixrail_adapters.langgraph.run import run_for
 from sixrail_adapters.langgraph.runnables import models_in
 from sixrail_adapters.langgraph.structured import Formats
 from sixrail_adapters.langgraph.tools import GuardedTool, guard_tool
 
 _UNTRACED = TracePolicy(process_inputs=omit_payload, process_outputs=omit_payload)
+_LANGCHAINS_OWN = "langchain.agents.middleware."  # these act only through the tool
 _WRAPS = ("wrap_model_call", "awrap_model_call", "wrap_tool_call", "awrap_tool_call")
 
 
@@ -34,45 +33,73 @@ def arrange(
 ) -> list[Any]:
     """The host's middleware with what the guard needs around it. A plain agent needs nothing, and pays for nothing."""
     own = [_with_guarded_parts(each, guard, siblings) for each in middleware]
-    wraps = any(getattr(type(each), hook) is not getattr(AgentMiddleware, hook) for each in own for hook in _WRAPS)
-    outer = [SixrailOuter(guard)] if wraps and not guard.engine.shadow else []
+    wraps = has_wraps(own)
+    outer = [SixrailOuter(guard, siblings, own)] if wraps and not guard.engine.shadow else []
     return [*outer, *own, *([SixrailInner(guard, formats, siblings)] if wraps or formats else [])]
 
 
+def has_wraps(middleware: Sequence[Any], hooks: Sequence[str] = _WRAPS) -> bool:
+    return any(getattr(type(each), hook) is not getattr(AgentMiddleware, hook) for each in middleware for hook in hooks)
+
+
 def _with_guarded_parts(middleware: Any, guard: Guard, siblings: dict[str, GuardedTool]) -> Any:
-    """A copy of middleware that holds models, with those guarded. Its tools are guarded when they are called."""
+    """A twin of middleware that holds models, with those guarded. It shares all other attributes with the original."""
     channel = Channel.SUMMARY if isinstance(middleware, SummarizationMiddleware) else Channel.REASONING
     parts = {name: wrap_models(part, guard, channel) for name, part in vars(middleware).items() if models_in(part)}
     if tools := getattr(middleware, "tools", None):
         guarded = [guard_tool(tool, guard, siblings) for tool in tools]
-        if all(getattr(type(middleware), hook) is getattr(AgentMiddleware, hook) for hook in _WRAPS):
+        if not has_wraps([middleware]):  # which may know its tools by identity; they are guarded when called
             parts["tools"] = guarded
-    if parts:
-        middleware = copy.copy(middleware)
-        vars(middleware).update(parts)
-    return middleware
+    if not parts:
+        return middleware
+
+    def part(name: str) -> property:
+        def assign(_: Any, value: Any) -> None:
+            parts[name] = wrap_models(value, guard, channel) if models_in(value) else value
+
+        return property(lambda _: parts[name], assign)
+
+    kind = type(middleware)
+    twin: Any = object.__new__(
+        type(kind.__name__, (kind,), {"__module__": kind.__module__} | {name: part(name) for name in parts})
+    )
+    twin.__dict__ = vars(middleware)
+    return twin
 
 
 class SixrailOuter(AgentMiddleware[Any, Any]):
-    """Runs first, to mask the system prompt for other middleware and its traces; and last, on what that returns."""
+    """Runs first, to mask the system prompt for other middleware and its traces, and to keep held calls from it."""
 
     trace_policy = _UNTRACED
 
-    def __init__(self, guard: Guard) -> None:
-        self._guard = guard
+    def __init__(self, guard: Guard, siblings: dict[str, GuardedTool], own: Sequence[Any]) -> None:
+        self._guard, self._siblings = guard, siblings
+        around_tools = [each for each in own if has_wraps([each], _WRAPS[2:])]
+        self._may_run_calls = any(not type(each).__module__.startswith(_LANGCHAINS_OWN) for each in around_tools)
+        self._reviewed = {
+            name for each in own if isinstance(each, HumanInTheLoopMiddleware) for name in each.interrupt_on
+        }
 
     def wrap_model_call(self, request: Any, handler: Any) -> Any:
-        return self._masked(handler(self._with_checked_system(request)))
+        return handler(self._with_checked_system(request))
 
     async def awrap_model_call(self, request: Any, handler: Any) -> Any:
-        off_loop = run_for(self._guard).session.run
-        return await off_loop(self._masked, await handler(await off_loop(self._with_checked_system, request)))
+        return await handler(await run_for(self._guard).session.run(self._with_checked_system, request))
 
     def wrap_tool_call(self, request: Any, handler: Any) -> Any:
-        return self._masked(handler(request))
+        with Offer(run_for(self._guard), request, self._siblings) as offer:
+            held = self._screens(request) and offer.screen()
+            return held or offer.settle(handler(offer.request))
 
     async def awrap_tool_call(self, request: Any, handler: Any) -> Any:
-        return await run_for(self._guard).session.run(self._masked, await handler(request))
+        run = run_for(self._guard)
+        with Offer(run, request, self._siblings) as offer:
+            held = self._screens(request) and await run.session.run(offer.screen)
+            return held or await run.session.run(offer.settle, await handler(offer.request))
+
+    def _screens(self, request: Any) -> bool:
+        """A reviewer's edit may turn a held call into a permitted one, so that call is judged at the tool alone."""
+        return self._may_run_calls and request.tool_call["name"] not in self._reviewed
 
     def _with_checked_system(self, request: Any) -> Any:
         if request.system_message is None:
@@ -83,13 +110,6 @@ class SixrailOuter(AgentMiddleware[Any, Any]):
             return request.override(system_message=check_system(run, request.system_message))
         except SixrailError:  # the model wrapper meets the same error, and answers with it
             return request.override(system_message=None)
-
-    def _masked(self, output: Any) -> Any:
-        if isinstance(output, ModelResponse):
-            return replace(output, result=[self._masked(message) for message in output.result])
-        if not isinstance(output, BaseMessage) or METADATA in output.response_metadata:
-            return output
-        return mask_message(run_for(self._guard), output)
 
 
 class SixrailInner(AgentMiddleware[Any, Any]):

@@ -9,18 +9,18 @@ from langchain.chat_models import init_chat_model
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, AIMessageChunk, BaseMessage, HumanMessage
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
-from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables import RunnableConfig, RunnableLambda
 
 from sixrail import Channel, Guard, SixrailError
 from sixrail_adapters.langgraph import prompt, signed
 from sixrail_adapters.langgraph.chunks import ReplyStream, whole_chunk
 from sixrail_adapters.langgraph.errors import masked_error
-from sixrail_adapters.langgraph.internals import RUN_ARGUMENT, ModelShell, ToolShell, unobserved
+from sixrail_adapters.langgraph.internals import RUN_ARGUMENT, ModelShell, RunnableModel, ToolShell, unobserved
 from sixrail_adapters.langgraph.outlets import with_direct_callbacks
 from sixrail_adapters.langgraph.provider_tools import refuse_provider_tools
 from sixrail_adapters.langgraph.reply import check_reply, mask_metadata, refusal, unchecked
 from sixrail_adapters.langgraph.run import Run, run_for
-from sixrail_adapters.langgraph.runnables import map_models
+from sixrail_adapters.langgraph.runnables import map_models, models_in
 
 _SHARED = ("name", "callbacks", "tags", "metadata", "verbose", "rate_limiter", "output_version", "profile")
 
@@ -63,10 +63,20 @@ class GuardedModel(ModelShell):
     def bind_tools(self, tools: Sequence[Any], **kwargs: Any) -> Any:
         refuse_provider_tools(self.guard, tools, kwargs)
         plain = [tool.inner if isinstance(tool, ToolShell) else tool for tool in tools]
-        return self._around(self.inner.bind_tools(plain, **kwargs))
+        bound = self.inner.bind_tools(plain, **kwargs)
+        return self._around(bound if models_in(bound) else RunnableModel(runnable=bound))
 
     def with_structured_output(self, *args: Any, **kwargs: Any) -> Any:
-        return self._around(self.inner.with_structured_output(*args, **kwargs))
+        chain = self.inner.with_structured_output(*args, **kwargs)
+        if models_in(chain):
+            return self._around(chain)
+
+        def masked(given: Any) -> Any:
+            run = run_for(self.guard)
+            with unobserved(run.shadow):
+                return run.mask(chain.invoke(prompt.prepare(run, self.to_messages(given))))
+
+        return RunnableLambda(masked)
 
     def model_copy(self, *, update: Mapping[str, Any] | None = None, deep: bool = False) -> Any:
         return self._around(self.inner.model_copy(update=update, deep=deep))
@@ -107,7 +117,7 @@ class GuardedModel(ModelShell):
         """Mask the prompt here, since callbacks are shown it before `_generate` is."""
         kwargs[RUN_ARGUMENT] = run
         messages = self._prepared(run, self.to_messages(given), kwargs.get("tools"))
-        return self.as_prompt(messages), with_direct_callbacks(config) if run.in_tool else config
+        return self.as_prompt(messages), with_direct_callbacks(config)
 
     def _prepared(self, run: Run, messages: list[BaseMessage], tools: Any) -> list[BaseMessage]:
         if run.refusal is not None and self.channel is Channel.ANSWER and not run.shadow:
@@ -235,11 +245,21 @@ class _Request:
         return ReplyStream(self.run, self._channel, self._answer_tools, structured=self._structured)
 
     def take(self, raw: ChatResult) -> None:
+        try:
+            self._take(raw)
+        except SixrailError as error:
+            if self._channel is Channel.SUMMARY and not self.run.shadow:
+                raise
+            self.result = raw if self.run.shadow else ChatResult(generations=[ChatGeneration(message=unchecked(error))])
+
+    def _take(self, raw: ChatResult) -> None:
         generations = []
         for generation in raw.generations:
             reply = generation.message
             assert isinstance(reply, AIMessage)
-            checked, decision = self._check(reply)
+            checked, decision = check_reply(
+                self.run, reply, self._channel, self._answer_tools, structured=self._structured
+            )
             if decision and decision.check == "guard" and self._channel is Channel.SUMMARY:
                 raise SixrailError(decision.reason)  # or the notice would take the place of the history
             if decision and decision.rule == "retry" and decision.held and not self._retried:
@@ -247,15 +267,12 @@ class _Request:
                 draft = AIMessage(self.run.mask(str(reply.text) or str([call["args"] for call in reply.tool_calls])))
                 self.messages = [*self.messages, draft, HumanMessage(decision.content)]
                 return
-            if checked is not reply:
-                info = mask_metadata(self.run, generation.generation_info or {}, edited=True)
+            given = generation.generation_info or {}
+            info = mask_metadata(self.run, given, edited=checked is not reply)
+            if checked is not reply or info is not given:
                 generation = ChatGeneration(message=checked, generation_info=info or None)
             generations.append(generation)
-        unchanged = self.run.shadow or all(new is old for new, old in zip(generations, raw.generations, strict=True))
-        self.result = raw if unchanged else ChatResult(generations=generations, llm_output=raw.llm_output)
-
-    def _check(self, reply: AIMessage) -> Any:
-        try:
-            return check_reply(self.run, reply, self._channel, self._answer_tools, structured=self._structured)
-        except SixrailError as error:
-            return unchecked(error), None
+        output = raw.llm_output and mask_metadata(self.run, raw.llm_output, edited=False)
+        self.result = (
+            raw if self.run.shadow else raw.model_copy(update={"generations": generations, "llm_output": output})
+        )

@@ -6,18 +6,22 @@ import copy
 import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import wraps
 from typing import Any
 
 from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import var_child_runnable_config
+from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.prebuilt import ToolRuntime
+from langgraph.pregel.protocol import StreamProtocol
 from langgraph.store.base import BaseStore, GetOp, Op, PutOp, Result, SearchOp
 
 from sixrail import Channel, Stream
 from sixrail_adapters.langgraph import internals
 from sixrail_adapters.langgraph.errors import masked_error
 from sixrail_adapters.langgraph.run import RUN, Run, tool_run
+from sixrail_adapters.langgraph.updates import mask_update
 
 
 class Outlets:
@@ -32,12 +36,10 @@ class Outlets:
         if not run.shadow:
             variables |= internals.tracing(False)
             if runtime := settings.get(internals.RUNTIME):
-                writer, store = self._writer(runtime.stream_writer), self.injected(runtime.store)
-                settings[internals.RUNTIME] = replace(runtime, stream_writer=writer, store=store)
+                settings[internals.RUNTIME] = masked_runtime(run, runtime)
+            settings |= _masked_for_sub_agents(run, settings)
             if manager.inheritable_handlers:
-                self.manager = copy.copy(manager)
-                self.manager.handlers = _masking(manager.handlers, run)
-                self.manager.inheritable_handlers = _masking(manager.inheritable_handlers, run)
+                self.manager = with_masking_handlers(run, manager)
                 self.config["callbacks"] = self.manager.get_child()
             if write := internals.tool_output_writer.get():
                 self._deltas = variables[internals.tool_output_writer] = _Deltas(run, write)
@@ -48,18 +50,66 @@ class Outlets:
         if self.run.shadow:
             return value
         if isinstance(value, ToolRuntime):
-            writer, store = self._writer(value.stream_writer), self.injected(value.store)
-            return replace(value, stream_writer=writer, store=store, config=self.config)
-        if isinstance(value, BaseStore) and not isinstance(value, _MaskingStore):
-            return _MaskingStore(value, self.run)
-        return value
+            return masked_runtime(self.run, value, config=self.config)
+        return _masked_store(self.run, value)
 
     def close(self) -> None:
         if self._deltas:
             self._deltas.close()
 
-    def _writer(self, write: Callable[[Any], None]) -> Callable[[Any], None]:
-        return lambda payload: write(self.run.mask_now(payload))
+
+def masked_runtime(run: Run, runtime: Any, **fields: Any) -> Any:
+    def write(payload: Any) -> None:
+        runtime.stream_writer(run.mask_now(payload))
+
+    return replace(runtime, stream_writer=write, store=_masked_store(run, runtime.store), **fields)
+
+
+def _masked_store(run: Run, store: Any) -> Any:
+    return _MaskingStore(store, run) if isinstance(store, BaseStore) and not isinstance(store, _MaskingStore) else store
+
+
+def _masked_for_sub_agents(run: Run, settings: dict[str, Any]) -> dict[str, Any]:
+    """A graph that a tool runs writes to its parent's stream and checkpointer, and may itself be unguarded."""
+    masked: dict[str, Any] = {}
+    if stream := settings.get(internals.STREAM):
+        masked[internals.STREAM] = StreamProtocol(lambda chunk: stream(_masked_chunk(run, chunk)), stream.modes)
+    if isinstance(saver := settings.get(internals.CHECKPOINTER), BaseCheckpointSaver):
+        masked[internals.CHECKPOINTER] = _masking_saver(run, saver)
+    return masked
+
+
+def _masked_chunk(run: Run, chunk: tuple[Any, str, Any]) -> tuple[Any, str, Any]:
+    namespace, mode, payload = chunk
+    return chunk if mode == "messages" else (namespace, mode, run.mask_now(payload))
+
+
+def _masking_saver(run: Run, saver: Any) -> Any:
+    """A copy keeps the saver's class, by which a durable one is known."""
+
+    def of_checkpoint(checkpoint: Any) -> Any:
+        return {**checkpoint, "channel_values": mask_update(run, checkpoint["channel_values"])}
+
+    def of_writes(writes: Any) -> Any:
+        return [(channel, mask_update(run, value)) for channel, value in writes]
+
+    def masking(name: str, mask: Callable[[Any], Any]) -> Any:
+        write, awrite = getattr(saver, name), getattr(saver, f"a{name}")
+
+        @wraps(write)
+        def masked(config: Any, data: Any, *rest: Any, **options: Any) -> Any:
+            return write(config, mask(data), *rest, **options)
+
+        @wraps(awrite)
+        async def amasked(config: Any, data: Any, *rest: Any, **options: Any) -> Any:
+            return await awrite(config, await run.session.run(mask, data), *rest, **options)
+
+        return masked, amasked
+
+    twin = copy.copy(saver)
+    twin.put, twin.aput = masking("put", of_checkpoint)
+    twin.put_writes, twin.aput_writes = masking("put_writes", of_writes)
+    return twin
 
 
 class _Deltas:
@@ -108,7 +158,7 @@ class _MaskingStore(BaseStore):
 
 
 class _MaskingHandler(BaseCallbackHandler):
-    """Passes on what unguarded code inside a tool reports, masked. Its tokens cannot be, so they are left out."""
+    """Passes on what unguarded code in a tool or hook reports, masked. Its tokens cannot be, so they are left out."""
 
     def __init__(self, handler: BaseCallbackHandler, run: Run) -> None:
         self.handler, self.run = handler, run
@@ -136,6 +186,12 @@ class _MaskingHandler(BaseCallbackHandler):
         return aforward if inspect.iscoroutinefunction(report) else forward
 
 
+def with_masking_handlers(run: Run, manager: Any) -> Any:
+    twin = copy.copy(manager)
+    twin.handlers, twin.inheritable_handlers = _masking(twin.handlers, run), _masking(twin.inheritable_handlers, run)
+    return twin
+
+
 def _masking(handlers: list[BaseCallbackHandler], run: Run) -> list[BaseCallbackHandler]:
     ambient = internals.ambient_handlers()  # LangChain would add these again, and they would count twice
     return [
@@ -145,9 +201,9 @@ def _masking(handlers: list[BaseCallbackHandler], run: Run) -> list[BaseCallback
 
 
 def with_direct_callbacks(config: RunnableConfig | None) -> RunnableConfig | None:
-    """A guarded model inside a tool masks its own reports, so it gets the real handlers and its tokens stream."""
+    """A guarded model in a tool or hook masks its own reports, so it gets the real handlers and its tokens stream."""
     manager = (config or {}).get("callbacks") or (var_child_runnable_config.get() or {}).get("callbacks")
-    if not isinstance(manager, BaseCallbackManager):
+    if not isinstance(manager, BaseCallbackManager) or _MaskingHandler not in map(type, manager.handlers):
         return config
     manager = manager.copy()
     manager.handlers, manager.inheritable_handlers = _direct(manager.handlers), _direct(manager.inheritable_handlers)

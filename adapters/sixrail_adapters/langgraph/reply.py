@@ -7,12 +7,14 @@ from langchain_core.messages import AIMessage
 
 from sixrail import Channel, Decision, SixrailError
 from sixrail_adapters.langgraph import calls, signed
-from sixrail_adapters.langgraph.messages import as_arguments, each, mask_part, updated
+from sixrail_adapters.langgraph.messages import METADATA, as_arguments, each, mask_part, updated
 from sixrail_adapters.langgraph.run import Run
 
 A = TypeVar("A", bound=AIMessage)
 
-METADATA = "sixrail"  # the key in `response_metadata` of a reply that was annotated or withheld
+_LABELS = frozenset(
+    {"finish_reason", "stop_reason", "model_name", "model_provider", "token_usage", "usage", "logprobs"}
+)
 
 
 def is_text(block: Any) -> bool:
@@ -86,13 +88,12 @@ def check_parts(
 
 
 def mask_metadata(run: Run, metadata: dict[str, Any], *, edited: bool) -> dict[str, Any]:
-    """Some providers repeat the reply here: token by token in `logprobs`, or whole in `message`."""
+    """Some providers repeat the reply here: token by token in `logprobs`, or whole under any key."""
     if edited and metadata.get("logprobs"):
         metadata = metadata | {"logprobs": None}
-    if edited:
-        nested = {key: value for key, value in metadata.items() if key in ("message", "body", "content", "output")}
-        metadata = metadata | run.mask(nested) if nested else metadata
-    return metadata
+    rest = {key: value for key, value in metadata.items() if key not in _LABELS and value}
+    masked = mask_part(rest, run.mask) if rest else rest
+    return metadata if masked is rest else {key: value for key, value in metadata.items() if key not in rest} | masked
 
 
 def _check_block(run: Run, block: Any) -> Any:

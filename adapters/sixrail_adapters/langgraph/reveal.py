@@ -15,17 +15,26 @@ from sixrail_adapters.langgraph.messages import mask_message, updated
 from sixrail_adapters.langgraph.run import Run
 
 _LONG = 12  # messages
+_CHUNK_PARTS = ("content", "additional_kwargs", "tool_call_chunks", "tool_calls", "invalid_tool_calls")
 _HASH = re.compile(r"_([0-9a-f]{10})")
 
 
 def reveal(run: Run, output: Any) -> Any:
     """A revealed copy of whatever a graph gives out. What the graph itself holds is never changed."""
-    if run.nested or run.shadow:
+    if run.nested or run.shadow or _is_plain_token(output):
         return output
     try:
         return _Revealer(run).visit(output)
     except SixrailError:  # the store is down, or the thread is another principal's
         return output
+
+
+def _is_plain_token(output: Any) -> bool:
+    """The commonest output by far: a piece of text with no placeholder, and where it came from."""
+    if type(output) is not tuple or len(output) != 2 or type(chunk := output[0]) is not AIMessageChunk:
+        return False
+    is_text = type(chunk.content) is str and not (chunk.additional_kwargs or chunk.tool_call_chunks)
+    return is_text and not may_hold_placeholder(chunk.content)  # type: ignore[arg-type]
 
 
 class _Revealer:
@@ -41,11 +50,14 @@ class _Revealer:
             return self._mapping(node) if node else node
         if isinstance(node, list | tuple):
             return self._sequence(node) if node else node
-        if type(node) is AIMessageChunk and not (node.additional_kwargs or node.tool_call_chunks):
-            return updated(node, content=self.visit(node.content))
-        if isinstance(node, BaseMessage) and not isinstance(node, BaseMessageChunk) and self._memo().has_subjects:
-            # It may have been checkpointed before a value in it was protected.
-            node = mask_message(self._run, node, whole=getattr(node, "artifact", None) is not None)
+        if type(node) is AIMessageChunk:
+            parts = {name: part for name in _CHUNK_PARTS if (part := getattr(node, name))}
+            return updated(node, **self._fields(parts))
+        if isinstance(node, BaseMessage) and not isinstance(node, BaseMessageChunk):
+            if self._memo().has_subjects:  # it may have been checkpointed before a value in it was protected
+                node = mask_message(self._run, node, whole=getattr(node, "artifact", None) is not None)
+            if not self._memo().readable:
+                return node
         if isinstance(node, BaseModel):
             changed = self._fields(vars(node))
             return node.model_copy(update=changed) if changed else node

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -13,7 +12,6 @@ from langchain_core.runnables.config import CONFIG_KEYS, var_child_runnable_conf
 from sixrail import Channel, Guard, Principal, Session, SixrailError
 from sixrail.secrets.vault import READABLE
 from sixrail.state import State
-from sixrail.subjects.check import mask_subjects
 from sixrail_adapters.langgraph.memo import Memo
 
 # LangGraph keeps keys with this prefix out of checkpoints, traces, debug streams and requests to remote graphs.
@@ -37,6 +35,7 @@ class Run:
     embedded: bool = False  # inside an unguarded graph, which takes in the answers to interrupts
     refusal: str | None = None  # the input was denied, and this is the answer
     rewritten: set[str] = field(default_factory=set)  # tools in whose calls the model wrote out a value
+    offers: dict[Any, Any] = field(default_factory=dict)  # the calls that are now with the host's middleware
     memo: Memo = field(default_factory=Memo)
     state: State | None = None  # as last read, for callers that may not wait on the store
 
@@ -61,24 +60,13 @@ class Run:
         if self.shadow or not content:
             return content
         origins = [READABLE] if readable else []
-        return self.session.transact(lambda state: self._masked(state, content, channel, tool, origins))
+        return self.session.transact(
+            lambda state: self.session.guard.engine.mask(content, state, channel, tool, origins)
+        )
 
     def mask_now(self, content: Any, channel: Channel | None = None, tool: str | None = None) -> Any:
         """Mask without waiting on the store, for hooks that run on an event loop. New placeholders are not kept."""
-        return self._masked(self.state or self.refresh(), content, channel, tool, None)
-
-    def _masked(
-        self, state: State, content: Any, channel: Channel | None, tool: str | None, origins: Iterable[str] | None
-    ) -> Any:
-        engine = self.session.guard.engine
-        masker, action_for = engine.masker(state), engine.policy.secrets.action_for
-        masked, found = masker.mask(
-            mask_subjects(state, content), lambda kind: not channel or action_for(kind, channel, tool) != "allow"
-        )
-        if origins is not None:
-            for name, value, _ in found:
-                masker.vault.keep(name, value, set(origins))
-        return masked
+        return self.session.guard.engine.mask(content, self.state or self.refresh(), channel, tool, None)
 
 
 def settings_of(config: RunnableConfig | None = None) -> dict[str, Any]:

@@ -3,10 +3,7 @@
 from __future__ import annotations
 
 import asyncio
-import dis
-import inspect
-import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
 from typing import Any
@@ -17,19 +14,17 @@ from langchain_core.runnables.config import var_child_runnable_config
 from langchain_core.tools import BaseTool
 from langchain_core.tools import tool as as_tool
 from langgraph.errors import GraphBubbleUp, GraphInterrupt
-from langgraph.pregel.protocol import PregelProtocol
 
 from sixrail import Guard, SixrailError, ToolSpec
 from sixrail_adapters.langgraph.calls import Call
+from sixrail_adapters.langgraph.delegation import keeps_placeholders
 from sixrail_adapters.langgraph.errors import masked_error
-from sixrail_adapters.langgraph.internals import ModelShell, ToolShell
+from sixrail_adapters.langgraph.internals import ToolShell
 from sixrail_adapters.langgraph.outlets import Outlets
 from sixrail_adapters.langgraph.provider_tools import refuse_provider_tools
 from sixrail_adapters.langgraph.results import check_output
 from sixrail_adapters.langgraph.run import run_for
-from sixrail_adapters.langgraph.runnables import models_in
 
-_COMMAND = re.compile(r"(?:<class ')?[\w.]*\bCommand\b")
 _LARGE = 64_000  # characters; checking more would stall an event loop
 _HINTS = ("title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 
@@ -63,7 +58,7 @@ class GuardedTool(ToolShell):
             else {"type": "object", "properties": self.inner.args} | _required(schema)
         )
         hints = {key: value for key, value in (self.metadata or {}).items() if key in _HINTS and value is not None}
-        return ToolSpec(self.description, schema, hints, _keeps_placeholders(self.inner))
+        return ToolSpec(self.description, schema, hints, keeps_placeholders(self.inner))
 
     def _run(self, given: Any, call_id: str | None, run_manager: Any) -> Any:
         step = _Step(self, given, call_id, run_manager)
@@ -102,16 +97,21 @@ class _Step:
         self.tool, self.input, self._manager = tool, given, manager
         self._config: RunnableConfig = var_child_runnable_config.get() or {}
         self._failure: Exception | None = None
-        arguments = {k: v for k, v in given.items() if k not in tool.injected} if isinstance(given, dict) else given
-        self.call = Call(run_for(tool.guard), call_id, tool.name, arguments, self._config.get("configurable", {}))
+        settings = self._config.get("configurable", {})
+        self.call = Call(run_for(tool.guard), call_id, tool.name, tool.written(given), settings)
 
     def start(self) -> bool:
         """Whether the tool is to run, with `input`."""
         call, given = self.call, self.input
-        call.authorise(lambda name: getattr(self._named(name), "spec", None))
+        offer = call.run.offers.get(call.offer_key)
+        if permitted := offer and offer.take(call):
+            call = self.call = permitted
+        else:
+            call.authorise(lambda name: getattr(self._named(name), "spec", None))
         if call.output is not None:
             return False
-        self.tool, self.outlets = self._named(call.tool), Outlets(call.run, self._config, self._manager)
+        self.tool = self._named(call.tool)
+        self.outlets = Outlets(call.run, self._config, self._manager)
         if call.run.shadow:
             return True
         self.input = call.arguments
@@ -157,27 +157,3 @@ class _Step:
 def _required(schema: Any) -> dict[str, Any]:
     fields = getattr(schema, "model_fields", {})
     return {"required": [name for name, field in fields.items() if field.is_required()]}
-
-
-def _keeps_placeholders(tool: BaseTool) -> bool:
-    """Whether the tool writes the graph's state, or hands its arguments to a sub-agent or an unguarded model."""
-    functions = [getattr(tool, name, None) for name in ("func", "coroutine")]
-    functions = [inspect.unwrap(each) for each in functions if each] or [tool._run]
-    if any(_COMMAND.match(str(getattr(each, "__annotations__", {}).get("return"))) for each in functions):
-        return True
-    reached = [*vars(tool).values(), *(value for function in functions for value in _named_in(function))]
-    return any(
-        isinstance(value, PregelProtocol) or any(not isinstance(model, ModelShell) for model in models_in(value))
-        for value in reached
-    )
-
-
-def _named_in(function: Any) -> Iterator[Any]:
-    """The objects outside a function that its code names."""
-    code = getattr(function, "__code__", None)
-    for instruction in dis.get_instructions(code) if code else ():
-        if instruction.opname == "LOAD_GLOBAL":
-            yield function.__globals__.get(instruction.argval)
-    for cell in getattr(function, "__closure__", None) or ():
-        with suppress(ValueError):  # not yet assigned
-            yield cell.cell_contents
