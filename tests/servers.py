@@ -43,7 +43,9 @@ class Postgres:
     def __enter__(self):
         self._bin = program("initdb", "postgresql").resolve().parent
         self._as = {"user": "postgres", "group": "postgres", "extra_groups": []} if os.geteuid() == 0 else {}
-        self._folder = Path(tempfile.mkdtemp(prefix="sixrail-pg-"))
+        # A database is hundreds of files, which some disks take half a second to delete.
+        has_room = os.access("/dev/shm", os.W_OK) and shutil.disk_usage("/dev/shm").free > 2**31
+        self._folder = Path(tempfile.mkdtemp(prefix="sixrail-pg-", dir="/dev/shm" if has_room else None))
         self.data, self.port, self._process, self._databases = self._folder / "data", free_port(), None, 0
         (self._folder / "password").write_text(self.PASSWORD)
         if self._as:
