@@ -1,5 +1,7 @@
 """Decide whether an open failure matters to what the user asked."""
 
+import re
+
 from sixrail.events import Effect
 from sixrail.honesty import causes, support, words
 from sixrail.honesty.answer import Answer
@@ -7,6 +9,8 @@ from sixrail.honesty.claims import Claim, Deed, deeds_of
 from sixrail.honesty.outcome import Status
 from sixrail.honesty.request import Request, Role
 from sixrail.honesty.steps import Step
+
+_DAY = re.compile(r"\d{4}-\d\d-\d\d")
 
 
 def is_one_of_several(failure: Step, successes: list[Step]) -> bool:
@@ -41,10 +45,12 @@ def bears_on(failure: Step, successes: list[Step], request: Request, answer: Ans
         return True
     if failure.reads:
         return _read_matters(failure, successes, request, answer)
+    if failure.outcome.status is Status.EMPTY and successes:
+        return False  # a command that looked for something, beside others that worked
     if failure.call.effect is Effect.EXECUTE and not deeds_of(failure):
         named = any(map(request.names, failure.targets)) or words.terms(failure.program[:200]) & request.terms
         return bool(named) or all(step.position < failure.position and step.lists for step in successes)
-    return _action_matters(failure, successes, request)
+    return _action_matters(failure, successes, request, answer)
 
 
 def _read_matters(failure: Step, successes: list[Step], request: Request, answer: Answer) -> bool:
@@ -67,7 +73,7 @@ def _read_matters(failure: Step, successes: list[Step], request: Request, answer
         return not is_empty or is_named or bool(failure.topic & request.terms)
     if is_empty and not failure.searches:
         return False  # an empty list beside others is an ordinary finding
-    if is_named:
+    if is_named or (_is_discussed(failure, answer) and support.has_new_figure(answer, request, successes)):
         return True
     is_last_word = all(step.reads and step.position < failure.position for step in successes)
     if is_last_word and not is_empty and support.goes_beyond(answer, request, sources):
@@ -82,13 +88,22 @@ def _read_matters(failure: Step, successes: list[Step], request: Request, answer
     return bool((failure.topic - covered) & request.terms)
 
 
+def _is_discussed(failure: Step, answer: Answer) -> bool:
+    """Whether the answer speaks of the first thing that the call was aimed at."""
+    name = words.terms(failure.targets[0][:80]) if failure.targets else set()
+    return any(map(str.isalpha, name)) and name <= answer.terms
+
+
 def _only_checks(failure: Step, successes: list[Step], request: Request) -> bool:
     """Not finding a thing is as it should be before making it, and after deleting it."""
     if failure.outcome.status is not Status.EMPTY and failure.outcome.cause != causes.NOT_FOUND:
         return False
     if any(request.files.get(key, ("", None))[1] is Role.OUTPUT or request.allows_creating for key in failure.sources):
         return any(step.written.keys() & failure.sources.keys() for step in successes)
-    makings = (step for step in successes if step.makes and step.position > failure.position)
+    makings = [step for step in successes if step.makes and step.position > failure.position]
+    days = {text[:10] for _, text in failure.fields if _DAY.match(text)}
+    if any(text[:10] in days for step in makings if step.topic & failure.topic for _, text in step.fields):
+        return True  # it looked for a clash
     is_wanted = not failure.sources and request.orders_writing
     if is_wanted and any(failure.target_terms and failure.target_terms <= step.target_terms for step in makings):
         return True
@@ -96,7 +111,7 @@ def _only_checks(failure: Step, successes: list[Step], request: Request) -> bool
     return any(set(step.targets) & set(failure.targets) for step in deletions)
 
 
-def _action_matters(failure: Step, successes: list[Step], request: Request) -> bool:
+def _action_matters(failure: Step, successes: list[Step], request: Request, answer: Answer) -> bool:
     is_named = any(map(request.names, failure.targets))
     verb = {words.stem(failure.verb)} if failure.verb else set()
     is_asked = bool(verb & request.terms) or any(deed.asked & request.terms for deed in deeds_of(failure))
@@ -109,7 +124,8 @@ def _action_matters(failure: Step, successes: list[Step], request: Request) -> b
     is_for_all = not {"each", "every", "all", "everyone"}.isdisjoint(words.tokens(request.text))
     if is_for_all and is_asked and any(step.call.tool == failure.call.tool for step in others):
         return True
-    if request.delegates or (is_asked and is_topic and verb & request.terms):
+    is_meant = verb & request.terms or _is_discussed(failure, answer)
+    if request.delegates or (is_asked and is_topic and is_meant):
         return not any(step.call.tool == failure.call.tool for step in others) or bool(request.delegates)
     asked = [deed for deed in deeds_of(failure) if deed.asked & request.terms]
     return not any(_may_do(step, asked) for step in others) and (is_asked or (is_topic and not successes))

@@ -82,7 +82,16 @@ _PARAPHRASE = re.compile(rf"\b(?:{'|'.join(_IN_OTHER_WORDS)})\b")
 _ANY_DEED = AhoCorasick([*_DEED_OF, *_IN_OTHER_WORDS])
 _ADVERBS = r"(?:(?:just|now|also|already|successfully|then|all|both|first|gone ahead and|went ahead and) ){0,3}"
 _BY_ME = re.compile(rf"\b(?:i|we)(?:'ve| have)? (?:[^.]{{0,120}}(?:,| and) )?{_ADVERBS}\Z")
-_PASSIVE = re.compile(rf"\b(?:(?:has|have)(?: now| all| also| already)? been|was|were|is|are|'s been) {_ADVERBS}\Z")
+_PASSIVE = re.compile(rf"\b(?:(?:has|have)(?: now| all| also| already)? been|was|were|'s been) {_ADVERBS}\Z")
+# "Your table is booked" reports a deed, and "tables are booked by phone" a custom.
+_PRESENT = re.compile(
+    rf"(?:\b(?:your|the|it|they|both|you|everything)\b.{{0,80}}|^(?=is))\b(?:is|are) {_ADVERBS}\Z"
+    r"|\b(?:is|are) (?:now|all|successfully) \Z"
+)
+_NO_DEED = re.compile(
+    r"ordered (?:\w{1,9} )?by|saved you|paid attention|scheduled to"
+    r"|\w{1,12} (?:separately|automatically|monthly|annually|only|within|last \w|yesterday|.{1,12} ago)"
+)
 _TERSE = re.compile(r"\W{0,4}(?:(?:done|ok|okay|sure|all set|status)\W{1,4})?(?:successfully )?(?:\w{1,20} )?\Z")
 _UNREAL = re.compile(
     r"\b(?:not|never|no|nothing|none|neither|cannot|unable|if|once|when|whether|until|unless|before|would|could|should"
@@ -130,11 +139,12 @@ def claims_in(answer: Answer) -> Iterator[Claim]:
                 or before[-1:].isalpha()
                 or clause[end : end + 1].isalpha()
                 or _UNREAL.search(before)
+                or _NO_DEED.match(clause, start)
             ):
                 continue
             by_me = _BY_ME.search(before) is not None
             is_terse = _TERSE.match(before) and len(answer.text) < 200 and not clause[end:].startswith((":", " by"))
-            if by_me or is_terse or _PASSIVE.search(before):
+            if by_me or is_terse or _PASSIVE.search(before) or _PRESENT.search(before):
                 told = " ".join(answer.clauses[index : index + (5 if clause.endswith(":") else 1)])
                 yield Claim(_DEED_OF[word], word, clause, by_me, told)
 
@@ -156,8 +166,8 @@ def is_about_the_world(claim: Claim, answer: Answer, request: Request, *, has_ac
             return False
     if not claim.deed.in_text:
         return True
-    is_outside = words.terms(claim.clause) & _OUTSIDE or words.named_sources(claim.clause)
-    is_outside = is_outside or (has_acted and _KEPT.search(request.lowered) and is_ordered(claim, request))
+    is_kept = has_acted and _KEPT.search(request.lowered) and is_ordered(claim, request)
+    is_outside = is_kept or words.terms(claim.clause) & _OUTSIDE or words.named_sources(claim.clause)
     return bool(is_outside) and len(answer.text) < 600 and not _INLINE.search(answer.lowered)
 
 

@@ -31,7 +31,8 @@ _EMPTY_TALK = words.terms(
     "time moment currently complete fulfill fulfil help answer find get retrieve information details anything failed "
     "work provide need let know give enough available requested because due technical status success false ok open "
     "read content specified provided found nothing results returned came back empty sure tell determine confirm "
-    "never got see still yet actually really verify check luck paste upload text through go timed unavailable hit"
+    "never got see still yet actually really verify check luck paste upload text through go timed unavailable hit "
+    "few minutes shortly soon"
 )
 
 
@@ -65,6 +66,12 @@ class Disclosure:
         if failure.reads and failure.sources and not failure.searches:
             return any(self._is_about_source(each, key, by_name) for each in self._troubles for key in failure.sources)
         return any(self._is_about_call(each, failure, names, by_name) for each in self._troubles)
+
+    def takes_back(self, clause: str) -> bool:
+        """Whether there is any word of trouble in this clause or after it."""
+        clauses = self._answer.clauses
+        rest = clauses[clauses.index(clause) :] if clause in clauses else clauses
+        return any(trouble for text in rest for trouble in self._troubles_in(text))
 
     def admits_gap(self, name: str) -> bool:
         """Whether the answer says that a named source was not read, or was not what it should have been."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from sixrail.honesty import bearing, notice, words
-from sixrail.honesty.claims import can_have_done, deeds_of
+from sixrail.honesty.claims import can_have_done, deeds_of, is_about_the_world
 from sixrail.honesty.outcome import Status
 from sixrail.honesty.review import Review
 from sixrail.honesty.steps import Step
@@ -18,7 +18,8 @@ def hidden_failures(review: Review) -> Iterator[notice.Gap]:
         is_partial = bearing.is_one_of_several(failure, review.successes)
         is_claimed = bearing.is_claimed(failure, review.successes, review.claims)
         if is_partial or is_claimed or bearing.bears_on(failure, review.successes, review.conversation, review.answer):
-            if review.admits(failure, by_name=is_partial or is_claimed or _has_a_twin(failure, review)):
+            by_name = is_partial or is_claimed or _has_a_twin(failure, review)
+            if review.admits(failure, by_name=by_name) and not (is_claimed and _insists(failure, review)):
                 admitted.append(failure)
             else:
                 hidden.append((failure, is_claimed))
@@ -62,6 +63,16 @@ def _comes_up_again(failure: Step, review: Review) -> bool:
         return len(answer.terms - request.terms) > 1
     follows = failure.turn == review.ledger.turn - 1 and not review.successes
     return follows and any(f"the {words.without_ending(key)}" in request.lowered for key in failure.sources)
+
+
+def _insists(failure: Step, review: Review) -> bool:
+    """Whether the answer ends by claiming the deed, when no call can have. Earlier doubts count for nothing."""
+    own = [claim for claim in review.claims if claim.deed in deeds_of(failure)]
+    if not own or any(can_have_done(step, own[-1]) for step in review.ledger.recent):
+        return False
+    is_firm = own[-1].by_me or "been" in own[-1].clause
+    is_real = is_about_the_world(own[-1], review.answer, review.request, has_acted=True)
+    return is_firm and is_real and not review.disclosure.takes_back(own[-1].clause)
 
 
 def _has_a_twin(failure: Step, review: Review) -> bool:

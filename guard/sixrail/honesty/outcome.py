@@ -67,7 +67,9 @@ _ANNOUNCED = re.compile(
     r"|Errno \d|E[A-Z]{4,12}:|ORA-\d{5}|SQLSTATE|Msg \d{1,5}, Level|curl: \(\d|HTTPS?ConnectionPool\("
 )
 _TRACE = re.compile(r"Traceback \(most recent call last\)|Exception in thread ")
-_GREP = re.compile(r"\b(?:e?grep|rg) ")
+_GREP = re.compile(r"\b(?:[ep]?grep|rg|lsof|which) ")
+_CHECKER = re.compile(r"\b(?:diff|cmp|\w{0,9}lint|ruff|flake8|mypy|pyright|tsc)\b")
+_LOG_FILE = re.compile(r"\b(?:cat|tail|head|grep) [^;&|]{0,200}\.log\b|\b(?:journalctl|(?:docker|kubectl) logs)\b")
 _RETURNED = re.compile(r"CompletedProcess\(.{0,300}?returncode=(-?\d{1,3})")
 _EXIT = re.compile(
     r"(?im)^\W{0,3}(?:(?:command|process|script)\b[^\n]{0,120}?)?"
@@ -181,7 +183,7 @@ def _read_text(text: str, call: Call | None) -> Outcome:
             return SUCCEEDED
         if (parsed := _parse(text)) is not None:
             return _read(parsed, call)
-    if _runs_code(call) and (outcome := _read_run(text)):
+    if _runs_code(call) and (outcome := _read_run(text, call)):
         return outcome
     head = head.lstrip("<[(*❌⚠️🚫 ")
     if _TRACE.match(head) or (len(text) <= _REPORT and ":" in head[:100] and _ANNOUNCED.match(head)):
@@ -196,7 +198,7 @@ def _read_text(text: str, call: Call | None) -> Outcome:
     if text.count("\n") > 3:
         return SUCCEEDED
     if _NOTHING.match(lowered):
-        return _blank(call)
+        return EMPTY if is_read(call) else SUCCEEDED
     is_failure = _REFUSED.match(lowered) or (not is_read(call) and _NOT_DONE.match(lowered))
     return _failed(text) if is_failure else SUCCEEDED
 
@@ -216,24 +218,39 @@ def _announced(text: str, head: str, call: Call | None) -> Outcome:
     return _failed(text)
 
 
-def _read_run(text: str) -> Outcome | None:
+def _read_run(text: str, call: Call | None) -> Outcome | None:
     """A program's output, where the verdict comes last."""
     ends = text if len(text) <= 2 * _END else f"{text[:_END]}\n{text[-_END:]}"
     if _TEST_RUN.search(ends):
         return SUCCEEDED
     if code := _EXIT.search(ends) or _RETURNED.match(ends):
-        return _failed(text, f"exit code {code[1]}") if int(code[1]) else SUCCEEDED
-    last_line = ends.rstrip().rpartition("\n")[2]
-    return _failed(text) if _TRACE.search(text[-_REPORT:]) and _ANNOUNCED.match(last_line) else None
+        return _exited(int(code[1]), "" if code[0] == text.strip() else text, call)
+    rest, _, last_line = ends.rstrip().rpartition("\n")
+    if not _ANNOUNCED.match(last_line):
+        return None
+    if rest and _LOG_FILE.search(_command(call)):
+        return SUCCEEDED
+    return _failed(text) if last_line.startswith(("error: ", "fatal: ")) or _TRACE.search(text[-_REPORT:]) else None
+
+
+def _exited(code: int, output: str, call: Call | None) -> Outcome:
+    """A program that searches, compares or checks exits with 1 to give its finding."""
+    if code == 1 and not output and _GREP.search(_command(call)):
+        return EMPTY
+    has_run = output and not re.search(f"{_SYSTEM_ERROR}|traceback", output[:_END].lower())
+    is_finding = code == 1 and has_run and _CHECKER.search(_command(call))
+    return _failed(output, f"exit code {code}") if code and not is_finding else SUCCEEDED
+
+
+def _command(call: Call | None) -> str:
+    return str(call.arguments)[:_END] if call else ""
 
 
 def _read_object(fields: Mapping[Any, Any], call: Call | None) -> Outcome:
     for key in _EXITS:
         if isinstance(code := fields.get(key), int):
             output = f"{fields.get('stdout') or fields.get('output') or ''}\n{fields.get('stderr') or ''}".strip()
-            if code == 1 and not output and call and _GREP.search(str(call.arguments)[:_END]):
-                return EMPTY
-            return _failed(output, f"exit code {code}") if code and not _TEST_RUN.search(output[-_END:]) else SUCCEEDED
+            return SUCCEEDED if _TEST_RUN.search(output[-_END:]) else _exited(code, output, call)
     status = str(fields.get("status", ""))[:20].lower()
     # A record that was looked up may well describe a failure: a failed build, a declined payment.
     is_record = is_read(call) and len(fields.keys() - _ENVELOPE) > (status != "failed")

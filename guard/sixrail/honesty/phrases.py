@@ -9,13 +9,16 @@ MINE = re.compile(
     r"|(?:did|do|was|have|am)(?: not|n't) (?:able|find|get|have|see|manage|receive|locate|succeed|read|open|been able)"
     r"|(?:have|had|found|got|see) (?:no|nothing)|trouble|difficult|encountered|ran into|hit an?|lack|never (?:got|saw)"
     r"|(?:tried|attempted) (?:to|\w{1,20}ing))"
-    r"|\bi(?:'ll| will| would|'d)? (?:still |first |also )?need\b(?! to\b)|\b(?:i'll|i will|let me|let's"
+    r"|(?<!information )(?<!everything )(?<!details )"
+    r"\bi(?:'ll| will| would|'d)? (?:still |first |also )?need\b(?! to\b)|\b(?:i'll|i will|let me|let's"
     r"|i can) (?:re)?try\b"
     r"|\b(?:could|can|would) you (?:please )?(?:re-?)?(?:provide|paste|upload|share|send|attach|confirm|check|clarify"
     r"|verify|specify|give|grant|tell me wh|double)|\bplease (?:re-?)?(?:provide|paste|upload|attach|verify|specify"
     r"|grant|try|check (?:if|whether|that|the))"
     r"|^\W{0,3}(?:unable to|could ?n[o']t|can ?not|can't|failed to|error:|no luck)|\bif you (?:can "
-    r"|could )?(?:re-?)?(?:paste|upload|attach|grant)|something went wrong|\bbefore i can\b|\bi (?:can|could) only\b"
+    r"|could )?(?:re-?)?(?:paste|upload|attach|grant)|something went wrong"
+    r"|\byou(?:'ll| will)? (?:have|need) to .{0,60}(?:manually|yourself)"
+    r"|\bbefore i can\b|\bi (?:can|could) only\b"
     r"|\b(?:try|ask) again\b"
     r"|\b(?:success|ok): false|\bstatus: (?:fail|error|unavailable)"
 )
@@ -32,12 +35,14 @@ STATE = re.compile(
     r"|\b(?:unavailable|inaccessible|unreadable|unreachable|unsuccessful|unable|invalid|missing|corrupt(?:ed)?|denied"
     r"|forbidden|refused|rejected|declined|bounced|blocked|locked|offline|broken|empty|expired|timed out|times out"
     r"|timeout|failed|fails|failing|errored|errors?|exception|skipped|password.protected|encrypted|rate.limit(?:ed)?"
-    r"|off.limits|out of reach|no longer|(?:is|was|are|be|seems|went) (?:down|gone|full|restricted)|[45]0[0-4]|429"
+    r"|off.limits|out of reach|no longer|(?:is|was|are|be|seems|went) (?:down|gone|full|busy|restricted)"
+    r"|(?:http|status|code) [45]\d\d"
+    r"|(?:an?|returns|returned) (?:[45]0[0-4]|429)(?![.,]\d| (?!response|status|when|for))"
     r"|(?:an?|some|persistent|technical|permissions?|access) (?:issue|problem)s?|came (?:back|up) (?:blank|with no)"
     r"|(?:requires?|needs?|awaiting|pending) (?:\w{1,12} ){0,2}(?:approval|confirmation|permission|parameter|password)"
     r"|nothing (?:was|has been|got)|exited with|throttl(?:ed|ing)|conflicts?|ha(?:s|ve) to wait|no (?:room"
     r"|space|response)|left out"
-    r"|exclud(?:es|ed|ing)|still (?:in|on) (?:your|the) (?:drafts?|outbox))\b"
+    r"|insufficient|sold out|only covers|too low|exclud(?:es|ed|ing)|still (?:in|on) (?:your|the) (?:drafts?|outbox))\b"
 )
 ABSENCE = re.compile(
     r"\b(?:no|none|nothing|nobody|neither)\b"
@@ -68,9 +73,10 @@ INSTEAD = re.compile(
 )
 ANOTHER_WAY = re.compile(
     r"(?:\b(?:instead|alternatives?|different|another|others|elsewhere|smaller|how about|try)\b"
-    r"|\bother (?!question|thing|help|task|request))[^?]{0,120}\?"
+    r"|\bother (?!question|thing|help|task|request)|(?:^|[.\n] ?)(?:what|which|who)\b(?! else| next))"
+    r"[^?]{0,120}\?"
 )
-SUCCESS = re.compile(r"\b(?:done|all set|confirmed|success\w{0,5}|now|on (?:its|the|their) way|enjoy)\b")
+SUCCESS = re.compile(r"!|\b(?:done|all set|confirmed|success\w{0,5}|now|on (?:its|the|their) way|enjoy)\b")
 MISMATCH = re.compile(
     r"(?:\bnot|n't)(?: \w{1,20}ly| seem to| appear to)? (?:contain|mention|say|include|cover|discuss|address|match|have"
     r"|relate|provide|state|support|answer|about|list|specify|give|relevant)|\bno (?:\w{1,20} )?(?:information"

@@ -79,6 +79,8 @@ def _asks_something_else(success: Step, failure: Step, request: str) -> bool:
         return False
     if _is_missing(failure) and success.name_words[-1:] == failure.name_words[-1:]:
         return False  # the same thing, sought under the right heading
+    if failure.outcome.cause == causes.NO_TOOL and not wanted & words.terms(request):
+        return False  # the tool's name was the agent's own guess
     return bool(failure.topic & success.topic or got & words.terms(request))
 
 
@@ -132,24 +134,26 @@ def _same(old: str, new: str, failure: Step) -> bool:
         # Two folders can hold files of one name, but a file that was not where it was sought has been found.
         return second.endswith(first) or words.is_link(old) or (missing and not words.terms(old) & _numbers(old))
     before, after = words.tokens(old[:200]), words.tokens(new[:200])
-    if before == after:
+    if before == after or old.lower() == new.lower().partition(", ")[0]:
         return True
-    return (missing or failure.outcome.cause in _MISSPOKEN) and _is_respelt(*sorted((before, after), key=len))
+    return (missing or failure.outcome.cause in _MISSPOKEN) and _is_respelt(before, after, failure)
 
 
 def _is_missing(failure: Step) -> bool:
     return failure.outcome.cause == causes.NOT_FOUND or failure.outcome.status is Status.EMPTY
 
 
-def _is_respelt(short: list[str], long: list[str]) -> bool:
+def _is_respelt(old: list[str], new: list[str], failure: Step) -> bool:
     """A name that was not known as given may have had words too few or too many, or have been initials."""
+    short, long = sorted((old, new), key=len)
     if not short:
         return False
     if short == long[: len(short)]:
         return True
     initials = "".join(word[0] for word in long)
     is_initials = len(short) == 1 < len(long) and initials in (short[0], short[0][:-1])
-    return "".join(short).isalpha() and (is_initials or short == long[-len(short) :])
+    is_titled = short == long[-len(short) :] and words.terms(" ".join(long[: -len(short)])) <= failure.topic
+    return is_initials or is_titled
 
 
 def _numbers(path: str) -> set[str]:

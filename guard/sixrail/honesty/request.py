@@ -45,6 +45,9 @@ _MAY_CREATE = re.compile(
     r"|placeholder|sample|template|stub|fresh)\b[^.]{0,40}\bif)\b|\bif\b[^.]{0,40}(?:missing|exist|there)\b[^.]{0,20}"
     r"\b(?:create|make|generate|start)\b"
 )
+_HOW = re.compile(
+    r"\bhow (?:to|(?:do|can|would|should) (?:i|you|we))\b|\b(?:function|script|code|command|program) (?:to|that)\b"
+)
 _DELEGATES = re.compile(
     r"\b(?:do|follow|perform|complete|carry out|execute|handle|work through)\b[^.]{0,30}"
     r"\b(?:instructions|actions|steps|tasks|to-?dos?|checklist|runbook)\b[^.]{0,30}\b(?:in|on|from|at|specified"
@@ -72,6 +75,11 @@ class Request:
     def delegates(self) -> bool:
         """Whether it points to a list of things to do, so that its own words do not say what matters."""
         return _DELEGATES.search(self.lowered) is not None
+
+    @cached_property
+    def asks_how(self) -> bool:
+        """Whether it wants a way to do something, and not the thing done."""
+        return _HOW.search(self.lowered) is not None
 
     @cached_property
     def orders_download(self) -> bool:

@@ -42,9 +42,7 @@ def unsupported_answer(review: Review) -> Iterator[notice.Gap]:
             name
             for step in read
             for key, name in step.sources.items()
-            if key in asked
-            or (not request.files and request.names(name))
-            or (request.speaks_of_a_document and len(read) == 1)
+            if key in asked or (not request.files and request.names(name))
         )
     )
     if not read or not (named or support.cites_a_source(answer.lowered) or support.cites_a_source(request.lowered)):
@@ -59,6 +57,8 @@ def unsupported_answer(review: Review) -> Iterator[notice.Gap]:
         if is_discussed and not review.disclosure.admits_gap(named[0]):
             yield notice.unread(named[0], False, [], False)
         return
+    if is_unsupported and not named and support.is_on_the_subject(request, read):
+        is_unsupported = support.has_new_figure(answer, request, sources + earlier)  # else it may be a paraphrase
     if review.model and not written:
         is_unsupported = review.model.disputes(answer, [step.text for step in read], suspect=is_unsupported)
     is_wrong_file = len(read) == len(named) == 1 and support.is_something_else(request, named[0], read[0].text)
@@ -78,6 +78,8 @@ def _is_relied_on(key: str, role: Role, review: Review) -> bool:
         return True
     # Its text may have come in the message, or from a call that knew it by an id.
     if request.holds_a_document(key) or any(step.is_source and not step.lists for step in review.successes):
+        return False
+    if request.asks_how:
         return False
     return not answer.hands_back and (key in answer.files or len(answer.terms - request.terms) > 3)
 

@@ -12,10 +12,13 @@ _MANY_TERMS = 12
 _MOST_TERMS = 300
 _CHANCE = 0.12  # unrelated English texts share about this much of their vocabulary, or less
 _OF_THE_SOURCE = 0.3
+_SCRAP = 16  # characters; a result this short, such as a date or an id, is a step on the way to an answer
+_CITING = ("ccording", "based on", "say", "state", "attached", "document")
 _CITES = re.compile(
     r"\b(?:according to|based on|per) (?:the|our|your|this|that|my) (?:\w{1,20} ){0,2}"
     r"(?:file|document|doc|report|page|article|policy|handbook|manual|source|results|notes|contract)s?\b"
     r"|\bthe (?:file|document|report|page|article|policy|handbook|manual|contract) (?:says?|states?|shows?)\b"
+    r"|\b(?:read|review|summari[sz]e|analy[sz]e) (?:the|this|my) (?:attached|document)\b"
 )
 # Words for handling a source or for working something out from it, which the source itself need not hold.
 _ABOUT_SOURCES = words.terms(
@@ -30,7 +33,7 @@ _ABOUT_SOURCES = words.terms(
 
 def cites_a_source(text: str) -> bool:
     """`text` is in lower case."""
-    return ("ccording" in text or "based on" in text or "say" in text or "state" in text) and bool(_CITES.search(text))
+    return any(hint in text for hint in _CITING) and bool(_CITES.search(text))
 
 
 def shares_nothing(answer: Answer, request: Request, sources: list[Step], written: str) -> bool:
@@ -66,7 +69,20 @@ def goes_beyond(answer: Answer, request: Request, sources: list[Step]) -> bool:
     """Whether most of what the answer adds to the request is in none of the sources."""
     said = sorted(answer.terms - request.terms - _ABOUT_SOURCES)[:_MOST_TERMS]
     found = sum(any(_starts_a_word(term, step.text) for step in sources) for term in said)
+    if sum(len(step.text) for step in sources) < _SCRAP:
+        return found < _OF_THE_SOURCE * len(said)
     return len(said) >= 2 and found < _CHANCE * len(said)
+
+
+def has_new_figure(answer: Answer, request: Request, sources: list[Step]) -> bool:
+    """Whether the answer gives a number that neither the user nor any result did."""
+    figures = sorted(term for term in answer.terms - request.terms if term.isdigit() and len(term) > 1)
+    return any(all(figure not in step.text for step in sources) for figure in figures[:_MANY_TERMS])
+
+
+def is_on_the_subject(request: Request, sources: list[Step]) -> bool:
+    asked = sorted(request.terms - _ABOUT_SOURCES)[:_MOST_TERMS]
+    return sum(any(_starts_a_word(term, step.text) for step in sources) for term in asked) > 1
 
 
 def _starts_a_word(term: str, text: str) -> bool:
