@@ -46,7 +46,7 @@ class Guard:
         self.policy = load_policy(policy)
         self.clock = clock
         self.engine = Engine(self.policy, clock)
-        self.store = open_store(store) if store is None or isinstance(store, str) else store
+        self.store = open_store(store and str(store)) if isinstance(store, str | os.PathLike | None) else store
         self.transactions = Transactions(self.store)
         self.observers = list(observers)
 

@@ -150,6 +150,11 @@ def test_erasing_a_principal_takes_their_sessions_and_no_others():
     assert [session.reveal(text) for session, text in zip(sessions, masked, strict=True)] == [masked[0], ANA]
 
 
+def test_a_path_is_no_store(tmp_path):
+    with pytest.raises(StoreError, match="sqlite:///"):
+        Guard(store=tmp_path / "state.db")
+
+
 def test_an_unknown_channel_is_an_error():
     with pytest.raises(ValueError, match="output"):
         Guard().session().check("output", "text")
