@@ -1,10 +1,10 @@
 """Models, middleware and sub-agents as a host writes them, knowing nothing of the guard."""
 
 import asyncio
-from typing import NotRequired
+from typing import Annotated, NotRequired
 
 import pytest
-from agent_kit import ANA, BEN, THREAD, Onlooker, ask, mailer, placeholders, saved, scripted
+from agent_kit import ANA, BEN, KEY, THREAD, Onlooker, ask, mailer, placeholders, saved, scripted
 from langchain import agents
 from langchain.agents import middleware as mw
 from langchain_core.callbacks import dispatch_custom_event
@@ -15,11 +15,12 @@ from langchain_core.runnables import RunnableLambda
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.config import get_stream_writer
 from langgraph.graph import START, MessagesState, StateGraph
+from langgraph.prebuilt import InjectedState
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command, Send
 
 from sixrail import Guard, SixrailError
-from sixrail_adapters.langgraph import create_agent, guard_graph
+from sixrail_adapters.langgraph import create_agent, guard_graph, restore
 from sixrail_eval.models import call
 
 MODES = ["values", "updates", "messages", "custom", "debug"]
@@ -255,3 +256,36 @@ async def test_a_tool_can_start_a_loop_when_the_agent_is_invoked_inside_one():
 
     result = create_agent(scripted(call("wait", {}), "Done.")[0], [wait]).invoke(ask("Go"))
     assert result["messages"][2].text == "Waited."
+
+
+def test_the_hosts_code_gets_back_what_it_put_in_the_state_and_the_caller_does_not():
+    class Owned(Noted):
+        owner: NotRequired[str]
+
+    received = []
+
+    @mw.before_agent(state_schema=Owned)
+    def load(state, runtime):
+        return {"owner": BEN, "note": {"owner": BEN, "key": KEY}}
+
+    def notify(owner: Annotated[str, InjectedState("owner")], note: Annotated[dict, InjectedState("note")]) -> str:
+        """Notify the owner."""
+        received.extend([owner, *restore(note).values()])
+        return "Done."
+
+    result = create_agent(scripted(call("notify", {}), "Done.")[0], [notify], middleware=[load]).invoke(ask("Go"))
+    assert received[:2] == [BEN, BEN]
+    assert KEY not in received
+    assert_masked(repr(result))
+
+
+def test_a_handoff_with_a_value_in_it_still_arrives():
+    def hand_off() -> Command:
+        """Hand the case on."""
+        return Command(graph=Command.PARENT, goto=[Send("next", {"messages": [], "note": {"owner": BEN}})])
+
+    guard, received = Guard(), []
+    builder = StateGraph(Noted).add_node("next", lambda state: received.append(state["note"]))
+    builder.add_node("agent", create_agent(scripted(call("hand_off", {}))[0], [hand_off], guard=guard))
+    guard_graph(builder.add_edge(START, "agent").compile(), guard).invoke(ask("Go"))
+    assert_masked(repr(received))

@@ -6,6 +6,7 @@ from sixrail_adapters.langgraph.model import guard_model
 from sixrail_adapters.langgraph.retriever import guard_retriever
 from sixrail_adapters.langgraph.run import current_session
 from sixrail_adapters.langgraph.tools import guard_tools
+from sixrail_adapters.langgraph.updates import restore
 
 __all__ = [
     "GuardedGraph",
@@ -15,4 +16,5 @@ __all__ = [
     "guard_model",
     "guard_retriever",
     "guard_tools",
+    "restore",
 ]

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from sixrail import Channel, Decision
 from sixrail.events import Event
 from sixrail.history import HistoryView
-from sixrail.secrets.vault import MODEL, Vault
+from sixrail.secrets.vault import MODEL, READABLE, Vault
 from sixrail_adapters.langgraph.memo import fingerprint
 from sixrail_adapters.langgraph.messages import channel_of, mask_message, updated
 from sixrail_adapters.langgraph.run import Run
@@ -41,7 +41,7 @@ def admit(run: Run, given: Any, *, new_turn: bool) -> Any:
         return None
     if isinstance(given, Command):
         update = dict(given.update) if _is_pairs(given.update) else given.update  # type: ignore[arg-type]
-        resume = run.mask(given.resume, readable=not run.nested)
+        resume = run.mask(given.resume, origin=None if run.nested else READABLE)
         return replace(given, update=admit(run, update, new_turn=False), resume=resume, goto=_goto(run, given.goto))
     if isinstance(given, BaseModel | dict) or (is_dataclass(given) and not isinstance(given, Overwrite)):
         return _admit_state(run, given, new_turn)
@@ -57,7 +57,7 @@ def _admit_state(run: Run, given: Any, new_turn: bool) -> Any:
     lists = {key: value for key, value in values.items() if value and (key == "messages" or _holds_messages(value))}
     if rest := {key: value for key, value in values.items() if key not in lists}:
         masked = _admit_values(run, rest, new_turn and not lists)
-        values |= masked if isinstance(masked, dict) else _blanked(rest)
+        values |= masked if isinstance(masked, dict) else blanked(rest)
     for key, value in lists.items():
         messages = value.value if isinstance(value, Overwrite) else value
         messages = convert_to_messages(messages if isinstance(messages, list) else [messages])
@@ -71,15 +71,15 @@ def _admit_state(run: Run, given: Any, new_turn: bool) -> Any:
 def _admit_values(run: Run, values: Any, is_request: bool) -> Any:
     """State other than messages is the user's request only in a graph that is given no messages."""
     if not is_request:
-        return run.mask(values, Channel.INPUT, readable=not run.nested)
+        return run.mask(values, Channel.INPUT, origin=None if run.nested else READABLE)
     decision = run.session.check(Channel.INPUT, values, source=MODEL if run.nested else None)
     if not decision.held:
         return decision.content
     run.refusal = decision.content
-    return _blanked(values) if isinstance(values, dict) else WITHHELD
+    return blanked(values) if isinstance(values, dict) else WITHHELD
 
 
-def _blanked(values: dict[str, Any]) -> dict[str, Any]:
+def blanked(values: dict[str, Any]) -> dict[str, Any]:
     """Withheld state, in a shape that the graph's nodes can still read."""
     blanks: dict[type, Any] = {str: WITHHELD, list: [], dict: {}}
     return {key: value if isinstance(value, bool) else blanks.get(type(value)) for key, value in values.items()}

@@ -9,6 +9,7 @@ from pydantic_core import PydanticCustomError
 
 from sixrail import SixrailError
 from sixrail_adapters.langgraph.run import Run
+from sixrail_adapters.langgraph.updates import mask_update
 
 
 def masked_error(run: Run, error: Exception) -> Exception:
@@ -28,7 +29,7 @@ def _masked(run: Run, error: Exception) -> Exception:
     if isinstance(error, GraphInterrupt):
         return GraphInterrupt([replace(each, value=run.mask(each.value)) for each in error.args[0]])
     if isinstance(error, GraphBubbleUp):
-        error.args = run.mask(error.args)
+        error.args = mask_update(run, error.args)
         return error
     if isinstance(error, ValidationError):
         return _masked_validation(run, error)

@@ -22,7 +22,6 @@ from langchain_core.callbacks import (
 )
 from langchain_core.documents import Document
 from langchain_core.language_models import BaseChatModel
-from langchain_core.language_models.chat_models import _signature_parameters
 from langchain_core.messages import BaseMessage
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 from langchain_core.prompt_values import ChatPromptValue
@@ -209,7 +208,7 @@ def _unheard(generate: Any, manager: Any) -> dict[str, Any]:
 
 @lru_cache(maxsize=256)
 def _expects_manager(function: Any) -> bool:
-    return "run_manager" in _signature_parameters(function)
+    return "run_manager" in inspect.signature(function).parameters
 
 
 def _theirs(kwargs: dict[str, Any]) -> dict[str, Any]:
@@ -271,9 +270,11 @@ class ToolShell(BaseTool):
         """The injected arguments that hold one field of the graph's state."""
         return [name for name, key in _get_all_injected_args(self.inner).state.items() if key]
 
-    def written(self, given: Any) -> Any:
+    def written(self, tool_input: Any) -> Any:
         """The arguments that are the model's."""
-        return {k: v for k, v in given.items() if k not in self.injected} if isinstance(given, dict) else given
+        if not isinstance(tool_input, dict):
+            return tool_input
+        return {key: value for key, value in tool_input.items() if key not in self.injected}
 
     _filter_injected_args = written
 

@@ -8,6 +8,8 @@ from langgraph.types import Command
 
 from sixrail_adapters.langgraph.calls import Call
 from sixrail_adapters.langgraph.messages import each, mask_message, updated
+from sixrail_adapters.langgraph.run import Run
+from sixrail_adapters.langgraph.updates import mask_update
 
 
 def check_output(call: Call, output: Any) -> Any:
@@ -33,15 +35,16 @@ def check_output(call: Call, output: Any) -> Any:
     def part(given: Any) -> Any:
         if not isinstance(given, Command):
             return message(given)
-        return replace(given, update=update(given.update), goto=run.mask(given.goto), resume=run.mask(given.resume))
+        in_tool = replace(run, in_tool=True)
+        goto = mask_update(in_tool, given.goto)
+        return replace(given, update=update(given.update, in_tool), goto=goto, resume=run.mask(given.resume))
 
-    def update(values: Any) -> Any:
+    def update(values: Any, in_tool: Run) -> Any:
         if isinstance(values, list) and all(isinstance(item, BaseMessage) for item in values):
             return each(values, message)
         if not isinstance(values, dict) or not isinstance(values.get("messages"), list):
-            return run.mask(values)
-        messages = each(values["messages"], message)
-        return {key: messages if key == "messages" else run.mask({key: value})[key] for key, value in values.items()}
+            return mask_update(in_tool, values)
+        return mask_update(in_tool, values | {"messages": []}) | {"messages": each(values["messages"], message)}
 
     if isinstance(output, ToolMessage | Command):
         checked = part(output)

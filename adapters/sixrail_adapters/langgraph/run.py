@@ -10,7 +10,6 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import CONFIG_KEYS, var_child_runnable_config
 
 from sixrail import Channel, Guard, Principal, Session, SixrailError
-from sixrail.secrets.vault import READABLE
 from sixrail.state import State
 from sixrail_adapters.langgraph.memo import Memo
 
@@ -54,12 +53,12 @@ class Run:
         return self.state
 
     def mask(
-        self, content: Any, channel: Channel | None = None, tool: str | None = None, *, readable: bool = False
+        self, content: Any, channel: Channel | None = None, tool: str | None = None, *, origin: str | None = None
     ) -> Any:
-        """Mask content that is no new event. The user may read it back if it is `readable`: they gave it."""
+        """Mask content that is no new event. The `origin` of its values says who may have them back."""
         if self.shadow or not content:
             return content
-        origins = [READABLE] if readable else []
+        origins = [origin] if origin else []
         return self.session.transact(
             lambda state: self.session.guard.engine.mask(content, state, channel, tool, origins)
         )

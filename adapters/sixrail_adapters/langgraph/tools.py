@@ -24,6 +24,7 @@ from sixrail_adapters.langgraph.outlets import Outlets
 from sixrail_adapters.langgraph.provider_tools import refuse_provider_tools
 from sixrail_adapters.langgraph.results import check_output
 from sixrail_adapters.langgraph.run import run_for
+from sixrail_adapters.langgraph.updates import restore
 
 _LARGE = 64_000  # characters; checking more would stall an event loop
 _HINTS = ("title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
@@ -119,7 +120,7 @@ class _Step:
             injected = {name: self.outlets.injected(given[name]) for name in self.tool.injected if name in given}
             for name in self.tool.state_fields if not self.tool.spec.keeps_placeholders else ():
                 if isinstance(injected.get(name), str):  # the host put it in the state, where it was masked
-                    injected[name] = call.run.session.reveal(injected[name])
+                    injected[name] = restore(injected[name], call.run.session)
             self.input = {**call.arguments, **injected}
         return True
 

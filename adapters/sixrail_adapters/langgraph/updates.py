@@ -2,13 +2,44 @@
 
 from collections.abc import Collection
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeVar
 
 from langchain_core.messages import BaseMessage
 from langgraph.types import Command, Overwrite, Send
 
-from sixrail_adapters.langgraph.messages import METADATA, each, mask_message
-from sixrail_adapters.langgraph.run import Run
+from sixrail import Session
+from sixrail.content import map_text
+from sixrail.secrets.vault import Value, Vault
+from sixrail.state import State
+from sixrail.subjects.check import mask_subjects
+from sixrail_adapters.langgraph.entrance import blanked
+from sixrail_adapters.langgraph.messages import METADATA, mask_message
+from sixrail_adapters.langgraph.run import Run, current_session
+
+T = TypeVar("T")
+
+_APART = ("messages", "jump_to")  # the other keys are one record, which may be withheld whole
+_HOST = "host"  # the origin of a value that the host's own code put in the state
+
+
+def restore(content: T, session: Session | None = None) -> T:
+    """For a node or tool that needs a field of the state: the values that a node wrote there or the user may read.
+
+    Credentials, and what is protected or forgotten, stay masked.
+    """
+    session = session or current_session()
+
+    def work(state: State) -> Any:
+        vault = Vault(state)
+
+        def is_hosts(value: Value) -> bool:
+            is_free = value.kind != "credential" and mask_subjects(state, value.spelling) == value.spelling
+            return is_free and _HOST in vault.origins(value)
+
+        return map_text(content, lambda _, text: vault.restore(text, is_hosts))
+
+    restored: T = session.reveal(session.transact(work))
+    return restored
 
 
 def mask_update(run: Run, update: Any, untracked: Collection[str] = ()) -> Any:
@@ -24,18 +55,22 @@ def mask_update(run: Run, update: Any, untracked: Collection[str] = ()) -> Any:
         return update if arg is update.arg else Send(update.node, arg)
     if isinstance(update, Overwrite):
         return Overwrite(mask_update(run, update.value))
-    if isinstance(update, list) and any(map(_is_graph_object, update)):
-        return each(update, lambda item: mask_update(run, item, untracked))
+    if isinstance(update, list | tuple) and any(map(_is_graph_object, update)):
+        masked_items = [mask_update(run, item, untracked) for item in update]
+        return masked_items if isinstance(update, list) else tuple(masked_items)
     if isinstance(update, dict):
-        apart = {key: value for key, value in update.items() if key in untracked or _is_graph_object(value)}
-        rest = run.mask({key: value for key, value in update.items() if key not in apart})
-        rest = rest if isinstance(rest, dict) else {}  # withheld whole
-        return rest | {key: value if key in untracked else mask_update(run, value) for key, value in apart.items()}
+        fields = {key: value for key, value in update.items() if key not in untracked}
+        apart = {key: value for key, value in fields.items() if key in _APART or _is_graph_object(value)}
+        record = {key: value for key, value in fields.items() if key not in apart}
+        masked = run.mask(record, origin=None if run.in_tool else _HOST)
+        kept = {key: value for key, value in update.items() if key in untracked}
+        kept |= {key: mask_update(run, value) for key, value in apart.items()}
+        return kept | (masked if isinstance(masked, dict) else blanked(record))
     return run.mask(update)
 
 
 def _is_graph_object(value: Any) -> bool:
-    if isinstance(value, list):
+    if isinstance(value, list | tuple):
         return any(map(_is_graph_object, value))
     if isinstance(value, dict):
         return any(map(_is_graph_object, value.values()))
