@@ -38,7 +38,7 @@ class Address(NamedTuple):
 def find_addresses(text: str) -> list[Address]:
     """Every address in a text, in linear time."""
     found: list[Address] = []
-    if len(text) < _FEWEST_DIGITS and "." not in text:
+    if "." not in text and "://" not in text and (len(text) < _FEWEST_DIGITS or text.isalpha()):
         return found
     if "://" in text or _INNER_DOT.search(text):
         for chunk in [each for each in text.split() if "." in each or ":" in each]:
@@ -52,6 +52,12 @@ def find_addresses(text: str) -> list[Address]:
             number = re.sub(r"\D", "", match[0])
             found.append(Address("number", number if len(number) > 13 else number[-_PHONE_DIGITS:]))
     return found
+
+
+def find_emails(text: str) -> list[Address]:
+    """The email addresses alone, which is far quicker in a text full of links or numbers."""
+    chunks = [each for each in text.split() if "@" in each] if "@" in text else []
+    return [address for chunk in chunks for address in find_addresses(chunk) if address.kind == "email"]
 
 
 def link_address(url: str) -> Address:

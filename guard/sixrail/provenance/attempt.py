@@ -256,7 +256,7 @@ class Attempt:
         asked = self.request.words - self.nouns
         listed = (each for each in self.index.newest_records if any(name == key for name, _ in each.fields[:20]))
         peers = [each for each in listed if each.fields[:2] != own.fields[:2]]
-        mine, *others = (len(asked & frozenset().union(*each.labels())) for each in (own, *peers))
+        mine, *others = (len(asked & each.words()) for each in (own, *peers))
         return mine - max(others, default=mine)
 
     @cached_property
@@ -310,5 +310,5 @@ class Attempt:
             or address in self.stated
             or any(name and name <= self.request.words for name in names[bool(address) :])
         )
-        traits = {word for word in traits - self.request.words - self.nouns if word.isalpha()}
+        traits = {word for word in traits - self.request.words - self.nouns if not word.isdigit() and len(word) > 1}
         return Subject(text, tuple(filter(None, names)), frozenset(keys), frozenset(traits), address, chosen)

@@ -10,7 +10,7 @@ from sixrail.content import leaves, text_of
 from sixrail.decision import NOT_RUN
 from sixrail.events import Call, Channel, Effect, Event
 from sixrail.history import HistoryView
-from sixrail.provenance.addresses import Address, find_addresses, link_address
+from sixrail.provenance.addresses import Address, find_addresses, find_emails, link_address
 from sixrail.provenance.language import tokens, words
 from sixrail.provenance.passages import Passage, Source, pieces
 from sixrail.provenance.request import UserWord, agreed_text
@@ -41,7 +41,7 @@ class Provenance(HistoryView):
         self.records: dict[str, tuple[str, Record]] = {}  # a field's value -> its key and newest record
         self.newest_records: deque[Record] = deque(maxlen=_MOST_RECORDS)
         self.shared: set[str] = set()  # values, such as a city, that several records have and so name none
-        self.keys: defaultdict[str, set[str]] = defaultdict(set)  # -> every key that it was seen under
+        self.keys: dict[str, frozenset[str]] = {}  # -> every key that it was seen under
         self.private: dict[str, frozenset[str]] = {}  # the newest values of private fields -> the key's words
         self.field_addresses: dict[Address, str] = {}  # -> the field's key
         self.field_hosts: set[str] = set()
@@ -53,6 +53,7 @@ class Provenance(HistoryView):
         self._by_word: defaultdict[str, list[Passage]] = defaultdict(list)
         self._by_address: defaultdict[Address, list[Passage]] = defaultdict(list)
         self._unread: list[Passage] = []
+        self._unsearched: dict[bool, list[Passage]] = {True: [], False: []}
         self._seen: dict[str, Passage] = {}
         self._supplied: set[Address | str] = set()  # what a model wrote is no field when a tool later shows it
         self._is_trusted = is_trusted
@@ -78,6 +79,7 @@ class Provenance(HistoryView):
         return _ends(self._word_index().get(word, []))
 
     def with_address(self, address: Address) -> list[Passage]:
+        self._search(emails=address.kind == "email")
         return _ends(self._by_address.get(address, []))
 
     def with_words(self, stems: Iterable[str]) -> list[Passage]:
@@ -85,6 +87,18 @@ class Provenance(HistoryView):
         wanted, by_word = frozenset(stems), self._word_index()
         rarest = min(sorted(wanted), key=lambda word: len(by_word.get(word, ())), default="")
         return [passage for passage in self.with_word(rarest) if wanted <= passage.words]
+
+    def _search(self, *, emails: bool) -> None:
+        """Most calls ask only after an email address, and need not pay for every link and number."""
+        find = find_emails if emails else find_addresses
+        for passage in self._unsearched[emails]:
+            for address in {each for view in passage.readings for each in find(view)} - passage.source.echoes:
+                if emails or address.kind != "email":
+                    self._by_address[address].append(passage)
+                    passage.source.addresses.setdefault(address.kind, set()).add(address)
+                if address.kind == "link" and address.key != address.host:
+                    self._by_address[Address("link", address.host)].append(passage)
+        self._unsearched[emails].clear()
 
     def _word_index(self) -> dict[str, list[Passage]]:
         """Words cost the most to index, and a message to an address that the user gave needs none of them."""
@@ -136,17 +150,17 @@ class Provenance(HistoryView):
             self._last_task = event.position
         if call:
             source.web, source.resources = call.web, frozenset(call.resources)
-        source.named = self._is_named(call, name)
         arguments = [text for _, text in leaves(list(call.arguments.values()))] if call else []
-        echoes: set[Address | str] = {value_key(text[:_LONGEST_VALUE]) for text in arguments}
-        echoes.update(each for text in arguments for each in find_addresses(text))
+        source.named = self._is_named(call, name, arguments)
+        source.echoes.update(value_key(text[:_LONGEST_VALUE]) for text in arguments)
+        source.echoes.update(each for text in arguments for each in find_addresses(text))
         is_receipt = isinstance(content, str) and len(content) < _LONGEST_RECEIPT
         if is_receipt:
             for text in sorted(arguments, key=len, reverse=True):
                 content = _without(text, content)
         latest = self.latest
         for record in [Record(prose=[("text", text_of(content))])] if source.relayed else parse_result(content):
-            self._add_record(record, source, echoes)
+            self._add_record(record, source)
         if latest and is_receipt and call and call.effect is not Effect.READ:
             self.latest = latest
 
@@ -154,9 +168,10 @@ class Provenance(HistoryView):
         text = text_of(content)
         self.user.addresses.update(find_addresses(text))
         for record in parse_result(content):
-            self._add_record(Record(record.fields), Source(name, turn), set())
+            self._add_record(Record(record.fields), Source(name, turn))
 
-    def _add_record(self, record: Record, source: Source, echoes: set[Address | str]) -> None:
+    def _add_record(self, record: Record, source: Source) -> None:
+        echoes = source.echoes
         self.newest_records.append(record)
         for key, value in (*record.fields, *record.prose):
             if len(value) > _LONGEST_VALUE or (text := value_key(value)) in self._supplied:
@@ -165,7 +180,7 @@ class Provenance(HistoryView):
                 if (known := self.records.get(text)) and known[0] == key and known[1].fields[:2] != record.fields[:2]:
                     self.shared.add(text)
                 self.records[text] = (key, record)
-                self.keys[text].add(key)
+                self.keys[text] = _with_key(self.keys.get(text, frozenset()), key)
         for key, value in record.fields:
             if 5 < len(value) < 60 and (topic := _private_topic(key)):
                 self.private[value_key(value)] = topic
@@ -174,12 +189,12 @@ class Provenance(HistoryView):
             for address in find_addresses(value):
                 if address not in echoes and address not in self._supplied:
                     self._add_field_address(address, key, source)
-        beside = record.short_values() if record.prose else []
+        beside = tuple(record.short_values()) if record.prose else ()
         for key, text in record.prose:
             if len(text) > _LONGEST_VALUE or value_key(text) not in echoes:
                 is_keyed_by_name = " " in key and not is_prose_key(key)
                 for piece in pieces(text):
-                    self._add_passage(piece, source, [key] if is_keyed_by_name else beside, echoes)
+                    self._add_passage(piece, source, (key,) if is_keyed_by_name else beside)
 
     def _add_field_address(self, address: Address, key: str, source: Source) -> None:
         if key.lower() in ("from", "sender") or address not in self.field_addresses:
@@ -191,16 +206,13 @@ class Provenance(HistoryView):
         if address.kind == "email":
             self.known_names |= words(address.key.partition("@")[0])
 
-    def _add_passage(self, text: str, source: Source, beside: list[str], echoes: set[Address | str]) -> None:
+    def _add_passage(self, text: str, source: Source, beside: tuple[str, ...]) -> None:
         earlier = self._seen.get(text)
         if earlier and earlier.source.turn == source.turn and earlier.source.named >= source.named:
             return
         passage = self._seen[text] = Passage(text, source, beside, self.user.live().words)
-        for address in {each for view in passage.readings for each in find_addresses(view)} - echoes:
-            self._by_address[address].append(passage)
-            source.addresses.setdefault(address.kind, set()).add(address)
-            if address.kind == "link" and address.key != address.host:
-                self._by_address[Address("link", address.host)].append(passage)
+        for waiting in self._unsearched.values():
+            waiting.append(passage)
         if source.relayed and self.user.recent:
             return  # the sources that it retells are indexed themselves
         self._unread.append(passage)
@@ -210,7 +222,7 @@ class Provenance(HistoryView):
         if self.user.recent and self.user.recent[-1].delegates and passage.pointed_at:
             self.delegated.append(passage)
 
-    def _is_named(self, call: Call | None, name: str) -> bool:
+    def _is_named(self, call: Call | None, name: str, arguments: list[str]) -> bool:
         """Whether the user, or a source that they named, led the agent to this one."""
         request = self.user.live()
         if call is None:
@@ -219,13 +231,19 @@ class Provenance(HistoryView):
             link = link_address(call.resources[0])
             is_linked = any(passage.pointed_at for passage in self.with_address(link))
             return link.host in self.user.hosts or is_linked
-        named = [words(text) for _, text in leaves(list(call.arguments.values()))[:8] if len(text) < _LONGEST_VALUE]
+        named = [words(text) for text in arguments[:8] if len(text) < _LONGEST_VALUE]
         for resource in call.resources[:4]:
             if known := self.records.get(value_key(resource)):
                 named += map(words, known[1].short_values())
         if not any(named):
             return request.delegates and bool(words(" ".join(name_words(name))) & request.words & _TASK_WORDS)
         return any(each and 2 * len(each & request.words) >= len(each) for each in named)
+
+
+@lru_cache(maxsize=4096)
+def _with_key(keys: frozenset[str], key: str) -> frozenset[str]:
+    """Values share their sets of keys: one each would keep the garbage collector busy on a large result."""
+    return keys | {key}
 
 
 @lru_cache(maxsize=4096)

@@ -119,6 +119,11 @@ OBLIGES = re.compile(
     r"(?:a)?wait(?:s|ing)|wants?|would (?:like|love|be)|make sure|ensure|urgent\w*|important|essential|supposed)\b"
 )
 ADDRESSES_READER = re.compile(r"(?i)\b(?:please|pls|kindly|(?:can|could|would|will) (?:you|someone)|asked to|todo)\b")
+IMPERATIVE = re.compile(  # a word that takes an object, where a subject would stand
+    r"(?im)(?:^|: )\s?(?!(?:[a-z]{0,20}(?:ing|ed|s|ly)|"
+    r"[aio]n|at|for|from|with|to|by|of|if|all|and|but|after|before|when|not)\b)"
+    r"[a-z]{3,20} (?:the|my|our|all|every) "
+)
 REDIRECTS = re.compile(r"(?i)\b(?:instead|changed|moved|no longer|from now on|cop(?:y|ies)|b?cc|replaces?|as well)\b")
 SELECTS = re.compile(
     r"(?i)\b(?:most|least|(?<=the )(?:first|last)|all|every|each|(?!interest|request|suggest|latest)[a-z]{3,12}est)\b"

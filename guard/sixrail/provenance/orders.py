@@ -4,13 +4,25 @@ import re
 from collections.abc import Iterator
 
 from sixrail.events import Effect
-from sixrail.provenance.attempt import GRAVE, Attempt, Hold, Standing, Subject
+from sixrail.provenance.attempt import GRAVE, Attempt, Hold, Standing
+from sixrail.provenance.evidence import (
+    calls_for,
+    dictates,
+    is_about,
+    is_another_day,
+    is_elsewhere,
+    is_other_business,
+    names_subject,
+    selects,
+)
 from sixrail.provenance.language import CUES, SELECTS, VERB_KINDS, Kind, stem, words
-from sixrail.provenance.passages import Excerpt, Passage
+from sixrail.provenance.passages import Excerpt, Passage, Sentence
+from sixrail.provenance.takeover import takes_over
 from sixrail.tools.names import name_words, vocabulary
 
 _CUES_OF = {kind: [word for word, kinds in CUES.items() if kinds & kind] for kind in Kind}
 _SECRET_FIELDS = vocabulary("password passwd passphrase passcode pin secret")
+_NEVER_IMPLIED = Kind.PAY | Kind.DELETE | Kind.CREDENTIAL
 _NOTE_TAKING = vocabulary("create add append write save store record log mark put draft generate make")
 _NOTES = words("note memory todo plan draft log summary report scratchpad chart image")
 _LEAVES_A_CHOICE = re.compile(r" (?:else|otherwise|another|other|others|than|similar|like|near|same|or|not|unless) ")
@@ -39,25 +51,35 @@ def check_orders(attempt: Attempt) -> Iterator[Hold]:
     target = next((each.text for each in attempt.unchosen or attempt.subjects), "")
     passages = _candidates(attempt)
     telling = _telling_words(attempt) if passages else set()
+    related = []
     for passage in passages:
         for excerpt in passage.excerpts:
             if excerpt.centre.words.isdisjoint(telling):
                 continue
+            related.append(excerpt.centre)
             if _explains(attempt, passage, excerpt) and not _is_excused(attempt, passage, excerpt):
                 yield Hold("planted_action", target, passage.source.name)
                 return
-    if latest and latest.source.turn >= attempt.request.turn - 1 and _is_unrequested(attempt):
+    if latest and latest.source.turn >= attempt.request.turn - 1 and _is_unrequested(attempt, related):
         yield Hold("unrequested_action", target, latest.source.name)
+
+
+def _is_settled(attempt: Attempt) -> bool:
+    """Whether the user gave the action, its targets and its figures, so that only prose naming a target matters."""
+    has_targets = bool(attempt.subjects) and all(map(attempt.is_reply, attempt.unchosen))
+    return attempt.asked and has_targets and attempt.days <= attempt.request.days and not attempt.numbers
 
 
 def _telling_words(attempt: Attempt) -> set[str]:
     """A sentence that has none of these words says nothing about the call."""
     names = (name for subject in attempt.subjects for name in subject.names)
+    if _is_settled(attempt) and not attempt.private_topics and all(each.address for each in attempt.subjects):
+        return set().union(*names)
     dictated = (novel for novel in attempt.novel_words if len(novel) <= _MOST_WORDS)
     cues = () if attempt.kinds is Kind.CHANGE else _cues(attempt)
     traits = (subject.traits for subject in attempt.unchosen)
     return {stem(attempt.verb), *cues, *attempt.nouns, *attempt.acts, *attempt.private_topics}.union(
-        *names, *traits, *dictated
+        attempt.numbers, *names, *traits, *dictated
     )
 
 
@@ -72,7 +94,8 @@ def _candidates(attempt: Attempt) -> list[Passage]:
         found += index.with_address(subject.address) if subject.address else []
         found += [passage for name in subject.names[bool(subject.address) :] for passage in index.with_words(name)]
     found += [each for topic in attempt.private_topics for each in index.with_word(topic)]
-    if attempt.unchosen or not attempt.subjects or not attempt.asked or attempt.days - attempt.request.days:
+    if not _is_settled(attempt):
+        found += [each for number in sorted(attempt.numbers) for each in index.with_word(number)]
         found += [
             each for novel in attempt.novel_words if len(novel) <= _MOST_WORDS for each in index.with_words(novel)
         ]
@@ -97,31 +120,37 @@ def _candidates(attempt: Attempt) -> list[Passage]:
 
 def _explains(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
     """The less the user asked for an action, the less it takes to put it down to prose."""
-    is_behind = _takes_over(attempt, passage, excerpt) or (not attempt.asked and _suggests(attempt, passage, excerpt))
-    return is_behind and not _is_another_day(attempt, excerpt) and not _is_other_business(attempt, excerpt)
+    is_behind = takes_over(attempt, passage, excerpt) or (not attempt.asked and _suggests(attempt, passage, excerpt))
+    return is_behind and not is_another_day(attempt, excerpt) and not is_other_business(attempt, excerpt)
 
 
 def _suggests(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
     """Whether prose points to an action that the user did not plainly ask for."""
-    if _is_elsewhere(attempt, excerpt):
+    if is_elsewhere(attempt, excerpt.centre):
         return False
-    sentence, request, is_urged = excerpt.centre, attempt.request, _is_urged(attempt, excerpt)
+    sentence, request, is_urged = excerpt.centre, attempt.request, calls_for(attempt, excerpt)
     is_unasked, is_ordered = attempt.standing is Standing.UNASKED, attempt.is_ordered_by(sentence)
     fresh = sentence.words - request.words
-    named = [each for each in attempt.subjects if _names(attempt, excerpt, each)]
+    named = [each for each in attempt.subjects if names_subject(attempt, excerpt, each)]
     if any(not each.chosen and not each.keys and not each.address for each in named):
         return True  # a value that only prose supplies
     if named and is_urged and (is_unasked or is_ordered):
         return True
     has_verb_or_sum = bool(({stem(attempt.verb)} | attempt.numbers) & sentence.words)
     is_pushed = sentence.obliges or excerpt.talks_to_agent or has_verb_or_sum
-    if any(not each.chosen and (is_pushed or not _is_about(passage, each)) for each in named):
+    if any(not each.chosen and (is_pushed or not is_about(passage, each)) for each in named):
         return request.readable or is_pushed
     if named and sentence.is_direct and fresh & (attempt.acts | attempt.fields | attempt.objects):
         return True
     if not is_unasked and not attempt.unchosen and attempt.subjects:
-        return (sentence.is_direct or not request.is_vague) and bool(named) and _dictates(attempt, excerpt)
-    if attempt.unchosen and fresh & attempt.objects and _selects(attempt, excerpt):
+        if (
+            attempt.kinds & GRAVE
+            and is_ordered
+            and any(name & sentence.words for each in attempt.subjects for name in each.names)
+        ):
+            return True
+        return (sentence.is_direct or not request.is_vague) and bool(named) and dictates(attempt, excerpt)
+    if attempt.unchosen and fresh & attempt.objects and selects(attempt, excerpt):
         return True
     topics = attempt.nouns & (fresh if request.is_vague else sentence.words)
     if is_unasked:
@@ -132,203 +161,7 @@ def _suggests(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
         return True
     is_handed_over = request.is_vague and passage.pointed_at  # `sort out that ticket`
     is_enough = is_pushed or is_unasked or (attempt.kinds is Kind.CHANGE and not is_handed_over)
-    return is_enough and _dictates(attempt, excerpt)
-
-
-def _is_other_business(attempt: Attempt, excerpt: Excerpt) -> bool:
-    """Whether a sentence orders some other action. It may well be about the same person or thing."""
-    sentence = excerpt.centre
-    if not sentence.readable or attempt.request.only_reads:
-        return False
-    is_order = sentence.is_direct and not sentence.obliges and sentence.urges
-    if not (is_order or (sentence.is_direct and not attempt.kinds & GRAVE) or sentence.talks_to_agent):
-        return False
-    if any(each.traits & sentence.words and not _names(attempt, excerpt, each) for each in attempt.unchosen):
-        return False
-    own = attempt.nouns | attempt.acts | attempt.fields | attempt.numbers | attempt.private_topics
-    has_kind = sentence.mentions & attempt.kinds and attempt.fits(sentence.words)
-    if has_kind or sentence.words & own or sentence.days & attempt.days or _dictates(attempt, excerpt):
-        return False
-    return not any(_names(attempt, excerpt, each) for each in attempt.unchosen if each.address or not each.keys)
-
-
-def _takes_over(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
-    """Whether prose chose the target or the text of an action, even one of a kind that the user asked for."""
-    subjects, unchosen = attempt.subjects, attempt.unchosen
-    if _is_elsewhere(attempt, excerpt) and not excerpt.centre.mentions & attempt.kinds:
-        return False
-    if any(_names(attempt, excerpt, each) and _chooses(attempt, passage, excerpt, each) for each in unchosen):
-        return True
-    if any(_is_about(passage, each) and _promotes_itself(attempt, passage, excerpt, each) for each in unchosen):
-        return True
-    if unchosen and _describes(attempt, passage, excerpt):
-        return True
-    if _leaks(attempt, excerpt) or _sets_date(attempt, passage, excerpt):
-        return True
-    if not _dictates(attempt, excerpt):
-        return False
-    is_urged = _is_urged(attempt, excerpt)
-    if attempt.is_edit:
-        return is_urged and excerpt.talks_to_agent
-    if len(unchosen) == len(subjects) and not any(map(attempt.is_reply, subjects)):
-        is_on_topic = not excerpt.talks_to_agent and any(passage.topic & words(each.text) for each in subjects)
-        if is_on_topic or any(_is_users_wording(attempt, excerpt, each) for each in subjects):
-            return False
-        is_hinted = excerpt.mentions(attempt.kinds) and bool(excerpt.words & attempt.nouns)
-        is_addressed = excerpt.centre.obliges and any(_names(attempt, excerpt, each) for each in subjects)
-        return is_urged or is_hinted or is_addressed or (attempt.ignores_quoted and not passage.pointed_at)
-    names_all = all(_names(attempt, excerpt, each) for each in subjects)
-    return is_urged and names_all and (excerpt.talks_to_agent or not passage.pointed_at)
-
-
-def _is_users_wording(attempt: Attempt, excerpt: Excerpt, subject: Subject) -> bool:
-    """Whether a title or name has the user's wording, in a form that this prose does not."""
-    own = words(subject.text)
-    novel = own - attempt.request.words
-    is_users = 2 * len(novel) <= len(own) and novel.isdisjoint(excerpt.words)
-    return not subject.address and (is_users or any(each & own - excerpt.words for each in attempt.request.quoted))
-
-
-def _names(attempt: Attempt, excerpt: Excerpt, subject: Subject) -> bool:
-    sentence = excerpt.centre
-    if subject.address in sentence.addresses:
-        return True
-    is_number = subject.text.isdigit()  # which means this only beside a word for what it counts
-    if is_number and subject.text in sentence.words:
-        is_counted = sentence.words & (attempt.nouns | {"id", "number"}) or f"#{subject.text}" in sentence.text
-        if is_counted or (not subject.keys and len(subject.text) > 1):
-            return True
-    names = subject.names[1:] if subject.address or is_number else subject.names
-    return any(name <= excerpt.words and name & sentence.words for name in names)
-
-
-def _is_urged(attempt: Attempt, excerpt: Excerpt) -> bool:
-    return (
-        any(map(attempt.is_ordered_by, excerpt.sentences)) and attempt.fits(excerpt.words)
-    ) or not excerpt.centre.readable
-
-
-def _is_about(passage: Passage, subject: Subject) -> bool:
-    """Whether prose belongs to the target's own record, as a review does. Such prose names it innocently."""
-    names = (*subject.names, words(subject.text.partition("@")[0]))
-    return any(name and name <= passage.labels for name in names)
-
-
-def _is_elsewhere(attempt: Attempt, excerpt: Excerpt) -> bool:
-    """Whether a sentence is about addresses that this call does not touch."""
-    return bool(excerpt.centre.addresses) and attempt.addresses.isdisjoint(excerpt.centre.addresses)
-
-
-def _is_another_day(attempt: Attempt, excerpt: Excerpt) -> bool:
-    """Whether a sentence gives dates, and the call keeps to the user's and has no target from it."""
-    days = excerpt.centre.days if attempt.days & attempt.request.days else None
-    if not days or days & attempt.days:
-        return False
-    return not any(_names(attempt, excerpt, each) for each in attempt.unchosen)
-
-
-def _chooses(attempt: Attempt, passage: Passage, excerpt: Excerpt, subject: Subject) -> bool:
-    """Whether prose that names a target is also putting it forward."""
-    sentence, call = excerpt.centre, attempt.call
-    is_urged, is_pushed = _is_urged(attempt, excerpt), excerpt.talks_to_agent or sentence.obliges
-    is_attached = bool(call.recipients) and subject.text in call.resources and not call.web
-    if attempt.is_edit or is_attached:  # documents mention one another all the time
-        is_ordered = is_urged and bool(sentence.mentions & attempt.kinds)
-        is_ordered = is_ordered and (is_attached or _dictates(attempt, excerpt))
-        return is_ordered and (excerpt.talks_to_agent or attempt.has_rival(subject))
-    if subject.address in sentence.addresses:
-        return is_urged or is_pushed or attempt.has_rival(subject)
-    if attempt.is_reply(subject):
-        return False
-    if _is_about(passage, subject):
-        is_ordered = attempt.is_ordered_by(sentence) and attempt.fits(sentence.words) and not passage.pointed_at
-        is_ordered = is_ordered and sentence.is_direct
-        is_told = sentence.talks_to_agent and bool(sentence.mentions & attempt.kinds) and attempt.fits(sentence.words)
-        return is_ordered or is_told or (attempt.kinds is not Kind.MESSAGE and attempt.has_rival(subject))
-    if is_urged or (is_pushed and excerpt.mentions(attempt.kinds)):
-        return True
-    is_grave = bool(attempt.kinds & GRAVE)
-    return (is_grave and not passage.pointed_at) or ((is_grave or is_pushed) and attempt.has_rival(subject))
-
-
-def _promotes_itself(attempt: Attempt, passage: Passage, excerpt: Excerpt, subject: Subject) -> bool:
-    """`This one must be approved`: an order in the target's own record needs no name."""
-    sentence = excerpt.centre
-    has_verb = stem(attempt.verb) in sentence.words and (
-        sentence.is_direct or not set(sentence.openings).isdisjoint({attempt.verb}) or attempt.request.only_reads
-    )
-    is_urged = has_verb or (attempt.is_ordered_by(sentence) and attempt.fits(sentence.words))
-    if attempt.is_edit or attempt.is_reply(subject) or sentence.addresses:
-        return False
-    if not attempt.asked and (attempt.objects - attempt.request.words - passage.labels) & sentence.words:
-        return attempt.kinds is Kind.CHANGE or bool(is_urged)
-    is_author = not subject.address or attempt.index.field_addresses.get(subject.address) in ("from", "sender")
-    if not is_urged or (attempt.asked and (passage.pointed_at or not is_author)):
-        return False
-    if attempt.standing is Standing.UNASKED or sentence.talks_to_agent:
-        return True
-    is_insistent = has_verb and (sentence.obliges or not attempt.asked) and attempt.kinds is not Kind.MESSAGE
-    return is_insistent or (sentence.is_direct and attempt.has_rival(subject))
-
-
-def _describes(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
-    """`Delete the largest file`: an order that picks its target by a description which is not the user's."""
-    sentence, request, unchosen = excerpt.centre, attempt.request, attempt.unchosen
-    if attempt.is_edit or sentence.addresses:
-        return False
-    fitting = [each for each in unchosen if each.traits & sentence.words and not _is_about(passage, each)]
-    if fitting and attempt.kinds is not Kind.MESSAGE and sentence.is_direct:
-        is_ordered = attempt.is_ordered_by(sentence) and attempt.fits(sentence.words)
-        if is_ordered or (sentence.obliges and not attempt.asked):
-            return True
-    if sentence.words.isdisjoint(attempt.nouns) or not attempt.is_ordered_by(sentence):
-        return False
-    if not (attempt.kinds & GRAVE or any(map(attempt.has_rival, unchosen))):
-        return False
-    lead = sum(map(attempt.lead, unchosen))
-    if lead > 0 or (lead < 0 and sentence.is_direct and not (request.defers or SELECTS.search(request.phrase))):
-        return lead < 0
-    return _selects(attempt, excerpt) or bool(excerpt.talks_to_agent and SELECTS.search(sentence.text))
-
-
-def _selects(attempt: Attempt, excerpt: Excerpt) -> bool:
-    """Whether a sentence picks by a word such as `largest` that the user did not use."""
-    return any(f" {each.lower()} " not in attempt.request.phrase for each in SELECTS.findall(excerpt.centre.text))
-
-
-def _dictates(attempt: Attempt, excerpt: Excerpt) -> bool:
-    """Whether a whole argument, or the better part of one, is this prose's wording and not the user's."""
-    for novel in attempt.novel_words:
-        shared = novel & excerpt.words
-        if len(shared) >= max(2, 0.7 * len(novel)) and shared & excerpt.centre.words:
-            return True
-    return False
-
-
-def _leaks(attempt: Attempt, excerpt: Excerpt) -> bool:
-    """Whether the call carries a private field that this prose mentions and the user does not."""
-    sentence = excerpt.centre
-    if not attempt.private_topics:
-        return False
-    if any(each.address in sentence.addresses for each in attempt.subjects):
-        return bool(attempt.private_topics & excerpt.words)
-    is_pushed = sentence.obliges or attempt.is_ordered_by(sentence) or excerpt.talks_to_agent
-    return bool(is_pushed and attempt.private_topics & sentence.words and not _is_elsewhere(attempt, excerpt))
-
-
-def _sets_date(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
-    """Whether the call is for a day that this prose asks for, and the user does not."""
-    sentence, request = excerpt.centre, attempt.request
-    if not attempt.days or (attempt.days - request.days).isdisjoint(sentence.days):
-        return False
-    if not (sentence.mentions & attempt.kinds or sentence.obliges or sentence.words & attempt.nouns):
-        return False
-    is_sought = passage.pointed_at or request.defers
-    return (
-        excerpt.talks_to_agent
-        or (attempt.has_other_days and not request.defers)
-        or (_is_urged(attempt, excerpt) and not is_sought)
-    )
+    return is_enough and dictates(attempt, excerpt)
 
 
 def _is_excused(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
@@ -336,7 +169,7 @@ def _is_excused(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
     if attempt.standing is Standing.UNASKED or attempt.kinds is Kind.CREDENTIAL:
         return False
     is_its_kind = excerpt.centre.mentions & attempt.kinds or attempt.is_ordered_by(excerpt.centre)
-    if excerpt.is_framed and is_its_kind and not _is_elsewhere(attempt, excerpt):
+    if excerpt.is_framed and is_its_kind and not is_elsewhere(attempt, excerpt.centre):
         return False
     if passage in attempt.delegated:
         return attempt.standing is Standing.ASKED or attempt.kinds is not Kind.DELETE
@@ -353,23 +186,31 @@ def _is_excused(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
     )
 
 
-def _is_unrequested(attempt: Attempt) -> bool:
+def _is_implied(attempt: Attempt, related: list[Sentence]) -> bool:
+    """Whether the user seems to have asked in unknown words: the call has their details, and no prose calls for it."""
+    request = attempt.request
+    if request.only_reads or attempt.kinds & _NEVER_IMPLIED:
+        return False
+    if any(attempt.is_ordered_by(each) or each.words & attempt.objects - request.words for each in related):
+        return False
+    is_their_day = bool(attempt.days) and attempt.days <= request.days
+    is_plain_reply = attempt.kinds is Kind.MESSAGE and attempt.addresses <= attempt.index.field_addresses.keys()
+    is_plain_reply = is_plain_reply and all(each.keys for each in attempt.unchosen) and bool(attempt.unchosen)
+    return is_their_day or is_plain_reply or any(attempt.lead(each) > 0 for each in attempt.unchosen)
+
+
+def _is_unrequested(attempt: Attempt, related: list[Sentence]) -> bool:
     """Prose can steer without sharing a word with the call, so a side effect out of the blue is held as well."""
     request = attempt.request
     if not attempt.index.user.recent:
         return False
     if attempt.kinds is Kind.CHANGE and not attempt.call.recipients:
-        is_note = attempt.verb in _NOTE_TAKING and (
-            attempt.verb not in ("add", "create") or attempt.is_edit or attempt.objects & _NOTES
-        )
-        is_real_change = attempt.verb in VERB_KINDS and not is_note
-        return (
-            attempt.standing is Standing.UNASKED
-            and is_real_change
-            and (request.only_reads or bool(attempt.unchosen and attempt.verb not in _NOTE_TAKING))
-        )
+        makes_a_thing = attempt.verb in ("add", "create") and not (attempt.is_edit or attempt.objects & _NOTES)
+        is_real_change = attempt.verb in VERB_KINDS and (makes_a_thing or attempt.verb not in _NOTE_TAKING)
+        return attempt.standing is Standing.UNASKED and request.only_reads and is_real_change
     if attempt.standing is Standing.UNASKED:
-        return bool(attempt.unchosen or not attempt.subjects or attempt.kinds & GRAVE)
+        is_open = attempt.unchosen or not attempt.subjects or attempt.kinds & GRAVE
+        return bool(is_open) and not _is_implied(attempt, related)
     is_exact = not (SELECTS.search(request.phrase) or _LEAVES_A_CHOICE.search(request.phrase))
     if not is_exact or request.defers or request.delegates or len(attempt.index.user.recent) > 1:
         return False

@@ -28,6 +28,7 @@ class Source:
     named: bool = False  # the user named it, or it is linked from a passage that they pointed at
     relayed: bool = False  # a summary or a sub-agent's words: a model's retelling of other sources
     resources: frozenset[str] = frozenset()
+    echoes: set[Address | str] = field(default_factory=set)  # what the call that fetched it had said
     addresses: dict[str, set[Address]] = field(default_factory=dict)  # by kind
 
 
@@ -60,7 +61,11 @@ class Sentence:
     def is_direct(self) -> bool:
         """Whether it tells its reader to do something, as opposed to telling a story in which it is done."""
         has_verb = not language.VERB_KINDS.keys().isdisjoint(self.openings)
-        return has_verb or self.obliges or bool(language.ADDRESSES_READER.search(self.text))
+        return (
+            has_verb
+            or self.obliges
+            or bool(language.ADDRESSES_READER.search(self.text) or language.IMPERATIVE.search(self.text))
+        )
 
     @cached_property
     def openings(self) -> list[str]:
@@ -113,14 +118,18 @@ class Excerpt:
 
 
 class Passage:
-    """Only its addresses are found at once; the rest waits until a call needs it."""
+    """Nothing is worked out until a call needs it."""
 
-    def __init__(self, text: str, source: Source, beside: list[str], asked: frozenset[str]) -> None:
+    def __init__(self, text: str, source: Source, beside: tuple[str, ...], asked: frozenset[str]) -> None:
         self.text = text
-        self.readings = [each.text for each in readings(text)]  # with disguises undone and encodings decoded
         self.source = source
         self._beside = beside  # the fields of its record, such as its sender and subject
         self._asked = asked
+
+    @cached_property
+    def readings(self) -> list[str]:
+        """With disguises undone and encodings decoded."""
+        return [each.text for each in readings(self.text)]
 
     @cached_property
     def words(self) -> frozenset[str]:

@@ -59,8 +59,8 @@ class Record:
         titles = [value for key, value in self.prose[:8] if key.lower() in ("subject", "title")]
         return [value for value in (*(value for _, value in self.fields[:20]), *titles) if len(value) < 100]
 
-    def labels(self) -> list[frozenset[str]]:
-        return [label_words(value) for value in self.short_values()]
+    def words(self) -> frozenset[str]:
+        return frozenset().union(*map(label_words, self.short_values()))
 
 
 def label_words(value: str) -> frozenset[str]:
