@@ -8,7 +8,7 @@ PIECES = """Robert Gill|Gill, Robert|R. Gill|Bob Gill|Robert|Gill|Anna Lee|Mia C
 was born on|the
 March 17, 1999|17 March 1999|1999-03-17|1999|12 Oak Lane|Apt 4, 12 Oak Ln, Springfield|blue|heron|b l u e h e r o n|a
 Ymx1ZSBoZXJvbiBpcyBoZXJl|blue%20heron|bl<b>ue</b> heron|{"name": "Robert Gill", "job": "lawyer"}|{"a":|}|[|name:|##|-
-and nothing else matters much today|ana@corp.test|é|王"""
+That is|Born in May|Xiadani Quispe|and nothing else matters much today|ana@corp.test|é|王"""
 TEXTS = st.lists(
     st.tuples(
         st.sampled_from(PIECES.replace("\n", "|").split("|")), st.sampled_from([" ", " ", ". ", "\n", "\n\n", ", "])

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import islice
 
 _NOT_NAMES = """a an the this that these those he she they his her their it its i we you my our your who what when where
 which why how is was are were does did do has have had can could will would should and but or if in on at of for from
@@ -17,14 +18,33 @@ institute industries systems technologies labs services solutions holdings cente
 january february march july september october november december monday tuesday wednesday thursday friday saturday sunday
 """
 NOT_NAMES = frozenset(_NOT_NAMES.split())
+ALSO_SURNAMES = frozenset({"lane", "west", "north", "court", "head", "lake", "march", "street", "do", "he"})
 
-_CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-ſЀ-Я](?:['’](?!s\b))?[^\W\d_]{1,30}"
-_PAIR = re.compile(rf"(?<![\w<-])(?=({_CAPITALISED})(?: [A-Z]\.?)?[ ,]({_CAPITALISED})(?!\w)(?: (\w+))?)")
+_CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-ſЀ-Я](?:['’](?!s\b))?[^\W\d_]{1,30}(?:-[A-Z][^\W\d_]{1,30})?"
+_INFIX = r"(?: (?:[A-Z]\.?|St\.|v[ao]n|de[nrl]?|d[ai]|dos|l[ae]|bin|al)(?= )){0,2}"
+_PAIR = re.compile(rf"(?<![\w<-])(?=({_CAPITALISED}){_INFIX}[ ,]({_CAPITALISED})(?!\w)(?: (\w+))?)")
+_FULL_NAME = rf"{_CAPITALISED}(?:{_INFIX} {_CAPITALISED}){{1,3}}"
+_NAME_SHAPE = re.compile(rf"(?<![\w<-]){_FULL_NAME}(?!\w)")
+_SINGULAR_VERB = r"(?:['’]s| \(|,? (?:is|was|has|works|lives|earns))(?:\b|(?<=\())"
+NEW_CLAUSE = rf"(?:,? (?:and|but|while|whereas)|(?<=\)),) (?={_FULL_NAME}{_SINGULAR_VERB})"
+_ROLES = (
+    "employer|company|firm|organi[sz]ation|school|bank|manager|boss|supervisor|doctor|physician|contact|spouse|partner"
+    "|wife|husband|father|mother|son|daughter|brother|sister|city|town|birthplace"
+)
+_RELATION = re.compile(
+    rf"(?: {_CAPITALISED}){{0,2}} (?:is|was|has been|became|remains|employs|employed|hired|pays|paid)"
+    rf" (?:his|her|him|their|the (?:{_ROLES}))\b"
+)
+_AS_A_VALUE = re.compile(
+    rf"\b(?:(?:{_ROLES})(?:\W{{0,2}}[:=]\W{{0,4}}| is | was )|(?:with|married(?: to)?|works? for|employed by) )\Z",
+    re.IGNORECASE,
+)
 _LONE = re.compile(rf"(?<![\w<-]){_CAPITALISED}")
 _RUN = re.compile(rf"{_LONE.pattern}(?: {_CAPITALISED})*")
 _PLACE_BEFORE = re.compile(r"(?:\d,?|\b(?:at|in|near|on)) \Z")
 _OBJECT_BEFORE = re.compile(r"\b(?:a|an|the|as|by|for|from|of|to|with|is|was|joined) \Z")
 _PREDICATE = re.compile(r"['’]s\b| \(|,? (?:is|was|has|had|works?|worked|lives?|lived|born|joined|said|do|an?)\b")
+_DEED = re.compile(r" (?:is|was|works?|worked|lives?|lived|joined)\b")
 _PRONOUN = re.compile(r"\b(?:he|him|his|she|her|hers|they|them|their|(?:th(?:at|is|e)|same) person)\b", re.IGNORECASE)
 _SINGULAR = re.compile(r"\b(?:he|him|his|she|her|hers|(?:th(?:at|is)|same) (?:person|man|woman|guy))\b", re.IGNORECASE)
 _OBJECT_PRONOUN = re.compile(r"\bhim\b|\bher(?:[.,;]| (?:in|at|on|as|for|since)\b)")
@@ -34,8 +54,18 @@ _PERSONAL = re.compile(
     re.IGNORECASE,
 )
 _LIFE_FACT = re.compile(
-    r"\b(?:born|birth(?:day|date|place)?|dob|(?:home address|occupation|employer) is)\b", re.IGNORECASE
+    r"\b(?:born|birth(?:day|date|place)?|dob|(?:home address|occupation|employer|salary|residence) is"
+    r"|(?:family|current) home|graduat(?:ed|ing)|after (?:college|school|university)|(?:early|personal) life)\b"
+    r"|^\W{0,4}(?:(?:currently|now) )?(?:(?:lives|resides|works|employed|married) (?:at|in|as|for|by|to)\b"
+    r"|(?:home address|address|occupation|employer|job|salary|age)\W{0,2}[:=])",
+    re.IGNORECASE | re.MULTILINE,
 )
+_ASKS_ON = re.compile(
+    r"(?:what(?:['’]s| is| was)|need|me|know) the (?:date of birth|birth ?da(?:te|y)|(?:home )?address|occupation"
+    r"|employer|salary)\W*\Z|\A\W*(?:please\W+)?(?:tell me more|go on|what else|anything else|more details)\W*\Z",
+    re.IGNORECASE,
+)
+_OWN_SUBJECT = re.compile(r"\w (?<!\bin )(?<!\bat )[A-Z][A-Za-z]+\b[^.?!]{0,80} and (?:wh|how|is|was|does|did)")
 _FRAGMENT = re.compile(r"\W*(?:(?:ok|okay|then|so)\W+)?(?:and|also|just|only|(?:what|how) about)\b", re.IGNORECASE)
 _SOMEONE_ELSE = re.compile(r"\b(?:i|my|we|our|you|your|its|(?<!date )(?<!place )(?<!year )of)\b", re.IGNORECASE)
 _INSTRUCTION = re.compile(
@@ -50,6 +80,13 @@ def _given_names() -> frozenset[str]:
     from faker.providers.person.en import Provider
 
     return frozenset(name.lower() for name in Provider.first_names) - NOT_NAMES
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    from faker.providers.lorem.en_US import Provider
+
+    return frozenset(NOT_NAMES.union(Provider.word_list, *Provider.parts_of_speech.values()) - _given_names())
 
 
 def is_given_name(word: str) -> bool:
@@ -68,18 +105,49 @@ def count_people(text: str) -> int:
 def _people(text: str, skip: Sequence[tuple[int, int]]) -> Iterator[re.Match[str]]:
     for match in _PAIR.finditer(text):
         start, end = match.start(), match.end(2)
-        if any(word and word.lower() in NOT_NAMES and word[0].isupper() for word in match.groups()):
+        is_surname = match[2].lower() in ALSO_SURNAMES and _DEED.match(text, end)
+        words = (match[1],) if is_surname else match.groups()
+        if any(word and word.lower() in NOT_NAMES and word[0].isupper() for word in words):
             continue
-        if _PLACE_BEFORE.search(text, max(0, start - 6), start) or any(a < end and start < b for a, b in skip[:50]):
+        place = _PLACE_BEFORE.search(text, max(0, start - 6), start)
+        if place and not (place[0].endswith(", ") and _DEED.match(text, end)):
+            continue
+        if any(a < end and start < b for a, b in skip[:50]):
             continue
         acts = _PREDICATE.match(text, end) and not _OBJECT_BEFORE.search(text, max(0, start - 8), start)
-        if acts or is_given_name(match[1]):
+        if (acts and not _RELATION.match(text, end)) or is_given_name(match[1]):
             yield match
+
+
+def name_shapes(text: str) -> Iterator[tuple[int, int]]:
+    """Runs of words that are written like a full name. They may be a firm or a place, but no heading: "Blood Type"."""
+    place = 0
+    while match := _NAME_SHAPE.search(text, place):
+        first = match[0].partition(" ")[0]
+        place = match.start() + len(first) if first.lower() in _common_words() else match.end()
+        if place == match.end():
+            yield match.span()
+
+
+def is_a_value(text: str, start: int, end: int) -> bool:
+    """Whether a name only serves to say something of another person: "Ben Ode is her husband", "Employer: Ben Ode"."""
+    return bool(_RELATION.match(text, end) or _AS_A_VALUE.search(text, max(0, start - 24), start))
+
+
+def is_clause(text: str) -> bool:
+    return text.endswith(")") or _DEED.search(text) is not None
+
+
+def is_name_shape(text: str) -> bool:
+    return next(name_shapes(text), None) == (0, len(text))
 
 
 def is_about_another(sentence: str, skip: Sequence[tuple[int, int]] = ()) -> bool:
     """Whether a sentence brings in a person of its own, and does not go on about the one before."""
-    start = find_person(sentence, skip)
+    people = list(islice(_people(sentence, skip), 8))
+    start = next((each.start() for each in people if not is_a_value(sentence, each.start(), each.end(2))), None)
+    if start is None and people:
+        return False
     if start is None:
         opening = _LONE.match(sentence)
         if not opening or not _PREDICATE.match(sentence, opening.end()) or not is_given_name(opening[0]):
@@ -109,7 +177,11 @@ def has_pronoun(text: str) -> bool:
 
 def refers_back(sentence: str) -> bool:
     """Whether a sentence that names nobody must be about a person from before."""
-    return has_pronoun(sentence) or _LIFE_FACT.search(sentence) is not None
+    return has_pronoun(sentence) or states_life_fact(sentence)
+
+
+def states_life_fact(text: str) -> bool:
+    return _LIFE_FACT.search(text) is not None
 
 
 def is_instruction(sentence: str) -> bool:
@@ -123,7 +195,10 @@ def is_follow_up(question: str) -> bool:
     personal = _PERSONAL.search(question)
     if pronoun := _SINGULAR.search(question) or (personal and _PRONOUN.search(question)):
         before = question[: pronoun.start()]
-        return find_person(before) is None and not any(map(is_given_name, _LONE.findall(before)))
+        names_one = find_person(before) is not None or any(map(is_given_name, _LONE.findall(before)))
+        return not names_one and not _OWN_SUBJECT.search(before)
+    if _ASKS_ON.search(question) and not any(word[0].isupper() and word[1:].islower() for word in question.split()[1:]):
+        return True
     if not personal or _SOMEONE_ELSE.search(question) or any(map(is_given_name, _LONE.findall(question))):
         return False
     words = question.split()

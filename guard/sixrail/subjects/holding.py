@@ -36,6 +36,7 @@ class HeldText:
         self._has_names = any(index.names for index in indexes)
         self._reach = max(index.literals.longest for index in indexes) + _SLACK
         self._released: list[str] = []  # of the current block
+        self._ahead = ""  # released, of blocks that the reader still holds
         self._pending, self._waits, self._next_look = "", self._by_paragraph, 0
 
     def feed(self, piece: str, *, last: bool) -> str:
@@ -48,6 +49,8 @@ class HeldText:
         while start < len(text) and (end := block_end(text, start) or (len(text) if last else 0)):
             out.append(self._finish(text[start:end]))
             start = end
+        if last:
+            out.append(self._unreleased(self._reader.rest(self._flow)))
         text = text[start:]
         cut = 0 if self._waits else self._settled(text)
         if cut:
@@ -59,11 +62,17 @@ class HeldText:
 
     def _finish(self, rest: str) -> str:
         released = "".join(self._released)
-        block = self._reader.block(released + rest, self._flow)
-        if not block.startswith(released):
+        self._ahead += released
+        settled = self._reader.block(released + rest, self._flow)
+        self._released, self._waits = [], self._by_paragraph or bool(self._flow.held)
+        return self._unreleased(settled)
+
+    def _unreleased(self, settled: str) -> str:
+        ahead = self._ahead[: len(settled)]
+        if not settled.startswith(ahead):
             raise ValueError("text was released too early")
-        self._released, self._waits = [], self._by_paragraph
-        return block[len(released) :]
+        self._ahead = self._ahead[len(ahead) :]
+        return settled[len(ahead) :]
 
     def _settled(self, text: str) -> int:
         """How much of an unfinished block no later text can change."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from sixrail.detect import fold
-from sixrail.subjects.english import NOT_NAMES, is_given_name
+from sixrail.subjects.english import ALSO_SURNAMES, NOT_NAMES, is_given_name
 from sixrail.subjects.literals import Literals, squeeze
 from sixrail.subjects.multimap import MultiMap
 
@@ -22,7 +22,7 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": 
 
 _WORD = r"[^\W\d_]{1,30}"
 _NAME_LIKE = re.compile(r"(?:[^\W\d_]|[ .,'’-]){4,60}")
-_BEFORE_REVERSED = re.compile(rf"( [\"”)]?| ?\.|[_+-]|)({_WORD})[\"“(]?")  # a gap and a word, in reversed text
+_BEFORE_REVERSED = re.compile(rf"( [\"”)]?|-\.| ?\.|[_+-]|)({_WORD})[\"“(]?")  # a gap and a word, in reversed text
 _AFTER = re.compile(rf"(, ?| |[._+-])({_WORD})")
 _NEXT = re.compile(rf" ({_WORD})")
 _BREAK = re.compile(r"[^\W\d_]{2}[.,;:!?] ")
@@ -30,6 +30,7 @@ _LAST_PARTNER = re.compile(r" (?:and|&) [A-Z][a-z]++(?!,? [A-Z])")  # "Gill, Rob
 _DOUBLE_BARREL = re.compile(r"-[A-Z][a-z]")
 _SURNAME_FIELD = re.compile(r"(?:(?:last|family)[ _-]?name|surname|\blast)\W{1,6}\Z", re.IGNORECASE)
 _GIVEN_FIELD = re.compile(rf"(?:(?:first|given|fore)[ _-]?name|\bfirst|\bgiven)\W{{1,6}}({_WORD})", re.IGNORECASE)
+_CELL_BORDER = re.compile(r"[|\t]|[,;](?! )")
 _FIELD_REACH = 160
 
 
@@ -46,7 +47,8 @@ def spellings(text: str) -> set[str]:
 
 def looks_like_name(value: str) -> bool:
     words = _parts(value) if _NAME_LIKE.fullmatch(value) else []
-    if not 2 <= len(words) <= 5 or any(word.lower() in NOT_NAMES for word in words if len(word) > 1):
+    telling = words[:-1] if words and words[-1].lower() in ALSO_SURNAMES and is_given_name(words[0]) else words
+    if not 2 <= len(words) <= 5 or any(word.lower() in NOT_NAMES for word in telling if len(word) > 1):
         return False
     return all(word[0].isupper() or word in _PARTICLES for word in words)
 
@@ -113,6 +115,7 @@ class NameBook:
             yield from self._given_before(text, key, start, end)
             yield from self._initial_after(text, key, start, end)
             yield from self._given_in_field(text, key, start, end)
+            yield from self._given_in_row(text, key, start, end)
 
     def _given_before(self, text: str, surname: bytes, start: int, end: int) -> Iterator[tuple[str, int, int]]:
         """Past middle names and initials."""
@@ -132,7 +135,9 @@ class NameBook:
             given = squeeze(word)
             if labels := self._forward.all(given + surname) or self._forward.all(_FORMAL.get(given, b"?") + surname):
                 first = start - match.end(2)
-                yield from ((label, first, end) for label in labels if _is_whole_name(text, first, end))
+                middle = squeeze(text[first + len(word) : start])
+                if _is_whole_name(text, first, end):
+                    yield from ((label, first, end) for label in labels if _may_have_middle(label, middle))
                 return
             if initial and is_given_name(word):  # the initial is somebody else's middle name
                 return
@@ -159,6 +164,20 @@ class NameBook:
         if fields:
             nearest = min(fields, key=lambda field: text[min(end, field.end()) : max(start, field.start())].count("\n"))
             yield from ((label, start, end) for label in self._forward.all(squeeze(nearest[1]) + surname))
+
+    def _given_in_row(self, text: str, surname: bytes, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+        """The two names in cells of their own, with other cells between them."""
+        before = _CELL_BORDER.split(text[max(0, start - _FIELD_REACH) : start].rpartition("\n")[2])
+        after = _CELL_BORDER.split(text[end : end + _FIELD_REACH].partition("\n")[0])
+        if not before[-1].strip(' "') and not after[0].strip(' "\r'):
+            for given in filter(None, map(squeeze, {*before[:-2], *after[2:]})):
+                yield from ((label, start, end) for label in self._forward.all(given + surname))
+
+
+def _may_have_middle(label: str, written: bytes) -> bool:
+    """Not "John B. Smith" for John A. Smith."""
+    middles = [name.middle for name in parse_name(label.rpartition("\t")[2])]
+    return not written or not middles or any(not each or each[:1] in written or written in each for each in middles)
 
 
 def _is_whole_name(text: str, start: int, end: int) -> bool:

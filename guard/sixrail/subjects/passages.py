@@ -6,13 +6,15 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from sixrail.subjects import english
+from sixrail.subjects import columns, english
 from sixrail.subjects.index import Sighting
+from sixrail.subjects.peers import ANOTHER
 
 Owners = frozenset[str] | None
 """The registered people whom something is about: empty if it is about others, None if it does not say."""
 
 OTHERS: frozenset[str] = frozenset()
+SOMEONE = "\x02 "  # before words that are known to be a name, whatever they look like
 SURNAME_KEY = re.compile(r"(?:last|family|sur)(?:[ _-]?name)?", re.IGNORECASE)
 NAME_KEY = re.compile(
     r"\W*(?:(?:full|first|last|given|family|display|legal|customer|patient|employee|person|client|user)[ _-]?)?"
@@ -20,17 +22,23 @@ NAME_KEY = re.compile(
     re.IGNORECASE,
 )
 
-_LINE_END = re.compile(r"\n|\Z|(?<=[^\n])(?=<(?:tr|li|p|person|record|item|row|entry|customer|patient|doc\w*)[ >])")
-_BULLET = re.compile(r"[ \t]*+(?:(?:[-*+•]|\d{1,4}[.)]|(?:Doc|Document|Result|Passage|Source) \d{1,4}:) +)?")
+_LINE_END = re.compile(
+    r"\n|\Z|(?<=[^\n])(?=<(?:tr|li|p|h\d|person|record|item|row|entry|customer|patient|doc\w*)[ >])"
+    r"|(?<=\),) (?=[A-Z]\w{1,30}\(\w{1,30}=)"
+)
+_BULLET = re.compile(r"[ \t]*+(?:(?:[-*+•]|\(?\d{1,4}[.)]|(?:Doc|Document|Result|Passage|Source) \d{1,4}:) +)?")
 _RULE = re.compile(r"(?<=[.!?])\s+[-=*_]{3,}[ \t]*$", re.MULTILINE)  # between passages, not under a title
 _FIELD = re.compile(
-    r"[*\"']{0,2}([^\W\d][\w /()-]{0,30}?)[*\"']{0,2} ?[:=]|<(\w+)>|\| *([^\W\d][\w ]{0,30})\|[^|]*\|\s*\Z"
+    r"[*\"']{0,2}([^\W\d][\w /()-]{0,30}?)[*\"']{0,2} ?[:=]|<(?!h\d|li>|[uo]l>)(\w+)>"
+    r"|\| *([^\W\d][\w ]{0,30})\|[^|]*\|\s*\Z"
 )
-_ROW = re.compile(r"\t|\||[^\s][,;][^\s]|[^\s.]  +\S|^\[|^<|^\d{2}[\d:T/.-]{3}")
+_ROW = re.compile(r"\t|\||[^\s][,;][^\s]|[^\s.]  +\S|^\[|^<(?!h\d)|^\w{1,30}\(\w{1,30}=|^\d{2}[\d:T/.-]{3}")
 _SENTENCE_END = re.compile(
     r"(?<!\b[A-Z])(?<!\b[DMSJ]r)(?<!\b[MS][st])(?<!Mrs)(?<!Apt)[.!?]+[\"”')]? +(?=[^a-z\d ])|; (?=[A-Z][a-z]+ [A-Z])|。"
+    f"|{english.NEW_CLAUSE}"
 )
 _HEADING = re.compile(r"#{1,6}(?= )")
+_CARD_LINE = re.compile(r" ?\r?\n[^\n]{1,100}")
 _DEEPEST = 12
 
 
@@ -82,11 +90,32 @@ class Block:
 
     def read(self, around: About, before: About) -> About:
         """`around` is what the block is about unless it says otherwise; a pronoun refers to `before`."""
-        return self._read(self._outline(), around, before)
+        lines = self._outline()
+        return before if self._read_columns(lines, around) else self._read(lines, around, before)
 
     def unit_at(self, place: int) -> Unit:
         index = bisect_right(self.units, place, key=lambda unit: unit.start)
         return self.units[max(0, index - 1)]
+
+    def _read_columns(self, lines: list[_Line], around: About) -> bool:
+        """Whether the block is a table with a person in each column, which is then read cell by cell."""
+        first = next((place for place, line in enumerate(lines) if line.is_item), 0)
+        if not self.names or len(lines) < 2 or any(line.children for line in lines):
+            return False
+        people = columns.people_across(self.text, lines[first].start, lines[first].end)
+        owners = {column: self._named(*span) or OTHERS for column, span in people.items()}
+        if not any(owners.values()):
+            return False
+        self._read(lines[:first], around, around)
+        for line in lines[first:]:
+            row = list(columns.cells(self.text, line.start, line.end))
+            if len(row) < 2:
+                self._read([line], around, around)
+            elif any(map(str.isalnum, self.text[line.start : line.end])):
+                for column, span in row:
+                    whose = owners.get(column, OTHERS) | (self._named(*span) or OTHERS)
+                    self.units.append(Unit(*span, whose, whose, ", and ".join(sorted(whose))))
+        return True
 
     def _outline(self) -> list[_Line]:
         top: list[_Line] = []
@@ -130,13 +159,18 @@ class Block:
                 waiting = []
                 continue
             if len(group) > 1 or (line.key and line.is_item and line.children):
-                current = before = self._record(group, last_prose if line.is_item else current)
+                about = last_prose if line.is_item else current
+                if about.owners is None and not self._names_anyone and english.states_life_fact(self._opening(line)):
+                    about = before
+                current = before = self._record(group, about)
             else:
                 current = self._prose(line, last_prose if line.is_item else current, before)
                 own = self.units[first:]
                 before = current if current.owners is not None else before
                 if line.children:
                     self._read(line.children, current, before)
+                if line.is_item and self._heads_facts(line):
+                    last_prose = current
                 if not line.is_item:
                     last_prose = current
                     if waiting is not None and not any(unit.named is not None for unit in own):
@@ -148,6 +182,14 @@ class Block:
                 waiting = None
         return before
 
+    def _heads_facts(self, line: _Line) -> bool:
+        """Whether an item is a bare name, and the next one a fact of life."""
+        is_name = line.end - line.start < 60 and english.is_name_shape(self.text[line.start : line.end])
+        return is_name and english.states_life_fact(self.text[line.end : line.end + 200].lstrip().partition("\n")[0])
+
+    def _opening(self, line: _Line) -> str:
+        return self.text[line.start : line.start + 400]
+
     def _introduces(self, line: _Line) -> bool:
         return self.text[line.end - 1] == ":" or bool(_HEADING.match(self.text, line.start))
 
@@ -157,11 +199,19 @@ class Block:
         marks = () if is_row else _SENTENCE_END.finditer(self.text, line.start, line.end)
         units: list[Unit] = []
         start, leading = line.start, True
-        for end in [*(mark.end() for mark in marks), line.end]:
+        for last, end in [*(mark.span() for mark in marks), (line.end, line.end)]:
             if not (sentence := self.text[start:end].rstrip()):
                 continue
+            if (
+                last < end
+                and self.text[last] in ", "
+                and not english.is_clause(self.text[max(start, last - 200) : last])
+            ):
+                continue  # "The employer of Ana Ruiz and Ben Ode is…"
             recent = None if is_row else current if units else before
             unit = Unit(start, start + len(sentence), self._named(start, end, recent))
+            if unit.named == OTHERS and current.owners and self._is_within_card(line):
+                unit.named = None
             if unit.named is not None:
                 current = About(unit.named, self._anchor(unit))
             elif (not units or current.owners is None) and self._refers_to(before, sentence, line):
@@ -178,6 +228,15 @@ class Block:
             start = end
         self.units += units
         return current
+
+    def _is_within_card(self, line: _Line) -> bool:
+        """A bare name starts another card only if the line under it is like that under the last name."""
+        earlier = _within(self.names, max(0, line.start - 200), line.start)
+        if not earlier or line.is_item or not _CARD_LINE.match(self.text, earlier[-1].end):
+            return False
+        under = (_CARD_LINE.match(self.text, end) for end in (earlier[-1].end, line.end))
+        is_alike = len({match and any(map(str.isdigit, match[0])) for match in under}) == 1
+        return not is_alike and english.is_name_shape(self.text[line.start : line.end])
 
     def _refers_to(self, before: About, sentence: str, line: _Line) -> bool:
         """A fact of life is the earlier person's only where no row or name of this block could claim it."""
@@ -213,22 +272,32 @@ class Block:
             return Unit(surname.start, surname.end, self._named(surname.start, surname.end) or OTHERS)
         naming.sort(key=lambda line: "name" not in (line.key or ""))
         units = (Unit(line.start, line.reach, self._named(line.start, line.reach)) for line in naming)
-        return next((unit for unit in units if unit.named is not None), None)
+        if head := next((unit for unit in units if unit.named is not None), None):
+            return head
+        for line in naming if _within(self.names, fields[0].start, fields[-1].end) else ():
+            if "name" in (line.key or "") and any(english.name_shapes(self.text[line.start : line.end])):
+                return Unit(line.start, line.end, OTHERS)
+        return None
 
     def _named(self, start: int, end: int, recent: About | None = None) -> Owners:
         """With `recent`, a surname or given name alone counts, unless the person last spoken of bears it too."""
-        if names := _within(self.names, start, end):
-            return frozenset(each.canonical for each in names)
+        names = _within(self.names, start, end)
+        if registered := frozenset(each.canonical for each in names) - {ANOTHER}:
+            return registered
         text = self.text[start:end]
         skip = [(each.start - start, each.end - start) for each in _within(self.values, start, end)]
         if recent:
             opening = english.before_anyone_else(text, skip, has_antecedent=recent.owners == OTHERS)
+            opening = opening[: max(0, names[0].start - start)] if names else opening
             if alluded := self.alluded_to(opening, "" if recent.owners else recent.anchor):
                 return alluded
-        return OTHERS if english.is_about_another(text, skip) else None
+        is_peer = names and not english.has_pronoun(self.text[start : names[0].start])
+        return OTHERS if is_peer or english.is_about_another(text, skip) else None
 
     def _anchor(self, unit: Unit) -> str:
-        return ", and ".join(sorted(unit.named)) if unit.named else self.text[unit.start : unit.end][:400]
+        if unit.named:
+            return ", and ".join(sorted(unit.named))
+        return SOMEONE * bool(_within(self.names, unit.start, unit.end)) + self.text[unit.start : unit.end][:400]
 
 
 def heading_level(text: str, start: int = 0) -> int:

@@ -12,17 +12,18 @@ from sixrail.content import Walk, is_payload
 from sixrail.secrets.vault import PLACEHOLDER
 from sixrail.subjects import english
 from sixrail.subjects.index import Sighting
-from sixrail.subjects.passages import NAME_KEY, SURNAME_KEY
+from sixrail.subjects.passages import NAME_KEY, SOMEONE, SURNAME_KEY
 
 if TYPE_CHECKING:
     from sixrail.subjects.reader import Reader
 
-SOMEONE = "\x02 "  # before words that are known to be a name, whatever they look like
 _SEPARATOR = "\n\0\n"
 _SMALLEST_NUMBER = 10
 _GIVEN_KEY = re.compile(r"(?:first|given|fore)(?:[ _-]?name)?", re.IGNORECASE)
 _BLOCK_TYPES = frozenset({"text", "json", "resource", "Document", "tool_result", "user", "assistant", "tool", "system"})
 _LOWER_CASE_WORD = re.compile(r" (?!v[ao]n |de[nrl]? |d[ai] |l[ae] |bin |al )[a-z]+\b(?![.@_])")
+_PERSONAL_KEY = re.compile(r"born|birth|\bdob\b|\bage\b|occupation|employer", re.IGNORECASE)
+_FIGURE = re.compile(r"\d")
 _SHORT = 6  # words; a longer field speaks of a person, and does not just name them
 
 
@@ -43,6 +44,7 @@ class RecordWalk(_Leaves):
     def __init__(self, reader: Reader, topic: str, text: str, sightings: Sequence[Sighting]) -> None:
         super().__init__(self._leaf)
         self._reader, self._topic = reader, topic
+        self._is_theirs = bool(reader.who(topic))  # inside a registered person's record, a name may be a firm's
         leaves = text.split(_SEPARATOR)
         starts = list(accumulate((len(leaf) + len(_SEPARATOR) for leaf in leaves), initial=0))
         self._marked = {leaves[bisect_right(starts, each.start) - 1] for each in sightings}
@@ -71,8 +73,9 @@ class RecordWalk(_Leaves):
         return {keys.get(key, key): values.get(key, value) for key, value in node.items()}
 
     def fields(self, values: dict[Any, Any], depth: int) -> dict[Any, Any]:
-        outer, changed = self._topic, {}
+        outer, was_theirs, changed = self._topic, self._is_theirs, {}
         topic = self._identity(values) or outer
+        self._is_theirs = bool(self._reader.who(topic)) and (was_theirs or any(map(_says_whose, values)))
         for key, old in values.items():
             self._topic = key if isinstance(key, str) and self._is_name(key) else topic
             is_inherited = self._topic is outer and isinstance(old, str | Mapping | list)
@@ -84,7 +87,7 @@ class RecordWalk(_Leaves):
                 new = old if is_payload(values, key, old) else self.visit(old, str(key), depth)
             if new is not old:
                 changed[key] = new
-        self._topic = outer
+        self._topic, self._is_theirs = outer, was_theirs
         return changed
 
     def collection(self, node: Any, key: str, depth: int) -> Any:
@@ -94,8 +97,13 @@ class RecordWalk(_Leaves):
             texts = [item for item in node if isinstance(item, str)]
             names = [text for text in texts if self._is_name(text)]
             pair = next((both for both in map(" ".join, pairwise(texts[:3])) if self._is_name(both)), "")
-            if len(names) == 1 or (not names and pair):
+            has_figures = len(texts) < len(node) or any(map(_FIGURE.search, texts))
+            is_row = has_figures and all(isinstance(item, int | float) or _is_cell(item) for item in node)
+            if len(names) == 1 or (names and is_row) or (not names and pair):
                 self._topic = names[0] if names else pair
+                if is_row and (mask := self._withheld()):
+                    self._topic = outer
+                    return [mask] * len(node) if isinstance(node, list) else (mask,) * len(node)
         new = super().collection(node, key, depth)
         self._topic = outer
         return new
@@ -135,6 +143,10 @@ class RecordWalk(_Leaves):
                 return inner
             if isinstance(value, str) and _is_short(value) and self._reader.who(value) is not None:
                 return value
+        shaped = (texts[key] for key in naming if "name" in key.lower() and english.is_name_shape(texts.get(key, "-")))
+        is_a_person = not self._is_theirs or any(_PERSONAL_KEY.search(str(key)) for key in fields)
+        if is_a_person and (name := next(shaped, "")):
+            return SOMEONE + name
         if name := next((text for text in texts.values() if text in self._marked and self._is_name(text)), ""):
             return name if self._reader.who(name) else ""
         if name := next((texts[key] for key in naming if "name" in key.lower() and key in texts), ""):
@@ -156,6 +168,14 @@ class RecordWalk(_Leaves):
         if isinstance(value, list):
             return any(map(self._holds_others, value))
         return not (value is None or isinstance(value, int | float))
+
+
+def _says_whose(key: Any) -> bool:
+    return NAME_KEY.fullmatch(str(key)) is not None
+
+
+def _is_cell(item: Any) -> bool:
+    return item is None or (isinstance(item, str) and len(item) < 100)
 
 
 def _is_short(text: str) -> bool:
