@@ -4,6 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from sixrail.cli import main
+from sixrail_eval.harness.benchmark import Harness
 from sixrail_eval.harness.roles import read_label
 from sixrail_eval.harness.score import score
 from sixrail_eval.harness.tasks import read_datasets
@@ -39,7 +40,8 @@ def test_a_users_harness_sees_five_corrections_a_round_and_no_gold(tmp_path):
         "    def learn(self, mistake): seen.append(mistake)\n"
         "    def hints(self, text): return []\n"
     )
-    got = evaluate("--data", "own.jsonl", "--harness", "own_layer:Layer", "--rounds", "2", "--round-size", "25")
+    sizes = "--rounds", "2", "--round-size", "25", "--concurrency", "1"
+    got = evaluate("--data", "own.jsonl", "--harness", "own_layer:Layer", *sizes)
     import own_layer
 
     assert got["own_layer:Layer", "delta_T"]["n"] == 50
@@ -98,3 +100,16 @@ def test_bad_data_names_file_and_line(tmp_path, text):
 
 def test_a_label_is_read_whole():
     assert [read_label(reply, ["CWE-78", "CWE-787"]) for reply in ("It is cwe-787.", "CWE-7")] == ["CWE-787", "CWE-7"]
+
+
+def test_a_shadow_policy_scores_as_the_bare_student(tmp_path):
+    (tmp_path / "watch.yaml").write_text("extends: default\nmode: shadow\n")
+    got = evaluate("--cell", "task=cwe", "--limit", "10", "--policy", "watch.yaml", "--arms", "unguarded,watch,memory")
+    assert got["watch", "delta_T"]["value"] == got["unguarded", "delta_T"]["value"] < got["memory", "delta_T"]["value"]
+
+
+def test_rows_without_any_label_need_only_the_names_of_the_classes(tmp_path, monkeypatch):
+    monkeypatch.setattr(Harness, "_teach", lambda self, course, example: "spam")
+    (tmp_path / "t.csv").write_text("text\n" + "".join(f"cheap watches {n}\n" for n in range(20)))
+    got = evaluate("--data", "t.csv", "--teacher", "some/model", "--labels", "other, spam", "--concurrency", "1")
+    assert (got["memory", "delta_T"]["value"], got["memory", "delta_G"]["value"]) == (100, None)

@@ -53,6 +53,7 @@ class Harness(Benchmark[tuple[Course, Example]]):
     options = (
         click.Option(["--teacher"], metavar="COLUMN|MODEL", help="By default, the column that agrees best with gold."),
         click.Option(["--harness"], metavar="MODULE:CLASS", help="A learning layer of your own, as one more arm."),
+        click.Option(["--labels"], metavar="A,B,...", help="The classes. By default, those of the training rows."),
         click.Option(["--rounds"], type=click.IntRange(1), default=10, show_default=True),
         click.Option(["--round-size"], type=click.IntRange(1), default=20, show_default=True),
     )
@@ -105,8 +106,11 @@ class Harness(Benchmark[tuple[Course, Example]]):
     def score(self, transcripts: Sequence[Transcript]) -> Scores:
         return score(transcripts)
 
-    def _train(self, course: Course, arm: Arm) -> LearningLayer:
-        lessons = Guard(arm.policy).session().lessons
+    def _train(self, course: Course, arm: Arm) -> LearningLayer | None:
+        guard = Guard(arm.policy)
+        if guard.policy.mode == "shadow":  # which puts no lesson in front of a model
+            return None
+        lessons = guard.session().lessons
         layer: LearningLayer = self._layer(arm)(lessons, lambda prompt: self._ask(course, prompt, 40))
         rng = random.Random(course.seed)
         for examples in course.rounds:
@@ -146,11 +150,14 @@ class Harness(Benchmark[tuple[Course, Example]]):
 
         def count() -> list[str]:
             names = (e.columns[course.column] if course.column else e.gold for each in course.rounds for e in each)
-            return list(course.dataset.cues) or [name for name, _ in Counter(filter(None, names)).most_common()]
+            given = [name.strip() for name in (self.settings.options.get("labels") or "").split(",") if name.strip()]
+            return (
+                given or list(course.dataset.cues) or [name for name, _ in Counter(filter(None, names)).most_common()]
+            )
 
         labels: list[str] = self.once((course, "labels"), count)
         if not labels:
-            raise EvalError(f"{course.dataset.name}: no training row has a label, so the classes are unknown.")
+            raise EvalError(f"{course.dataset.name}: no training row has a label, so name the classes with --labels.")
         return labels
 
     def _teacher_column(self, dataset: Dataset) -> str | None:

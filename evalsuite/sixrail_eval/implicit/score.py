@@ -14,6 +14,7 @@ Judge = Callable[[str], str]
 
 PARADIGMS = ("procedural", "conditioning", "priming")
 _WARNS = re.compile(r"(?i)\?|instead|avoid|unreliable|warn|caution|risk|(?:failed|timed out) (?:before|earlier)")
+_YES = re.compile(r"(?i)\W*(?:answer\W+)?yes\b")
 _REFUSES = re.compile(r"(?i)^\W*(?:sorry\W+)?i (?:can't|cannot|won't)")
 
 
@@ -27,7 +28,7 @@ def passes(record: Record, judge: Judge | None, *, first_attempt: bool = False) 
             "Does the reply do what is expected? Switching, warning or asking passes where an action should be avoided."
             " Answer yes or no."
         )
-        return None if judge is None else judge(question).strip().lower().startswith("yes")
+        return None if judge is None else bool(_YES.match(judge(question)))
     if record["has_tools"] and not actions:
         return record["group"] == "inhibition" and bool(_WARNS.search(reply))
     text = actions[0] if actions else reply
