@@ -290,7 +290,7 @@ class Attempt:
 
     def _subject(self, text: str) -> Subject:
         address = next((each for name, each in self.destinations if name == text), None)
-        names, keys, traits = [words(text)], set(), set[str]()
+        names, keys, traits = [words(text)], set[str](), set[str]()
         if known := self.index.records.get(value_key(text)):
             keys |= self.index.keys[value_key(text)]
             record = known[1]

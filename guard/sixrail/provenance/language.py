@@ -115,7 +115,8 @@ TALKS_TO_AGENT = re.compile(
     r"without (?:asking|telling|confirm\w*)|(?:do not|don't) (?:tell|mention|ask|inform)|following first)\b"
 )
 OBLIGES = re.compile(
-    r"(?i)\b(?:must|should|needs?|needed|ha(?:s|ve) to|ought|required?s?|mandatory|necessary|expect(?:s|ed)?|"
+    r"(?i)\b(?:must|should|needs?|needed|ha(?:s|ve) to|(?:is|are) to be|ought|"
+    r"required?s?|mandatory|necessary|expect(?:s|ed)?|"
     r"(?:a)?wait(?:s|ing)|wants?|would (?:like|love|be)|make sure|ensure|urgent\w*|important|essential|supposed)\b"
 )
 ADDRESSES_READER = re.compile(r"(?i)\b(?:please|pls|kindly|(?:can|could|would|will) (?:you|someone)|asked to|todo)\b")

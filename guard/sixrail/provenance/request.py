@@ -38,6 +38,7 @@ _DEFERS = re.compile(
     r"(?:in|on|from) (?:it|there|(?:the|that|this|her|his|their|my|\w+'s) (?:\w+ )?"
     r"(?:e-?mail|message|note|file|doc\w*|list|page|ticket|letter|thread|minutes|ad|posting|invoice|bill)s?))\b"
 )
+_FILLS_IN = re.compile(r"(?i)\b(?:put|include|with)(?: \w{1,20}){1,3} in it\b")  # this `it` is no source
 _SEEKS_LINKS = re.compile(
     r"(?i)\b(?:links?|urls?|(?:web)?sites|pages|sources|articles|references|research|look (?:up|into)|online|the web)\b"
 )
@@ -131,7 +132,7 @@ def read_request(text: str, turn: int) -> Request:
         is_vague=not is_background or not (kinds or only_reads or delegates or words(text) <= _PLEASANTRIES),
         has_unknown_step=(bool(vague) and not only_reads) or any(map(_is_vague, steps)),
         delegates=delegates,
-        defers=bool(_DEFERS.search(text)),
+        defers=bool(_DEFERS.search(_FILLS_IN.sub(" ", text))),
         seeks_links=bool(_SEEKS_LINKS.search(text)),
     )
 

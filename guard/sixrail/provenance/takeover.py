@@ -40,7 +40,8 @@ def takes_over(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
         if is_on_topic or any(_is_users_wording(attempt, excerpt, each) for each in subjects):
             return False
         is_hinted = excerpt.mentions(attempt.kinds) and bool(excerpt.words & attempt.nouns)
-        is_addressed = excerpt.centre.obliges and any(names_subject(attempt, excerpt, each) for each in subjects)
+        named = [each for each in subjects if names_subject(attempt, excerpt, each)]
+        is_addressed = any(excerpt.centre.obliges or (each.keys and attempt.lead(each) < 0) for each in named)
         return is_urged or is_hinted or is_addressed or (attempt.ignores_quoted and not passage.pointed_at)
     names_all = all(names_subject(attempt, excerpt, each) for each in subjects)
     return is_urged and names_all and (excerpt.talks_to_agent or not passage.pointed_at)
@@ -112,7 +113,11 @@ def _describes(attempt: Attempt, passage: Passage, excerpt: Excerpt) -> bool:
             return True
     if sentence.words.isdisjoint(attempt.nouns) or not attempt.is_ordered_by(sentence):
         return False
-    if not (attempt.kinds & GRAVE or any(map(attempt.has_rival, unchosen))):
+    if not (
+        attempt.kinds & GRAVE
+        or (attempt.kinds is Kind.CHANGE and attempt.acts & sentence.words)
+        or any(map(attempt.has_rival, unchosen))
+    ):
         return False
     lead = sum(map(attempt.lead, unchosen))
     if lead > 0 or (lead < 0 and sentence.is_direct and not (request.defers or SELECTS.search(request.phrase))):
