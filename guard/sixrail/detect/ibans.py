@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 from functools import cache
 
+from stdnum.iso7064 import mod_97_10
+
 from sixrail.detect.cues import lead_in
 from sixrail.detect.linear import Locator
 from sixrail.detect.spans import Finder, Span
@@ -34,8 +36,6 @@ def _find(text: str, data: bytes) -> Iterator[Span]:
         match = layout and layout.match(text, start)
         if not match:
             continue
-        from stdnum.iso7064 import mod_97_10
-
         account = match[0].translate(_SEPARATORS).upper()
         if sum(map(str.isdigit, account)) < 10:
             continue

@@ -5,11 +5,13 @@ reads each candidate, with bounded or possessive repeats.
 """
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from typing import Any
 
 import re2
+
+Search = Callable[[bytes, int, int], list[tuple[int, int]]]  # the span of each group; (-1, -1) for no match
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SYNTAX = re.compile(
@@ -37,6 +39,11 @@ def compile_linear(pattern: str | bytes) -> Any:
     return re2.compile(pattern, options)
 
 
+def _searcher(pattern: str) -> Search:
+    """RE2's own search. The match objects that its Python wrapper builds cost more than the search does."""
+    return partial(compile_linear(pattern.encode())._regexp.Match, re2._Anchor.UNANCHORED)
+
+
 class Locator:
     """An ASCII pattern, compiled when it is first needed."""
 
@@ -44,15 +51,18 @@ class Locator:
         self.pattern = pattern
 
     @cached_property
-    def _compiled(self) -> Any:
-        return compile_linear(self.pattern.encode())
+    def _search(self) -> Search:
+        return _searcher(self.pattern)
 
     def spans(self, data: bytes) -> Iterator[tuple[int, int]]:
-        return (match.span() for match in self._compiled.finditer(data))
+        search, position, length = self._search, 0, len(data)
+        while position <= length and (span := search(data, position, length)[0])[0] >= 0:
+            yield span
+            position = max(span[1], span[0] + 1)
 
     def first(self, data: bytes, start: int = 0) -> tuple[int, int] | None:
-        match = self._compiled.search(data, start)
-        return match.span() if match else None
+        span = self._search(data, min(start, len(data)), len(data))[0]
+        return span if span[0] >= 0 else None
 
 
 class Triggers:
@@ -82,14 +92,14 @@ class Tail:
         self._pattern = pattern
 
     @cached_property
-    def _compiled(self) -> Any:
-        return compile_linear(rf"(?:{self._pattern})\z".encode())
+    def _search(self) -> Search:
+        return _searcher(rf"(?:{self._pattern})\z")
 
     def start(self, text: str, end: int) -> int:
         """Where the match that ends at `end` begins, or `end` if there is none."""
         data = text[:end].encode(errors="replace")
-        match = self._compiled.search(data)
-        return end - len(data[match.start() :].decode()) if match else end
+        start = self._search(data, 0, len(data))[0][0]
+        return end - len(data[start:].decode()) if start >= 0 else end
 
 
 def unfinished(patterns: Iterable[str]) -> Tail:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
+from stdnum import luhn
+
 from sixrail.detect import phones
 from sixrail.detect.cues import cue_before, lead_in, phone_label_after, unit_after
 from sixrail.detect.linear import Locator
@@ -58,14 +60,8 @@ _INTRODUCED = re.compile(r"\b(?:at|on|to|is|me|contact:?|text|registered|my numb
 _GLUED_CUE = re.compile(r"(?:card|cc|pan|visa|number|no|tel|phone|fax|mobile|ssn)[_-]?\Z")
 
 
-def _passes_luhn(digits: str) -> bool:
-    from stdnum import luhn
-
-    return bool(luhn.checksum(digits) == 0)
-
-
 def _is_card(digits: str) -> bool:
-    return bool(_ISSUED.fullmatch(digits)) and _passes_luhn(digits)
+    return bool(_ISSUED.fullmatch(digits)) and luhn.checksum(digits) == 0
 
 
 def _phone(text: str, start: int, end: int, number: str) -> Span:
