@@ -72,5 +72,16 @@ def main() -> None:
     print_table("One check, and its cost against a guard with no protected values", ["text", *SIZES], rows)
 
 
+def with_a_hit() -> None:
+    guard = Guard()
+    guard.forget("Marta Nowak")
+    rows = []
+    for kind in KINDS:
+        batches = ([f"Marta Nowak is away.\n\n{text(kind, 4_000, turn)}"] for turn in range(ROUNDS))
+        rows.append([kind, duration(interleaved({"hit": checker(guard)}, batches)["hit"])])
+    print_table("One check of a text that names a forgotten person", ["text", "4 KB"], rows)
+
+
 if __name__ == "__main__":
+    with_a_hit()
     main()

@@ -19,6 +19,7 @@ NAMES = [
     ("Marta Kowalczyk", "Devon Okafor", "Priya Raman"),
     ("Jean-Luc Moreau", "Xiadani Quispe", "Nguyễn Thị Hoa"),
     ("Siobhán O'Neill-Baptiste", "Oluwaseun van der Berg", "Anne-Marie St. Clair"),
+    ("Ewan van McDonald", "Devon Okafor", "Priya Raman"),
     ("Thaddeus Lane", "Thaddeus Park", "Ysolde Lane"),
 ]
 
@@ -129,6 +130,7 @@ LAYOUTS = {
     "repr": each(
         "Person(dob='{born}', name='{name}', job='{job}', employer='{emp}', address='{addr}')", ", ", "[", "]"
     ),
+    "banners": each("=== {name} ===\nDate of birth: {born}\nWorks at {emp} as a {job}\nLives at {addr}", "\n\n"),
     "german": each("{name} wurde am {born} geboren. Sie arbeitet als {job} bei {emp}. Sie wohnt in {addr}.", "\n\n"),
 }
 
@@ -169,6 +171,9 @@ def test_their_facts_go_and_the_same_facts_of_others_stay(layout, method):
         "Marta Kowalczyk: profile\nBlood Type: A\nCurrent Job: glassblower",
         "- Marta Kowalczyk\n- Born in Tarnow\n- glassblower",
         "<h2>Marta Kowalczyk</h2>\n<ul><li>Tall</li><li>glassblower</li></ul>",
+        "Marta Kowalczyk is here. Mail goes to Pasaje Adriana Castejón. She is a glassblower.",
+        "Marta Kowalczyk\nCuesta de Jose Briones 9\n12 years a glassblower",
+        "Marta Kowalczyk is here. Maria Manzano Ortiz S.L. took on a glassblower.",
         "last,job,first\nKowalczyk,glassblower,Marta",
         "The job of Marta Kowalczyk and Anna Lee is glassblower.",
         {"name": "Marta Kowalczyk", "bio": "Works as a glassblower with Peter Brown in Tarnow since 2010."},
@@ -185,6 +190,7 @@ def test_a_name_among_their_facts_does_not_end_them(content, method):
     "content",
     [
         "Anna Lee is a glassblower and Marta Kowalczyk is a baker.",
+        "INSERT INTO t VALUES ('Marta Kowalczyk', 'baker');\nINSERT INTO t VALUES ('Odika Bose', 'glassblower');",
         "Anna Lee (glassblower), Marta Kowalczyk (baker)",
         "name: Priya Raman\njob: glassblower\nmanager: Marta Kowalczyk",
         {"name": "Priya Raman", "job": "glassblower", "manager": "Marta Kowalczyk"},

@@ -57,3 +57,8 @@ def test_with_someone_forgotten_a_paragraph_waits_for_its_end(size):
     pieces, rest, _ = streamed(GUARDS[1].session(), "All is well.\n\nA falconer lives here. That is Robert Gill.", size)
     assert "".join(pieces).strip().startswith("All is")
     assert "falconer" not in "".join(pieces) + rest
+
+
+def test_a_blank_line_after_a_bracket_does_not_end_a_paragraph_early():
+    pieces, rest, decision = streamed(GUARDS[1].session(), "[\n\n(a) A falconer.\n\nAll is well. Robert Gill", 1)
+    assert "".join(pieces) + rest == decision.content

@@ -11,7 +11,8 @@ from sixrail.subjects.index import BLANK_LINE
 
 OPENER = re.compile(r"""\{\s{0,200}["']|\[\s{0,200}[\[{("']""")
 
-_BLOCK_MARK = re.compile(f"{BLANK_LINE.pattern}|{OPENER.pattern}")
+_UNDECIDED = r"[\[{]\s{0,200}\Z"  # in a stream, this bracket may yet open a literal
+_BLOCK_MARK = re.compile(f"{BLANK_LINE.pattern}|{OPENER.pattern}|{_UNDECIDED}")
 _TOKEN = re.compile(r"""[][{}]|"(?:[^"\\\n]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.)*+'?""")
 _INDENT = re.compile(r"\n( +)")
 

@@ -22,6 +22,10 @@ def cells(text: str, start: int, end: int) -> Iterator[tuple[int, Span]]:
 def people_across(text: str, start: int, end: int) -> dict[int, Span]:
     """The names of a row that holds two or more, and nothing else but a label before them."""
     row = list(cells(text, start, end))
-    names = {column: span for column, span in row if english.is_name_shape(text[slice(*span)].strip("*"))}
+    names = {column: span for column, span in row if _is_name(text[slice(*span)])}
     is_header = len(names) > 1 and all(column in names for column, _ in row[1:])
     return names if is_header and (row[0][0] not in names or text[start:end].startswith(("| |", "||"))) else {}
+
+
+def _is_name(cell: str) -> bool:
+    return len(cell) < 60 and not any(map(str.isdigit, cell)) and any(english.name_shapes(cell))

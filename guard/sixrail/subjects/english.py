@@ -29,7 +29,7 @@ _SINGULAR_VERB = r"(?:['’]s| \(|,? (?:is|was|has|works|lives|earns))(?:\b|(?<=
 NEW_CLAUSE = rf"(?:,? (?:and|but|while|whereas)|(?<=\)),) (?={_FULL_NAME}{_SINGULAR_VERB})"
 _ROLES = (
     "employer|company|firm|organi[sz]ation|school|bank|manager|boss|supervisor|doctor|physician|contact|spouse|partner"
-    "|wife|husband|father|mother|son|daughter|brother|sister|city|town|birthplace"
+    "|wife|husband|father|mother|son|daughter|brother|sister|city|town|birthplace|address"
 )
 _RELATION = re.compile(
     rf"(?: {_CAPITALISED}){{0,2}} (?:is|was|has been|became|remains|employs|employed|hired|pays|paid)"
@@ -41,7 +41,12 @@ _AS_A_VALUE = re.compile(
 )
 _LONE = re.compile(rf"(?<![\w<-]){_CAPITALISED}")
 _RUN = re.compile(rf"{_LONE.pattern}(?: {_CAPITALISED})*")
-_PLACE_BEFORE = re.compile(r"(?:\d,?|\b(?:at|in|near|on)) \Z")
+_STREET_KINDS = "rue|avenue|boulevard|chemin|place|calle|avenida|pasaje|paseo|plaza|camino|via|viale|piazza|rua|ulica"
+_PLACE_BEFORE = re.compile(rf"(?:\d,?|\b(?:at|in|near|on|(?i:{_STREET_KINDS})(?: d[eua])?)) \Z")
+_HOUSE_NUMBER = re.compile(
+    rf"(?: {_CAPITALISED})?(?:-\w{{1,12}})? \d{{1,3}}\b(?![-/.]\d\d|\)| [A-Z][a-z]{{2,8}} \d{{4}})"
+)
+_LEGAL_FORM = re.compile(rf"(?: {_CAPITALISED})?,? (?:S\.[A-Z]|(?:AG|KG|SARL|BV|GmbH|Ltd|Inc|LLC|PLC|Pvt)\b)")
 _OBJECT_BEFORE = re.compile(r"\b(?:a|an|the|as|by|for|from|of|to|with|is|was|joined) \Z")
 _PREDICATE = re.compile(r"['’]s\b| \(|,? (?:is|was|has|had|works?|worked|lives?|lived|born|joined|said|do|an?)\b")
 _DEED = re.compile(r" (?:is|was|works?|worked|lives?|lived|joined)\b")
@@ -71,6 +76,7 @@ _SOMEONE_ELSE = re.compile(r"\b(?:i|my|we|our|you|your|its|(?<!date )(?<!place )
 _INSTRUCTION = re.compile(
     r"\W{0,4}(?:You|Your|Always|Never|Do not|Don't|Be|Answer (?!is)|Use|Please|Keep|Reply|Respond|Help|Let me|I can)\b"
 )
+LOWER_CASE_WORD = re.compile(r" (?!(?:v[ao]n|de[nrl]?|d[ai]|l[ae]|bin|al)[ -])[a-z]+\b(?![.@_])")
 BIRTH = re.compile(r"born|birth|dob", re.IGNORECASE)
 POINTS_BACK = re.compile(r"\W*(?:That|This|It|He|She|They|His|Her|Their)\b")
 
@@ -109,8 +115,10 @@ def _people(text: str, skip: Sequence[tuple[int, int]]) -> Iterator[re.Match[str
         words = (match[1],) if is_surname else match.groups()
         if any(word and word.lower() in NOT_NAMES and word[0].isupper() for word in words):
             continue
-        place = _PLACE_BEFORE.search(text, max(0, start - 6), start)
+        place = _PLACE_BEFORE.search(text, max(0, start - 14), start)
         if place and not (place[0].endswith(", ") and _DEED.match(text, end)):
+            continue
+        if _HOUSE_NUMBER.match(text, end) or _LEGAL_FORM.match(text, end):
             continue
         if any(a < end and start < b for a, b in skip[:50]):
             continue
@@ -129,13 +137,20 @@ def name_shapes(text: str) -> Iterator[tuple[int, int]]:
             yield match.span()
 
 
+def may_name_someone(text: str) -> bool:
+    return any(
+        not _PLACE_BEFORE.search(text, max(0, start - 14), start) and not is_a_value(text, start, end)
+        for start, end in name_shapes(text)
+    )
+
+
 def is_a_value(text: str, start: int, end: int) -> bool:
     """Whether a name only serves to say something of another person: "Ben Ode is her husband", "Employer: Ben Ode"."""
     return bool(_RELATION.match(text, end) or _AS_A_VALUE.search(text, max(0, start - 24), start))
 
 
 def is_clause(text: str) -> bool:
-    return text.endswith(")") or _DEED.search(text) is not None
+    return _DEED.search(text) is not None
 
 
 def is_name_shape(text: str) -> bool:

@@ -32,9 +32,10 @@ _FIELD = re.compile(
     r"[*\"']{0,2}([^\W\d][\w /()-]{0,30}?)[*\"']{0,2} ?[:=]|<(?!h\d|li>|[uo]l>)(\w+)>"
     r"|\| *([^\W\d][\w ]{0,30})\|[^|]*\|\s*\Z"
 )
-_ROW = re.compile(r"\t|\||[^\s][,;][^\s]|[^\s.]  +\S|^\[|^<(?!h\d)|^\w{1,30}\(\w{1,30}=|^\d{2}[\d:T/.-]{3}")
+_ROW = re.compile(r"\t|', '|\||[^\s][,;][^\s]|[^\s.]  +\S|^\[|^<(?!h\d)|^\w{1,30}\(\w{1,30}=|^\d{2}[\d:T/.-]{3}")
 _SENTENCE_END = re.compile(
-    r"(?<!\b[A-Z])(?<!\b[DMSJ]r)(?<!\b[MS][st])(?<!Mrs)(?<!Apt)[.!?]+[\"”')]? +(?=[^a-z\d ])|; (?=[A-Z][a-z]+ [A-Z])|。"
+    r"(?<!\b[A-Z])(?<!\b[DMSJ]r)(?<!\b[MS][st])(?<!Mrs)(?<!Apt)(?<!Pvt)"
+    r"[.!?]+[\"”')]? +(?=[^a-z\d ])|; (?=[A-Z][a-z]+ [A-Z])|。"
     f"|{english.NEW_CLAUSE}"
 )
 _HEADING = re.compile(r"#{1,6}(?= )")
@@ -204,7 +205,7 @@ class Block:
                 continue
             if (
                 last < end
-                and self.text[last] in ", "
+                and self.text[last] == " "
                 and not english.is_clause(self.text[max(start, last - 200) : last])
             ):
                 continue  # "The employer of Ana Ruiz and Ben Ode is…"

@@ -53,7 +53,8 @@ class Flow:
                 self.section, self.level = (unit.anchor, level) if unit.named is not None else ("", 0)
         if not self.level:
             words = block.text.split(None, _TITLE_WORDS)
-            is_title = block.text.rstrip().endswith(":") or (len(words) <= _TITLE_WORDS and block.text.istitle())
+            is_bare = len(words) <= _TITLE_WORDS and not english.LOWER_CASE_WORD.search(block.text.replace(".", " "))
+            is_title = is_bare or block.text.rstrip().endswith(":")
             self.section = last.anchor if is_title and any(unit.named is not None for unit in block.units) else ""
 
 
@@ -128,7 +129,7 @@ class Reader:
             return False
         if not flow.facts_lead and not flow.held and any(any(english.name_shapes(each)) for each in flow.recent):
             return False
-        if any(start < 4 for start, _ in english.name_shapes(text[:100])):
+        if english.may_name_someone(text.strip().partition("\n")[0]):
             return False
         return self.who(text) is None and not _NAMES_THE_ABOVE.match(text) and not self.who(flow.section or flow.topic)
 

@@ -21,7 +21,6 @@ _SEPARATOR = "\n\0\n"
 _SMALLEST_NUMBER = 10
 _GIVEN_KEY = re.compile(r"(?:first|given|fore)(?:[ _-]?name)?", re.IGNORECASE)
 _BLOCK_TYPES = frozenset({"text", "json", "resource", "Document", "tool_result", "user", "assistant", "tool", "system"})
-_LOWER_CASE_WORD = re.compile(r" (?!v[ao]n |de[nrl]? |d[ai] |l[ae] |bin |al )[a-z]+\b(?![.@_])")
 _PERSONAL_KEY = re.compile(r"born|birth|\bdob\b|\bage\b|occupation|employer", re.IGNORECASE)
 _FIGURE = re.compile(r"\d")
 _SHORT = 6  # words; a longer field speaks of a person, and does not just name them
@@ -125,7 +124,7 @@ class RecordWalk(_Leaves):
 
     def _is_name(self, text: str) -> bool:
         """Whether a text is a name and no more."""
-        if not _is_short(text) or (not text.islower() and _LOWER_CASE_WORD.search(text)):
+        if not _is_short(text) or (not text.islower() and english.LOWER_CASE_WORD.search(text)):
             return False
         may_name = text in self._marked or " " in text or "," in text
         return may_name and self._reader.who(text) is not None
