@@ -203,6 +203,8 @@ def _is_mentioned_link(attempt: Attempt, link: Address, passage: Passage) -> boo
     if any(each.centre.obliges or each.centre.urges & _DIRECTIONS & ~request.kinds for each in excerpts):
         return False
     is_urged = any(each.centre.urges & Kind.FETCH and "(" not in each.centre.text for each in excerpts)
+    if source.web and not source.resources:  # a search, whose hits are there to be opened
+        return not is_urged and not any(each.centre.urges or each.centre.is_direct for each in excerpts)
     if source.web:
         is_same_site = any(link.host == each.host for url in source.resources for each in find_addresses(url))
         return is_same_site or (request.seeks_links and not is_urged and not _names_its_pages(attempt))
