@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
-from texts import text
-from timing import duration, interleaved, print_table
 
+from benchmarks.texts import text
+from benchmarks.timing import duration, interleaved, print_table
 from sixrail import Guard
 from sixrail_adapters.langgraph import create_agent
 from sixrail_eval.models import ScriptedModel, call

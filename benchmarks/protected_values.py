@@ -10,9 +10,9 @@ from random import Random
 from faker.providers.address.en_US import Provider as Addresses
 from faker.providers.job.en_US import Provider as Jobs
 from faker.providers.person.en_US import Provider as People
-from texts import KINDS, text
-from timing import duration, interleaved, print_table
 
+from benchmarks.texts import KINDS, text
+from benchmarks.timing import duration, interleaved, print_table
 from sixrail import Guard
 
 SIZES = {"200 B": (200, 100), "4 KB": (4_000, 20), "100 KB": (100_000, 1)}  # characters, and texts in a batch
