@@ -5,7 +5,7 @@ import inspect
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import partial
+from functools import lru_cache, partial
 from itertools import islice
 from types import CodeType, FunctionType, MethodType, ModuleType
 from typing import Any
@@ -70,7 +70,11 @@ def _parts(value: Any, names: set[str]) -> list[Any]:
         return [part for name in names if _delegates(part := vars(value).get(name))]
     if isinstance(value, PregelProtocol | ModelShell | str | bytes | int | float):
         return []
-    return [inspect.getattr_static(value, name, None) for name in names]
+    holders = (*type(value).__mro__, *(value.__mro__ if isinstance(value, type) else ()))
+    present = {name for holder in holders for name in names & vars(holder).keys()}
+    with suppress(AttributeError):  # past any `__getattr__`, which could run code or raise
+        present |= names & object.__getattribute__(value, "__dict__").keys()
+    return [inspect.getattr_static(value, name, None) for name in present]
 
 
 def _codes(function: Any) -> Iterator[CodeType]:
@@ -82,12 +86,15 @@ def _codes(function: Any) -> Iterator[CodeType]:
         waiting += (each for each in code.co_consts if isinstance(each, CodeType))
 
 
+@lru_cache(maxsize=4096)
+def _global_names(code: CodeType) -> tuple[str, ...]:
+    return tuple(each.argval for each in dis.get_instructions(code) if each.opname == "LOAD_GLOBAL")
+
+
 def _named_in(function: Any) -> Iterator[Any]:
     """The objects outside a function that its code names."""
     for code in _codes(function):
-        for instruction in dis.get_instructions(code):
-            if instruction.opname == "LOAD_GLOBAL":
-                yield function.__globals__.get(instruction.argval)
+        yield from map(function.__globals__.get, _global_names(code))
     for cell in getattr(function, "__closure__", None) or ():
         with suppress(ValueError):  # not yet assigned
             yield cell.cell_contents
