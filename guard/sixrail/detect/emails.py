@@ -17,10 +17,9 @@ _DOMAIN = re.compile(rf"(?:{_LABEL}\.){{1,8}}{_ENDING}")
 _NAME = re.compile(
     rf"(?:[{_ALNUM}_+%-]++|\.(?!\.)|(?<=[{_LETTER}])'(?![bfruNE]{{1,2}}(?![{_LETTER}]))(?=[{_LETTER}]))++"
 )
-_NOT_A_DOMAIN = re.compile(
-    r"(?:v?\d+\.[\dx]|self\.|np\.|torch\.).*"
-    r"|.*\.(?:png|jpe?g|gif|svg|webp|avif|ico|[mc]?js|tsx?|css|json|ya?ml|html?|txt|tgz|gz|service|socket|timer)"
-)
+_CODE = re.compile(r"v?\d+\.[\dx]|self\.|np\.|torch\.")
+_FILE_TYPES = "png jpg jpeg gif svg webp avif ico js mjs cjs ts tsx css json yml yaml htm html txt tgz gz"
+_NOT_AN_ENDING = {*_FILE_TYPES.split(), "service", "socket", "timer"}
 _URL_USER = re.compile(r"(?:://[\w%.-]*:[$%]?|ssh://)\Z")
 _CALL_OR_PATH = ("()", ":/", ":~")
 
@@ -43,6 +42,7 @@ _LIKELY_DOMAIN = re.compile(
 
 def _plain(text: str, data: bytes) -> Iterator[Span]:
     at = floor = 0
+    has_urls = "://" in text
     while (at := text.find("@", at + 1)) > 0:
         domain = _DOMAIN.match(text, at + 1)
         backwards = domain and _NAME.match(text[max(floor, at - _MAX_NAME) : at][::-1])
@@ -50,10 +50,11 @@ def _plain(text: str, data: bytes) -> Iterator[Span]:
             continue
         name = backwards[0][::-1].lstrip("._+%-")
         start, end, host = at - len(name), domain.end(), domain[0].lower()
-        if not name or name == "git" or _NOT_A_DOMAIN.fullmatch(host) or text.startswith(_CALL_OR_PATH, end):
+        if not name or name == "git" or text.startswith(_CALL_OR_PATH, end):
             continue
-        before = text[max(0, start - 160) : start]
-        if "://" in before and _URL_USER.search(before):
+        if host.rpartition(".")[2] in _NOT_AN_ENDING or _CODE.match(host):
+            continue
+        if has_urls and "://" in (before := text[max(0, start - 160) : start]) and _URL_USER.search(before):
             continue
         floor = end
         address = f"{name}@{host}"

@@ -1,10 +1,9 @@
 """International bank account numbers, in any letter case and grouping."""
 
 import re
+import string
 from collections.abc import Iterator
 from functools import cache
-
-from stdnum.iso7064 import mod_97_10
 
 from sixrail.detect.cues import lead_in
 from sixrail.detect.linear import Locator
@@ -16,6 +15,7 @@ EXTENT = rf"[A-Za-z][A-Za-z](?:[0-9][0-9]| [0-9][0-9] [0-9A-Z]{{4}})(?:{_GAP}[A-
 
 _START = Locator(r"(?:\b|_|IBAN)(?:[A-Za-z]{2}[0-9]{2}[ .-]{0,2}[A-Za-z0-9]{3}|[A-Z]{2} [0-9]{2} [0-9A-Z]{4})")
 _SEPARATORS = str.maketrans("", "", " .-")
+_AS_NUMBERS = str.maketrans({letter: str(int(letter, 36)) for letter in string.ascii_uppercase})
 
 
 @cache
@@ -39,7 +39,7 @@ def _find(text: str, data: bytes) -> Iterator[Span]:
         account = match[0].translate(_SEPARATORS).upper()
         if sum(map(str.isdigit, account)) < 10:
             continue
-        if mod_97_10.is_valid(account[4:] + account[:4]) or "iban" in lead_in(text, start):
+        if int((account[4:] + account[:4]).translate(_AS_NUMBERS)) % 97 == 1 or "iban" in lead_in(text, start):
             yield Span(start, match.end(), "iban", account)
 
 

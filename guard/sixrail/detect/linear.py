@@ -13,6 +13,7 @@ import re2
 
 Search = Callable[[bytes, int, int], list[tuple[int, int]]]  # the span of each group; (-1, -1) for no match
 
+_ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SYNTAX = re.compile(
     r"""(?sx)
@@ -26,6 +27,11 @@ _SYNTAX = re.compile(
 def as_bytes(text: str) -> bytes:
     """One byte per character, with `?` for each that is not ASCII."""
     return text.encode("ascii", "replace")
+
+
+def zeroed(data: bytes) -> bytes:
+    """Every digit as 0. RE2 leaps to a pattern's first byte if that is a literal, but walks to a class."""
+    return data.translate(_ZEROS)
 
 
 def well_formed(text: str) -> str:
@@ -77,7 +83,7 @@ class Triggers:
         for pattern in (*self._patterns, "^"):
             patterns.Add(pattern.encode())
         patterns.Compile()
-        return patterns
+        return patterns._set  # without its Python wrapper
 
     def present(self, data: bytes) -> Sequence[int]:
         """The indexes of the patterns that occur, among other numbers."""

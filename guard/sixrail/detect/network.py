@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterator
 
 from sixrail.detect.cues import lead_in
-from sixrail.detect.linear import Locator
+from sixrail.detect.linear import Locator, zeroed
 from sixrail.detect.spans import Finder, Span
 
-_V4 = Locator(r"[0-9]+(?:(?:\.|\[\.\])[0-9]+){3,}")
+_V4 = Locator(r"0(?:0*(?:\.|\[\.\])0){3,}0*")  # on `zeroed` bytes
 _LOCAL_PREFIXES = (b"10.", b"127.", b"192.168.", b"0.", b"169.254.")
 _VERSION = re.compile(
     r"(?:(?:version|\bver|\bv|release|build|firmware|\brev|revision|section|clause|chapter|\boid|§)s?"
@@ -39,7 +39,7 @@ def _is_public(first: int, second: int, third: int) -> bool:
 
 
 def _v4(text: str, data: bytes) -> Iterator[Span]:
-    for start, end in _V4.spans(data):
+    for start, end in _V4.spans(zeroed(data)):
         if data.startswith(_LOCAL_PREFIXES, start) or end - start > 21:
             continue
         address = text[start:end].replace("[.]", ".")

@@ -1,29 +1,30 @@
 """Cards, US Social Security numbers and phone numbers, which all start as a run of digits and separators."""
 
 import re
+import string
 from collections.abc import Iterator
 from functools import partial
 from itertools import product
 
-from stdnum import luhn
-
 from sixrail.detect import phones
 from sixrail.detect.cues import cue_before, lead_in, phone_label_after, unit_after
-from sixrail.detect.linear import Locator
+from sixrail.detect.linear import Locator, zeroed
 from sixrail.detect.spans import Finder, Span
 
 _GAP = r"(?:[._]| ?[-/] ?|  ?| ?\(|\)[ .-]?)"
-_RUN = Locator(rf"\(?(?:\+ ?\(?)?0(?:{_GAP}?0){{6,}}")
+_RUN = Locator(rf"0(?:{_GAP}?0){{6,}}")  # on `zeroed` bytes
+_OPENING = re.compile(rb"\(?(?:\+ ?\(?)?\Z")
 _EXTENSION = r"(?i:,? ?(?:x|ext\.? ?|extension )[0-9]{1,6})"
 EXTENT = rf"(?:\+ \(?)?[0-9][0-9 ()./_+-]*{_EXTENSION}?"
 """The most text that a run can take up."""
 
-_ZEROED = bytes.maketrans(b"123456789", b"000000000")
 # Blanked before the search, because logs and records are full of them.
 _TIMESTAMPS = [(shape, b"T" * len(shape)) for shape in (b"0000-00-00T00", b"0000-00-00 00:", b"00:00:00")]
+_TIME = Locator("00:")
 _IP_SHAPES = {b".".join(octets) for octets in product((b"0", b"00", b"000"), repeat=4)}
 _IN_HASH = re.compile(rb"(?<=[0a-f]{3})0{7,12}+(?![ ()./_-]{0,3}0)|0{7,12}+[a-f][0a-f]")
-_NOT_DIGITS = str.maketrans("", "", " ()+-./_")
+_SEPARATORS = " ()+-./_"
+_DOUBLED = bytes.maketrans(b"0123456789", b"0246813579")
 
 _ISSUED = re.compile(
     r"4(?:\d{12}|\d{15}|\d{18})|(?:5[1-5]|2[2-7]|8[12]|9792)\d{14}|(?:2200|220[1-4])\d{12}|3[47]\d{13}"
@@ -52,7 +53,6 @@ _HARMLESS = re.compile(
     | (?:19|20)[0-9]{2}[ ]?[-/][ ]?(?:19|20)[0-9]{2} | [0-9]{1,3}(?:\.[0-9]{1,3}){3}(?:[ /].*)?
     | (?![0-9]{3,4}\.[0-9]{4}\Z)\+?[0-9]+\.[0-9]+(?:[ ].*)? | [0-9]{1,3}(?:[ ._]000)+ | (?:[0-9][ ])+[0-9]"""
 )
-_LAST_GROUP = re.compile(r"[^0-9]+[0-9]+\Z")
 _LOCAL_NUMBER = re.compile(r"\(?(?:[ ()./+-]{0,3}[0-9]){7,15}?(?= |\Z)")
 _WITH_EXTENSION = re.compile(_EXTENSION + "(?![0-9A-Za-z])")
 _PLUS_AND_GROUPS = re.compile(r"\+[1-9][0-9]{0,2}(?:[ -][0-9]{2,4})+[ -][0-9]{4}")
@@ -60,8 +60,22 @@ _INTRODUCED = re.compile(r"\b(?:at|on|to|is|me|contact:?|text|registered|my numb
 _GLUED_CUE = re.compile(r"(?:card|cc|pan|visa|number|no|tel|phone|fax|mobile|ssn)[_-]?\Z")
 
 
+def _digits(written: str) -> str:
+    return written.encode().translate(None, b" ()+-./_").decode()
+
+
 def _is_card(digits: str) -> bool:
-    return bool(_ISSUED.fullmatch(digits)) and luhn.checksum(digits) == 0
+    """Whether an issuer uses this prefix and length, and Luhn's checksum holds."""
+    if not _ISSUED.fullmatch(digits):
+        return False
+    data = digits.encode()
+    return (sum(data[::-2]) + sum(data[-2::-2].translate(_DOUBLED)) - ord("0") * len(data)) % 10 == 0
+
+
+def _is_labelled_code(text: str, start: int) -> bool:
+    if text[start - 2 : start] == ", ":  # in a list or a row, where no label can end
+        return False
+    return bool(_CODE_LABEL.search(lead_in(text, start)))
 
 
 def _phone(text: str, start: int, end: int, number: str) -> Span:
@@ -73,10 +87,9 @@ def _phone(text: str, start: int, end: int, number: str) -> Span:
 
 def _shortened(written: str) -> Iterator[str]:
     """`written`, then without one group after another, since an unrelated number may follow a value."""
-    yield written
-    while last := _LAST_GROUP.search(written):
-        written = written[: last.start()]
+    while written:
         yield written
+        written = written.rstrip(string.digits).rstrip(_SEPARATORS)
 
 
 def _international(text: str, start: int, written: str, prefix: str = "") -> Span | None:
@@ -84,7 +97,7 @@ def _international(text: str, start: int, written: str, prefix: str = "") -> Spa
         return None
     possible = []
     for part in _shortened(written):
-        digits = part.replace("(0)", "").translate(_NOT_DIGITS).removeprefix(prefix)
+        digits = _digits(part.replace("(0)", "")).removeprefix(prefix)
         if len(digits) < 8:
             break
         if number := phones.international(digits):
@@ -103,7 +116,7 @@ def _national(text: str, start: int, written: str, regions: tuple[str, ...]) -> 
     if written.startswith("00"):
         return _international(text, start, written, prefix="00")
     for part in _shortened(written):
-        digits = part.translate(_NOT_DIGITS)
+        digits = _digits(part)
         if len(digits) <= 12:
             break
     two_groups = sum(not character.isdigit() for character in part) == 1
@@ -123,19 +136,18 @@ def _by_format(text: str, match: re.Match[str], regions: tuple[str, ...]) -> Spa
         return _international(text, start, written)
     if form == "national":
         return _national(text, start, written, regions)
-    digits = written.translate(_NOT_DIGITS)
+    digits = _digits(written)
     if form == "american":
-        if _CODE_LABEL.search(lead_in(text, start)):
+        if _is_labelled_code(text, start):
             return None
         return _phone(text, start, match.end(), f"+1{digits[-10:]}")
     if form == "ssn":
         issued = digits[:3] not in ("000", "666") and digits[3:5] != "00" and digits[5:] != "0000"
-        labelled = _CODE_LABEL.search(lead_in(text, start))
-        return Span(start, match.end(), "ssn", digits) if issued and not labelled else None
+        return Span(start, match.end(), "ssn", digits) if issued and not _is_labelled_code(text, start) else None
     if len(digits) > 16 and match["c"] and not _is_card(digits):  # a security code or a month follows
         written = written.rpartition(match["c"])[0]
-        digits = written.translate(_NOT_DIGITS)
-    if _is_card(digits) and (match["c"] or not _CODE_LABEL.search(lead_in(text, start))):
+        digits = _digits(written)
+    if _is_card(digits) and (match["c"] or not _is_labelled_code(text, start)):
         return Span(start, start + len(written), "card", digits)
     return None
 
@@ -147,7 +159,7 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
         written = written[: written.index(")")]
     if "(" in written[1:] and ")" not in written:
         written = written[: written.rindex("(")].rstrip()
-    digits, end = written.translate(_NOT_DIGITS), start + len(written)
+    digits, end = _digits(written), start + len(written)
     if len(digits) < 7 or _HARMLESS.fullmatch(written):
         return None
     cue, grouped = cue_before(text, start), written != digits
@@ -156,11 +168,11 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
     if 12 <= len(digits) <= 19 and (cue == "card" or (grouped and len(digits) > 14 and _is_card(digits))):
         return Span(start + (written[0] == "("), end, "card", digits)
     if cue == "card" and len(digits) > 19 and (first := re.match(r"(?:[ .-]?[0-9]){12,19}?(?= |\Z)", written)):
-        return Span(start, start + first.end(), "card", first[0].translate(_NOT_DIGITS))
+        return Span(start, start + first.end(), "card", _digits(first[0]))
     if cue == "ssn" and len(digits) == 9:
         return Span(start + (written[0] == "("), end, "ssn", digits)
     if cue == "phone" and len(digits) > 15 and (first := _LOCAL_NUMBER.match(written)):
-        digits, end = first[0].translate(_NOT_DIGITS), start + first.end()
+        digits, end = _digits(first[0]), start + first.end()
     if len(digits) > 15 or "_" in written:
         return None
     if cue == "contact":  # a street address and a message's id come after such words too
@@ -200,17 +212,17 @@ def _in_run(text: str, start: int, end: int, regions: tuple[str, ...]) -> Iterat
 
 
 def _find(regions: tuple[str, ...], text: str, data: bytes) -> Iterator[Span]:
-    shapes = data.translate(_ZEROED)
-    if b":" in shapes and b"00:" in shapes:
+    shapes = zeroed(data)
+    if b":" in shapes and _TIME.first(shapes):
         for shape, blank in _TIMESTAMPS:
             shapes = shapes.replace(shape, blank)
     for start, end in _RUN.spans(shapes):
-        if shapes[start:end] in _IP_SHAPES or _IN_HASH.match(shapes, start):
+        before = shapes[start - 2 : start] if start > 1 else shapes[:start]
+        if before.endswith((b"(", b"+", b"+ ")) and (opening := _OPENING.search(shapes, max(0, start - 4), start)):
+            start = opening.start()  # a bracket or a plus sets it off from whatever is before
+        elif shapes[start:end] in _IP_SHAPES or _IN_HASH.match(shapes, start):
             continue
-        # Digits that touch letters belong to an identifier, up to the next space.
-        before = shapes[max(0, start - 2) : start]
-        joined = before[-1:].isalpha() or (before[-1:] in b"-." and before[:1].isalnum() and before[0] != 48)
-        if joined and text[start] not in "+(" and not _follows_word(text, start, end):
+        elif _is_joined(before) and not _follows_word(text, start, end):
             start = text.find(" ", start, end) + 1 or end
         after = shapes[end : end + 2]
         if (after[:1].isalpha() or after == b":0") and not _WITH_EXTENSION.match(text, end):
@@ -219,13 +231,18 @@ def _find(regions: tuple[str, ...], text: str, data: bytes) -> Iterator[Span]:
             yield from _in_run(text, start, end, regions)
 
 
+def _is_joined(before: bytes) -> bool:
+    """Digits that touch letters belong to an identifier, up to the next space."""
+    return before[-1:].isalpha() or (before[-1:] in b"-." and before[:1].isalpha())
+
+
 def _follows_word(text: str, start: int, end: int) -> bool:
     """Whether the digits are a value although they touch the text before them: `card4111...`, `us.415-555-0132`."""
     if text[start - 1] == "." and text[start - 2 : start - 1].islower():
         return True
     if _GLUED_CUE.search(text[max(0, start - 7) : start].lower()):
         return True
-    return end - start > 14 and text[start - 1] not in "abcdef-" and _is_card(text[start:end].translate(_NOT_DIGITS))
+    return end - start > 14 and text[start - 1] not in "abcdef-" and _is_card(_digits(text[start:end]))
 
 
 def finder(regions: tuple[str, ...]) -> Finder:
