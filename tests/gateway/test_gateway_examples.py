@@ -21,3 +21,10 @@ def test_the_example_finishes_its_conversation(gateway, provider, example):
     assert run.stdout.endswith("The order for ana@corp.test has shipped.\n"), run.stderr
     assert "ana@corp.test" not in provider.seen
     assert "4111 1111" not in provider.seen
+
+
+def test_a_body_sent_as_plain_curl_sends_it_is_told_its_content_type(gateway):
+    form = {"Content-Type": "application/x-www-form-urlencoded"}
+    reply = gateway.admin.post("/admin/protect", content='{"values": ["Blue Heron"]}', headers=form)
+    assert reply.status_code == 400 and "Content-Type: application/json" in reply.text
+    assert "Heron" not in reply.text

@@ -85,6 +85,8 @@ async def _invalid(_: Request, error: RequestValidationError) -> Response:
     first = error.errors()[0]
     field = ".".join(step for step in first["loc"] if step in _FIELDS)
     problem = "it has a field that /docs does not list" if first["type"] == "extra_forbidden" else first["msg"]
+    if isinstance(error.body, bytes):  # left unparsed, as after a plain `curl -d`
+        problem = "send it as JSON, with Content-Type: application/json"
     message = f"{f'`{field}`' if field else 'The body'} is not valid: {problem}."
     return error_response(ApiError(400, "invalid_request", message, field or None))
 
