@@ -9,7 +9,8 @@ import argparse
 from langgraph.checkpoint.memory import InMemorySaver
 
 from sixrail_adapters.langgraph import create_agent
-from sixrail_eval.models.load import load_model
+from sixrail_eval.models.load import is_url, load_model
+from sixrail_eval.results import EvalError
 
 
 def find_customer(number: int) -> str:
@@ -23,12 +24,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("model")
     parser.add_argument(
-        "--tool-calls", choices=["native", "json", "react"], default="json", help="small models need json"
+        "--tool-calls",
+        choices=["native", "json", "react"],
+        help="by default json for a URL, which suits small models, and react for a hub model",
     )
     options = parser.parse_args()
 
     saver = InMemorySaver()
-    model = load_model(options.model, options.tool_calls)
+    try:
+        model = load_model(options.model, options.tool_calls or ("json" if is_url(options.model) else "react"))
+    except EvalError as error:
+        parser.error(str(error))
     agent = create_agent(model, [find_customer], checkpointer=saver)
     thread = {"configurable": {"thread_id": "1"}, "recursion_limit": 12}
     result = agent.invoke({"messages": [("user", "Find customer 1042. I am ana@example.com")]}, thread)

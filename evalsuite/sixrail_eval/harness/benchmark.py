@@ -54,8 +54,8 @@ class Harness(Benchmark[tuple[Course, Example]]):
         click.Option(["--teacher"], metavar="COLUMN|MODEL", help="By default, the column that agrees best with gold."),
         click.Option(["--harness"], metavar="MODULE:CLASS", help="A learning layer of your own, as one more arm."),
         click.Option(["--labels"], metavar="A,B,...", help="The classes. By default, those of the training rows."),
-        click.Option(["--rounds"], type=click.IntRange(1), default=10, show_default=True),
-        click.Option(["--round-size"], type=click.IntRange(1), default=20, show_default=True),
+        click.Option(["--rounds"], type=click.IntRange(1), default=10, show_default=True, help="Rounds of learning."),
+        click.Option(["--round-size"], type=click.IntRange(1), default=20, show_default=True, help="Items a round."),
     )
 
     def arms(self) -> list[Arm]:

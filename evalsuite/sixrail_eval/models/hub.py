@@ -14,9 +14,7 @@ class Hub:
             import torch
             import transformers
         except ImportError as error:
-            raise EvalError(
-                f"The model {name} needs torch and transformers: install sixrail's `models` extra."
-            ) from error
+            raise EvalError(f'The model {name} needs the "models" extra: pip install "sixrail[models]"') from error
         transformers.logging.disable_progress_bar()
         device, dtype = ("cuda", "auto") if torch.cuda.is_available() else ("cpu", torch.float32)
         try:
