@@ -34,6 +34,7 @@ _BROAD = (Kind.CHANGE, Kind.SCHEDULE, Kind.RUN)
 _CHECKS = words("test lint linter build check format formatter")
 _CALENDAR = words("calendar diary agenda reminder")
 _DOCUMENTS = vocabulary("file path filepath filename document doc notebook patch")
+_INTO = ("into", "to", "as", "output in", "result in")
 _NAME_KEYS = frozenset({"", "name", "title", "filename"})
 _WHOLE_ADDRESS = re.compile(r"[^\s@]{1,64}@\S{1,200}|\+[\d ().-]{8,24}|[A-Z]{2}\d\d[A-Z\d ]{10,38}|https?://\S{1,2000}")
 _NAMING = words("name title company venue product item")
@@ -100,6 +101,9 @@ class Attempt:
             return Standing.ASKED
         if self.is_edit and (request.is_vague or request.kinds & Kind.RUN):
             return Standing.ASKED  # `the build is broken` asks for edits
+        outputs = (f" {word} {value_key(name)} " for name in self.call.resources for word in _INTO)
+        if self.is_edit and len(self.call.resources) == 1 and any(each in request.phrase for each in outputs):
+            return Standing.ASKED  # `summarise it into notes.md` has no verb of writing
         if not kinds & (Kind.DELETE | Kind.CREDENTIAL):
             orders = (each.centre for passage in self.delegated for each in passage.excerpts if not each.is_framed)
             if any(requested_kinds(order.text) & kinds for order in orders):
