@@ -221,3 +221,9 @@ def test_another_file_is_refused_and_left_alone(path, text, message):
     with pytest.raises(AuditError, match=message):
         AuditLog(path)
     assert path.read_text() == text
+
+
+def test_the_summary_says_what_was_only_shadowed(tmp_path):
+    path = str(tmp_path / "shadow.jsonl")
+    Guard({"mode": "shadow"}, observers=[AuditLog(path)]).session().check("input", "Hello")
+    assert "nothing was changed: 1 records" in run("summary", path).output

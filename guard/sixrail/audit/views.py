@@ -52,8 +52,10 @@ def summarise(entries: Iterable[Entry]) -> dict[str, Any]:
     policies: Counter[str] = Counter()
     findings: Counter[tuple[str, ...]] = Counter()
     rates, sessions, first, last = LiveRates(), set(), float("inf"), float("-inf")
+    shadow = 0
     for entry in entries:
         kinds[entry["kind"]] += 1
+        shadow += bool(entry.get("shadow"))
         policies[entry["policy"]] += 1
         sessions.add(entry.get("session"))
         first, last = min(first, entry["time"]), max(last, entry["time"])
@@ -64,6 +66,7 @@ def summarise(entries: Iterable[Entry]) -> dict[str, Any]:
     return {
         "records": kinds.total(),
         "sessions": len(sessions - {None}),
+        "shadow": shadow,
         "from": when(first) if kinds else None,
         "to": when(last) if kinds else None,
         "kinds": dict(kinds.most_common()),
@@ -81,6 +84,8 @@ def summary_lines(summary: dict[str, Any]) -> Iterator[str]:
     if not summary["records"]:
         return
     yield f"From {summary['from']} to {summary['to']}"
+    if summary["shadow"]:
+        yield f"In shadow mode, where nothing was changed: {summary['shadow']:,} records"
     for name in ("kinds", "policies"):
         yield f"{name.capitalize()}: " + ", ".join(f"{key} ({count:,})" for key, count in summary[name].items())
     yield ""
