@@ -64,7 +64,7 @@ class Locator:
         search, position, length = self._search, 0, len(data)
         while position <= length and (span := search(data, position, length)[0])[0] >= 0:
             yield span
-            position = max(span[1], span[0] + 1)
+            position = span[1] + (span[0] == span[1])
 
     def first(self, data: bytes, start: int = 0) -> tuple[int, int] | None:
         span = self._search(data, min(start, len(data)), len(data))[0]

@@ -211,7 +211,8 @@ def _in_run(text: str, start: int, end: int, regions: tuple[str, ...]) -> Iterat
         fresh = bool(span)
 
 
-def _find(regions: tuple[str, ...], text: str, data: bytes) -> Iterator[Span]:
+def _find(regions: tuple[str, ...], text: str, data: bytes) -> list[Span]:
+    spans: list[Span] = []
     shapes = zeroed(data)
     if b":" in shapes and _TIME.first(shapes):
         for shape, blank in _TIMESTAMPS:
@@ -228,7 +229,8 @@ def _find(regions: tuple[str, ...], text: str, data: bytes) -> Iterator[Span]:
         if (after[:1].isalpha() or after == b":0") and not _WITH_EXTENSION.match(text, end):
             end = text.rfind(" ", start, end)
         if end - start >= 7:
-            yield from _in_run(text, start, end, regions)
+            spans += _in_run(text, start, end, regions)
+    return spans
 
 
 def _is_joined(before: bytes) -> bool:

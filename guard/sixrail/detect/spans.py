@@ -1,9 +1,11 @@
 """What detection returns, and the shape of the parts that produce it."""
 
 from collections.abc import Callable, Iterable
+from operator import itemgetter
 from typing import NamedTuple
 
 KINDS = ("email", "phone", "card", "iban", "ssn", "ip", "credential")
+_START, _END = itemgetter(0), itemgetter(1)
 
 
 class Span(NamedTuple):
@@ -29,7 +31,7 @@ def disjoint(spans: list[Span]) -> list[Span]:
         return spans
     kept: list[Span] = []
     covered = 0
-    for span in sorted(spans, key=lambda span: (span.start, -span.end)):
+    for span in sorted(sorted(spans, key=_END, reverse=True), key=_START):
         if span.end > covered:
             kept.append(span if span.start >= covered else span._replace(start=covered))
             covered = span.end
