@@ -32,7 +32,7 @@ class Stream:
         self._session, self._channel = session, channels[0]
         self._raw: list[str] = []
         self._size = 0
-        self._released = False
+        self._released: list[str] = []
         self._shadow = engine.shadow
         self._stages: tuple[SubjectStream, _SecretStream] | None = None
         if state and not engine.shadow and _can_stream(engine, channels):
@@ -46,7 +46,8 @@ class Stream:
         if self._shadow:
             return text
         released = self._pass(text, last=False) if self._size <= MAX_SIZE else ""
-        self._released |= bool(released)
+        if released:
+            self._released.append(released)
         return released
 
     def close(self, channel: Channel | str | None = None, *, structured: bool = False) -> tuple[str, Decision]:
@@ -76,6 +77,8 @@ class Stream:
             return content
         if decision.held:
             return f"\n\n{content}"
+        if self._stages and content == "".join(self._raw) and content.startswith(shown := "".join(self._released)):
+            return content[len(shown) :]  # the whole text is clean, so its end needs no second scan
         rest = self._pass("", last=True)
         if self._stages is None:
             return "\n\n[The rest was withheld: it could not be checked as it streamed.]"
@@ -130,6 +133,8 @@ class _SecretStream:
         # Looking at a long held run again only when it has grown by a quarter keeps the cost linear.
         self._next_look = self._length * 5 // 4 if self._length > _LONG else 0
         self._in_word = self._pending[0].isalpha() and self._pending[0].isascii()
+        if end == start:
+            return ""
         found: list[Found] = []
         released = self._masker.rewrite(text[start:end], spans, self._masks, found, self._position)
         for name, value, _ in found:

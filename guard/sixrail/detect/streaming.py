@@ -35,7 +35,8 @@ def settled_in(reading: Reading, own_patterns: Tail | None) -> int:
     stable = _SPACED_LETTERS.start(text, word)
     if 0 < stable < word and text[stable - 1].isascii() and text[stable - 1].isalnum():
         stable += 2
-    cut = _FORMING.start(text, stable)
+    if (cut := _FORMING.start(text, stable) if stable else 0) == 0:
+        return 0
     if own_patterns:
         cut = min(cut, own_patterns.start(text, stable))
     cut = keys.outside_private_key(text, passwords.outside_assignment(text, cut))
