@@ -12,6 +12,7 @@ from langchain_core.outputs import ChatGenerationChunk
 
 from sixrail import Channel, SixrailError, Stream
 from sixrail_adapters.langgraph import signed
+from sixrail_adapters.langgraph.messages import updated
 from sixrail_adapters.langgraph.reply import check_parts, is_text, unchecked, verdict
 from sixrail_adapters.langgraph.run import Run
 
@@ -51,8 +52,9 @@ class ReplyStream:
         if generation.generation_info:
             metadata = generation.generation_info | metadata
         if extras or chunk.tool_call_chunks or chunk.usage_metadata or metadata not in ({}, self._provider):
-            rest = {"content": "", "additional_kwargs": extras, "response_metadata": metadata, "chunk_position": None}
-            self._held.append(chunk.model_copy(update=rest))
+            self._held.append(
+                updated(chunk, content="", additional_kwargs=extras, response_metadata=metadata, chunk_position=None)
+            )
         if chunk.content:
             pieces += [chunk.content] if isinstance(chunk.content, str) else chunk.content
         return pieces

@@ -7,6 +7,7 @@ from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolM
 
 from sixrail import Channel
 from sixrail.decision import NOT_RUN
+from sixrail.lessons.lesson import shelves
 from sixrail_adapters.langgraph import signed
 from sixrail_adapters.langgraph.entrance import admit_messages, check_message, is_known
 from sixrail_adapters.langgraph.messages import channel_of, mask_message, updated
@@ -37,6 +38,8 @@ def prepare(run: Run, messages: list[BaseMessage]) -> list[BaseMessage]:
 
 def with_reminders(run: Run, messages: list[BaseMessage], tools: Any) -> list[BaseMessage]:
     """Add the session's lessons to the system prompt of this request alone. `tools` are in a provider's format."""
+    if run.state and not shelves(run.state):  # as `prepare` has just read it
+        return messages
     names = [each.get("function", each).get("name") for each in tools or () if isinstance(each, dict)]
     if not (reminders := run.session.reminders(names if names and all(names) else None)):
         return messages

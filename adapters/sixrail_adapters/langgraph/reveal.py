@@ -30,11 +30,14 @@ def reveal(run: Run, output: Any) -> Any:
 
 
 def _is_plain_token(output: Any) -> bool:
-    """The commonest output by far: a piece of text with no placeholder, and where it came from."""
+    """The commonest output by far: a piece of a reply with no placeholder, and where it came from."""
     if type(output) is not tuple or len(output) != 2 or type(chunk := output[0]) is not AIMessageChunk:
         return False
-    is_text = type(chunk.content) is str and not (chunk.additional_kwargs or chunk.tool_call_chunks)
-    return is_text and not may_hold_placeholder(chunk.content)  # type: ignore[arg-type]
+    if type(text := chunk.content) is not str or chunk.additional_kwargs:
+        return False
+    if chunk.tool_call_chunks:
+        text += repr((chunk.tool_call_chunks, chunk.tool_calls, chunk.invalid_tool_calls))
+    return not may_hold_placeholder(text)
 
 
 class _Revealer:
