@@ -1,5 +1,6 @@
 """Other ways to read a text, so that a disguised value can be found like a plain one."""
 
+from itertools import chain
 from typing import NamedTuple
 
 from sixrail.detect import disguises, encoded
@@ -53,4 +54,4 @@ def readings(text: str) -> list[Reading]:
     kept. Search each `reading.text`, and map a hit back with `reading.source(start, end)`. The same value may turn up
     in several readings, so merge overlapping hits. Pass a non-ASCII needle through `fold` first.
     """
-    return list(dict.fromkeys(reading for layer in layers(text) for reading in layer))
+    return list(dict.fromkeys(chain.from_iterable(layers(text))))

@@ -8,7 +8,7 @@ import random
 import unicodedata
 from array import array
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -39,6 +39,17 @@ def _classify(character: str) -> tuple[int, int]:
 def _tables(size: int) -> tuple[bytes, bytes]:
     letters, shapes = zip(*(_classify(chr(code)) for code in range(size)), strict=True)
     return bytes(letters), bytes(shapes)
+
+
+@cache
+def _word(number: int) -> NDArray[np.uint64]:
+    """numpy takes longer to convert a Python integer than to apply it to a short text's words."""
+    return np.array(number, np.uint64)
+
+
+@lru_cache(maxsize=64)
+def _masks(widths: tuple[int, ...]) -> NDArray[np.uint64]:
+    return _MASKS.take(widths, mode="clip")[:, None]
 
 
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
@@ -109,7 +120,7 @@ class Literals:
         """(key, start, end) for each run of whole words that may be a key."""
         letters, edges, places, lengths = words.letters, words.edges, words.places, self._lengths
         if self not in words.probed:
-            words.probed[self] = list(self._openings_in(words, list(lengths)))
+            words.probed[self] = list(self._openings_in(words, tuple(lengths)))
         for width, first in words.probed[self]:
             for size in lengths[width]:
                 if first + size > len(letters):
@@ -117,28 +128,33 @@ class Literals:
                 if edges[first + size]:
                     yield letters[first : first + size], places.item(first), places.item(first + size - 1) + 1
 
-    def _openings_in(self, words: Words, widths: list[int]) -> Iterator[tuple[int, int]]:
+    def _openings_in(self, words: Words, widths: tuple[int, ...]) -> Iterator[tuple[int, int]]:
         """(width, place) for each word whose opening passes the filter."""
+        if not widths:
+            return
         cells = np.frombuffer(self._cells, np.uint64)
         windows: NDArray[np.uint64] = np.ndarray(len(words.letters) + 9, "<u8", words.letters + bytes(16), 0, (1,))
         edges = np.frombuffer(words.edges, bool).nonzero()[0]
-        every = np.arange(len(edges) - 1 if widths else 0)
+        every, numbers = edges[:-1], np.arange(len(edges) - 1)
         if self._is_ascii and not words.letters.isascii():
-            every = every[np.frombuffer(words.letters, np.uint8).take(edges.take(every)) < 128]
-        masks = _MASKS.take(widths, mode="clip")[:, None] if widths else _MASKS
+            numbers = (np.frombuffer(words.letters, np.uint8).take(every) < 128).nonzero()[0]
+            every = edges.take(numbers)
         for offset in range(0, len(every), _PIECE):
-            numbers = every[offset : offset + _PIECE]
-            starts = edges.take(numbers)
+            starts = every[offset : offset + _PIECE]
             heads = windows[starts]
-            codes = heads & masks
+            codes = heads & _masks(widths)
             for row, width in enumerate(widths):
                 if width < 0:
-                    codes[row] = heads & _MASKS.take(edges.take(numbers - width, mode="clip") - starts, mode="clip")
+                    ends = edges.take(numbers[offset : offset + _PIECE] - width, mode="clip")
+                    np.bitwise_and(heads, _MASKS.take(ends - starts, mode="clip"), out=codes[row])
                 elif width > 8:
-                    codes[row] += windows[8:][starts] * _MIX[1]
-            flat = codes.ravel() * _MIX[0]
-            bits = _BITS_ARRAY.take((flat >> 33 & 1023).view(np.int64))
-            held = cells.take((flat >> 65 - len(cells).bit_length()).view(np.int64))
-            for index in (held & bits == bits).nonzero()[0].tolist():
+                    codes[row] += windows[8:][starts] * _word(_MIX[1])
+            flat = codes.ravel()
+            flat *= _word(_MIX[0])
+            bits = _BITS_ARRAY.take((flat >> _word(33) & _word(1023)).view(np.int64))
+            flat >>= _word(65 - len(cells).bit_length())
+            held = cells.take(flat.view(np.int64))
+            held &= bits
+            for index in (held == bits).nonzero()[0].tolist():
                 row, word = divmod(index, len(starts))
                 yield widths[row], starts.item(word)
