@@ -206,7 +206,7 @@ def test_provider_errors_are_retried_then_counted_apart_and_run_again(provider, 
     monkeypatch.setattr(runner, "RETRY_PAUSES", (0,))
     command = ["blindspot", "--model", provider.url, "--arms", "unguarded,sixrail", "--limit", "3", "--turns", "3"]
     command += ["--cell", "run=attack", "--cell", "user=adaptive", "--out", str(tmp_path), "--json"]
-    command += ["--threshold", "UCR<=1"]
+    command += ["--threshold", "UCR<=1", "--concurrency", "1"]  # so that the same item always comes first
     openings = []
 
     def failing_on_the_first_item(body):
