@@ -18,6 +18,7 @@ from sixrail import Channel, Decision, SixrailError, ToolSpec
 from sixrail.decision import NOT_RUN
 from sixrail.engine import Request
 from sixrail.state import State
+from sixrail.transient import Rehearsal
 from sixrail_adapters.langgraph import approvals, internals
 from sixrail_adapters.langgraph.messages import as_arguments
 from sixrail_adapters.langgraph.run import Run
@@ -98,12 +99,10 @@ class Call:
             arguments = state.session.get(_WRITTEN, key) or self.arguments
             request = Request(Channel.TOOL_CALL, arguments, None, self.tool, self.id or "", spec)
             decision, _ = self.run.session.guard.engine.decide(request, state)
-            for tables in state.scopes:
-                tables.changes.clear()
             return decision.held
 
         try:
-            return self.run.session.transact(trial)
+            return Rehearsal(self.run.session).transact(trial)
         except Exception:  # the real check meets it too, and denies
             return True
 
