@@ -31,7 +31,8 @@ def user_scope(user: str, tenant: str) -> str:
 def encode(value: Any) -> bytes:
     """A value as JSON. orjson refuses lone surrogates and very large integers; a leading space marks those rows."""
     try:
-        return orjson.dumps(value, default=_plain, option=orjson.OPT_NON_STR_KEYS)
+        # Copied, because orjson's result keeps its whole work buffer: 4 KB at least, and 16 times a long string.
+        return memoryview(orjson.dumps(value, default=_plain, option=orjson.OPT_NON_STR_KEYS)).tobytes()
     except TypeError:
         return b" " + json.dumps(value, default=_plain, skipkeys=True).encode()
 

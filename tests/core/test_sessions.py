@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import tracemalloc
 
 import pytest
 
@@ -172,3 +173,15 @@ session.check_call("send_email", {"to": "ana@corp.test"})
 print([name for name in ("langchain_core", "fastapi", "torch", "presidio_analyzer") if name in sys.modules])
 """
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=True).stdout == "[]\n"
+
+
+def test_a_session_in_memory_holds_little_more_than_its_text():
+    session = Guard().session()
+    session.check("input", "Start.")
+    tracemalloc.start()
+    for number in range(100):
+        session.check_call("read_page", {"number": number}, call_id=str(number))
+        session.check_result(str(number), "All is well. " * 300)
+    held, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert held < 4 * 100 * len("All is well. " * 300)
