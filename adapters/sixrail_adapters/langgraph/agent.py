@@ -47,4 +47,5 @@ def create_agent(
     )
     if "tools" in graph.nodes and isinstance(node := graph.nodes["tools"].bound, ToolNode):
         run_lone_calls_in_place(node)
-    return wrap_graph(graph, guard, *(() if has_wraps(middleware) else ("model", "tools")))
+    sealed = not (middleware or options.get("state_schema") or any(tool.injected for tool in siblings.values()))
+    return wrap_graph(graph, guard, *(() if has_wraps(middleware) else ("model", "tools")), sealed=sealed)

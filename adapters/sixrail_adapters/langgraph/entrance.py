@@ -102,7 +102,7 @@ def _holds_messages(value: Any) -> bool:
 
 def admit_messages(run: Run, messages: list[BaseMessage], *, new_turn: bool) -> list[BaseMessage]:
     """Check each message that the session has not seen, in order, and only mask the others."""
-    if not new_turn or any(message.id for message in messages[:-1]):
+    if not new_turn or (len(messages) > 1 and any(message.id for message in messages)):
         run.memo.history_changed()
     answered = Counter(message.tool_call_id for message in messages if isinstance(message, ToolMessage))
     calls: Counter[tuple[str, str]] = Counter()

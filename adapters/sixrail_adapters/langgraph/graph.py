@@ -45,11 +45,13 @@ def _refuse_unguarded_tools(graph: CompiledStateGraph[Any, Any, Any, Any]) -> No
                 raise SixrailError(f"{tool.name} in the node {name} is unguarded: use ToolNode(guard_tools(...)).")
 
 
-def wrap_graph(graph: CompiledStateGraph[Any, Any, Any, Any], guard: Guard, *checked: str) -> GuardedGraph:
-    """The `checked` nodes are known to return only what has passed the guard."""
+def wrap_graph(
+    graph: CompiledStateGraph[Any, Any, Any, Any], guard: Guard, *checked: str, sealed: bool = False
+) -> GuardedGraph:
+    """The `checked` nodes return only what has passed the guard. A `sealed` graph shows the host's code no state."""
     _refuse_mismatch(guard, graph.checkpointer)
     guarded: Any = copy.copy(graph)
-    guarded.__class__, guarded.guard = GuardedGraph, guard
+    guarded.__class__, guarded.guard, guarded.sealed = GuardedGraph, guard, sealed
     guarded.nodes = masked_nodes(graph, guard, (START, *checked))
     return guarded  # type: ignore[no-any-return]
 
@@ -66,9 +68,9 @@ def _refuse_mismatch(guard: Guard, checkpointer: Any) -> None:
 class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
     """A compiled graph. It is a subclass so that it stays guarded when LangGraph Server copies it."""
 
-    def __init__(self, *, guard: Guard, **kwargs: Any) -> None:
+    def __init__(self, *, guard: Guard, sealed: bool, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.guard = guard
+        self.guard, self.sealed = guard, sealed
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         run, input, config = self._enter(input, config)
@@ -138,7 +140,7 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
     def _run(self, config: RunnableConfig | None) -> Run:
         own = given_settings(self.config)
         found = run_for(self.guard, {"configurable": own | settings_of(config)} if own else config)
-        return replace(found, nested=not found.loose, loose=False)
+        return replace(found, nested=not found.loose, loose=False, lineage=None)
 
     def _enter(self, given: Any, config: RunnableConfig | None) -> tuple[Run, Any, RunnableConfig]:
         run = self._run(config)
@@ -161,6 +163,7 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
         run.checkpointed = run.checkpointed or bool(checkpointer)
         resumes = given is None or isinstance(given, Command) or bool(settings.get(internals.RESUMING))
         run.resumed = run.resumed or resumes
+        run.sealed = self.sealed and not (run.nested or run.resumed)
         run.embedded = run.embedded or (not run.nested and internals.TASK_ID in settings)
         if waiting:
             given = replace(given, resume=approvals.addressed(given.resume, waiting))

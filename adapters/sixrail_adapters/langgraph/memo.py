@@ -3,51 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from operator import attrgetter
 from typing import Any, ClassVar
-
-from langchain_core.messages import BaseMessage
 
 from sixrail.scopes import encode
 from sixrail.secrets.vault import ORIGINS, READABLE, TYPED
 from sixrail.state import State
 from sixrail.subjects.check import revision
+from sixrail_adapters.langgraph.transcripts import Transcripts
 
 _HASH_LENGTH = 10
-_ID, _CONTENT = attrgetter("id"), attrgetter("content")
 
 
 def fingerprint(content: Any) -> str | bytes:
     return content if isinstance(content, str) else encode(content)
-
-
-class Transcript:
-    """Rewrites a growing list of messages, going back only to those that needed it before."""
-
-    def __init__(self) -> None:
-        self._last: tuple[list[Any], list[Any], list[int]] = [], [], []
-
-    def rewrite(self, messages: list[BaseMessage], change: Callable[[int], list[BaseMessage] | None]) -> list[Any]:
-        """`change(index)` gives what stands in for a message, or None to keep it."""
-        settled_ids, settled_contents, changed_before = self._last
-        ids, contents, start = list(map(_ID, messages)), list(map(_CONTENT, messages)), len(settled_ids)
-        if ids[:start] != settled_ids or contents[:start] != settled_contents:
-            start, changed_before = 0, []
-        result: list[Any] = []
-        changed, done = [], 0
-        for index in (*changed_before, *range(start, len(messages))):
-            if (replacement := change(index)) is not None:
-                result += messages[done:index]
-                result += replacement
-                changed.append(index)
-                done = index + 1
-        if messages:  # middleware may yet edit the calls of the newest, so it is looked at again
-            del ids[-1], contents[-1]
-            self._last = ids, contents, [index for index in changed if index < len(ids)]
-        if not changed:
-            return messages
-        result += messages[done:]
-        return result
 
 
 class Memo:
@@ -62,7 +30,7 @@ class Memo:
         self.masked: dict[str | bytes, Any] = {}  # content -> the same as a model may see it
         self.admitted: set[tuple[str, str | bytes]] = set()  # (role, content) that has had its check
         self.revealed: dict[str, str] = {}
-        self.prompt, self.output = Transcript(), Transcript()
+        self.transcripts = Transcripts()
 
     @staticmethod
     def of(state: State) -> Memo:
@@ -79,14 +47,15 @@ class Memo:
         self.readable.add(key[-_HASH_LENGTH:])
         if key in self._unreadable:  # the user has now typed a value that was hidden from them
             self._unreadable.remove(key)
-            self.revealed, self.output = {}, Transcript()
+            self.revealed = {}
+            self.history_changed()
 
     @property
     def has_subjects(self) -> bool:
         return bool(self._revision)
 
     def history_changed(self) -> None:
-        self.prompt, self.output = Transcript(), Transcript()
+        self.transcripts = Transcripts()
 
     def note_masked(self, content: Any) -> None:
         self.masked[fingerprint(content)] = content

@@ -116,7 +116,8 @@ class GuardedModel(ModelShell):
     def _start(self, run: Run, given: Any, config: RunnableConfig | None, kwargs: dict[str, Any]) -> Any:
         """Mask the prompt here, since callbacks are shown it before `_generate` is."""
         kwargs[RUN_ARGUMENT] = run
-        messages = self._prepared(run, self.to_messages(given), kwargs.get("tools"))
+        messages = given if run.sealed and type(given) is list else self.to_messages(given)
+        messages = self._prepared(run, messages, kwargs.get("tools"))
         return self.as_prompt(messages), with_direct_callbacks(config)
 
     def _prepared(self, run: Run, messages: list[BaseMessage], tools: Any) -> list[BaseMessage]:

@@ -28,7 +28,7 @@ class Outlets:
     """The config, run manager and context variables that a tool is run with."""
 
     def __init__(self, run: Run, config: RunnableConfig, manager: Any) -> None:
-        self.run = run = replace(run, in_tool=True, nested=True, loose=False)
+        self.run = run = replace(run, in_tool=True, nested=True, loose=False, sealed=False, lineage=None)
         self.manager, self._deltas = manager, None
         settings = {**config.get("configurable", {}), RUN: run}
         self.config: RunnableConfig = {**config, "configurable": settings}

@@ -11,7 +11,7 @@ from sixrail.lessons.lesson import shelves
 from sixrail_adapters.langgraph import signed
 from sixrail_adapters.langgraph.entrance import admit_messages, check_message, is_known
 from sixrail_adapters.langgraph.messages import channel_of, mask_message, updated
-from sixrail_adapters.langgraph.run import Run
+from sixrail_adapters.langgraph.run import Run, current_step
 
 _ABANDONED = f"{NOT_RUN} The conversation moved on before it was approved or finished."
 
@@ -32,7 +32,9 @@ def prepare(run: Run, messages: list[BaseMessage]) -> list[BaseMessage]:
             closings = _closings(message, messages, index)
         return None if masked is message and not closings else [masked, *closings]
 
-    prepared = run.memo.prompt.rewrite(messages, change)
+    if run.sealed:
+        run.lineage = run.memo.transcripts.follow(current_step(), messages)
+    prepared = run.memo.transcripts.rewrite("prompt", messages, change, run.lineage)
     return messages if run.shadow else prepared
 
 

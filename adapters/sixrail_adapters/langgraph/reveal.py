@@ -103,17 +103,22 @@ class _Revealer:
             return self.visit(node[0]), node[1]  # a streamed token, and where it came from
         if len(node) > _LONG and not (self._memo().readable or self._memo().has_subjects):
             return node
-        if len(node) > _LONG and type(node) is list and all(issubclass(t, BaseMessage) for t in set(map(type, node))):
+        if len(node) > _LONG and self._is_conversation(node):
 
             def change(index: int) -> list[BaseMessage] | None:
                 revealed = self.visit(node[index])
                 return None if revealed is node[index] else [revealed]
 
-            return self._memo().output.rewrite(node, change)
+            return self._memo().transcripts.rewrite("output", node, change, self._run.lineage)
         new = [self.visit(item) for item in node]
         if all(after is before for after, before in zip(new, node, strict=True)):
             return node
         return node._make(new) if hasattr(node, "_make") else type(node)(new)
+
+    def _is_conversation(self, node: Any) -> bool:
+        if type(node) is not list or not isinstance(node[0], BaseMessage):
+            return False
+        return self._run.sealed or all(issubclass(kind, BaseMessage) for kind in set(map(type, node)))
 
 
 def _retyped(response: Any) -> Any:

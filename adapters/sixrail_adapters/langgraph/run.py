@@ -32,6 +32,8 @@ class Run:
     checkpointed: bool = False
     resumed: bool = False  # it carries on from a checkpoint, so a call may have run before
     embedded: bool = False  # inside an unguarded graph, which takes in the answers to interrupts
+    sealed: bool = False  # none of the host's code is given the graph's messages
+    lineage: object = None  # of a sealed run's messages; see `transcripts`
     refusal: str | None = None  # the input was denied, and this is the answer
     rewritten: set[str] = field(default_factory=set)  # tools in whose calls the model wrote out a value
     offers: dict[Any, Any] = field(default_factory=dict)  # the calls that are now with the host's middleware
@@ -94,7 +96,13 @@ def run_for(guard: Guard, config: RunnableConfig | None = None) -> Run:
     if run.session.guard is guard or isinstance(guard, DefaultGuard):
         return run
     session = guard.session(run.session.id, principal=_principal(settings))
-    return replace(run, session=session, memo=Memo(), state=None)
+    return replace(run, session=session, memo=Memo(), state=None, sealed=False, lineage=None)
+
+
+def current_step() -> int:
+    """The number of the graph's step that is running. It goes on counting over a checkpointed thread's runs."""
+    step: int = (var_child_runnable_config.get() or {}).get("metadata", {}).get("langgraph_step", 0)
+    return step
 
 
 def current_session() -> Session:

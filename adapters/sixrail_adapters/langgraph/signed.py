@@ -39,15 +39,21 @@ def restore(run: Run, messages: list[BaseMessage]) -> list[BaseMessage]:
     state = run.state
     if state is None or not state.session.count(_ORIGINALS):
         return messages
-    restored, this_turn = [], True
-    for message in reversed(messages):
-        this_turn = this_turn and not isinstance(message, HumanMessage)
-        if isinstance(message, AIMessage) and isinstance(message.content, list):
-            blocks = []
-            for block in message.content:
-                original = state.session.get(_ORIGINALS, _key(block) or "")
-                if original is None or this_turn or mask_subjects(state, original) == original:
-                    blocks.append(original or block)
-            message = updated(message, content=blocks)
-        restored.append(message)
-    return restored[::-1]
+    backwards = reversed(range(len(messages)))
+    turn_start = next((index for index in backwards if isinstance(messages[index], HumanMessage)), -1)
+
+    def change(index: int) -> list[BaseMessage] | None:
+        message = messages[index]
+        if not isinstance(message, AIMessage) or not isinstance(message.content, list):
+            return None
+        originals = [state.session.get(_ORIGINALS, _key(block) or "") for block in message.content]
+        if not any(originals):
+            return None
+        blocks = [
+            original or block
+            for original, block in zip(originals, message.content, strict=True)
+            if original is None or index > turn_start or mask_subjects(state, original) == original
+        ]
+        return [updated(message, content=blocks)]
+
+    return run.memo.transcripts.rewrite("signed", messages, change, run.lineage)

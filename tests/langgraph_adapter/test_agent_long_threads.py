@@ -1,0 +1,98 @@
+"""Old messages are not read again on each turn, and yet none that has changed gets through."""
+
+import langchain.agents
+import pytest
+from agent_kit import ANA, BEN, THREAD, ask, hand_built, scripted
+from hypothesis import given
+from hypothesis import strategies as st
+from langchain.agents.middleware import before_model
+from langchain_core.messages import AIMessage, HumanMessage
+from langgraph.checkpoint.memory import InMemorySaver
+
+from sixrail import Guard
+from sixrail_adapters.langgraph import create_agent, transcripts
+from sixrail_adapters.langgraph.transcripts import Transcripts
+from sixrail_eval.models import ScriptedModel, call
+
+
+def look_up() -> str:
+    """Look something up."""
+    return "Nothing new."
+
+
+def talk(agent, turns=5):
+    for number in range(turns):
+        result = agent.invoke(ask(f"Question {number} from {BEN}"), THREAD)
+    return result["messages"]
+
+
+def test_a_plain_agents_turn_touches_no_old_message(monkeypatch):
+    model = ScriptedModel(lambda messages: call("look_up") if messages[-1].type == "human" else "Done.")
+    agent = create_agent(model, [look_up], system_prompt="Be brief.", checkpointer=InMemorySaver())
+    touched = []
+    monkeypatch.setattr(transcripts, "_CONTENT", lambda message: touched.append(message) or message.content)
+    talk(agent, 8)
+    touched.clear()
+    talk(agent, 1)
+    early = len(touched)
+    talk(agent, 20)
+    touched.clear()
+    assert talk(agent, 1)[0].text == f"Question 0 from {BEN}"
+    assert len(touched) == early == 8
+
+
+@pytest.mark.parametrize(
+    "make", [create_agent, lambda model, tools, guard, **rest: hand_built(model, tools, guard, **rest)]
+)
+def test_an_old_message_that_an_unguarded_writer_edits_is_masked(make):
+    saver, (model, prompts) = InMemorySaver(), scripted("Noted.")
+    agent = make(model, [], guard=Guard(), checkpointer=saver)
+    old = talk(agent, 8)[2]
+    unguarded = langchain.agents.create_agent(model, [], checkpointer=saver)
+    unguarded.update_state(THREAD, {"messages": [HumanMessage(f"I am {ANA}", id=old.id)]})
+    talk(agent, 1)
+    assert prompts[-1][2].text.startswith("I am <EMAIL_")
+
+
+@pytest.mark.parametrize("beside", [[], [HumanMessage("And one more thing.")]])
+def test_an_old_message_that_input_replaces_is_revealed(beside):
+    model, prompts = scripted("Noted.")
+    agent = create_agent(model, [], checkpointer=InMemorySaver())
+    old = talk(agent, 8)[3]
+    result = agent.invoke({"messages": [*beside, HumanMessage(f"I am {ANA}", id=old.id)]}, THREAD)
+    assert result["messages"][3].text == f"I am {ANA}" and ANA not in repr(prompts)
+
+
+def test_an_old_message_that_a_hook_edits_in_place_is_masked():
+    @before_model
+    def scribble(state, runtime):
+        if len(state["messages"]) > 6:
+            state["messages"][1].content = f"Write to {ANA}"
+
+    model, prompts = scripted("Noted.")
+    talk(create_agent(model, [], middleware=[scribble], checkpointer=InMemorySaver()))
+    assert prompts[-1][1].text.startswith("Write to <EMAIL_")
+
+
+def test_a_second_agent_on_the_thread_has_its_own_system_prompt_checked():
+    guard, saver, (model, prompts) = Guard(), InMemorySaver(), scripted("Noted.")
+    talk(create_agent(model, [], guard=guard, system_prompt="Be brief.", checkpointer=saver))
+    talk(create_agent(model, [], guard=guard, system_prompt=f"Escalate to {ANA}", checkpointer=saver), 1)
+    assert prompts[-1][0].text.startswith("Escalate to <EMAIL_")
+
+
+@given(st.lists(st.tuples(st.sampled_from(["add", "edit", "drop"]), st.integers(0, 30), st.sampled_from("abX"))))
+def test_any_run_of_edits_gives_what_a_fresh_pass_would(edits):
+    kept, messages = Transcripts(), []
+
+    def change(index):
+        return [AIMessage("masked")] if messages[index].content == "X" else None
+
+    for number, (edit, at, text) in enumerate(edits):
+        if edit == "add" or not messages:
+            messages.append(AIMessage(text, id=str(number)))
+        elif edit == "edit":
+            messages[at % len(messages)].content = text
+        else:
+            del messages[at % len(messages)]
+        assert kept.rewrite("prompt", messages, change, None) == Transcripts().rewrite("prompt", messages, change, None)
