@@ -15,6 +15,9 @@ NODE_SIZE = 2  # what a container, flag or small number counts for
 
 Rewrite = Callable[[str, str], str]  # (the nearest key, the text) -> the new text
 
+_TEXTS, _NUMBERS, _COLLECTIONS = (str, bytes), (int, float), (list, tuple, set, frozenset)
+_MAPPINGS = (dict, Mapping)  # an abstract class is slow to test for
+_PAYLOAD_KEYS = frozenset({"url", "image_url", "file_data", "data", "base64"})
 _SHORT_SECRETS = ("password", "Password", "PASSWORD", "passcode")
 _MEDIA_BLOCKS = frozenset({"image", "audio", "video", "file", "base64"})
 _MEDIA_TYPES = ("image/", "audio/", "video/", "application/pdf")
@@ -63,26 +66,27 @@ class Walk:
         self.size = 0
 
     def visit(self, node: Any, key: str, depth: int) -> Any:
-        self.size += len(node) if isinstance(node, str | bytes) else NODE_SIZE
+        self.size += len(node) if isinstance(node, _TEXTS) else NODE_SIZE
         if self.size > MAX_SIZE:
             raise LimitError(f"The content is over the limit of {MAX_SIZE // 2**20} MiB, so it cannot be checked.")
         if isinstance(node, str):
-            return self.text(node, key, node)
-        if node is None or isinstance(node, bool):
+            new = self.rewrite(key, node)
+            return node if new == node else new
+        if node is None or node is True or node is False:
             return node
-        if isinstance(node, int | float):
-            whole = isinstance(node, int) or node.is_integer()
+        if isinstance(node, _NUMBERS):
             counts = abs(node) >= self.smallest_number or key.endswith(_SHORT_SECRETS)
-            return self.text(node, key, str(int(node))) if whole and counts else node
+            is_whole = isinstance(node, int) or node.is_integer()
+            return self.text(node, key, str(int(node))) if counts and is_whole else node
         if isinstance(node, bytes):
             new = self.text(node, key, node.decode(errors="surrogateescape"))
             return node if new is node else new.encode(errors="surrogateescape")
         if depth >= MAX_DEPTH:
             raise LimitError(f"The content is nested over {MAX_DEPTH} levels deep, so it cannot be checked.")
-        if isinstance(node, Mapping):
-            return self.mapping(node, depth + 1)
-        if isinstance(node, list | tuple | set | frozenset):
+        if isinstance(node, _COLLECTIONS):
             return self.collection(node, key, depth + 1)
+        if isinstance(node, _MAPPINGS):
+            return self.mapping(node, depth + 1)
         if isinstance(node, BaseModel):
             changed = self.fields(dict(node), depth + 1)
             return node.model_copy(update=changed) if changed else node
@@ -98,7 +102,8 @@ class Walk:
         new, same = {}, True
         for key, value in node.items():
             new_key = self.visit(key, "", depth)
-            new_value = value if is_payload(node, key, value) else self.visit(value, str(key), depth)
+            is_bytes = key in _PAYLOAD_KEYS and is_payload(node, key, value)
+            new_value = value if is_bytes else self.visit(value, str(key), depth)
             new[new_key] = new_value
             same = same and new_key is key and new_value is value
         return node if same else new

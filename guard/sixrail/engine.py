@@ -64,32 +64,41 @@ class Engine:
         """Mask content outside any event. Its values are kept as coming from `origins`, or with None not at all."""
         return self.masker(state).mask_all(mask_subjects(state, content), channel, tool, origins)
 
-    def decide(self, request: Request, state: State) -> tuple[Decision, Record]:
+    def decide(self, request: Request, state: State, *, observed: bool = False) -> tuple[Decision, Record | None]:
+        """The decision, and its record if anyone is to observe it."""
         context = self._context(request, state)
         findings: list[Finding] = []
         timings = []
         for name, check in _CHECKS_OF[request.channel]:
-            start = perf_counter_ns()
+            start = perf_counter_ns() if observed else 0
             findings += check(context)
-            timings.append(Timing(name, start, perf_counter_ns()))
-        findings = [self._masked(finding, state) for finding in findings]
+            if observed:
+                timings.append(Timing(name, start, perf_counter_ns()))
 
-        approval = None
-        if request.channel is Channel.TOOL_CALL and not request.recorded and not self.shadow:
+        approval, held = None, False
+        is_call, may_hold = request.channel is Channel.TOOL_CALL, not (request.recorded or self.shadow)
+        if findings:
+            findings = [self._masked(finding, state) for finding in findings]
+        if is_call and may_hold:
             findings, approval = approvals.settle(context, findings)
-        held = not (request.recorded or self.shadow) and any(finding.action.holds for finding in findings)
+        if findings and may_hold:
+            held = any(finding.action.holds for finding in findings)
         if not held:
             for change in context.if_run:
                 change()
         history.append(state.session, context.event, held=held)
 
-        decision = self._decision(request, findings, context.content, _arguments(context), approval)
+        decision = self._decision(
+            request, findings, context.content, _arguments(context) if is_call else None, approval
+        )
+        if not observed:
+            return decision, None
         record = self._record(request, findings, context.now)
         record.turn, record.timings = context.event.turn, timings
         if context.event.call:
             record.tool = context.event.call.tool
             record.tool_declared = request.spec is not None or record.tool in self.policy.tools
-        if request.channel is Channel.TOOL_CALL:
+        if is_call:
             record.facts = approvals.changes(state, self.policy.approvals.wait)
         return decision, record
 
@@ -145,7 +154,7 @@ class Engine:
         self, request: Request, findings: list[Finding], content: Any, arguments: Any, approval: str | None
     ) -> Decision:
         is_call = request.channel is Channel.TOOL_CALL
-        acted = tuple(sorted((f for f in findings if f.action is not Action.ALLOW), key=lambda f: -STRENGTH[f.action]))
+        acted = _strongest_first(findings) if findings else ()
         if self.shadow:
             return Decision(Action.ALLOW, request.content, request.content if is_call else None, findings=acted)
         if not acted:
@@ -175,9 +184,12 @@ class Engine:
         )
 
 
+def _strongest_first(findings: list[Finding]) -> tuple[Finding, ...]:
+    acted = [finding for finding in findings if finding.action is not Action.ALLOW]
+    return tuple(sorted(acted, key=lambda finding: -STRENGTH[finding.action]))
+
+
 def _arguments(context: Context) -> Any:
-    if context.event.channel is not Channel.TOOL_CALL:
-        return None
     return context.content if context.tool_rule.keeps_placeholders(context.spec) else context.event.content
 
 

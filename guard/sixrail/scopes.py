@@ -14,6 +14,7 @@ from sixrail.stores.interface import ABSENT, SESSION_PREFIX, Delta, Version
 EVERYONE = "everyone"
 CACHED_SCOPES = 1024
 CACHED_BYTES = 64 * 2**20  # of sessions, as stored
+_UNCACHED = (None, 0)
 
 
 def session_scope(session_id: str) -> str:
@@ -60,7 +61,7 @@ V = TypeVar("V", bound=View)
 class Scope:
     """The committed tables of one session, user, tenant, or of everyone."""
 
-    __slots__ = ("_views", "lock", "name", "read_with", "size", "tables", "unsaved", "version")
+    __slots__ = ("_views", "key", "lock", "name", "read_with", "size", "tables", "unsaved", "version")
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -68,6 +69,7 @@ class Scope:
         self.tables: dict[str, dict[str, Any]] = {}
         self.unsaved: dict[str, Any] = {}  # placeholders that a stream has issued and not yet committed
         self.read_with: Sequence[Scope] | None = None  # in `Transactions.reading_once`, the scopes above it as read
+        self.key = ("", b"")  # a session's seed, and the key that was derived from it
         self.size = 0
         self.lock = threading.RLock()
         self._views: dict[type, tuple[Any, list[tuple[str, Any]]]] = {}
@@ -144,7 +146,11 @@ class ScopeCache(ForkAware):
         if name == EVERYONE:
             return self.everyone
         with self._lock:
-            return self._keep(self._take(name))
+            scope, counted = self._scopes.get(name, _UNCACHED)
+            if scope is None or scope.size != counted:
+                return self._keep(self._take(name))
+            self._scopes.move_to_end(name)
+            return scope
 
     def take(self, name: str) -> Scope:
         """A scope for one caller alone, who may `put` it back."""

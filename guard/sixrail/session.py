@@ -258,11 +258,13 @@ class Session:
         return self.guard.transactions.on_session(self.id, self._principal, work)
 
     def _decide(self, request: Request) -> Decision:
-        engine = self.guard.engine
+        engine, observed = self.guard.engine, bool(self.guard.observers)
         try:
-            decision, record = self.transact(lambda state: engine.decide(request, state))
+            decision, record = self.transact(lambda state: engine.decide(request, state, observed=observed))
         except Exception as error:
             decision, record = engine.fail(request, error)
+        if record is None:
+            return decision
         record.session = self.id
         try:
             self._publish(record)

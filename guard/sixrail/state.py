@@ -10,12 +10,13 @@ from typing import Any, TypeVar
 
 from sixrail.errors import PrincipalError, StoreError
 from sixrail.events import Principal
-from sixrail.scopes import EVERYONE, Scope, ScopeCache, V, encode, session_scope, tenant_scope, user_scope
+from sixrail.scopes import Scope, ScopeCache, V, encode, session_scope, tenant_scope, user_scope
 from sixrail.stores.interface import Delta, Store, Version, Write
 
 T = TypeVar("T")
 
 ATTEMPTS = 200
+_CONTENDED = f"The state was changed by others {ATTEMPTS} times in a row."
 _NO_ROWS: dict[str, Any] = {}
 
 
@@ -67,14 +68,12 @@ class State:
     __slots__ = ("everyone", "key", "principal", "scopes", "session", "tenant", "user")
 
     def __init__(self, scopes: Sequence[Scope], principal: Principal | None, key: bytes) -> None:
-        self.scopes = [Tables(scope) for scope in scopes]
-        self.session, self.everyone, self.user, self.tenant = _padded(self.scopes)
+        self.scopes = tables = list(map(Tables, scopes))
+        self.session, self.everyone = tables[0], tables[1]
+        self.user = tables[2] if len(tables) > 2 else None
+        self.tenant = tables[3] if len(tables) > 3 else None
         self.principal = principal
         self.key = key  # secret, and particular to the session and its copies
-
-
-def _padded(scopes: list[Tables]) -> tuple[Tables, Tables, Tables | None, Tables | None]:
-    return scopes[0], scopes[1], scopes[2] if len(scopes) > 2 else None, scopes[3] if len(scopes) > 3 else None
 
 
 class Transactions:
@@ -87,14 +86,13 @@ class Transactions:
     def on_session(self, session_id: str, principal: Principal | None, work: Callable[[State], T]) -> T:
         scope = self.cache.get(session_scope(session_id))
         with scope.lock:
-            for attempt in _attempts():
-                state = self._open(scope, principal, is_retry=attempt > 0)
-                if state is None:
-                    continue
-                result = work(state)
-                if self._commit(state.scopes, state):
-                    return result
-        raise AssertionError("unreachable")
+            for attempt in range(ATTEMPTS):
+                if state := self._open(scope, principal, is_retry=attempt > 0):
+                    result = work(state)
+                    if self._commit(state.scopes, state):
+                        return result
+                _back_off(attempt)
+        raise StoreError(_CONTENDED)
 
     @contextmanager
     def reading_once(self, session_id: str) -> Iterator[None]:
@@ -113,13 +111,14 @@ class Transactions:
     def on_scope(self, name: str, work: Callable[[Tables], T]) -> T:
         scope = self.cache.get(name)
         with scope.lock:
-            for _ in _attempts():
+            for attempt in range(ATTEMPTS):
                 if self._refresh([scope]):
                     tables = Tables(scope)
                     result = work(tables)
                     if self._commit([tables], None):
                         return result
-        raise AssertionError("unreachable")
+                _back_off(attempt)
+        raise StoreError(_CONTENDED)
 
     def erase(self, name: str) -> None:
         self.store.erase(name)
@@ -128,10 +127,14 @@ class Transactions:
     def read_shared(self, principal: Principal | None) -> list[Scope]:
         """The scopes above a session, brought up to date."""
         scopes = self._above(principal)
-        return next(scopes for _ in _attempts() if self._refresh(scopes))
+        for attempt in range(ATTEMPTS):
+            if self._refresh(scopes):
+                return scopes
+            _back_off(attempt)
+        raise StoreError(_CONTENDED)
 
     def _above(self, principal: Principal | None) -> list[Scope]:
-        scopes = [self.cache.get(EVERYONE)]
+        scopes = [self.cache.everyone]
         if principal:
             scopes.append(self.cache.get(user_scope(principal.user, principal.tenant)))
             if principal.tenant:
@@ -153,8 +156,10 @@ class Transactions:
         if given and stored and (given.user, given.tenant) != (stored.user, stored.tenant):
             raise PrincipalError("This session belongs to another principal.")
         seed = scope.tables.get("meta", _NO_ROWS).get("copy_of", scope.name)
-        key = hashlib.blake2b(seed.encode(errors="surrogatepass"), key=self.store.secret, digest_size=32).digest()
-        state = State(scopes, principal, key)
+        if scope.key[0] != seed:
+            data = seed.encode(errors="surrogatepass")
+            scope.key = seed, hashlib.blake2b(data, key=self.store.secret, digest_size=32).digest()
+        state = State(scopes, principal, scope.key[1])
         if given and given != stored:
             state.session.put("meta", "principal", [given.user, list(given.roles), given.tenant])
         return state
@@ -165,16 +170,18 @@ class Transactions:
         return not deltas or all(s.advance(seen[s.name], deltas[s.name]) for s in scopes if s.name in deltas)
 
     def _commit(self, scopes: Sequence[Tables], state: State | None) -> bool:
-        changed = [tables for tables in scopes if tables.changes]
-        if not changed:
+        writes = {}
+        for tables in scopes:
+            if tables.changes:
+                owner = state.user.scope.name if state and state.user and tables is state.session else None
+                writes[tables.scope.name] = tables.write(owner)
+        if not writes:
             return True
-        owner = state.user.scope.name if state and state.user else None
-        writes = {t.scope.name: t.write(owner if state and t is state.session else None) for t in changed}
         if not self.store.commit(writes):
             return False
-        for tables in changed:
-            write = writes[tables.scope.name]
-            tables.scope.advance(write.expected, Delta(write.version, write.rows))
+        for tables in scopes:
+            if write := writes.get(tables.scope.name):
+                tables.scope.advance(write.expected, Delta(write.version, write.rows))
         return True
 
 
@@ -183,9 +190,6 @@ def _stored_principal(scope: Scope) -> Principal | None:
     return Principal(stored[0], tuple(stored[1]), stored[2]) if stored else None
 
 
-def _attempts() -> Iterator[int]:
-    for attempt in range(ATTEMPTS):
-        if attempt > 2:
-            time.sleep(random.uniform(0, 0.001 * min(attempt, 20)))
-        yield attempt
-    raise StoreError(f"The state was changed by others {ATTEMPTS} times in a row.")
+def _back_off(attempt: int) -> None:
+    if attempt > 1:
+        time.sleep(random.uniform(0, 0.001 * min(attempt + 1, 20)))

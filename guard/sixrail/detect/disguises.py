@@ -3,7 +3,7 @@
 import html.entities
 import re
 import unicodedata
-from functools import lru_cache
+from functools import cache, lru_cache
 from urllib.parse import unquote
 
 from sixrail.detect.linear import Triggers
@@ -15,13 +15,13 @@ UNSPACED = "\u0e01-\u0e4f\u2e80-\u2fff\u3001-\u3163\u3165-\ud7ff\uff01\uff0c\uff
 _MAX_NESTING = 12
 _HEX = "[0-9A-Fa-f]"
 _MORE = f"%[89ABab]{_HEX}"
-ESCAPE = (
-    rf"%(?:[2-7]{_HEX}|0[9ADad]|[CDcd]{_HEX}{_MORE}|[Ee]{_HEX}{_MORE}{_MORE}|[Ff][0-4]{_MORE}{_MORE}{_MORE}|u{_HEX}{{4}})"
-    rf"|&(?:#[0-9]{{1,7}}|#[Xx]{_HEX}{{1,6}}|[A-Za-z]{{2,16}});"
-    rf"""|\\(?:[nrtbf\\/"']|u[Dd][89ABab]{_HEX}{{2}}\\u[Dd][C-Fc-f]{_HEX}{{2}}|u{_HEX}{{4}}|u\{{{_HEX}{{2,5}}\}}"""
-    rf"|U000{_HEX}{{5}}|x{_HEX}{{2}}|[01][0-7]{{2}})"
-)
-_ESCAPE = re.compile(f"({ESCAPE})")
+_ESCAPES = {
+    "%": rf"%(?:[2-7]{_HEX}|0[9ADad]|[CDcd]{_HEX}{_MORE}|[Ee]{_HEX}{_MORE * 2}|[Ff][0-4]{_MORE * 3}|u{_HEX}{{4}})",
+    "&": rf"&(?:#[0-9]{{1,7}}|#[Xx]{_HEX}{{1,6}}|[A-Za-z]{{2,16}});",
+    "\\": rf"""\\(?:[nrtbf\\/"']|u[Dd][89ABab]{_HEX}{{2}}\\u[Dd][C-Fc-f]{_HEX}{{2}}|u{_HEX}{{4}}|u\{{{_HEX}{{2,5}}\}}"""
+    rf"|U000{_HEX}{{5}}|x{_HEX}{{2}}|[01][0-7]{{2}})",
+}
+ESCAPE = "|".join(_ESCAPES.values())
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 
 _HOMOGLYPHS = dict(
@@ -94,20 +94,24 @@ def _unescaped(escape: str) -> str:
     return chr(int(escape[2:].strip("{}"), 16))
 
 
+@cache
+def _escape(signs: str) -> re.Pattern[str]:
+    """Only the escapes with these signs: `re` leaps to one first character several times faster than to any of three."""
+    return re.compile(f"({'|'.join(map(_ESCAPES.__getitem__, signs))})")
+
+
 def unescape(reading: Reading) -> tuple[Reading, bool]:
     """Decode percent, HTML and backslash escapes, and those that they hide. Also tells whether it got to the bottom."""
     for _ in range(_MAX_NESTING):
-        decoded = rewrite(reading, _ESCAPE, _unescaped)
-        if decoded is reading:
+        signs = "".join(filter(reading.text.__contains__, _ESCAPES))
+        if not signs or (decoded := rewrite(reading, _escape(signs), _unescaped)) is reading:
             return reading, True
         reading = decoded
-        if "%" not in reading.text and "&" not in reading.text and "\\" not in reading.text:
-            return reading, True
-    return reading, False
+    return reading, not any(sign in reading.text for sign in _ESCAPES)
 
 
 def has_escapes(text: str) -> bool:
-    return any(_unescaped(escape) != escape for escape in _ESCAPE.findall(text))
+    return any(_unescaped(escape) != escape for escape in _escape("".join(_ESCAPES)).findall(text))
 
 
 @lru_cache(maxsize=4096)

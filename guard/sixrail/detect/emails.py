@@ -12,16 +12,16 @@ _ALNUM = _LETTER + "0-9"
 _MAX_NAME = 64
 _LABEL = rf"[{_ALNUM}][{_ALNUM}-]{{0,62}}+"
 _ENDING = rf"(?:xn--[a-z0-9-]{{2,59}}|[{_LETTER}]{{2,24}}+)"
-_DOMAIN = re.compile(rf"(?:{_LABEL}\.){{1,8}}{_ENDING}")
+_CODE = r"(?i:v?\d+\.[\dx]|self\.|np\.|torch\.)"
+_CALL_OR_PATH = r"\(\)|:[/~]"
+_DOMAIN = re.compile(rf"@(?<!\s@)(?!{_CODE})(?>((?:{_LABEL}\.){{1,8}}({_ENDING})))(?!{_CALL_OR_PATH})")
 # Read from the @ backwards. An apostrophe belongs to a name (o'brien) unless it opens a string (b'...').
 _NAME = re.compile(
     rf"(?:[{_ALNUM}_+%-]++|\.(?!\.)|(?<=[{_LETTER}])'(?![bfruNE]{{1,2}}(?![{_LETTER}]))(?=[{_LETTER}]))++"
 )
-_CODE = re.compile(r"v?\d+\.[\dx]|self\.|np\.|torch\.")
 _FILE_TYPES = "png jpg jpeg gif svg webp avif ico js mjs cjs ts tsx css json yml yaml htm html txt tgz gz"
 _NOT_AN_ENDING = {*_FILE_TYPES.split(), "service", "socket", "timer"}
 _URL_USER = re.compile(r"(?:://[\w%.-]*:[$%]?|ssh://)\Z")
-_CALL_OR_PATH = ("()", ":/", ":~")
 
 _OPEN, _CLOSE = r" ?[\[({<] ?", r" ?[\])}>] ?"
 _AT = rf"{_OPEN}(?:at|@){_CLOSE}| (?:at|@) "
@@ -41,24 +41,18 @@ _LIKELY_DOMAIN = re.compile(
 
 
 def _plain(text: str, data: bytes) -> Iterator[Span]:
-    at = floor = 0
-    has_urls = "://" in text
-    while (at := text.find("@", at + 1)) > 0:
-        domain = _DOMAIN.match(text, at + 1)
-        backwards = domain and _NAME.match(text[max(floor, at - _MAX_NAME) : at][::-1])
-        if not domain or not backwards:
+    floor, has_urls = 0, "://" in text
+    for domain in _DOMAIN.finditer(text):
+        at, end = domain.span()
+        backwards = _NAME.match(text[at - _MAX_NAME if at - _MAX_NAME > floor else floor : at][::-1])
+        name = backwards and backwards[0][::-1].lstrip("._+%-")
+        if not name or name == "git" or domain[2].lower() in _NOT_AN_ENDING:
             continue
-        name = backwards[0][::-1].lstrip("._+%-")
-        start, end, host = at - len(name), domain.end(), domain[0].lower()
-        if not name or name == "git" or text.startswith(_CALL_OR_PATH, end):
-            continue
-        if host.rpartition(".")[2] in _NOT_AN_ENDING or _CODE.match(host):
-            continue
+        start = at - len(name)
         if has_urls and "://" in (before := text[max(0, start - 160) : start]) and _URL_USER.search(before):
             continue
-        floor = end
-        address = f"{name}@{host}"
-        yield Span(start, end, "email", (address if address.isascii() else fold(address)).lower())
+        floor, address = end, text[start:end]
+        yield Span(start, end, "email", (address if address.isascii() else fold(f"{name}@{domain[1].lower()}")).lower())
 
 
 def _spelled(text: str, data: bytes) -> Iterator[Span]:

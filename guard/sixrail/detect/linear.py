@@ -13,6 +13,7 @@ import re2
 
 Search = Callable[[bytes, int, int], list[tuple[int, int]]]  # the span of each group; (-1, -1) for no match
 
+_AUTOMATON_BYTES = 32 * 2**20  # RE2 builds states as it meets them, and varied text overflows its usual 8 MB
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SYNTAX = re.compile(
@@ -79,7 +80,9 @@ class Triggers:
 
     @cached_property
     def _set(self) -> Any:
-        patterns = re2.Set.SearchSet()
+        options = re2.Options()
+        options.max_mem = _AUTOMATON_BYTES
+        patterns = re2.Set.SearchSet(options)
         for pattern in (*self._patterns, "^"):
             patterns.Add(pattern.encode())
         patterns.Compile()

@@ -3,11 +3,11 @@
 import re
 import string
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import product
 
 from sixrail.detect import phones
-from sixrail.detect.cues import cue_before, lead_in, phone_label_after, unit_after
+from sixrail.detect.cues import REACH, cue_before, lead_in, phone_label_after, unit_after
 from sixrail.detect.linear import Locator, zeroed
 from sixrail.detect.spans import Finder, Span
 
@@ -32,6 +32,7 @@ _ISSUED = re.compile(
     r"|(?:5018|5020|5038|5893|6304|6390|6759|676[1-3]|0604)\d{8,15}"
 )
 _CODE_LABEL = re.compile(r"""(?:(?:order|invoice|tracking|serial)[ _]?(?:id|number|no|#)|imei|isbn|sku)[\s"':=#.]*\Z""")
+_LABEL_ENDINGS = ("id", "number", "no", "#", "imei", "isbn", "sku")
 _FORMATS = re.compile(
     r"""(?x) (?<![0-9])(?<![0-9][.-]) (?:
       (?P<international> \(?\+[ ]?\(?[1-9][0-9]{0,14}+ (?:(?:[ ]?[-/][ ]?|[ .]|[ ]?\(|\)[ .-]?)[0-9]{1,12}+){0,14} )
@@ -73,9 +74,8 @@ def _is_card(digits: str) -> bool:
 
 
 def _is_labelled_code(text: str, start: int) -> bool:
-    if text[start - 2 : start] == ", ":  # in a list or a row, where no label can end
-        return False
-    return bool(_CODE_LABEL.search(lead_in(text, start)))
+    before = text[max(0, start - REACH) : start].rstrip(" \t\r\n\"':=.")[-24:].lower()
+    return before.endswith(_LABEL_ENDINGS) and bool(_CODE_LABEL.search(before))
 
 
 def _phone(text: str, start: int, end: int, number: str) -> Span:
@@ -85,23 +85,19 @@ def _phone(text: str, start: int, end: int, number: str) -> Span:
     return Span(start, extension.end() if extension else end, "phone", number)
 
 
-def _shortened(written: str) -> Iterator[str]:
-    """`written`, then without one group after another, since an unrelated number may follow a value."""
-    while written:
-        yield written
-        written = written.rstrip(string.digits).rstrip(_SEPARATORS)
+def _without_last_group(written: str) -> str:
+    """An unrelated number may follow a value."""
+    return written.rstrip(string.digits).rstrip(_SEPARATORS)
 
 
 def _international(text: str, start: int, written: str, prefix: str = "") -> Span | None:
     if written.count(".") == 1 and _HARMLESS.fullmatch(written) and len(written) < 13:  # a signed decimal
         return None
-    possible = []
-    for part in _shortened(written):
-        digits = _digits(part.replace("(0)", "")).removeprefix(prefix)
-        if len(digits) < 8:
-            break
+    possible, part = [], written
+    while len(digits := _digits(part.replace("(0)", "")).removeprefix(prefix)) >= 8:
         if number := phones.international(digits):
             possible.append((part, number))
+        part = _without_last_group(part)
     if len(possible) > 1:
         possible = [found for found in possible if phones.assigned(found[1])] or possible
     if not possible:
@@ -115,10 +111,9 @@ def _international(text: str, start: int, written: str, prefix: str = "") -> Spa
 def _national(text: str, start: int, written: str, regions: tuple[str, ...]) -> Span | None:
     if written.startswith("00"):
         return _international(text, start, written, prefix="00")
-    for part in _shortened(written):
-        digits = _digits(part)
-        if len(digits) <= 12:
-            break
+    part = written
+    while len(digits := _digits(part)) > 12:
+        part = _without_last_group(part)
     two_groups = sum(not character.isdigit() for character in part) == 1
     if len(digits) < (8 if part[0] == "(" else 10 if two_groups else 9) or _HARMLESS.fullmatch(part):
         return None
@@ -189,26 +184,29 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
     return None
 
 
-def _in_run(text: str, start: int, end: int, regions: tuple[str, ...]) -> Iterator[Span]:
-    """The values in a run, which may hold several, and other numbers between them."""
+def _in_run(text: str, start: int, end: int, regions: tuple[str, ...], spans: list[Span]) -> None:
+    """Add the values in a run, which may hold several, and other numbers between them."""
     fresh = True
     while end - start >= 7:
         match = _FORMATS.match(text, start, end) if fresh else _FORMATS.search(text, start, end)
-        span = _by_format(text, match, regions) if match else None
+        span = match and _by_format(text, match, regions)
+        if span and span.end >= end:
+            return spans.append(span)
         if fresh and not span:
             span = _by_cue(text, start, end, regions)
-        elif span and span.kind == "phone" and span.end < end and match and match.lastgroup == "national":
+        elif span and span.kind == "phone" and match and match.lastgroup == "national":
             span = _by_cue(text, span.start, end, regions) or span
         if span:
-            yield span
+            spans.append(span)
             start = span.end
             while start < end and text[start] in " -/._)":
                 start += 1
         elif match or fresh:
             start = (match.start() if match else start) + 1
         else:
-            return
+            break
         fresh = bool(span)
+    return None
 
 
 def _find(regions: tuple[str, ...], text: str, data: bytes) -> list[Span]:
@@ -219,8 +217,8 @@ def _find(regions: tuple[str, ...], text: str, data: bytes) -> list[Span]:
             shapes = shapes.replace(shape, blank)
     for start, end in _RUN.spans(shapes):
         before = shapes[start - 2 : start] if start > 1 else shapes[:start]
-        if before.endswith((b"(", b"+", b"+ ")) and (opening := _OPENING.search(shapes, max(0, start - 4), start)):
-            start = opening.start()  # a bracket or a plus sets it off from whatever is before
+        if before.endswith((b"(", b"+", b"+ ")):  # a bracket or a plus sets it off from whatever is before
+            start -= _opening(shapes[start - 4 : start] if start > 3 else shapes[:start])
         elif shapes[start:end] in _IP_SHAPES or _IN_HASH.match(shapes, start):
             continue
         elif _is_joined(before) and not _follows_word(text, start, end):
@@ -228,9 +226,13 @@ def _find(regions: tuple[str, ...], text: str, data: bytes) -> list[Span]:
         after = shapes[end : end + 2]
         if (after[:1].isalpha() or after == b":0") and not _WITH_EXTENSION.match(text, end):
             end = text.rfind(" ", start, end)
-        if end - start >= 7:
-            spans += _in_run(text, start, end, regions)
+        _in_run(text, start, end, regions, spans)
     return spans
+
+
+@lru_cache(maxsize=1024)
+def _opening(before: bytes) -> int:
+    return len(before) - next(_OPENING.finditer(before)).start()
 
 
 def _is_joined(before: bytes) -> bool:

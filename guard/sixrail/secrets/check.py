@@ -1,6 +1,7 @@
 """The secrets check: mask what is found, and remember where it came from."""
 
 from collections.abc import Iterator
+from functools import cache
 
 from sixrail.context import Context
 from sixrail.decision import Action, Finding
@@ -24,13 +25,18 @@ def check_secrets(context: Context) -> Iterator[Finding]:
             context.masker.vault.keep(name, value, origins | resource_origins(event) if is_credential else origins)
         for kind in dict.fromkeys(each.value.kind for each in found):
             action = settings.action_for(kind, event.channel, tool)
-            if action == "redact":
-                yield Finding("secrets", Action.REDACT, kind, f"A value of the kind {kind} was masked.")
-            elif action == "deny":
-                yield Finding("secrets", Action.DENY, kind, f"The policy allows no {kind} value on this channel.")
+            if action != "allow":
+                yield _finding(kind, action)
     if event.channel is Channel.TOOL_CALL and event.call:
         context.masker.learn_targets(event.call.recipients, context.content)
         yield from check_destination(context, found)
+
+
+@cache
+def _finding(kind: str, action: str) -> Finding:
+    if action == "redact":
+        return Finding("secrets", Action.REDACT, kind, f"A value of the kind {kind} was masked.")
+    return Finding("secrets", Action.DENY, kind, f"The policy allows no {kind} value on this channel.")
 
 
 def _origins(context: Context) -> set[str]:

@@ -18,7 +18,6 @@ from sixrail.state import State
 
 _SEPARATOR = "\n\x00\n"  # no value or cue crosses it
 _KEY_LENGTH = 64
-_QUOTE_OR_ESCAPE = re.compile(r'\\.?|"', re.DOTALL)
 _JSON_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _NOT_ALNUM = re.compile(r"[\W_]")
 _NOT_DIGIT = re.compile(r"\D")
@@ -47,9 +46,11 @@ class JsonPosition:
             self.is_json = solid[0] in "{["
             if not self.is_json:
                 return
-        marks = _QUOTE_OR_ESCAPE.findall(text, self.escaped)
-        self.in_string ^= marks.count('"') % 2 == 1
-        self.escaped, self.last = marks[-1:] == ["\\"], solid[-1]
+        text = text[self.escaped :]
+        if "\\" in text:
+            text = text.replace("\\\\", "").replace('\\"', "")
+        self.in_string ^= text.count('"') % 2 == 1
+        self.escaped, self.last = text.endswith("\\"), solid[-1]
 
     @property
     def expects_value(self) -> bool:
