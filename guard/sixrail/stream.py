@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 _PLACEHOLDER_START = re.compile(r'"?<(?:[A-Z][A-Za-z0-9_]{0,60}>?)?\Z|(?<!\w)[A-Z][A-Z0-9]{0,39}(?:_\w{0,40})?\Z|"\Z')
 _LONG = 256
+_STRIDE = 8  # characters that must come between two looks: a look costs as much as scanning 1,000
 
 
 class Stream:
@@ -109,12 +110,11 @@ class _SecretStream:
         self._pending: list[str] = []
         self._length = 0
         self._next_look = 0
-        self._in_word = False  # all that is held is one unfinished word, so more letters can release nothing
 
     def feed(self, piece: str, *, last: bool) -> str:
         self._pending.append(piece)
         self._length += len(piece)
-        if not last and (self._length < self._next_look or (piece.isascii() and piece.isalnum() and self._in_word)):
+        if not last and self._length < self._next_look:
             return ""
         scanner, start = self._masker.scanner, len(self._context)
         text = self._context + "".join(self._pending)
@@ -131,8 +131,7 @@ class _SecretStream:
                 spans.append(Span(max(span.start - start, 0), span.end - start, span.kind, span.value))
         self._context, self._pending, self._length = text[max(0, end - CONTEXT) : end], [text[end:]], len(text) - end
         # Looking at a long held run again only when it has grown by a quarter keeps the cost linear.
-        self._next_look = self._length * 5 // 4 if self._length > _LONG else 0
-        self._in_word = self._pending[0].isalpha() and self._pending[0].isascii()
+        self._next_look = self._length + max(_STRIDE, self._length // 4 if self._length > _LONG else 0)
         if end == start:
             return ""
         found: list[Found] = []

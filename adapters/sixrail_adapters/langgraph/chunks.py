@@ -25,7 +25,7 @@ class ReplyStream:
 
     def __init__(self, run: Run, channel: Channel, answer_tools: Collection[str], *, structured: bool) -> None:
         self._run, self._channel, self._answer_tools, self._structured = run, channel, answer_tools, structured
-        self._text = run.session.stream(channel, Channel.REASONING)
+        self._text = run.stream(channel, Channel.REASONING)
         self._has_text = self._edited = False
         self._text_labels: dict[str, Any] | None = None  # of the latest text block; None while content is a string
         self._part: tuple[Any, Any] | None = None  # the type and index of what is flowing
@@ -52,9 +52,10 @@ class ReplyStream:
         if generation.generation_info:
             metadata = generation.generation_info | metadata
         if extras or chunk.tool_call_chunks or chunk.usage_metadata or metadata not in ({}, self._provider):
-            self._held.append(
-                updated(chunk, content="", additional_kwargs=extras, response_metadata=metadata, chunk_position=None)
-            )
+            rest = chunk
+            if chunk.content or extras is not chunk.additional_kwargs or metadata is not chunk.response_metadata:
+                rest = updated(chunk, content="", additional_kwargs=extras, response_metadata=metadata)
+            self._held.append(rest)
         if chunk.content:
             pieces += [chunk.content] if isinstance(chunk.content, str) else chunk.content
         return pieces
@@ -69,7 +70,7 @@ class ReplyStream:
         finished = self._finish_thought() + self._finish_blocks()
         self._part = _part(piece)
         if not is_text(piece):
-            self._thought = self._run.session.stream(Channel.REASONING)
+            self._thought = self._run.stream(Channel.REASONING)
             self._thought_labels = None if piece["type"] == _THOUGHT else _labels(piece)
         return finished
 

@@ -68,11 +68,11 @@ class Surroundings:
         self._values = values
 
     def __enter__(self) -> None:
-        self._tokens = [(variable, variable.set(value)) for variable, value in self._values.items()]
+        self._tokens = list(map(ContextVar.set, self._values, self._values.values()))
 
     def __exit__(self, *_: object) -> None:
-        for variable, token in self._tokens:
-            variable.reset(token)
+        for token in self._tokens:
+            token.var.reset(token)
 
 
 def tracing(enabled: bool | None) -> dict[ContextVar[Any], Any]:

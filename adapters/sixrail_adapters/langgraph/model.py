@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterator, Mapping, Sequence
+from contextvars import copy_context
 from typing import Any
 
 from langchain.chat_models import init_chat_model
@@ -181,11 +182,12 @@ class GuardedModel(ModelShell):
             yield whole_chunk(request.result.generations[0].message)
             return
         reply, shadow = request.reply_stream(), request.run.shadow
-        source, hidden = self.inner_stream(request.messages, request.options), unobserved(shadow)
+        source = self.inner_stream(request.messages, request.options)
+        with unobserved(shadow):
+            hidden = copy_context()
         while True:
             try:
-                with hidden:
-                    chunk = next(source, None)
+                chunk = hidden.run(next, source, None)
             except Exception as error:
                 failure = masked_error(request.run, error)
                 break
@@ -208,7 +210,7 @@ class GuardedModel(ModelShell):
             yield whole_chunk(request.result.generations[0].message)
             return
         off_loop, shadow = request.run.session.run, request.run.shadow
-        reply = await off_loop(request.reply_stream)
+        reply = request.reply_stream()
         source, hidden = self.inner_astream(request.messages, request.options), unobserved(shadow)
         while True:
             try:

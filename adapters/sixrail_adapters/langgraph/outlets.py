@@ -122,8 +122,7 @@ class _Deltas:
     def __call__(self, delta: Any) -> None:
         if not isinstance(delta, str):
             return self._write(self._run.mask_now(delta))
-        session = self._run.session
-        self._stream = self._stream or Stream(session, session.guard.engine, self._run.state, [Channel.REASONING])
+        self._stream = self._stream or self._run.stream(Channel.REASONING)
         if shown := self._stream.feed(delta):
             self._write(shown)
         return None

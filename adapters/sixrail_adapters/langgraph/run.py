@@ -9,7 +9,7 @@ from typing import Any
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import CONFIG_KEYS, var_child_runnable_config
 
-from sixrail import Channel, Guard, Principal, Session, SixrailError
+from sixrail import Channel, Guard, Principal, Session, SixrailError, Stream
 from sixrail.state import State
 from sixrail_adapters.langgraph.memo import Memo
 
@@ -64,6 +64,10 @@ class Run:
         return self.session.transact(
             lambda state: self.session.guard.engine.mask(content, state, channel, tool, origins)
         )
+
+    def stream(self, *channels: Channel) -> Stream:
+        """Start a stream on the state as last read. Closing it reads the store."""
+        return Stream(self.session, self.session.guard.engine, self.state, channels)
 
     def mask_now(self, content: Any, channel: Channel | None = None, tool: str | None = None) -> Any:
         """Mask without waiting on the store, for hooks that run on an event loop. New placeholders are not kept."""

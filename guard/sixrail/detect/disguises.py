@@ -96,7 +96,7 @@ def _unescaped(escape: str) -> str:
 
 @cache
 def _escape(signs: str) -> re.Pattern[str]:
-    """Only the escapes with these signs: `re` leaps to one first character several times faster than to any of three."""
+    """Only the escapes with these signs: `re` leaps to one first character much faster than to any of three."""
     return re.compile(f"({'|'.join(map(_ESCAPES.__getitem__, signs))})")
 
 

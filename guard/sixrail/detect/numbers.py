@@ -2,7 +2,6 @@
 
 import re
 import string
-from collections.abc import Iterator
 from functools import lru_cache, partial
 from itertools import product
 
