@@ -104,8 +104,15 @@ class Guard:
             self.publish(record)
 
     def publish(self, record: Record) -> None:
+        """Show a record to every observer, and then raise what the first to fail raised."""
+        failure = None
         for observer in self.observers:
-            observer(record)
+            try:
+                observer(record)
+            except Exception as error:
+                failure = failure or error
+        if failure:
+            raise failure
 
     def _change(self, kind: str, scope: Reach, work: Callable[[Tables], None]) -> None:
         self.transactions.on_scope(scope_name(scope), work)

@@ -65,14 +65,21 @@ def close_call(session: Tables, call_id: str) -> tuple[Call | None, int | None]:
     return _call(session.get(HISTORY, str(waiting[0]))["call"]), waiting[0]
 
 
+class _LatestCalls:
+    table: ClassVar[str] = HISTORY
+
+    def __init__(self) -> None:
+        self.positions: dict[str, int] = {}
+
+    def apply(self, key: str, value: Any) -> None:
+        if "call" in value:
+            self.positions[value["call"][0]] = int(key)
+
+
 def reopen_call(session: Tables, call_id: str) -> None:
     """Let the latest call with this id take a result again, so that an edited result meets its tool's rules."""
-    if session.get(OPEN_CALLS, call_id):
-        return
-    for position in reversed(range(session.count(HISTORY))):
-        if session.get(HISTORY, str(position)).get("call", [None])[0] == call_id:
-            session.put(OPEN_CALLS, call_id, [position])
-            return
+    if not session.get(OPEN_CALLS, call_id) and call_id in (latest := session.view(_LatestCalls).positions):
+        session.put(OPEN_CALLS, call_id, [latest[call_id]])
 
 
 def _call(row: list[Any]) -> Call:

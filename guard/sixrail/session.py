@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import asyncio
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
 from sixrail.authority import approvals, grants, rejections
@@ -269,7 +270,10 @@ class Session:
         try:
             self._publish(record)
         except Exception as error:
-            return engine.fail(request, error)[0]
+            decision, record = engine.fail(request, error)
+            record.session = self.id
+            with suppress(Exception):  # the observers that still work must hear of the denial
+                self._publish(record)
         return decision
 
     def _publish(self, record: Record) -> None:

@@ -6,6 +6,7 @@ import pytest
 
 from sixrail import Guard, Principal, StoreError
 from sixrail.content import MAX_DEPTH, MAX_SIZE
+from sixrail.errors import AuditError
 from sixrail.history import MAX_OPEN, OPEN_CALLS
 from sixrail.stores import MemoryStore
 
@@ -46,11 +47,13 @@ def test_a_detector_that_raises_denies_without_quoting_it(monkeypatch):
         assert (decision.action, decision.arguments) == ("deny", None) and ANA not in repr(decision)
 
 
-def test_an_observer_that_fails_denies():
+def test_an_observer_that_fails_denies_and_the_others_hear_of_it():
     def full_disk(record):
-        raise OSError
+        raise AuditError("The disk is full.")
 
-    assert Guard(observers=[full_disk]).session().check_call("read_file", {}).action == "deny"
+    records = []
+    assert Guard(observers=[full_disk, records.append]).session().check_call("read_file", {}).action == "deny"
+    assert (records[-1].action, records[-1].verdicts[0].rule) == ("deny", "audit_failed")
 
 
 class CountingStore(MemoryStore):

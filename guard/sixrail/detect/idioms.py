@@ -48,6 +48,8 @@ _CODE = re.compile(r"[(\[{=]|://|\.[a-z]{2,4}\Z|^[a-z]+[0-9]?(?:_[a-z]+[0-9]?)+\
 _PHONE = Locator(
     r"""(?i)(?:(?:phone|mobile|\bcell|\bfax)[^0-9]{0,48}["'\n]number["']?: ?["']?|\bwa\.me/)[0-9]{7,15}\b"""
 )
+# A longer PIN is an Indian postcode, and a pin with no "is" or sign after it is part of a chip.
+_SHORT_CODE = Locator(rf"(?i)\b(?:pin(?: is |{_SIGN})[0-9]{{4}}|cv[cv]2?(?: is | |{_SIGN})[0-9]{{3,4}})\b")
 _DIGITS = re.compile(r"[0-9]+\Z")
 
 
@@ -78,9 +80,16 @@ def _phones(regions: tuple[str, ...], text: str, data: bytes) -> Iterator[Span]:
             yield Span(*number.span(), "phone", phones.national(number[0], regions) or number[0])
 
 
+def _short_codes(text: str, data: bytes) -> Iterator[Span]:
+    for start, end in _SHORT_CODE.spans(data):
+        if (code := _DIGITS.search(text, start, end)) and not re.match(r"[.,:/-][0-9]", text[end : end + 2]):
+            yield Span(*code.span(), "credential" if text[start] in "Pp" else "card", code[0])
+
+
 def finders(regions: tuple[str, ...]) -> Iterator[Finder]:
     tiers = (_SURE, "", bool), (_LIKELY, r"[^\s(]*[0-9]", could_be_password), (_POSSIBLE, r"[^\s(]*[0-9]", could_be_key)
     for cues, sign_of_value, accepts in tiers:
         cue = Locator(f"(?i:{'|'.join(cues)})")
         yield Finder(cue.pattern + sign_of_value, partial(_credentials, cue, accepts))
     yield Finder(_PHONE.pattern, partial(_phones, regions))
+    yield Finder(_SHORT_CODE.pattern, _short_codes)

@@ -1,4 +1,4 @@
-"""Credentials that are known by their own format: vendors' keys, JSON Web Tokens and private keys."""
+"""Credentials known by their own format: vendors' keys, JSON Web Tokens, private keys and password hashes."""
 
 import re
 from collections.abc import Iterator
@@ -32,6 +32,9 @@ _KEY = re.compile(
     rf"|(?:hooks\.slack\.com/(?:services|workflows)|discord(?:app)?\.com/api/webhooks)/([A-Za-z0-9/_-]{{24,}}+)"
 )
 _WORDS_ONLY = re.compile(r"(?:[a-z]{1,15}[_-])+(?:[a-z]{1,15}|[0-9]{1,4})|[a-z_-]{2,12}[_-](?:x+|X+)")
+
+_HASH_SCHEME = r"\$(?:2[aby]|[156y]|apr1|argon2i?d?|scrypt)\$"  # as in /etc/shadow and a table of users
+_PASSWORD_HASH = Locator(rf"{_HASH_SCHEME}(?:[A-Za-z0-9./+=,]{{1,64}}\$){{1,4}}[A-Za-z0-9./+]{{22,}}")
 
 _BEGIN = "-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
 _HEADER = re.compile(_BEGIN)
@@ -89,4 +92,12 @@ def outside_private_key(text: str, position: int) -> int:
     return start if position < (footer.end() if footer else end + len("-----END -----") + 40) else position
 
 
-FINDERS = (Finder(_PREFIX.pattern, _vendor_keys), Finder("PRIVATE KEY", _private_keys))
+def _password_hashes(text: str, data: bytes) -> Iterator[Span]:
+    return (Span(start, end, "credential", text[start:end]) for start, end in _PASSWORD_HASH.spans(data))
+
+
+FINDERS = (
+    Finder(_PREFIX.pattern, _vendor_keys),
+    Finder("PRIVATE KEY", _private_keys),
+    Finder(_HASH_SCHEME, _password_hashes),
+)

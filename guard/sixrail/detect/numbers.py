@@ -30,7 +30,9 @@ _ISSUED = re.compile(
     r"|3(?:0[0-59]|[689]\d)\d{11}(?:\d\d)?|35\d{14,17}|(?:2131|1800)\d{11}|(?:5[06-8]|6\d)\d{14,17}"
     r"|(?:5018|5020|5038|5893|6304|6390|6759|676[1-3]|0604)\d{8,15}"
 )
-_CODE_LABEL = re.compile(r"""(?:(?:order|invoice|tracking|serial)[ _]?(?:id|number|no|#)|imei|isbn|sku)[\s"':=#.]*\Z""")
+_CODE_LABEL = re.compile(
+    r"""(?:(?:order|invoice|tracking|serial|part)[ _]?(?:id|number|no|#)|imei|isbn|sku)[\s"':=#.]*\Z"""
+)
 _LABEL_ENDINGS = ("id", "number", "no", "#", "imei", "isbn", "sku")
 _FORMATS = re.compile(
     r"""(?x) (?<![0-9])(?<![0-9][.-]) (?:
@@ -75,6 +77,13 @@ def _is_card(digits: str) -> bool:
 def _is_labelled_code(text: str, start: int) -> bool:
     before = text[max(0, start - REACH) : start].rstrip(" \t\r\n\"':=.")[-24:].lower()
     return before.endswith(_LABEL_ENDINGS) and bool(_CODE_LABEL.search(before))
+
+
+def _is_round_list(written: str) -> bool:
+    """Sizes such as `256 512 1024` have the shape of a North American number."""
+    if written[-5] != " " or not written.replace(" ", "").isdigit():
+        return False
+    return all(int(group) % 10 == 0 or int(group) % 16 == 0 for group in written.split())
 
 
 def _phone(text: str, start: int, end: int, number: str) -> Span:
@@ -132,7 +141,7 @@ def _by_format(text: str, match: re.Match[str], regions: tuple[str, ...]) -> Spa
         return _national(text, start, written, regions)
     digits = _digits(written)
     if form == "american":
-        if _is_labelled_code(text, start):
+        if _is_labelled_code(text, start) or _is_round_list(written):
             return None
         return _phone(text, start, match.end(), f"+1{digits[-10:]}")
     if form == "ssn":

@@ -55,6 +55,16 @@ _SENTENCE = re.compile(
     r"(?i)(?:must|should|can|cannot|is|not|the|an?|this|that|your|enter|please|too|at|use|see|no)\b|.*\bpassword\b"
 )
 
+# "My password is swordfish." tells a password, and "My password is wrong." does not.
+_OWNER = re.compile(r"(?i)\b(?:my|our|his|her|their)(?: [\w-]+){0,2} \Z")
+_CLAUSE_END = re.compile(r"[.,;!\r\n\0]|\Z| (?:and|but|so|if|please|thanks)\b")
+_STATE = re.compile(
+    r"(?i).*(?:ed|ing|ly|[ai]ble|ive|ous|[ea]nt|al|ful|less|where|thing|ten|ken|own)|(?:un|in)?(?:correct|valid|safe|secure"
+    r"|set|clear|right|fine|good|okay|weak|strong|long|short|easy|hard|simple|complex|blank|same|unique|random|private"
+    r"|public|lost|gone|stolen|stale|here|there|below|above|that|this|what|also|still|only|mine|ready|temporary|numeric"
+    r"|lowercase|uppercase|toast|stuck|dead|done|over|down|back|sent|null|great|better|worse|weird|ancient|awful)(?:e?r)?"
+)
+
 _OTHER_SCRIPTS = re.compile(r"(?:密码|密碼|密钥|パスワード|비밀번호|Пароль|пароль) ?[:=是は] ?([!#-&(-;=-\[\]-~]{4,}+)")
 
 _HEADER = Locator(r"(?i)\bbearer |authorization[\"']?[:=] ?[\"']?|(?-i:Basic )| (?:-u|--user) ")
@@ -97,6 +107,8 @@ def _is_password(value: str, text: str, name: re.Match[str], end: int) -> bool:
         return True
     if re.search("[0-9]", value):
         return not (" =" in sign and _NAMES_A_SECRET.search(value))
+    if sign.endswith((" is ", " is: ", " was ")) and _OWNER.search(text, max(0, name.start() - 24), name.start()):
+        return bool(_CLAUSE_END.match(text, end)) and not _STATE.fullmatch(value)
     alone = text[end : end + 1] in ("", "\n", "\r", "\0", ";" if sign == "=" else "")
     return (
         alone

@@ -23,8 +23,14 @@ class Layer(NamedTuple):
     """Also without invisibles, markup and spacing. These may part two words too, so `decoded` is still needed."""
 
 
+# Protected values are looked for just before the same text is scanned, and its views serve both.
+_HANDOVER: dict[int, list[Layer]] = {}
+
+
 def layers(text: str) -> list[Layer]:
     """The views of `text`, then those of each text encoded in it. Decoding shrinks a text, so it needs no limit."""
+    if (handed := _HANDOVER.pop(id(text), None)) is not None:
+        return handed
     found, texts = [], [Reading(text)]
     for written in texts:
         data = as_bytes(written.text)
@@ -54,4 +60,7 @@ def readings(text: str) -> list[Reading]:
     kept. Search each `reading.text`, and map a hit back with `reading.source(start, end)`. The same value may turn up
     in several readings, so merge overlapping hits. Pass a non-ASCII needle through `fold` first.
     """
-    return list(dict.fromkeys(chain.from_iterable(layers(text))))
+    views = layers(text)
+    _HANDOVER.clear()
+    _HANDOVER[id(text)] = views  # which hold the text, so its id stays its own
+    return list(dict.fromkeys(chain.from_iterable(views)))

@@ -1,4 +1,4 @@
-"""Cells that only their column's header gives away, in CSV, TSV, Markdown and a database client's output."""
+"""Cells that only their column's header gives away: in CSV, TSV, Markdown, lists of rows and a database client's output."""
 
 import re
 from collections.abc import Iterator
@@ -18,13 +18,18 @@ _LABELS = {
     "key": "secret|token|api[ _]?key",
 }
 _NUMBER = "(?:[ _]?(?:number|num|no|[0-9]))?"
-_LAST_WORD = Locator(rf"""(?i)(?:{"|".join(_LABELS.values())}){_NUMBER}"? *(?:[,;|\t]|\r?\n)""")
+_LAST_WORD = Locator(rf"""(?i)(?:{"|".join(_LABELS.values())}){_NUMBER}(?:"? *(?:[,;|\t]|\r?\n)|['"][,\])])""")
 _LABEL = re.compile(f"(?i)(?:{'|'.join(f'(?P<{kind}>{words})' for kind, words in _LABELS.items())}){_NUMBER}\\Z")
 _LINE = re.compile(r"[^\r\n]*")
 _NEXT_LINE = re.compile(r"\r?\n([^\r\n]*)")
 _RULER = re.compile(r"[-+|:= ]+")
 _HEADING = re.compile(r"[\w .#/*\ufeff-]{0,48}")
 _CELLS = {sign: re.compile(rf'(?:^|[{sign}]) *+(?:"((?:[^"]|"")*+)"|([^{sign}]*+))') for sign in "|\t;,"}
+_ITEM = r""""([^"\n]*+)"|'([^'\n]*+)'|([\w.+-]++)"""
+_ITEMS = re.compile(_ITEM)
+_ROW = re.compile(rf"[\[(]\s*+(?:(?:{_ITEM})\s*+,?\s*+)++[\])]")
+_BEFORE_ROW = re.compile(r"""[\s,]*+(?:["']?\w{1,16}["']?: ?)?\s*+(?:\[\s*+(?=[\[(]))?""")
+_LIST_REACH = 2000
 _DIGITS = re.compile(r"\+?[0-9(][0-9 ()./-]{5,24}[0-9]")
 _SIZES = {"phone": range(7, 16), "ssn": range(9, 10), "card": range(12, 20)}
 
@@ -56,6 +61,24 @@ def columns(text: str, start: int) -> Iterator[tuple[str, int, str]]:
         yield from ((heading, line.start(1) + at, cell) for heading, (at, cell) in zip(headings, cells, strict=True))
 
 
+def _listed_columns(text: str, start: int) -> Iterator[tuple[str, int, str]]:
+    """The same for a list of headings that begins at `start`, and the lists that follow it: JSON, or Python's."""
+    if not (row := _ROW.match(text, start)):
+        return
+    headings = [cell for _, cell in _items(row)]
+    while (gap := _BEFORE_ROW.match(text, row.end())) and (row := _ROW.match(text, gap.end())):
+        if len(cells := _items(row)) != len(headings):
+            return
+        yield from ((heading, at, cell) for heading, (at, cell) in zip(headings, cells, strict=True))
+
+
+def _items(row: re.Match[str]) -> list[tuple[int, str]]:
+    return [
+        (each.start(each.lastindex or 0), each[each.lastindex or 0])
+        for each in _ITEMS.finditer(row.string, *row.span())
+    ]
+
+
 def _value(kind: str, cell: str, regions: tuple[str, ...]) -> str | None:
     if kind not in _SIZES:
         is_secret = could_be_password(cell) if kind == "password" else could_be_key(cell)
@@ -67,19 +90,28 @@ def _value(kind: str, cell: str, regions: tuple[str, ...]) -> str | None:
 
 
 def _find(regions: tuple[str, ...], text: str, data: bytes) -> Iterator[Span]:
-    floor = 0
-    for at, _ in _LAST_WORD.spans(data):
-        if at < floor:
-            continue
-        start = text.rfind("\n", floor, at) + 1 or floor
-        floor = text.find("\n", at) % (len(text) + 1)
-        kinds: dict[str, str | None] = {}
-        for heading, offset, cell in columns(text, start):
-            if heading not in kinds:
-                kinds[heading] = (label := _LABEL.search(heading[-48:].strip("*"))) and label.lastgroup
-            floor = max(floor, offset + len(cell))
-            if (kind := kinds[heading]) and (value := _value(kind, cell, regions)):
-                yield Span(offset, offset + len(cell), kind if kind in _SIZES else "credential", value)
+    floor = list_floor = 0  # where the search for each form of header may go on
+    for at, end in _LAST_WORD.spans(data):
+        if at >= floor:
+            start = text.rfind("\n", floor, at) + 1 or floor
+            cells = list(columns(text, start))
+            floor = max(text.find("\n", at) % (len(text) + 1), cells[-1][1] if cells else 0)
+            yield from _values(cells, regions)
+        if at >= list_floor and text[end - 2] in "\"'":
+            reach = max(list_floor, at - _LIST_REACH)
+            start = max(text.rfind("[", reach, at), text.rfind("(", reach, at))
+            cells = list(_listed_columns(text, start)) if start >= 0 else []
+            list_floor = max(at, cells[-1][1] if cells else 0)
+            yield from _values(cells, regions)
+
+
+def _values(cells: list[tuple[str, int, str]], regions: tuple[str, ...]) -> Iterator[Span]:
+    kinds: dict[str, str | None] = {}
+    for heading, offset, cell in cells:
+        if heading not in kinds:
+            kinds[heading] = (label := _LABEL.search(heading[-48:].strip("*"))) and label.lastgroup
+        if (kind := kinds[heading]) and (value := _value(kind, cell, regions)):
+            yield Span(offset, offset + len(cell), kind if kind in _SIZES else "credential", value)
 
 
 def finder(regions: tuple[str, ...]) -> Finder:
