@@ -5,7 +5,9 @@ import sys
 
 BENCHMARKS = (
     "scan",
+    "scaling",
     "agent_step",
+    "long_threads",
     "honesty_cost",
     "telemetry_cost",
     "turns",

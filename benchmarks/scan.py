@@ -10,7 +10,7 @@ from benchmarks.timing import duration, interleaved, print_table
 from sixrail.detect import Scanner
 
 _PHONE = r"\+?\d[\d ().-]{7,}\d"
-_ROUNDS = {200: (5, 60), 4096: (3, 12), 102_400: (1, 1)}  # size: timed batches, and texts in each
+_ROUNDS = {200: (5, 60), 4096: (9, 12), 102_400: (3, 1)}  # size: timed batches, and texts in each
 
 
 def _presidio() -> Callable[[str], object]:
@@ -34,8 +34,8 @@ def _floor() -> Callable[[str], object]:
     return lambda text: list(candidates.finditer(text.encode()))
 
 
-def _against_peers(scanner: Scanner) -> None:
-    contenders = {"sixrail": scanner.scan, "Presidio": _presidio(), "LangChain": _langchain(), "RE2 floor": _floor()}
+def main() -> None:
+    contenders = {"sixrail": Scanner().scan, "Presidio": _presidio(), "LangChain": _langchain(), "RE2 floor": _floor()}
     rows = []
     for size, (rounds, count) in _ROUNDS.items():
         for kind in texts.KINDS:
@@ -44,24 +44,6 @@ def _against_peers(scanner: Scanner) -> None:
             ratio = seconds["Presidio"] / seconds["sixrail"]
             rows.append([kind, size, *map(duration, seconds.values()), f"{ratio:.0f}x"])
     print_table("Time per scan", ["text", "characters", *contenders, "against Presidio"], rows)
-
-
-def _scaling(scanner: Scanner) -> None:
-    rows = []
-    for make, kinds in ((texts.text, texts.KINDS), (texts.hostile, texts.HOSTILE)):
-        for kind in kinds:
-            pairs = [[(make(kind, 10_000, seed), make(kind, 100_000, seed))] for seed in range(4)]
-            small, large = interleaved(
-                {"small": lambda pair: scanner.scan(pair[0]), "large": lambda pair: scanner.scan(pair[1])}, pairs
-            ).values()
-            rows.append([kind, duration(small), duration(large), f"{large / small:.1f}x"])
-    print_table("Ten times the input", ["text", "10 KB", "100 KB", "growth"], rows)
-
-
-def main() -> None:
-    scanner = Scanner()
-    _against_peers(scanner)
-    _scaling(scanner)
 
 
 if __name__ == "__main__":
