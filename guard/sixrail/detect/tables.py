@@ -1,4 +1,4 @@
-"""Cells that only their column's header gives away: in CSV, TSV, Markdown, lists of rows and a database client's output."""
+"""Cells that only their column's header gives away: in CSV, TSV, Markdown, lists of rows and a database's output."""
 
 import re
 from collections.abc import Iterator
