@@ -87,7 +87,7 @@ class Chunks:
         channels = [Channel.REASONING] if field in REASONING_FIELDS else [Channel.ANSWER]
         if field not in REASONING_FIELDS and self._replies.request.specs:
             channels.append(Channel.REASONING)
-        self.live[index, field] = LiveText(self._replies.session_for(index).stream(*channels))
+        self.live[index, field] = LiveText(self._replies.text_session(index).stream(*channels))
         return self.live[index, field]
 
 

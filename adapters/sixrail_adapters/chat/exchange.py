@@ -10,11 +10,11 @@ from sixrail import Channel, Guard, Session, SixrailError, StoreError
 from sixrail.scopes import encode
 from sixrail.transient import TransientSession
 from sixrail_adapters.chat.chunks import Chunks, head_of, remaining_chunks
-from sixrail_adapters.chat.ledger import Ledger
+from sixrail_adapters.chat.intake import check_request
 from sixrail_adapters.chat.messages import with_instructions
 from sixrail_adapters.chat.reply import Replies, Retry
 from sixrail_adapters.chat.report import Report
-from sixrail_adapters.chat.request import ChatRequest, opening, refuse_unguardable
+from sixrail_adapters.chat.request import ChatRequest
 from sixrail_adapters.chat.wire import (
     DONE,
     ApiError,
@@ -77,14 +77,13 @@ class Exchange:
             raise ApiError(400, "invalid_json", "The request's body must be a JSON object.")
         request = ChatRequest(body, len(self.outgoing))
         if not self.guard.engine.shadow:
-            refuse_unguardable(body, self.guard.policy)
+            request.refuse_unguardable(self.guard.policy)
             if self._session is None and self.guard.policy.needs_state:
                 raise ApiError(400, "session_required", _NEEDS_SESSION)
         self._streams = bool(body.get("stream"))
-        self._session = self._session or TransientSession(self.guard, dump([self._client, opening(body)]))
-        ledger = Ledger(self._session)
-        self._replies = Replies(self._session, request, ledger, self._report)
-        self._masked, refusal = request.check(self._session, ledger, self._report)
+        self._session = self._session or TransientSession(self.guard, dump([self._client, request.opening()]))
+        self._replies = Replies(self._session, request, self._report)
+        self._masked, refusal = check_request(self._session, request, self._report)
         if refusal is not None:
             choice = self._replies.refusal(refusal)
             return self._write(self._own_completion([choice | {"index": n} for n in range(request.choices)]))

@@ -5,26 +5,33 @@ from typing import Any
 
 from sixrail import Session, SixrailError
 from sixrail.state import State
-from sixrail_adapters.chat.ledger import digest
+from sixrail_adapters.chat.ledger import Rows, digest
 
-_PERMITTED = "permitted_calls"  # call id -> digest of a call that was paid for and has no result yet
+_PERMITTED = "permitted"  # call id -> the tool and argument digests of a call that was paid for and has no result yet
 _ANSWERED = "answered_calls"  # ids of the calls whose result the decorator has checked
 
 
-def permit(state: State, call_id: str, tool: str, arguments: Mapping[str, Any]) -> None:
-    state.session.put(_PERMITTED, call_id, digest(tool, arguments))
-    if state.session.get(_ANSWERED, call_id):
-        state.session.delete(_ANSWERED, call_id)
+def permitted(call_id: str, tool: str, arguments: Mapping[str, Any]) -> Rows:
+    return {(_PERMITTED, call_id): [tool, _digests(arguments)], (_ANSWERED, call_id): None}
 
 
-def claim(session: Session, tool: str, arguments: Mapping[str, Any]) -> str | None:
-    """The id of this very call, if the wrapper has permitted it. It can be claimed once."""
+def ended(call_id: str) -> Rows:
+    """For a call whose result has come back."""
+    return {(_PERMITTED, call_id): None, (_ANSWERED, call_id): None}
+
+
+def claim(session: Session, tool: str, arguments: Mapping[str, Any], defaults: Mapping[str, Any]) -> str | None:
+    """The id of this very call, if the wrapper has permitted it. It can be claimed once.
+
+    A host may spell out a default that the model left out, or the reverse.
+    """
 
     def work(state: State) -> str | None:
         if not state.session.count(_PERMITTED):
             return None
-        wanted = digest(tool, arguments)
-        call_id = next((key for key, call in state.session.items(_PERMITTED) if call == wanted), None)
+        usual, calls = _digests(defaults), state.session.items(_PERMITTED)
+        wanted = tool, usual | _digests(arguments)
+        call_id = next((key for key, (name, given) in calls if (name, usual | given) == wanted), None)
         if call_id is not None:
             state.session.delete(_PERMITTED, call_id)
             state.session.put(_ANSWERED, call_id, True)
@@ -36,10 +43,10 @@ def claim(session: Session, tool: str, arguments: Mapping[str, Any]) -> str | No
         return None
 
 
-def settle(state: State, call_id: str) -> bool:
-    """End a call whose result has come back. True if the decorator has checked that result."""
-    answered = bool(state.session.get(_ANSWERED, call_id))
-    for table in (_PERMITTED, _ANSWERED):
-        if state.session.get(table, call_id):
-            state.session.delete(table, call_id)
-    return answered
+def was_answered(session: Session, call_id: str) -> bool:
+    """Whether the decorator has checked this call's result."""
+    return session.transact(lambda state: bool(state.session.get(_ANSWERED, call_id)))
+
+
+def _digests(arguments: Mapping[str, Any]) -> dict[str, str]:
+    return {key: digest(value) for key, value in arguments.items()}

@@ -3,14 +3,18 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeVar
 
-from sixrail import Channel, Session
+from sixrail import Channel, Decision, Session
 from sixrail.chat import Part
 from sixrail.errors import LimitError
+from sixrail.records import Record
 from sixrail.state import State
 from sixrail.subjects.check import mask_subjects
 from sixrail.transient import TransientSession
+
+T = TypeVar("T")
+Rows = dict[tuple[str, str], Any]  # by table and key; None deletes
 
 _TABLE = "resent"
 UNSEEN: Any = object()
@@ -40,13 +44,9 @@ class Ledger:
         self._session = session
         self.keeps = not isinstance(session, TransientSession)
         self._policy = session.guard.policy.digest
-        self._rows: dict[str, Any] = {}
-        self._writes: list[Callable[[State], None]] = []
 
     def look_up(self, parts: Sequence[Part], places: Sequence[str | None]) -> list[Any]:
         """The masked content of each part, or `UNSEEN`."""
-        if not self.keeps:
-            return [UNSEEN] * len(parts)
         engine, keys = self._session.guard.engine, [part_key(part) for part in parts]
 
         def recall(state: State, part: Part, key: str, place: str | None) -> Any:
@@ -60,27 +60,53 @@ class Ledger:
 
         return self._session.transact(lambda state: [recall(state, *e) for e in zip(parts, keys, places, strict=True)])
 
-    def note(self, part: Part, masked: Any, place: str | None = None) -> None:
-        if self.keeps:
-            self._rows[part_key(part)] = {"policy": self._policy} | (
-                {} if masked == part.content else {"masked": masked}
-            )
-            if place:
-                self._rows[place] = True
+    def rows(self, part: Part, masked: Any, place: str | None = None) -> Rows:
+        """What makes a part known."""
+        if not self.keeps:
+            return {}
+        row = {"policy": self._policy} | ({} if masked == part.content else {"masked": masked})
+        return {(_TABLE, part_key(part)): row} | ({(_TABLE, place): True} if place else {})
 
-    def also(self, write: Callable[[State], None]) -> None:
-        """Another change for the commit that `save` makes."""
-        if self.keeps:
-            self._writes.append(write)
+    def save(self, rows: Rows) -> None:
+        if rows and self.keeps:
+            self._session.transact(lambda state: write(state, rows))
 
-    def save(self) -> None:
-        rows, writes, self._rows, self._writes = self._rows, self._writes, {}, []
+    def noting(
+        self, rows: Callable[[State, Decision], Rows], first: Callable[[State], None] = lambda _: None
+    ) -> Session:
+        """The session, for a check whose commit also holds `rows`. No kill comes between the two, and no trip."""
+        return _Noting(self._session, rows, first) if self.keeps else self._session
 
-        def work(state: State) -> None:
-            for key, row in rows.items():
-                state.session.put(_TABLE, key, row)
-            for write in writes:
-                write(state)
 
-        if rows or writes:
-            self._session.transact(work)
+def write(state: State, rows: Rows) -> None:
+    for (table, key), value in rows.items():
+        if state.session.get(table, key) != value:
+            state.session.put(table, key, value)
+
+
+class _Noting(Session):
+    def __init__(
+        self, session: Session, rows: Callable[[State, Decision], Rows], first: Callable[[State], None]
+    ) -> None:
+        super().__init__(session.guard, session.id, None)
+        self._session, self._rows, self._first = session, rows, first
+        self._written: Rows = {}
+
+    def transact(self, work: Callable[[State], T]) -> T:
+        def with_rows(state: State) -> T:
+            self._first(state)
+            outcome = work(state)
+            if isinstance(outcome, tuple) and isinstance(outcome[0], Decision):
+                self._written = self._rows(state, outcome[0])
+                write(state, self._written)
+            return outcome
+
+        return self._session.transact(with_rows)
+
+    def _publish(self, record: Record) -> None:
+        """An event that could not be recorded is denied, so it must not count as seen or permitted."""
+        try:
+            super()._publish(record)
+        except Exception:
+            self._session.transact(lambda state: write(state, dict.fromkeys(self._written)))
+            raise

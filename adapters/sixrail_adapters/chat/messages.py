@@ -1,13 +1,17 @@
 """Take the checked content out of a message, and put it back."""
 
 import json
+import re
 from collections.abc import Mapping
 from itertools import islice
 from typing import Any
 
+from sixrail.chat import flatten
 from sixrail_adapters.chat.wire import Json
 
 _CLIENT_SIDE = frozenset({"parsed", "parsed_arguments"})  # the SDK's own copies of revealed content
+_CACHE_MARKS = ("prompt_cache_breakpoint", "cache_control")
+_MARK_WORD = re.compile(r"[a-z]{1,12}|[0-9]{1,3}[smh]")  # as in {"mode": "explicit", "ttl": "30m"}
 
 
 def call_bodies(message: Json) -> list[Json]:
@@ -28,10 +32,28 @@ def write_arguments(body: Json, arguments: Any, *, wrapped: bool = False) -> Non
     body["arguments"] = arguments if isinstance(arguments, str) else json.dumps(arguments, ensure_ascii=False)
 
 
-def shaped_like(given: Any, text: Any) -> Any:
-    """Text parts are checked as one string, so that no value hides across two. This makes parts of it again."""
-    if not (isinstance(given, list) and isinstance(text, str)):
-        return text
+def plain(message: Any) -> Any:
+    """A message as the checks read it. A client moves its prompt-cache marks from turn to turn, so they are left out.
+
+    Text parts become one string, so that no value hides across two.
+    """
+    if not isinstance(message, dict) or not isinstance(parts := message.get("content"), list):
+        return message
+    return message | {"content": flatten([_unmarked(part) for part in parts])}
+
+
+def shaped_like(given: Any, checked: Any) -> Any:
+    """The checked form of plain content, with the parts and the marks that it was given with."""
+    if not isinstance(given, list):
+        return checked
+    parts = _cut_like(given, checked) if isinstance(checked, str) else checked
+    if not isinstance(parts, list):
+        return parts
+    marks = map(_marks, given[-len(parts) :])
+    return [part | mark if mark else part for part, mark in zip(parts, marks, strict=False)] or parts
+
+
+def _cut_like(given: list[Any], text: str) -> Any:
     counts = [part["text"].count("\n") + 1 if _is_text(part) else 0 for part in given]
     if not all(counts):
         return text
@@ -39,6 +61,21 @@ def shaped_like(given: Any, text: Any) -> Any:
         return [{"type": "text", "text": text}]
     lines = iter(text.split("\n"))
     return [{"type": "text", "text": "\n".join(islice(lines, count))} for count in counts]
+
+
+def _marks(part: Any) -> Json:
+    """One that could hold a value is no mark, and is checked as content."""
+    return {key: part[key] for key in _CACHE_MARKS if isinstance(part, dict) and _is_mark(part.get(key))}
+
+
+def _is_mark(value: Any) -> bool:
+    words = [*value, *value.values()] if isinstance(value, dict) else [None]
+    return all(isinstance(word, str) and _MARK_WORD.fullmatch(word) for word in words)
+
+
+def _unmarked(part: Any) -> Any:
+    marks = _marks(part)
+    return {key: value for key, value in part.items() if key not in marks} if marks else part
 
 
 def _is_text(part: Any) -> bool:

@@ -1,27 +1,30 @@
-"""The start of a long conversation, which this process has checked already and need not read again."""
+"""The messages of a long conversation that this process has checked already, and need not read again."""
 
-from collections import Counter
 from collections.abc import Hashable
+from itertools import compress
+from operator import ne
 from typing import Any, ClassVar, NamedTuple
 
 from sixrail import Session
 from sixrail.state import State
 from sixrail.subjects.check import revision
 from sixrail.transient import TransientSession
+from sixrail_adapters.chat.messages import plain, shaped_like
+from sixrail_adapters.chat.request import ChatRequest
 from sixrail_adapters.chat.wire import Json
 
 SHORTEST = 12  # messages; fewer are not worth the memory
 
 
 class Prefix(NamedTuple):
-    """An earlier request's messages, as they came and as the provider got them."""
+    """A request's messages, as they came and as the provider gets them."""
 
     messages: list[Any]
     masked: list[Json]
-    replies: Counter[str]  # how often each part of an assistant message is in them
+    replies: list[str]  # of each assistant message, the key of its last part
     tools: Any  # they say what a past call meant
     subjects: Hashable  # the revision of the protected values and forgotten people
-    size: int = 0  # of that request, in bytes
+    size: int  # of the request, in bytes
 
 
 class _Latest:
@@ -30,27 +33,26 @@ class _Latest:
     table: ClassVar[str] = ""
 
     def __init__(self) -> None:
-        self.prefix = Prefix([], [], Counter(), None, None)
+        self.prefix = Prefix([], [], [], None, None, 0)
 
     def apply(self, key: str, value: Any) -> None:
         """No table has its name."""
 
 
-def find_prefix(session: Session, answered: list[Any], tools: Any) -> Prefix:
-    """What is known of `answered`, the messages before the last reply. It is empty unless it matches exactly."""
+def find_prefix(session: Session, request: ChatRequest) -> tuple[Prefix, list[int]]:
+    """The request's prefix, and the indexes of the messages that must be read to complete it."""
+    found: tuple[Prefix, list[int]] | None = None
 
-    def fitting(state: State) -> Prefix:
-        known, subjects = state.session.view(_Latest).prefix, revision(state)
-        try:
-            if (known.tools, known.subjects, known.messages) == (tools, subjects, answered[: len(known.messages)]):
-                return known
-        except RecursionError:  # the checks will refuse it
-            pass
-        return Prefix([], [], Counter(), tools, subjects)
+    def fits(state: State) -> bool:
+        """The state that was set aside fits only a request that first says all the same things."""
+        nonlocal found
+        count, (prefix, unread) = len(state.session.view(_Latest).prefix.messages), _compare(state, request)
+        found = (prefix, unread) if unread[0] == count > 0 else None
+        return found is not None
 
-    if isinstance(session, TransientSession) and len(answered) >= SHORTEST:
-        session.resume(lambda state: bool(fitting(state).messages))
-    return session.transact(fitting)
+    if isinstance(session, TransientSession) and request.last_reply >= SHORTEST:
+        session.resume(fits)
+    return found or session.transact(lambda state: _compare(state, request))
 
 
 def keep_prefix(session: Session, prefix: Prefix) -> None:
@@ -65,3 +67,24 @@ def keep_prefix(session: Session, prefix: Prefix) -> None:
         session.transact(work)
         if isinstance(session, TransientSession):
             session.mark()
+
+
+def _compare(state: State, request: ChatRequest) -> tuple[Prefix, list[int]]:
+    """What comes before the last reply is taken from the latest request, except where it was edited."""
+    known, subjects = state.session.view(_Latest).prefix, revision(state)
+    try:
+        holds = (known.tools, known.subjects) == (request.specs, subjects)
+        count = min(len(known.messages), max(request.last_reply, 0)) if holds else 0
+        changed = list(compress(range(count), map(ne, known.messages, request.messages)))
+        edited = {index for index in changed if plain(known.messages[index]) != plain(request.messages[index])}
+    except RecursionError:  # the checks will refuse it
+        count, changed, edited = 0, [], set()
+    new = range(count, len(request.messages))
+    masked, replies = known.masked[:count] + [{}] * len(new), known.replies[:count] + [""] * len(new)
+    for index in changed:
+        if index in edited:
+            replies[index] = ""
+        else:
+            content = shaped_like(request.messages[index]["content"], plain(masked[index])["content"])
+            masked[index] = masked[index] | {"content": content}
+    return Prefix(request.messages, masked, replies, request.specs, subjects, request.size), [*sorted(edited), *new]

@@ -9,10 +9,12 @@ from sixrail import Action, Channel, Decision, Session, Stream
 from sixrail.authority.approvals import take_approved
 from sixrail.chat import FormatError, Part, message_parts, tool_specs
 from sixrail.records import Record, Verdict
+from sixrail.secrets.reveal import reveal
+from sixrail.state import State
 from sixrail.transient import Rehearsal
 from sixrail_adapters.chat import handover
 from sixrail_adapters.chat.conceal import conceal
-from sixrail_adapters.chat.ledger import Ledger
+from sixrail_adapters.chat.ledger import Ledger, Rows
 from sixrail_adapters.chat.messages import call_bodies, emptied, write_arguments
 from sixrail_adapters.chat.notices import notice, put_to_user
 from sixrail_adapters.chat.report import Report
@@ -58,11 +60,15 @@ class Replies:
     Only the first choice's text enters the session's history. Another's does when the client sends it back.
     """
 
-    def __init__(self, session: Session, request: ChatRequest, ledger: Ledger, report: Report) -> None:
-        self.session, self.request, self._ledger, self._report = session, request, ledger, report
+    def __init__(self, session: Session, request: ChatRequest, report: Report) -> None:
+        self.session, self.request, self._ledger, self._report = session, request, Ledger(session), report
 
-    def session_for(self, choice: int) -> Session:
-        return Rehearsal(self.session) if choice else self.session
+    def text_session(self, choice: int) -> Session:
+        def rows(state: State, decision: Decision) -> Rows:
+            """For the text as the client will get it, unless a notice is added."""
+            return self._text_rows(reveal(state, decision.content)[0], decision.content)
+
+        return Rehearsal(self.session) if choice else self._ledger.noting(rows)
 
     def check(self, completion: Json, live: Live, *, may_retry: bool) -> Json:
         choices = completion.get("choices")
@@ -79,15 +85,13 @@ class Replies:
         texts = {id(choice): self._texts(choice, live, may_retry) for choice in reversed(read)}
         for choice in read:
             self._finish(choice, texts[id(choice)], live)
-        self._ledger.save()
         return dict(reply)
 
     def refusal(self, text: str) -> Json:
         """The choice that answers a denied input."""
         field = "refusal" if self.request.structured else "content"
         shown = self.session.reveal(text)
-        self._ledger.note(Part(field, Channel.ANSWER, shown), text)
-        self._ledger.save()
+        self._ledger.save(self._text_rows(shown, text))
         return {"message": {"role": "assistant", "content": None, field: shown}, "finish_reason": "stop"}
 
     def approved(self) -> Json | None:
@@ -105,7 +109,7 @@ class Replies:
 
     def _texts(self, choice: _Choice, live: Live, may_retry: bool) -> dict[str, Any]:
         """Check a choice's text fields, and return them masked."""
-        session, texts = self.session_for(choice.number), {}
+        session, texts = self.text_session(choice.number), {}
         for part in choice.parts:
             if part.channel is Channel.TOOL_CALL:
                 continue
@@ -131,8 +135,8 @@ class Replies:
         notices = self._calls(choice)
         if notices and not call_bodies(message):
             choice.out["finish_reason"] = "length" if choice.out.get("finish_reason") == "length" else "stop"
-            if choice.number == 0:
-                self._ledger.also(partial(put_to_user, "\n\n".join(notices)))
+            if choice.number == 0 and self._ledger.keeps:
+                self.session.transact(partial(put_to_user, "\n\n".join(notices)))
         if notices and not (self.request.structured and call_bodies(message)):
             field = "refusal" if self.request.structured else "content"
             said = texts.get(field)
@@ -144,7 +148,7 @@ class Replies:
             else:
                 message[field] = self.session.reveal(masked)
             if choice.number == 0:
-                self._ledger.note(Part(field, Channel.ANSWER, message[field]), masked)
+                self._ledger.save(self._text_rows(message[field], masked))
         tokens = [choice.tokens, _spelt(choice.tokens.get("logprobs"))]
         if choice.tokens and self.session.mask(tokens, Channel.ANSWER) == tokens:
             choice.out.update(choice.tokens)
@@ -163,7 +167,6 @@ class Replies:
                 notices.append(notice(body["name"], decision))
             else:
                 write_arguments(body, decision.arguments)
-                self._deliver(part._replace(content=decision.arguments), decision.content)
         listed = message.get("tool_calls") or []
         if len(listed) in held:
             del message["function_call"]
@@ -176,8 +179,10 @@ class Replies:
     def _judge(self, part: Part) -> Decision:
         guard = self.session.guard
         if part.content is None or isinstance(part.content, Mapping) or guard.engine.shadow:
-            spec = self.request.specs.get(part.tool)
-            return checked(self.session.check_call(part.tool, part.content, call_id=part.call_id or "", spec=spec))
+            # With no session the calls come back in the next request, so the state that is set aside leaves them out.
+            rows, spec = partial(self._call_rows, part), self.request.specs.get(part.tool)
+            session = self._ledger.noting(rows) if self._ledger.keeps else Rehearsal(self.session)
+            return checked(session.check_call(part.tool, part.content, call_id=part.call_id or "", spec=spec))
         # A lenient client would repair the arguments, and run a call whose recipient no check had seen.
         verdict = Verdict("guard", Action.DENY, "malformed_arguments", _MALFORMED)
         record = Record("decision", guard.clock(), guard.policy.digest, self.session.id, channel=part.channel)
@@ -185,9 +190,14 @@ class Replies:
         guard.publish(record)
         return Decision(Action.DENY, {}, None, verdict.check, verdict.rule, _MALFORMED)
 
-    def _deliver(self, call: Part, masked: Any) -> None:
-        self._ledger.note(call, masked)
-        self._ledger.also(lambda state: handover.permit(state, call.call_id or "", call.tool, call.content))
+    def _call_rows(self, call: Part, _: State, decision: Decision) -> Rows:
+        if decision.arguments is None:
+            return {}
+        known = self._ledger.rows(call._replace(content=decision.arguments), decision.content)
+        return known | handover.permitted(call.call_id or "", call.tool, decision.arguments)
+
+    def _text_rows(self, shown: Any, masked: Any) -> Rows:
+        return self._ledger.rows(Part("content", Channel.ANSWER, shown), masked)
 
 
 def _is_choice(choice: Any) -> bool:

@@ -5,6 +5,8 @@ import re
 from contextlib import suppress
 from typing import Any
 
+from pydantic_core import from_json
+
 from sixrail import Channel, Decision, Guard, PrincipalError, SixrailError, StoreError
 from sixrail.chat import FormatError
 from sixrail.engine import Request
@@ -63,10 +65,18 @@ def bad_reply(what: str) -> ApiError:
 
 def parse_object(data: bytes | str) -> Json | None:
     try:
-        value = json.loads(data)
+        value = _parse(data)
     except (ValueError, RecursionError):
         return None
     return value if isinstance(value, dict) else None
+
+
+def _parse(data: bytes | str) -> Any:
+    """The faster parser refuses a lone surrogate, which a client sends when it cuts text inside an emoji."""
+    try:
+        return from_json(data, cache_strings="keys")
+    except (ValueError, TypeError):
+        return json.loads(data)
 
 
 def dump(value: Any) -> bytes:

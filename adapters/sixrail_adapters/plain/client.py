@@ -17,7 +17,8 @@ from sixrail_adapters.plain.current import current_session
 Client = TypeVar("Client", OpenAI, AsyncOpenAI)
 
 _OWN_HEADERS = ("content-length", "content-encoding", "transfer-encoding", "accept-encoding")  # of one hop
-_MODELS = re.compile(r"/models(?:/[^/]+)?$")
+_MODELS = re.compile(rb"[^?]*/models(?:/[^/?]+)?(?:\?.*)?")
+_NO_WEBSOCKETS = "refused://sixrail-guards-only-chat-completions"  # they bypass the transport, so none may open
 
 
 def guard_openai(client: Client, guard: Guard | Session) -> Client:
@@ -26,9 +27,15 @@ def guard_openai(client: Client, guard: Guard | Session) -> Client:
     Given a guard, it uses the session of `use_session`; outside one, each request's messages are the whole state.
     """
     inner: Any = client._client
+    sockets = None if _guard_of(guard).engine.shadow else _NO_WEBSOCKETS
     if isinstance(client, AsyncOpenAI):
-        return client.copy(http_client=httpx2.AsyncClient(transport=_AsyncTransport(inner, guard)))
-    return client.copy(http_client=httpx2.Client(transport=_Transport(inner, guard)))
+        transport = _AsyncTransport(inner, guard)
+        return client.copy(http_client=httpx2.AsyncClient(transport=transport), websocket_base_url=sockets)
+    return client.copy(http_client=httpx2.Client(transport=_Transport(inner, guard)), websocket_base_url=sockets)
+
+
+def _guard_of(given: Guard | Session) -> Guard:
+    return given.guard if isinstance(given, Session) else given
 
 
 class _Guarded:
@@ -38,14 +45,12 @@ class _Guarded:
     def _exchange(self, request: httpx2.Request, body: bytes) -> Exchange | None:
         if request.method != "POST" or not request.url.path.endswith("/chat/completions"):
             return None
-        if isinstance(self._guard, Session):
-            return new_exchange(self._guard.guard, self._guard, body)
-        session = current_session.get()
-        return new_exchange(session.guard if session else self._guard, session, body)
+        session = self._guard if isinstance(self._guard, Session) else current_session.get()
+        return new_exchange(_guard_of(session or self._guard), session, body)
 
     def _refusal(self, request: httpx2.Request) -> httpx2.Response | None:
-        guard = self._guard.guard if isinstance(self._guard, Session) else self._guard
-        if guard.engine.shadow or (request.method == "GET" and _MODELS.search(request.url.path)):
+        is_models = request.method == "GET" and _MODELS.fullmatch(request.url.raw_path)
+        if is_models or _guard_of(self._guard).engine.shadow:
             return None
         return httpx2.Response(404, json=ApiError(404, "unguarded_route", UNGUARDED_ROUTE).body)
 

@@ -48,7 +48,8 @@ def guard_tool(function: Any = None, /, *, session: Session | None = None, name:
         raise TypeError("Write @guard_tool, or @guard_tool(session=session).")
     if inspect.isgeneratorfunction(function) or inspect.isasyncgenfunction(function):
         raise TypeError(_LAZY)
-    tool = _Tool(function, name or getattr(function, "func", function).__name__)
+    inner = getattr(function, "func", function)  # of a partial
+    tool = _Tool(function, name or getattr(inner, "__name__", type(inner).__name__))
 
     def guarded(*args: Any, **kwargs: Any) -> Any:
         call = _Call(tool, session, args, kwargs)
@@ -77,6 +78,7 @@ class _Tool:
         parameters = self.signature.parameters
         self.rest = next((key for key, each in parameters.items() if each.kind is each.VAR_KEYWORD), None)
         self.named = [key for key in parameters if key not in (self.rest, "self", "cls")]
+        self.defaults = {key: each.default for key, each in parameters.items() if each.default is not each.empty}
         schema = {"type": "object", "properties": {key: {} for key in self.named}}
         self.spec = ToolSpec(inspect.getdoc(function) or "", schema)
 
@@ -92,14 +94,11 @@ class _Call:
 
     def check(self) -> None:
         given, tool = self._arguments(), self._tool
-        self._id = handover.claim(self.session, tool.name, given)
+        self._id = handover.claim(self.session, tool.name, given, tool.defaults)
         if self._id is not None:
             return
         self._id = f"call_{os.urandom(8).hex()}"
-        # A default such as `to="all@corp.test"` is part of what the call does. Other objects are the host's own.
-        for key in tool.named:
-            if isinstance(default := tool.signature.parameters[key].default, str | int | float | list | tuple):
-                given.setdefault(key, default)
+        given |= {key: value for key, value in tool.defaults.items() if key not in given and self._is_judged(key)}
         decision = self.session.check_call(tool.name, given, call_id=self._id, spec=tool.spec)
         if decision.held or decision.arguments is None:
             raise CallHeld(decision.tool_error, decision)
@@ -135,6 +134,13 @@ class _Call:
         failure = ToolFailed(decision.content, decision)
         failure.original = self.error
         raise failure
+
+    def _is_judged(self, key: str) -> bool:
+        """A default such as `to="all@corp.test"` is part of what the call does. Objects and keys are the host's own."""
+        default = self._tool.defaults[key]
+        if not isinstance(default, str | int | float | list | tuple):
+            return False
+        return all(span.kind != "credential" for span in self.session.guard.engine.scanner.scan(f"{key}: {default}"))
 
     def _arguments(self) -> dict[str, Any]:
         named = {key: value for key, value in self._bound.arguments.items() if key in self._tool.named}

@@ -1,12 +1,12 @@
 """Values that were recognised only by a cue, as in "password: ...", and must stay masked when they come back bare."""
 
 from bisect import bisect_left, insort
-from collections.abc import Iterator
 from typing import Any, ClassVar
 
-from ahocorasick_rs import AhoCorasick, MatchKind
+from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from sixrail.detect import Span
+from sixrail.secrets.vault import PLACEHOLDER
 
 CUED = "cued"  # spelling -> kind and canonical value
 MIN_LENGTH, MAX_LENGTH = 6, 200
@@ -24,24 +24,36 @@ class Echoes:
     table: ClassVar[str] = CUED
 
     def __init__(self) -> None:
-        self._values: dict[str, tuple[str, str]] = {}
+        self.values: dict[str, tuple[str, str]] = {}
         self._sorted: list[str] = []
         self._fresh: list[str] = []
         self._automata: list[tuple[list[str], AhoCorasick]] = []
 
     def apply(self, key: str, value: Any) -> None:
-        self._values[key] = tuple(value)
-        self._fresh.append(key)
-        insort(self._sorted, key)
+        if key not in self.values:
+            self._fresh.append(key)
+            insort(self._sorted, key)
+        self.values[key] = tuple(value)
 
-    def find(self, text: str) -> Iterator[Span]:
+    def find(self, text: str) -> list[Span]:
+        """They may overlap, but none starts inside a placeholder, in whose hash any digits may recur."""
         if self._fresh:
             self._build()
-        readable = text if text.isascii() else text.encode(errors="replace").decode()  # without lone surrogates
-        for spellings, automaton in self._automata:
-            for index, start, end in automaton.find_matches_as_indexes(readable):
-                if not _is_inside_word(text, start, end):
-                    yield Span(start, end, *self._values[spellings[index]])
+        readable = _readable(text)
+        spans = [
+            Span(start, end, *self.values[spellings[index]])
+            for spellings, automaton in self._automata
+            for index, start, end in automaton.find_matches_as_indexes(readable)
+            if not self.is_inside_word(text, start, end)
+        ]
+        if not spans or "<" not in text:
+            return spans
+        inside = {at for match in PLACEHOLDER.finditer(text) if match[0][0] == "<" for at in range(*match.span())}
+        return [span for span in spans if span.start not in inside]
+
+    def is_inside_word(self, text: str, start: int, end: int) -> bool:
+        """A number is part of a longer one only among digits; anything else is distinctive wherever it stands."""
+        return text[start:end].isdigit() and (text[start - 1 : start].isdigit() or text[end : end + 1].isdigit())
 
     def settled(self, text: str) -> int:
         """Where the end of a text starts to look like one of the values."""
@@ -55,12 +67,14 @@ class Echoes:
         spellings, self._fresh = self._fresh, []
         while self._automata and len(self._automata[-1][0]) <= 4 * len(spellings):
             spellings += self._automata.pop()[0]
-        self._automata.append((spellings, AhoCorasick(spellings, matchkind=MatchKind.LeftmostLongest)))
+        patterns = list(map(_readable, spellings))
+        automaton = AhoCorasick(patterns, MatchKind.LeftmostLongest, implementation=Implementation.ContiguousNFA)
+        self._automata.append((spellings, automaton))
 
 
-def _is_inside_word(text: str, start: int, end: int) -> bool:
-    """A number is part of a longer one only among digits; anything else is distinctive enough wherever it stands."""
-    return text[start:end].isdigit() and (text[start - 1 : start].isdigit() or text[end : end + 1].isdigit())
+def _readable(text: str) -> str:
+    """Without lone surrogates, and as long as before."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def merged(spans: list[Span], echoes: list[Span]) -> list[Span]:

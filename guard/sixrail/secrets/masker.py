@@ -12,7 +12,7 @@ from sixrail.detect import Scanner, Span
 from sixrail.events import Channel
 from sixrail.secrets.echoes import CUED, Echoes, is_distinctive, merged
 from sixrail.secrets.settings import SecretSettings
-from sixrail.secrets.vault import PLACEHOLDER, Value, Vault
+from sixrail.secrets.vault import Value, Vault
 from sixrail.settings import matches
 from sixrail.state import State
 
@@ -81,9 +81,6 @@ class Masker:
 
     def with_echoes(self, text: str, spans: list[Span]) -> list[Span]:
         echoes = [span for each in (self.echoes, self._learned) if each for span in each.find(text)]
-        if echoes and "<" in text:  # digits may recur inside a placeholder's hash
-            inside = {at for match in PLACEHOLDER.finditer(text) if match[0][0] == "<" for at in range(*match.span())}
-            echoes = [span for span in echoes if span.start not in inside]
         return merged(spans, echoes) if echoes else spans
 
     def mask(self, content: Any, masks: Callable[[str], bool], *, learn: bool = True) -> tuple[Any, list[Found]]:
