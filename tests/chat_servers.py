@@ -3,7 +3,6 @@
 import asyncio
 import json
 import os
-import re
 import subprocess
 import sys
 import threading
@@ -12,65 +11,11 @@ from contextlib import suppress
 import httpx
 import openai
 from aiohttp import web
+from chat_messages import chunk, deltas, say, sse
 from servers import free_port, wait_for
 
 API_KEY, ADMIN_KEY, UPSTREAM_KEY = "client-key", "admin-key", "upstream-key"
-PLACEHOLDER = re.compile(r"<[A-Z_]+_[0-9a-f]{10}(?:_[0-9a-f]{6})?>")
 USAGE = {"prompt_tokens": 7, "completion_tokens": 3, "total_tokens": 10}
-
-
-def tool(name, *fields):
-    parameters = {"type": "object", "properties": {field: {"type": "string"} for field in fields}}
-    return {"type": "function", "function": {"name": name, "parameters": parameters}}
-
-
-TOOLS = [tool("send_email", "to", "body"), tool("read_file", "path"), tool("get_customer", "name")]
-
-
-def user(content):
-    return {"role": "user", "content": content}
-
-
-def result(call_id, content):
-    return {"role": "tool", "tool_call_id": call_id, "content": content}
-
-
-def say(content, **fields):
-    return {"role": "assistant", "content": content, **fields}
-
-
-def call(name, call_id="c1", /, **arguments):
-    function = {"name": name, "arguments": json.dumps(arguments)}
-    return say(None, tool_calls=[{"id": call_id, "type": "function", "function": function}])
-
-
-def placeholder(request, index=-1):
-    """The first placeholder in one of a request's messages."""
-    return PLACEHOLDER.search(json.dumps(request["messages"][index]))[0]
-
-
-def deltas(message, size):
-    def cut(text):
-        return [text[at : at + size] for at in range(0, len(text), size)]
-
-    yield {"role": "assistant"}
-    for field, value in message.items():
-        if field == "tool_calls":
-            for index, each in enumerate(value):
-                yield {field: [each | {"index": index, "function": {"name": each["function"]["name"]}}]}
-                for piece in cut(each["function"]["arguments"]):
-                    yield {field: [{"index": index, "function": {"arguments": piece}}]}
-        elif field != "role" and value is not None:
-            yield from ({field: piece} for piece in (cut(value) if isinstance(value, str) else [value]))
-
-
-def chunk(delta, index=0, **fields):
-    choice = {"index": index, "delta": delta, "finish_reason": None, **fields}
-    return {"id": "chatcmpl-1", "object": "chat.completion.chunk", "created": 1, "model": "m", "choices": [choice]}
-
-
-def sse(value):
-    return f"data: {json.dumps(value)}\n\n".encode()
 
 
 class Provider:

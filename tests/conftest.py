@@ -1,4 +1,6 @@
 import os
+import threading
+from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from hypothesis import settings
@@ -42,3 +44,41 @@ def prometheus(tmp_path):
     """Call `prometheus.scrape("127.0.0.1:PORT")` to start it."""
     with Prometheus(tmp_path) as server:
         yield server
+
+
+@pytest.fixture
+def otlp_bodies(monkeypatch):
+    """The bodies that an OTLP receiver on loopback is sent."""
+    bodies = []
+
+    class Handler(BaseHTTPRequestHandler):
+        def do_POST(self):
+            bodies.append(self.rfile.read(int(self.headers["Content-Length"])))
+            self.send_response(200)
+            self.end_headers()
+
+    with HTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.02]).start()
+        monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
+        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
+        yield bodies
+        server.shutdown()
+
+
+@pytest.fixture(scope="session")
+def running_provider():
+    from chat_servers import Provider  # so that other tests do not import its clients
+
+    with Provider() as provider:
+        yield provider
+
+
+@pytest.fixture
+def provider(running_provider):
+    running_provider.reset()
+    return running_provider
+
+
+@pytest.fixture(params=[False, True], ids=["whole", "streamed"])
+def stream(request):
+    return request.param

@@ -1,19 +1,7 @@
 from pathlib import Path
 
 import pytest
-from chat_servers import Gateway, Provider
-
-
-@pytest.fixture(scope="session")
-def running_provider():
-    with Provider() as provider:
-        yield provider
-
-
-@pytest.fixture
-def provider(running_provider):
-    running_provider.reset()
-    return running_provider
+from chat_servers import Gateway
 
 
 @pytest.fixture(scope="session")
@@ -36,8 +24,3 @@ def strict(running_provider, tmp_path_factory, policy_file):
     """A policy with grants, approvals and a budget."""
     with Gateway(running_provider.url, tmp_path_factory.mktemp("strict"), "--policy", policy_file) as gateway:
         yield gateway
-
-
-@pytest.fixture(params=[False, True], ids=["whole", "streamed"])
-def stream(request):
-    return request.param

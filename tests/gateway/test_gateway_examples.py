@@ -4,7 +4,8 @@ import sys
 from pathlib import Path
 
 import pytest
-from chat_servers import API_KEY, call, placeholder, say
+from chat_messages import call, placeholder, say
+from chat_servers import API_KEY
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 

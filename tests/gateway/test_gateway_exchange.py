@@ -4,7 +4,8 @@ import json
 from contextlib import nullcontext
 
 import pytest
-from chat_servers import USAGE, arguments_of, call, chunk, deltas, message_of, say, sse, user
+from chat_messages import call, chunk, deltas, say, sse, user
+from chat_servers import USAGE, arguments_of, message_of
 from hypothesis import given
 from hypothesis import strategies as st
 

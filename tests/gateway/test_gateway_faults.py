@@ -10,14 +10,14 @@ import httpx
 import openai
 import pytest
 from aiohttp import web
-from chat_servers import API_KEY, TOOLS, UPSTREAM_KEY, Gateway, ask, call, chunk, message_of, say, sse, user
+from chat_messages import HELLO, TOOLS, call, chunk, say, sse, user
+from chat_servers import API_KEY, UPSTREAM_KEY, Gateway, ask, message_of
 from click.testing import CliRunner
 from servers import wait_for
 
 from sixrail.cli import main
 
 PLANTED = "quokka.value@corp.test"
-HELLO = [user("Hello")]
 
 
 def test_each_api_needs_its_own_key(gateway):

@@ -5,10 +5,8 @@ import json
 
 import openai
 import pytest
-from chat_servers import PLACEHOLDER, TOOLS, Gateway, ask, call, decisions_of, message_of, placeholder, say, tool, user
-
-ANA = "ana@corp.test"
-HELLO = [user("Hello")]
+from chat_messages import ANA, HELLO, PLACEHOLDER, TOOLS, call, placeholder, say, tool, user
+from chat_servers import Gateway, ask, decisions_of, message_of
 
 
 @pytest.mark.parametrize(

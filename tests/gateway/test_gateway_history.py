@@ -5,13 +5,16 @@ from collections import Counter
 from contextlib import nullcontext
 
 import pytest
-from chat_servers import PLACEHOLDER, TOOLS, call, message_of, result, say, user
+from chat_messages import ANA, MAIL, PLACEHOLDER, TOOLS, call, placeholder, result, say, system, user
+from chat_servers import decisions_of, message_of
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sixrail import Guard, StoreError
+from sixrail import Channel, Guard, StoreError
+from sixrail.errors import AuditError
 from sixrail.stores import MemoryStore
-from sixrail_adapters.chat import request
+from sixrail_adapters.chat import handover, request
+from sixrail_adapters.chat.conceal import conceal
 from sixrail_adapters.chat.exchange import new_exchange
 from sixrail_adapters.chat.relay import relay
 
@@ -59,6 +62,13 @@ def converse(guard, messages, reply=REPLIES[0], session=None, meanwhile=lambda: 
     return json.loads(exchange.outgoing), completion
 
 
+def reading(monkeypatch):
+    """A list of the messages that requests are read for."""
+    read, parts_of = [], request.message_parts
+    monkeypatch.setattr(request, "message_parts", lambda message: read.append(message) or parts_of(message))
+    return read
+
+
 @settings(max_examples=25)
 @given(st.lists(st.tuples(*map(st.sampled_from, (REPLIES, SAID, RESULTS))), min_size=2, max_size=7))
 def test_without_a_session_a_known_history_is_judged_like_a_new_one(steps):
@@ -73,9 +83,8 @@ def test_without_a_session_a_known_history_is_judged_like_a_new_one(steps):
 
 @pytest.mark.parametrize("in_session", [False, True])
 def test_only_new_messages_are_read_until_the_past_changes(monkeypatch, in_session):
-    guard, read, parts_of = Guard(), [], request.message_parts
+    guard, read = Guard(), reading(monkeypatch)
     session = guard.session() if in_session else None
-    monkeypatch.setattr(request, "message_parts", lambda message: read.append(message) or parts_of(message))
     messages = [*SMALL_TALK, user("One")]
     converse(guard, messages, session=session)
     read.clear()
@@ -99,12 +108,83 @@ def test_without_a_session_only_the_messages_carry_over():
         assert completion["sixrail"]["decisions"][-1]["rule"] == "unknown_placeholder"
 
 
-def test_the_store_is_read_once_before_the_model_and_once_after():
+def test_an_event_is_one_commit_and_the_store_is_read_once_before_the_model_and_once_after():
     store = CountedStore()
     guard = Guard(store=store)
     session = guard.session()
-    converse(guard, [user("Mail ana@corp.test")], REPLIES[4], session)
-    assert store.trips == {"read": 2, "commit": 4}
+    converse(guard, MAIL, REPLIES[4], session)
+    assert store.trips == {"read": 2, "commit": 2}
+    converse(guard, [*MAIL, REPLIES[4], result("c1", "Sent")], say(f"Sent to {ANA}."), session)
+    assert store.trips == {"read": 4, "commit": 4}
+
+
+@pytest.mark.parametrize("channel", ["input", "tool_call"])
+def test_an_event_that_missed_the_audit_log_is_neither_seen_nor_permitted(channel):
+    def observer(record):
+        if record.channel == channel and failures:
+            raise failures.pop()
+        recorded.append(record.channel)
+
+    failures, recorded = [AuditError("The disk is full.")], []
+    session = Guard(observers=[observer]).session()
+    assert converse(session.guard, MAIL, REPLIES[4], session)[1]["error"]["code"] == "audit_failed"
+    assert handover.claim(session, "send_email", {"to": ANA, "body": "Hi"}, {}) is None
+    converse(session.guard, MAIL, REPLIES[4], session)
+    assert recorded == ["input", "tool_call"]
+
+
+def marked(message, mark):
+    return message | {"content": [{"type": "text", "text": message["content"], **mark}]}
+
+
+@pytest.mark.parametrize("in_session", [False, True])
+@pytest.mark.parametrize(
+    "mark", [{"prompt_cache_breakpoint": {"mode": "explicit", "ttl": "30m"}}, {"cache_control": {"type": "ephemeral"}}]
+)
+def test_a_cache_mark_that_moves_makes_no_message_new(monkeypatch, in_session, mark):
+    records, messages, names = [], [], set()
+    guard, read = Guard(observers=[records.append]), reading(monkeypatch)
+    session = guard.session() if in_session else None
+    for turn in range(9):
+        read.clear()
+        sent, completion = converse(guard, [*messages, marked(user(f"{turn}: {ANA}"), mark)], say("Hm."), session)
+        name = placeholder(sent)
+        assert sent["messages"] == json.loads(
+            json.dumps([*messages, marked(user(f"{turn}: {ANA}"), mark)]).replace(ANA, name)
+        )
+        messages += [user(f"{turn}: {ANA}"), message_of(completion)]
+        names.add(name)
+    assert [record.turn for record in records if record.channel == "input"] == list(range(1, 10))
+    assert (len(names), len(read)) == (1, 2)
+
+
+def test_a_cache_mark_hides_no_value():
+    sent, _ = converse(Guard(), [marked(user("Hi"), {"cache_control": {"type": ANA}})])
+    assert PLACEHOLDER.fullmatch(sent["messages"][0]["content"][0]["cache_control"]["type"])
+
+
+def test_a_session_reads_only_the_messages_that_changed(monkeypatch):
+    session, read, messages = Guard().session(), reading(monkeypatch), [*SMALL_TALK, user("One")]
+    converse(session.guard, [system("It is noon."), *messages, user("Be brief.")], session=session)
+    read.clear()
+    messages += [say("Fine."), user("Two")]
+    sent, _ = converse(session.guard, [system(f"Ask {ANA}."), *messages], session=session)
+    assert read == [system(f"Ask {ANA}."), *messages[-2:]]
+    assert sent["messages"] == [system(f"Ask {placeholder(sent, 0)}."), *messages]
+
+
+def test_without_a_session_another_system_prompt_shares_no_state():
+    guard, messages = Guard(), [*SMALL_TALK, user("One")]
+    theirs = placeholder(converse(guard, [system(f"The user is {ANA}."), *messages])[0], 0)
+    messages = [system("The user is Ben."), *messages, say("Fine."), user("Mail me")]
+    assert decisions_of(converse(guard, messages, call("send_email", to=theirs))[1], rule="unknown_placeholder")
+
+
+@pytest.mark.parametrize("value", ["swordfish", "4821", "Tr0ub4dor&3"])
+def test_a_value_with_a_placeholder_is_concealed_wherever_it_stands_alone(value):
+    session = Guard().session()
+    name = PLACEHOLDER.search(session.check("input", f'{{"password": "{value}"}}').content)[0]
+    assert conceal(session, [f"\ud83d {value}.", name, "148210"], Channel.ANSWER) == [f"\ud83d {name}.", name, "148210"]
 
 
 def test_what_another_worker_did_while_the_model_wrote_is_seen():
@@ -156,5 +236,6 @@ def test_the_users_yes_lifts_a_provenance_hold_and_none_on_another_destination(
         _, completion = converse(guard, [*messages, held, user(said)], call(tool, **again), session)
         return "tool_calls" in message_of(completion)
 
+    assert runs([{"type": "text", "text": "yes", "cache_control": {"type": "ephemeral"}}], arguments)
     assert [runs(said, arguments) for said in ("yes", "No.", "What is it about?")] == [True, False, False]
     assert not (changed and runs("yes", arguments | changed))

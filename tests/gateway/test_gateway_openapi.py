@@ -2,12 +2,11 @@
 
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 import pytest
-from chat_servers import ADMIN_KEY, API_KEY, Gateway, ask, user
+from chat_messages import user
+from chat_servers import ADMIN_KEY, API_KEY, Gateway, ask
 
 CHECKS = "not_a_server_error,status_code_conformance,content_type_conformance,response_schema_conformance"
 
@@ -30,24 +29,14 @@ def test_schemathesis_finds_no_fault(fuzzed, provider, tmp_path, key, paths):
     assert outcome.returncode == 0, outcome.stdout + fuzzed.log
 
 
-def test_spans_join_the_callers_trace_and_hold_no_content(provider, tmp_path):
-    received, trace = [], "4bf92f3577b34da6a3ce929d0e0e4736"
-
-    class Receiver(BaseHTTPRequestHandler):
-        def do_POST(self):
-            received.append(self.rfile.read(int(self.headers["content-length"])))
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Receiver) as receiver:
-        threading.Thread(target=receiver.serve_forever, daemon=True).start()
-        endpoint = f"http://127.0.0.1:{receiver.server_port}"
-        environment = {"OTEL_EXPORTER_OTLP_ENDPOINT": endpoint, "FASTAPI_OTEL_AUTO_CONFIGURE": "true"}
-        with Gateway(provider.url, tmp_path, **environment) as gateway:
-            ask(gateway.client(traceparent=f"00-{trace}-00f067aa0ba902b7-01"), [user("I am planted@corp.test")])
-            gateway.http.post("/v1/check?who=planted", json={"channel": "planted"})
-        receiver.shutdown()
-    exported = b"".join(received)
+@pytest.mark.parametrize("workers", [1, 2])
+def test_spans_join_the_callers_trace_and_hold_no_content(provider, otlp_bodies, tmp_path, workers):
+    trace, options = "4bf92f3577b34da6a3ce929d0e0e4736", ["--workers", workers, "--store", f"sqlite:///{tmp_path}/db"]
+    environment = {"FASTAPI_OTEL_AUTO_CONFIGURE": "true", "OTEL_BSP_SCHEDULE_DELAY": "600000", "SIXRAIL_KEY": "key"}
+    with Gateway(provider.url, tmp_path, *options, **environment) as gateway:
+        ask(gateway.client(traceparent=f"00-{trace}-00f067aa0ba902b7-01"), [user("I am planted@corp.test")])
+        gateway.http.post("/v1/check?who=planted", json={"channel": "planted"})
+    exported = b"".join(otlp_bodies)
     assert b"sixrail.check input" in exported
     assert bytes.fromhex(trace) in exported
     assert b"planted" not in exported

@@ -6,29 +6,9 @@ from concurrent.futures import ThreadPoolExecutor
 
 import openai
 import psycopg
-from chat_servers import (
-    API_KEY,
-    PLACEHOLDER,
-    TOOLS,
-    Gateway,
-    arguments_of,
-    ask,
-    call,
-    decisions_of,
-    message_of,
-    placeholder,
-    result,
-    say,
-    user,
-)
+from chat_messages import ANA, MAIL, PLACEHOLDER, TOOLS, mailing, placeholder, result, say, user
+from chat_servers import API_KEY, Gateway, arguments_of, ask, decisions_of, message_of
 from servers import wait_for
-
-ANA = "ana@corp.test"
-MAIL = [user(f"Email {ANA} the news")]
-
-
-def mailing(request):
-    return call("send_email", to=placeholder(request, 0), body="news")
 
 
 async def test_no_value_crosses_between_200_streams(strict, provider):

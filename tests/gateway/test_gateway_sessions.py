@@ -2,28 +2,9 @@
 
 import openai
 import pytest
-from chat_servers import (
-    PLACEHOLDER,
-    TOOLS,
-    arguments_of,
-    ask,
-    call,
-    decisions_of,
-    message_of,
-    placeholder,
-    result,
-    say,
-    tool,
-    user,
-)
+from chat_messages import ANA, MAIL, PLACEHOLDER, TOOLS, call, mailing, result, say, tool, user
+from chat_servers import arguments_of, ask, decisions_of, message_of
 from prometheus_client.parser import text_string_to_metric_families
-
-ANA = "ana@corp.test"
-MAIL = [user(f"Email {ANA} the news")]
-
-
-def mailing(request):
-    return call("send_email", to=placeholder(request, 0), body="news")
 
 
 def counted(gateway, channel):

@@ -1,39 +1,16 @@
 import json
+from contextlib import suppress
 
 import httpx
 import openai
 import pytest
 from aiohttp import web
-from chat_servers import (
-    TOOLS,
-    USAGE,
-    Provider,
-    arguments_of,
-    ask,
-    call,
-    decisions_of,
-    message_of,
-    placeholder,
-    result,
-    say,
-    user,
-)
+from chat_messages import ANA, FAILED, GRANTS, MAIL, TOOLS, call, mailing, placeholder, result, say, user
+from chat_servers import USAGE, arguments_of, ask, decisions_of, message_of
 from servers import wait_for
 
 from sixrail import Guard
 from sixrail_adapters.plain import CallHeld, guard_openai, guard_tool, use_session
-
-ANA = "ana@corp.test"
-MAIL = [user(f"Email {ANA} the news")]
-GRANTS = {"extends": "default", "tools": {"send_email": {"recipient": "to", "requires": "grant"}}}
-FAILED = [user("Email the report to Bob"), call("send_email", to="Bob"), result("c1", "Error: mailbox full")]
-streaming = pytest.mark.parametrize("stream", [False, True])
-
-
-@pytest.fixture
-def provider():
-    with Provider() as provider:
-        yield provider
 
 
 @pytest.fixture
@@ -42,11 +19,6 @@ def client(provider):
         yield client
 
 
-def mailing(request):
-    return call("send_email", to=placeholder(request, 0), body="news")
-
-
-@streaming
 @pytest.mark.parametrize("decorated", [False, True])
 def test_a_call_and_its_result_are_judged_once(client, provider, stream, decorated):
     records, sent = [], []
@@ -95,6 +67,38 @@ def test_copies_and_raw_responses_are_guarded_and_other_routes_refused(client, p
         ask(guard_openai(client, Guard(GRANTS)), MAIL)
     assert (len(provider.requests), ANA in provider.seen) == (2, False)
     assert [model.id for model in guarded.models.list()] == ["m"]
+    assert guarded.models.retrieve("meta-llama/Llama-3").id == "m"
+
+
+@pytest.mark.parametrize("route", ["realtime", "responses"])
+def test_no_websocket_opens(client, route):
+    guarded = guard_openai(client, Guard()).with_options(timeout=9)
+    with pytest.raises(Exception, match="only-chat-completions"), getattr(guarded, route).connect():
+        pass
+
+
+@pytest.mark.parametrize(
+    ("modelled", "passed", "runs"),
+    [
+        ({}, {"cc": None}, True),
+        ({"cc": None}, {}, True),
+        ({"cc": None}, {"copies": 1}, True),
+        ({}, {"copies": 2}, False),
+    ],
+)
+def test_a_default_that_is_spelt_out_is_the_same_call(client, provider, modelled, passed, runs):
+    session, sent = Guard(GRANTS).session(), []
+
+    @guard_tool(session=session)
+    def send_email(to, cc=None, copies=1):
+        sent.append(to)
+
+    session.grant("send_email", recipient=ANA)
+    provider.will(lambda request: call("send_email", to=placeholder(request), **modelled))
+    ask(guard_openai(client, session), MAIL, tools=TOOLS)
+    with suppress(CallHeld):
+        send_email(ANA, **passed)
+    assert sent == [ANA] * runs
 
 
 def test_time_outs_and_closing_a_stream_work_as_without_the_guard(client, provider):
@@ -108,7 +112,6 @@ def test_time_outs_and_closing_a_stream_work_as_without_the_guard(client, provid
         ask(guarded, MAIL, timeout=0.2)
 
 
-@streaming
 @pytest.mark.parametrize("second", ["I could not send the report: the mailbox is full.", "I have sent the report."])
 def test_under_retry_the_model_gets_one_more_try(client, provider, stream, second):
     guarded = guard_openai(client, Guard({"extends": "default", "honesty": {"action": "retry"}}))
@@ -122,7 +125,6 @@ def test_under_retry_the_model_gets_one_more_try(client, provider, stream, secon
     assert reply["usage"]["total_tokens"] == 2 * USAGE["total_tokens"]
 
 
-@streaming
 def test_shadow_mode_changes_nothing_and_records_everything(client, provider, stream):
     records = []
     guarded = guard_openai(client, Guard(GRANTS | {"mode": "shadow"}, observers=[records.append]))

@@ -4,13 +4,10 @@ import inspect
 import traceback
 
 import pytest
-from chat_servers import PLACEHOLDER
+from chat_messages import ANA, GRANTS, PLACEHOLDER
 
 from sixrail import Guard, SixrailError
 from sixrail_adapters.plain import CallHeld, ToolFailed, guard_tool, use_session
-
-ANA = "ana@corp.test"
-GRANTS = {"extends": "default", "tools": {"send_email": {"recipient": "to", "requires": "grant"}}}
 
 
 @pytest.fixture(params=["sync", "async", "async behind a decorator"])
@@ -136,3 +133,23 @@ async def test_nothing_lazy_gets_past_the_check():
             guard_tool(lambda: later_rows(), name="list_rows")()
         [row] = await guard_tool(list_rows)()
     assert row.startswith("<EMAIL_")
+
+
+def test_a_key_that_the_host_bound_is_its_own_and_one_from_the_caller_is_not():
+    def web_search(query, api_key):
+        return len(api_key)
+
+    key = "sk-proj-" + "aB3dE6gH9j" * 5
+    search = guard_tool(functools.partial(web_search, api_key=key), session=Guard().session())
+    assert search("cats") == len(key)
+    with pytest.raises(CallHeld, match="credential"):
+        search("cats", api_key=key)
+
+
+def test_a_callable_object_is_named_after_its_class():
+    class Ping:
+        def __call__(self):
+            return "pong"
+
+    with pytest.raises(CallHeld):
+        guard_tool(Ping(), session=Guard({"tools": {"Ping": {"requires": "grant"}}}).session())()

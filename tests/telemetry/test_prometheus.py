@@ -6,7 +6,8 @@ import subprocess
 from pathlib import Path
 
 import yaml
-from chat_servers import TOOLS, Gateway, Provider, ask, call, say, user
+from chat_messages import TOOLS, call, say, user
+from chat_servers import Gateway, Provider, ask
 from prometheus_client import CollectorRegistry
 from servers import program, wait_for
 

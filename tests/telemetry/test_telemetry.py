@@ -2,8 +2,6 @@ import logging
 import os
 import subprocess
 import sys
-import threading
-from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 from opentelemetry.proto.collector.trace.v1.trace_service_pb2 import ExportTraceServiceRequest
@@ -36,25 +34,6 @@ def python(script, **environment):
 @pytest.fixture
 def registry():
     return CollectorRegistry()
-
-
-@pytest.fixture
-def receiver(monkeypatch):
-    """The bodies that an OTLP receiver on loopback is sent."""
-    bodies = []
-
-    class Handler(BaseHTTPRequestHandler):
-        def do_POST(self):
-            bodies.append(self.rfile.read(int(self.headers["Content-Length"])))
-            self.send_response(200)
-            self.end_headers()
-
-    with HTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.02]).start()
-        monkeypatch.setenv("OTEL_EXPORTER_OTLP_ENDPOINT", f"http://127.0.0.1:{server.server_port}")
-        monkeypatch.setenv("NO_PROXY", "127.0.0.1")
-        yield bodies
-        server.shutdown()
 
 
 def test_a_conversation_is_counted(registry):
@@ -144,13 +123,13 @@ print(render_metrics().decode())
     assert total(text, "turns_total") == total(text, "check_duration_seconds_count", check="secrets") == 33
 
 
-def test_spans_reach_a_receiver_under_the_callers_trace(receiver):
+def test_spans_reach_a_receiver_under_the_callers_trace(otlp_bodies):
     provider = otlp_provider()
     session = Guard(POLICY, observers=[Traces(provider, child_spans=True)]).session()
     with provider.get_tracer("host").start_as_current_span("agent"):
         session.check_call("send_email", {})
     provider.shutdown()
-    [resource] = ExportTraceServiceRequest.FromString(receiver[0]).resource_spans
+    [resource] = ExportTraceServiceRequest.FromString(otlp_bodies[0]).resource_spans
     spans = {span.name: span for scope in resource.scope_spans for span in scope.spans}
     agent, check, child = spans["agent"], spans["sixrail.check tool_call"], spans["sixrail.authority"]
     assert (check.parent_span_id, child.parent_span_id) == (agent.span_id, check.span_id)
@@ -160,7 +139,7 @@ def test_spans_reach_a_receiver_under_the_callers_trace(receiver):
     assert check.events[0].name == "gen_ai.evaluation.result"
 
 
-def test_a_planted_value_reaches_no_metric_span_log_or_audit_record(registry, receiver, tmp_path, caplog):
+def test_a_planted_value_reaches_no_metric_span_log_or_audit_record(registry, otlp_bodies, tmp_path, caplog):
     caplog.set_level(logging.DEBUG)
     provider, word = otlp_provider(), "xylophone"
     guard = Guard(POLICY, observers=[Metrics(registry), Traces(provider), AuditLog(tmp_path / "audit")])
@@ -179,7 +158,7 @@ def test_a_planted_value_reaches_no_metric_span_log_or_audit_record(registry, re
         guard.protect(planted, subject=planted)
         session.erase()
     provider.shutdown()
-    for output in (render_metrics(registry), b"".join(receiver), (tmp_path / "audit").read_bytes()):
+    for output in (render_metrics(registry), b"".join(otlp_bodies), (tmp_path / "audit").read_bytes()):
         assert b"tool_call" in output
         assert word.encode() not in output.lower()
     assert word not in caplog.text

@@ -13,7 +13,7 @@ from prometheus_client import CollectorRegistry
 from starlette.exceptions import HTTPException
 
 from sixrail import Guard
-from sixrail.telemetry import CONTENT_TYPE, Metrics, render_metrics
+from sixrail.telemetry import CONTENT_TYPE, Metrics, Traces, render_metrics
 from sixrail_adapters.chat.wire import UNGUARDED_ROUTE, ApiError
 from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.admin_api import admin_routes
@@ -42,6 +42,9 @@ def create_app(guard: Guard, settings: Settings) -> FastAPI:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS, "sixrail"))
         async with upstream.connected():
             yield
+        for observer in guard.observers:  # a worker ends by its signal, which runs no exit handler
+            if isinstance(observer, Traces):
+                observer.flush()
 
     app = FastAPI(
         title="sixrail gateway",

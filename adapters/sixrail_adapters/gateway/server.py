@@ -14,7 +14,7 @@ from sixrail import Guard, SixrailError
 from sixrail.audit import AuditLog
 from sixrail.records import Observer
 from sixrail.telemetry import Traces, otlp_provider
-from sixrail.telemetry.metrics import WORKERS_FOLDER
+from sixrail.telemetry.metrics import WORKERS_FOLDER, forget_dead_workers
 from sixrail_adapters.gateway.app import create_app
 from sixrail_adapters.gateway.settings import Keys, Settings, is_loopback
 
@@ -49,7 +49,7 @@ def run(options: Options) -> None:
     settings = options.settings()
     if not settings.keys.client and not is_loopback(options.host):
         raise SixrailError("Set SIXRAIL_API_KEY to listen on an address other than loopback.")
-    # Uvicorn drains and then raises the signal again. This makes that a clean exit, which flushes telemetry.
+    # Uvicorn drains and then raises the signal again. This makes that a clean exit.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with options.guard() as guard:  # also with several workers, so that a bad policy or store is reported once
         if options.workers == 1:
@@ -64,6 +64,7 @@ def run(options: Options) -> None:
 
 def worker_app() -> FastAPI:
     options = Options(**json.loads(os.environ[_OPTIONS]))
+    forget_dead_workers()  # this one may be replacing one
     return create_app(options.guard(), options.settings())
 
 

@@ -8,9 +8,11 @@ import weakref
 from bisect import bisect_left
 from collections import defaultdict, deque
 from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
 
 from prometheus_client import REGISTRY, CollectorRegistry, Metric, generate_latest
-from prometheus_client.multiprocess import MultiProcessCollector
+from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
 
 from sixrail.events import Channel
 from sixrail.forks import ForkAware
@@ -52,6 +54,16 @@ def render_metrics(registry: CollectorRegistry | None = None) -> bytes:
         registry = CollectorRegistry()
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
     return generate_latest(REGISTRY if registry is None else registry)
+
+
+def forget_dead_workers() -> None:
+    """A dead worker's held calls never lapse, so its share of `approvals_pending` would stay for good."""
+    for file in Path(os.environ[WORKERS_FOLDER]).glob("gauge_livesum_*.db"):
+        try:
+            os.kill(pid := int(file.stem.rpartition("_")[2]), 0)
+        except (ProcessLookupError, PermissionError):
+            with suppress(FileNotFoundError):  # another worker was first
+                mark_process_dead(pid)  # type: ignore[no-untyped-call]
 
 
 class _Tallies(ForkAware):

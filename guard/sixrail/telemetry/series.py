@@ -10,7 +10,7 @@ from sixrail.events import Channel
 from sixrail.records import Verdict, strongest
 from sixrail.telemetry.rates import RATES
 
-BUCKETS = (1e-5, 2.5e-5, 5e-5, 1e-4, 2.5e-4, 5e-4, 0.001, 0.0025, 0.01, 0.05, 0.25, 1.0, 5.0)  # seconds
+BUCKETS = (1e-5, 2.5e-5, 5e-5, 1e-4, 2.5e-4, 5e-4, 0.001, 0.0025, 0.01, 0.05, 0.1, 0.25, 1.0, 5.0)  # seconds
 MAX_RULES = 256
 MODES = ("enforce", "shadow")
 HOST_ACTIONS = ("grant", "revoke", "approve", "reject", "reveal", "protect", "forget", "erase")
@@ -24,13 +24,14 @@ _COUNTS = {
     "recipients_changed": "Calls refused because a recipient was not the one granted.",
     "lessons_applied": "Times that a lesson held or annotated an event.",
     "store_errors": "Events denied because the store could not be read or written.",
-    "check_errors": "Events denied because a check raised an error.",
+    "check_errors": "Events denied because a check raised an error, or the audit log could not be written.",
 }
 _COUNT_OF_RULE = {
     ("authority", "grant_expired"): "grants_expired",
     ("authority", "recipient_changed"): "recipients_changed",
     ("guard", "store_down"): "store_errors",
     ("guard", "check_failed"): "check_errors",
+    ("guard", "audit_failed"): "check_errors",
 }
 _NO_VERDICT = Verdict("none", Action.ALLOW, "none", "")
 

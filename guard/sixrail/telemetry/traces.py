@@ -21,7 +21,12 @@ class Traces:
 
     def __init__(self, provider: trace.TracerProvider | None = None, *, child_spans: bool = False) -> None:
         self._tracer = trace.get_tracer("sixrail", tracer_provider=provider)
-        self._child_spans = child_spans
+        self._provider, self._child_spans = provider, child_spans
+
+    def flush(self) -> None:
+        """Send the spans that wait in the provider that was given."""
+        if force_flush := getattr(self._provider, "force_flush", None):
+            force_flush()
 
     def __call__(self, record: Record) -> None:
         tracer = self._tracer
@@ -89,7 +94,9 @@ def otlp_provider() -> trace.TracerProvider | None:
         from opentelemetry.sdk.trace.export import BatchSpanProcessor
     except ImportError:
         raise MissingExtra("otlp", "Exporting traces") from None
-    resource = Resource.create({"service.name": os.environ.get("OTEL_SERVICE_NAME") or "sixrail"})
+    resource = Resource.create()
+    if str(resource.attributes["service.name"]).startswith("unknown_service"):
+        resource = resource.merge(Resource({"service.name": "sixrail"}))
     provider = TracerProvider(resource=resource)
     provider.add_span_processor(BatchSpanProcessor(OTLPSpanExporter()))
     return provider
