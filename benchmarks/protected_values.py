@@ -6,8 +6,10 @@ import time
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
 from random import Random
+from uuid import UUID
 
 from faker.providers.address.en_US import Provider as Addresses
+from faker.providers.company.en_US import Provider as Firms
 from faker.providers.job.en_US import Provider as Jobs
 from faker.providers.person.en_US import Provider as People
 
@@ -19,18 +21,22 @@ SIZES = {"200 B": (200, 100), "4 KB": (4_000, 20), "100 KB": (100_000, 1)}  # ch
 ROUNDS = 7
 
 
-def people(count: int) -> Iterator[tuple[str, list[str]]]:
-    """A name and five values each: a birth date, an address, an occupation, an account and an email address."""
+def entries(count: int) -> Iterator[tuple[list[str], str | None]]:
+    """Ten values at a time: six about one person, and four about nobody."""
     pick, given, surnames = Random(0), list(People.first_names), list(People.last_names)
-    for number in range(count):
+    for number in range(count // 10):
         first, last = pick.choice(given), pick.choice(surnames)
         born = date(1940, 1, 1) + timedelta(pick.randrange(24_000))
         street = f"{pick.randrange(100, 99_999)} {pick.choice(surnames)} {pick.choice(Addresses.street_suffixes)}"
-        address = (
-            f"{street}, {pick.choice(given)}ville, {pick.choice(Addresses.states_abbr)} {number % 90_000 + 10_000}"
+        town = f"{pick.choice(given)}ville, {pick.choice(Addresses.states_abbr)} {number % 90_000 + 10_000}"
+        salary, email = f"${pick.randrange(20_000, 200_000):,}", f"{first}.{last}{number}@mail.test".lower()
+        account = f"AC-{pick.randrange(10**9):09}"
+        yield [born.isoformat(), f"{street}, {town}", pick.choice(Jobs.jobs), salary, account, email], f"{first} {last}"
+        name, phrase = (
+            f"{pick.choice(given)} {pick.choice(surnames)}",
+            " ".join(map(pick.choice, Firms.catch_phrase_words)),
         )
-        account, email = f"AC-{pick.randrange(10**9):09}", f"{first}.{last}{number}@mail.test".lower()
-        yield f"{first} {last}", [born.isoformat(), address, pick.choice(Jobs.jobs), account, email]
+        yield [name, phrase, f"customer-{number:07}", str(UUID(int=pick.getrandbits(128)))], None
 
 
 def checker(guard: Guard) -> Callable[[str], object]:
@@ -48,8 +54,8 @@ def main() -> None:
     count = parser.parse_args().values
 
     full, began = Guard(), time.process_time()
-    for name, values in people(count // 5):
-        full.protect(values, subject=name)
+    for values, subject in entries(count):
+        full.protect(values, subject)
     registering, megabytes = time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
     checker(full)("The first check loads the code.")
     began = time.process_time()

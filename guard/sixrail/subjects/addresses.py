@@ -3,7 +3,7 @@
 import re
 
 from sixrail.detect import fold
-from sixrail.subjects.literals import squeeze
+from sixrail.subjects.words import squeeze
 
 _STREET_WORDS = """street:st strasse:st str:st avenue:ave av:ave road:rd drive:dr lane:ln boulevard:blvd court:ct
 place:pl square:sq terrace:ter highway:hwy parkway:pkwy circle:cir crescent:cres trail:trl heights:hts junction:jct
@@ -47,12 +47,12 @@ def street_of(value: str) -> list[str]:
     return words if len(words) > 1 and _POSTCODE.search(rest) else []
 
 
-def street_anchors(street: list[str]) -> set[bytes]:
+def street_anchors(street: list[str]) -> set[str]:
     """Every way to write a street starts with one of these, once it is squeezed."""
     first, second = street[:2]
     firsts = {first, *(re.sub("str(asse)?$", ending, first) for ending in ("str", "strasse"))}
     seconds = {second, _short(second), *_LONG.get(_short(second), ())}
-    return {squeeze(one + two) for one in firsts for two in seconds}
+    return {squeeze(one + two) for one in firsts for two in seconds} - {""}
 
 
 def address_at(text: str, start: int, end: int, value: str) -> tuple[int, int] | None:

@@ -1,13 +1,12 @@
 """The ways to write one date."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
 from sixrail.detect import fold
 from sixrail.detect.linear import Locator, as_bytes
-from sixrail.subjects.multimap import MultiMap
 
 _MONTH_NAMES = """
 january jan januar janvier enero janeiro gennaio januari
@@ -30,7 +29,6 @@ fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
 _ORDINALS = _ORDINAL_NAMES.split()
 _ORDINALS += [*(f"twenty-{unit}" for unit in _ORDINALS[:9]), "thirtieth", "thirty-first"]
 DATE_WORDS = (*_MONTH_OF, *_ORDINALS)
-_OPENS_A_DATE = frozenset(word.partition("-")[0] for word in DATE_WORDS)
 
 _GAP = r"(?:[ \t,./\\_'’*‐-―年月년월-]|\r?\n(?!\s)|(?<= )(?:of|de|del|the|in|day)(?= )){0,12}"
 _DAY = rf"(?P<day>\d\d?(?!\d)|{'|'.join(reversed(_ORDINALS)).replace('-', '[- ]')})(?:st|nd|rd|th|er|[ºo日일])?"
@@ -40,7 +38,8 @@ _ORDERS = [
     re.compile(rf"(?<!\d){_GAP.join(parts)}", re.IGNORECASE)
     for parts in ((_YEAR, _MONTH, _DAY), (_MONTH, _DAY, _YEAR), (_DAY, _MONTH, _YEAR))
 ]
-_STARTS = re.compile(r"\d+|[A-Za-z]+")
+_EIGHT_DIGITS = re.compile(r"(\d\d)(\d\d)(\d\d)(\d\d)(?!\d)")
+_DOTTED_ON = re.compile(r"(?:\d\d?\.){3}\d")
 _TIME = re.compile(r"[T ]\d\d:\d\d[\d:.+Z-]*$")
 _YEAR_INSIDE = re.compile(r"\d{4}")
 _SHORT_MONTH = f"(?i:{'|'.join(names[0][:3] for names in _MONTHS)})[a-z]{{0,6}}"
@@ -49,6 +48,10 @@ _SHORT_YEAR = (
     r"[^\d.-](?:\d\d?/\d\d?/\d\d|\d\d?-\d\d?-\d\d|\d\d?\.\d\d?\.\d\d)\D"
     rf"|\W(?:\d\d?(?:st|nd|rd|th)?[ -]?{_SHORT_MONTH}[ -]?|{_SHORT_MONTH}\.? \d\d?(?:st|nd|rd|th)?,? )['?]?\d\d\D"
 )
+# The same parts for RE2, more loosely. It sees "?" for each character beyond ASCII.
+_ANY_GAP = r"(?:[\s,./\\_'?*-]|of|del?|the|in|day)*"
+_ANY_DAY = rf"(?:\d\d?|{'|'.join(_ORDINALS).replace('-', '[- ]')})(?:st|nd|rd|th|er|o)?"
+_ANY_MONTH = rf"(?:\d\d?|{'|'.join(_MONTH_OF)})"
 _REACH = 40
 
 Day = tuple[int, int, int]  # the year may have two digits
@@ -66,54 +69,45 @@ def parse_date(value: str) -> list[date]:
     return dates
 
 
-class DateBook:
-    """Dates, each with labels. A date has too many spellings to list, so texts are searched for their years."""
+class DateFinder:
+    """A date has too many spellings to list, so texts are searched for whatever is written like one in a known year."""
 
     def __init__(self) -> None:
-        self._labels = MultiMap()
         self._years: set[int] = set()
         self._locator: Locator | None = None
 
-    def mark(self, day: date, label: str, *, present: bool) -> None:
-        for year in (day.year, day.year % 100):
-            self._labels.mark(_key((year, day.month, day.day)), label, present=present)
+    def keys(self, day: date) -> list[str]:
+        """What `search` will from now on give for this date, with its year in full and in short."""
         if day.year not in self._years:
             self._years.add(day.year)
-            year_pattern = f"(?:{'|'.join(map(str, self._years))})"
-            self._locator = Locator(rf"\D(?:{year_pattern}(?:\d{{4}})?|\d{{4}}{year_pattern})\D|{_SHORT_YEAR}")
+            year = f"(?:{'|'.join(map(str, sorted(self._years)))})"
+            orders = (year, _ANY_MONTH, _ANY_DAY), (_ANY_MONTH, _ANY_DAY, year), (_ANY_DAY, _ANY_MONTH, year)
+            self._locator = Locator(rf"\D(?i:{'|'.join(map(_ANY_GAP.join, orders))})\D|{_SHORT_YEAR}")
+        return [_key((year, day.month, day.day)) for year in (day.year, day.year % 100)]
 
-    def search(self, text: str) -> Iterator[tuple[Sequence[str], int, int]]:
-        """(labels, start, end) for each date of the book in a text."""
+    def search(self, text: str) -> Iterator[tuple[str, int, int]]:
+        """(key, start, end) for each way to read each date."""
         if not (locator := self._locator):
             return
         data, place = as_bytes(f" {text} "), 0
         while span := locator.first(data, place):
-            place = span[1] - 1
-            for day, start, end in _dates_at(text, span[0], span[1] - 2):
-                if labels := self._labels.all(_key(day)):
-                    yield labels, start, end
+            start, place = span[0], span[0] + 1
+            for day, end in _dates_at(text, start):
+                yield _key(day), start, end
 
 
-def _key(day: Day) -> bytes:
-    return b"%d-%d-%d" % day
+def _key(day: Day) -> str:
+    return f"{day[0]}-{day[1]}-{day[2]}"
 
 
-def _dates_at(text: str, start: int, end: int) -> Iterator[tuple[Day, int, int]]:
-    """Each reading of a date that covers a year."""
-    digits = text[start:end]
-    if text[end : end + 1] == "." and text[end + 1 : end + 2].isdigit() and "." in digits:
-        return
-    if len(digits) == 8 and digits.isdigit():
-        a, b, c, d = (int(digits[place : place + 2]) for place in (0, 2, 4, 6))
-        yield from ((day, start, end) for day in ((100 * a + b, c, d), (100 * c + d, a, b), (100 * c + d, b, a)))
-        return
-    before = _STARTS.finditer(text, max(0, start - _REACH), start)
-    starts = [word.start() for word in before if word[0].isdigit() or word[0].lower() in _OPENS_A_DATE]
-    for first in (*starts[-3:], start):
-        for order in _ORDERS:
-            match = order.match(text, first, end + _REACH)
-            if match and match.end() >= end and (day := _day(match)) and (day[0] > 99 or first == start):
-                yield day, first, match.end()
+def _dates_at(text: str, start: int) -> list[tuple[Day, int]]:
+    """Each reading of the date that starts here, and its end."""
+    if digits := _EIGHT_DIGITS.match(text, start):
+        a, b, c, d = map(int, digits.groups())
+        return [(day, digits.end()) for day in ((100 * a + b, c, d), (100 * c + d, a, b), (100 * c + d, b, a))]
+    if _DOTTED_ON.match(text, start):
+        return []
+    return [(day, match.end()) for order in _ORDERS if (match := order.match(text, start)) and (day := _day(match))]
 
 
 def _day(match: re.Match[str]) -> Day | None:

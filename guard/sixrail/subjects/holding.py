@@ -13,14 +13,15 @@ from sixrail.subjects import topic
 from sixrail.subjects.addresses import UNIT_WORDS
 from sixrail.subjects.blocks import OPENER, block_end
 from sixrail.subjects.dates import DATE_WORDS
-from sixrail.subjects.index import Index, survey
-from sixrail.subjects.literals import squeeze
+from sixrail.subjects.index import Index
 from sixrail.subjects.reader import Flow, Reader
 from sixrail.subjects.settings import SubjectSettings
+from sixrail.subjects.survey import Survey
+from sixrail.subjects.words import squeeze
 
 _CHUNK = re.compile(r"\S+")
 _PLAIN_WORD = re.compile(r"(?:[A-Za-z][a-z]+(?:['’][a-z]+)?)[,.;:!?]?")
-_LEAD_INS = frozenset(word[:3].encode() for word in (*DATE_WORDS, *UNIT_WORDS))
+_LEAD_INS = frozenset(word[:3] for word in (*DATE_WORDS, *UNIT_WORDS))
 _SLACK = 32  # letters that a rewriting may add: a middle name, a month in full
 _LONG = 1024
 
@@ -34,7 +35,7 @@ class HeldText:
         self._flow.before = topic.raised_by_model(state) if channel in MODEL_WRITTEN else ""
         self._by_paragraph = any(index.forgotten for index in indexes)
         self._has_names = any(index.names for index in indexes)
-        self._reach = max(index.literals.longest for index in indexes) + _SLACK
+        self._reach = max(index.longest for index in indexes) + _SLACK
         self._released: list[str] = []  # of the current block
         self._ahead = ""  # released, of blocks that the reader still holds
         self._pending, self._waits, self._next_look = "", self._by_paragraph, 0
@@ -79,7 +80,7 @@ class HeldText:
         chunks = list(_CHUNK.finditer(text))
         if len(chunks) < 2:
             return 0
-        cut, letters, following = chunks[-1].start(), 0, b""
+        cut, letters, following = chunks[-1].start(), 0, ""
         for chunk in reversed(chunks):
             if letters > self._reach:
                 break
@@ -90,18 +91,18 @@ class HeldText:
             letters += len(word) if chunk[0].isalnum() or _PLAIN_WORD.fullmatch(chunk[0]) else min(len(word), 1)
         if not cut:
             return 0
-        found = survey("".join(self._released[-8:])[-160:] + text, self._indexes)
+        found = Survey("".join(self._released[-8:])[-160:] + text, self._indexes)
         offset = len("".join(self._released[-8:])[-160:])
         starts = [max(0, each.start - offset) for each in found.values]
         starts += [opener.start()] if (opener := OPENER.search(text)) else []
         self._waits = bool(starts) and min(starts) < cut
         return min([cut, *starts])
 
-    def _is_inert(self, chunk: str, opening: bytes) -> bool:
+    def _is_inert(self, chunk: str, opening: str) -> bool:
         """Whether no value can start in this word."""
         if not _PLAIN_WORD.fullmatch(chunk) or len(opening) < 3 or opening in _LEAD_INS:
             return chunk == "a" and len(opening) == 3 and not self._opens(opening)
         return not self._opens(opening) and not (self._has_names and chunk[0].isupper())
 
-    def _opens(self, opening: bytes) -> bool:
-        return any(opening[:size] in index.literals.openings for index in self._indexes for size in (2, 3))
+    def _opens(self, opening: str) -> bool:
+        return any(opening[:size] in index.openings for index in self._indexes for size in (2, 3))

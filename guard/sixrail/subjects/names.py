@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sixrail.detect import fold
 from sixrail.subjects.english import ALSO_SURNAMES, NOT_NAMES, is_given_name
-from sixrail.subjects.literals import Literals, squeeze
 from sixrail.subjects.multimap import MultiMap
+from sixrail.subjects.words import squeeze
 
 _TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "prof", "sir", "dame", "rev"})
 _SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv", "v", "md", "phd", "dds", "dvm", "esq"})
@@ -17,7 +17,7 @@ _FAMILIAR = """bob:robert rob:robert bobby:robert bill:william mike:michael jim:
 joe:joseph dick:richard rick:richard tony:anthony steve:steven matt:matthew nick:nicholas ben:benjamin ed:edward
 andy:andrew chris:christopher alex:alexander sam:samuel tim:timothy greg:gregory jeff:jeffrey liz:elizabeth
 beth:elizabeth kate:katherine jen:jennifer jenny:jennifer sue:susan meg:margaret maggie:margaret becky:rebecca"""
-_FORMAL = {short: long for short, _, long in (pair.partition(b":") for pair in _FAMILIAR.encode().split())}
+_FORMAL = dict(pair.split(":") for pair in _FAMILIAR.split())
 _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": "oe", "å": "aa"})
 
 _WORD = r"[^\W\d_]{1,30}"
@@ -32,13 +32,15 @@ _SURNAME_FIELD = re.compile(r"(?:(?:last|family)[ _-]?name|surname|\blast)\W{1,6
 _GIVEN_FIELD = re.compile(rf"(?:(?:first|given|fore)[ _-]?name|\bfirst|\bgiven)\W{{1,6}}({_WORD})", re.IGNORECASE)
 _CELL_BORDER = re.compile(r"[|\t]|[,;](?! )")
 _FIELD_REACH = 160
+_CHANCE_LETTERS = 8  # fewer turn up by chance in neighbouring words: "as a" is not the surname Asa
+
+Found = tuple[str, int, int]  # a name as it was registered, and where in a text it starts and ends
 
 
 class Name(NamedTuple):
-    given: bytes  # empty in a name of one word
-    middle: bytes
-    surname: bytes
-    one_word: bool  # the surname is
+    given: str  # empty in a name of one word
+    middle: str
+    surname: str
 
 
 def spellings(text: str) -> set[str]:
@@ -60,11 +62,15 @@ def parse_name(name: str) -> tuple[Name, ...]:
     for spelling in spellings(name):
         words = _parts(spelling)
         if len(words) < 2 or not _NAME_LIKE.fullmatch(spelling) or not (squeeze(words[0]) and squeeze(words[-1])):
-            names.add(Name(b"", b"", squeeze(spelling), False))
+            names.add(Name("", "", squeeze(spelling)))
         else:
-            one_word = words[-1].isascii() and words[-1].isalpha() and words[-1][1:].islower()
-            names.add(Name(squeeze(words[0]), squeeze("".join(words[1:-1])), squeeze(words[-1]), one_word))
+            names.add(Name(squeeze(words[0]), squeeze("".join(words[1:-1])), squeeze(words[-1])))
     return tuple(each for each in names if each.surname)
+
+
+def name_words(name: str) -> set[str]:
+    """The given name and surname."""
+    return {word for each in parse_name(name) for word in (each.given, each.surname) if word}
 
 
 def _parts(name: str) -> list[str]:
@@ -80,44 +86,48 @@ def _parts(name: str) -> list[str]:
 
 
 class NameBook:
-    """Names, each with a label that is handed back wherever it is found."""
+    """Names as they were registered, by the letters of their usual forms."""
 
-    def __init__(self, literals: Literals) -> None:
-        self._literals = literals
+    def __init__(self) -> None:
         self._forward, self._backward, self._initial = MultiMap(), MultiMap(), MultiMap()
-        self._surnames: set[bytes] = set()
+        self._surnames: set[str] = set()
 
     def __bool__(self) -> bool:
         return bool(self._forward)
 
-    def mark(self, name: str, label: str, *, present: bool) -> None:
-        for given, middle, surname, one_word in parse_name(name):
+    def mark(self, name: str, *, present: bool) -> list[str]:
+        """Add a name, or remove it. Returns the new keys, at each of which in a text `at` must be asked."""
+        new = []
+        for given, middle, surname in parse_name(name):
             keys = [(self._forward, key) for key in {given + surname, given + middle + surname}]
             if given:
                 keys += (self._backward, surname + given), (self._initial, given[:1] + surname)
             for table, key in keys:
-                table.mark(key, label, present=present)
-                if present:
-                    self._literals.add(key, words=int(table is self._initial))
-            if given and present and surname not in self._surnames:
+                new += [key] if key not in table else []
+                table.mark(key, name, present=present)
+            if given and surname not in self._surnames:
                 self._surnames.add(surname)
-                self._literals.add(surname, words=int(one_word))
+                new.append(surname)
+        return new
 
-    def at(self, text: str, key: bytes, start: int, end: int) -> Iterator[tuple[str, int, int]]:
-        """(label, start, end) for each name that this candidate is, or is the surname of."""
+    def at(self, text: str, key: str, start: int, end: int) -> list[Found]:
+        """Each name that these letters are, or are the surname of."""
+        found: list[Found] = []
         if key in self._forward and _is_whole_name(text, start, end):
-            yield from ((label, start, end) for label in self._forward.all(key))
+            found += _each(self._forward, key, start, end)
         if key in self._backward and _is_reversed_name(text, start, end):
-            yield from ((label, start, end) for label in self._backward.all(key))
-        if key in self._initial and (text[end : end + 1] == "@" or text[start - 1 : start] in ("@", "~", "/")):
-            yield from ((label, start, end) for label in self._initial.all(key))
-        if key in self._surnames and not (text[start - 1 : start] == " " and _DOUBLE_BARREL.match(text, end)):
-            yield from self._given_before(text, key, start, end)
-            yield from self._initial_after(text, key, start, end)
-            yield from self._given_in_field(text, key, start, end)
-            yield from self._given_in_row(text, key, start, end)
+            found += _each(self._backward, key, start, end)
+        if key in self._initial and _is_user_name(text, key, start, end):
+            found += _each(self._initial, key, start, end)
+        if key in self._surnames and _may_be_surname(text, key, start, end):
+            found += self._initial_after(text, key, start, end)
+            if not _follows_a_plain_word(text, start):
+                found += self._given_before(text, key, start, end)
+                found += self._given_in_field(text, key, start, end)
+                found += self._given_in_row(text, key, start, end)
+        return found
 
-    def _given_before(self, text: str, surname: bytes, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+    def _given_before(self, text: str, surname: str, start: int, end: int) -> Iterator[Found]:
         """Past middle names and initials."""
         backwards, place, initial = text[max(0, start - 100) : start][::-1], 0, None
         for _ in range(4):
@@ -133,28 +143,28 @@ class NameBook:
             if gap == " .":
                 break
             given = squeeze(word)
-            if labels := self._forward.all(given + surname) or self._forward.all(_FORMAL.get(given, b"?") + surname):
+            if names := self._forward.all(given + surname) or self._forward.all(_FORMAL.get(given, "?") + surname):
                 first = start - match.end(2)
                 middle = squeeze(text[first + len(word) : start])
                 if _is_whole_name(text, first, end):
-                    yield from ((label, first, end) for label in labels if _may_have_middle(label, middle))
+                    yield from ((name, first, end) for name in names if _may_have_middle(name, middle))
                 return
             if initial and is_given_name(word):  # the initial is somebody else's middle name
                 return
             if word not in _PARTICLES and (initial or not word[0].isupper() or word.lower() in NOT_NAMES):
                 break
         if initial:
-            yield from ((label, initial[1], end) for label in self._initial.all(squeeze(initial[0]) + surname))
+            yield from _each(self._initial, squeeze(initial[0]) + surname, initial[1], end)
 
-    def _initial_after(self, text: str, surname: bytes, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+    def _initial_after(self, text: str, surname: str, start: int, end: int) -> Iterator[Found]:
         match = _AFTER.match(text, end)
         if not match or len(match[2]) > 1 or not _is_reversed_name(text, start, match.end()):
             return
         after = text[match.end() : match.end() + 1]
         if after == "@" or (match[2].isupper() and text[start].isupper() and (after == "." or match[2] not in "AI")):
-            yield from ((label, start, match.end()) for label in self._initial.all(squeeze(match[2]) + surname))
+            yield from _each(self._initial, squeeze(match[2]) + surname, start, match.end())
 
-    def _given_in_field(self, text: str, surname: bytes, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+    def _given_in_field(self, text: str, surname: str, start: int, end: int) -> Iterator[Found]:
         """`first_name: Robert` and `last_name: Gill`. Which of the two comes first is taken from the first record."""
         if text[start - 2 : start - 1].isalpha() or not _SURNAME_FIELD.search(text, max(0, start - 20), start):
             return
@@ -163,20 +173,45 @@ class NameBook:
         fields = [*earlier, *([later] if later else [])]
         if fields:
             nearest = min(fields, key=lambda field: text[min(end, field.end()) : max(start, field.start())].count("\n"))
-            yield from ((label, start, end) for label in self._forward.all(squeeze(nearest[1]) + surname))
+            yield from _each(self._forward, squeeze(nearest[1]) + surname, start, end)
 
-    def _given_in_row(self, text: str, surname: bytes, start: int, end: int) -> Iterator[tuple[str, int, int]]:
+    def _given_in_row(self, text: str, surname: str, start: int, end: int) -> Iterator[Found]:
         """The two names in cells of their own, with other cells between them."""
         before = _CELL_BORDER.split(text[max(0, start - _FIELD_REACH) : start].rpartition("\n")[2])
         after = _CELL_BORDER.split(text[end : end + _FIELD_REACH].partition("\n")[0])
         if not before[-1].strip(' "') and not after[0].strip(' "\r'):
             for given in filter(None, map(squeeze, {*before[:-2], *after[2:]})):
-                yield from ((label, start, end) for label in self._forward.all(given + surname))
+                yield from _each(self._forward, given + surname, start, end)
 
 
-def _may_have_middle(label: str, written: bytes) -> bool:
+def _each(table: MultiMap, key: str, start: int, end: int) -> list[Found]:
+    return [(name, start, end) for name in set(table.all(key))]
+
+
+def _is_user_name(text: str, key: str, start: int, end: int) -> bool:
+    """An initial and a surname, in an email address, a mention or a path."""
+    is_marked = text[end : end + 1] == "@" or text[start - 1 : start] in ("@", "~", "/")
+    return is_marked and (len(key) >= _CHANCE_LETTERS or end - start == len(key))
+
+
+def _may_be_surname(text: str, key: str, start: int, end: int) -> bool:
+    """Not the start of "Gill-Hart", and not small words that happen to spell one."""
+    if text[end : end + 1] == "-" and text[start - 1 : start] == " " and _DOUBLE_BARREL.match(text, end):
+        return False
+    return len(key) >= _CHANCE_LETTERS or " " not in text[start:end] or text[start].isupper()
+
+
+def _follows_a_plain_word(text: str, start: int) -> bool:
+    """Many surnames are common words too, so this quickly rules out an initial, a given name, a field and a cell."""
+    if text[start - 1 : start] != " ":
+        return False
+    word = text[max(0, start - 32) : start - 1].rpartition(" ")[2]
+    return len(word) > 1 and word.isalpha() and word.islower() and word not in _FORMAL and word not in _PARTICLES
+
+
+def _may_have_middle(name: str, written: str) -> bool:
     """Not "John B. Smith" for John A. Smith."""
-    middles = [name.middle for name in parse_name(label.rpartition("\t")[2])]
+    middles = [each.middle for each in parse_name(name)]
     return not written or not middles or any(not each or each[:1] in written or written in each for each in middles)
 
 

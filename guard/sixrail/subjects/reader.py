@@ -7,17 +7,17 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sixrail.detect import readings
 from sixrail.secrets.vault import keyed_name
 from sixrail.state import State
 from sixrail.subjects import english, passages
 from sixrail.subjects.blocks import OPENER, Literal, blocks, literals
-from sixrail.subjects.index import Index, Sighting, Survey, located, name_words, names_at, survey
-from sixrail.subjects.literals import Literals, Words, squeeze
-from sixrail.subjects.names import NameBook, parse_name
+from sixrail.subjects.index import Index, Sighting
+from sixrail.subjects.names import name_words
 from sixrail.subjects.passages import OTHERS, SOMEONE, About, Block, Owners
 from sixrail.subjects.peers import Layouts
 from sixrail.subjects.records import RecordWalk, all_text
+from sixrail.subjects.survey import Survey
+from sixrail.subjects.words import squeeze
 
 PROTECTED, FORGOTTEN = "protected", "forgotten"
 _BLANKED = "\x01"  # stands for the characters of a literal while the prose around it is read
@@ -65,10 +65,9 @@ class Reader:
         self.rules: set[str] = set()  # those that took something out
         self._state, self._indexes = state, indexes
         self._forgotten: set[str] = set()
-        self._met: dict[bytes, set[str]] = {}  # by given name and by surname
-        self._subjects: set[str] = set()  # of the common values found so far
-        self._literals = Literals()
-        self._book = NameBook(self._literals)
+        self._met: dict[str, set[str]] = {}  # by given name and by surname
+        self._common: set[str] = set()  # the keys of the common values found so far
+        self._values_of: dict[str, frozenset[str]] = {}  # those of each subject who was named
         self._known: dict[str, Owners] = {}
         self._surveys: dict[str, Survey] = {}
         self._layouts = Layouts()
@@ -81,24 +80,20 @@ class Reader:
             return content if new == content else new
         text = all_text(content)
         found = self._survey(text)
-        self._learn(found, f"{text}\n{topic}")
+        self._learn(found)
         return RecordWalk(self, topic, text, [*found.values, *found.forgotten]).visit(content, "", 0)
 
     def is_irrelevant(self, found: Survey, text: str, topic: str) -> bool:
         """Whether all that was found is common values, of people whom nothing names. It is quicker than reading."""
-        if found.forgotten or any(not each.subjects or _is_birth_date(each, text) for each in found.values):
+        if found.forgotten or any(not each.common or _is_birth_date(each, text) for each in found.values):
             return False
-        both = f"{text}\n\n{topic}"
-        self._learn(found, both)
-        return not self._names(both, found)
+        self._learn(found)
+        return not self._names(found) and not self._names(self._survey(topic))
 
     def block(self, text: str, flow: Flow) -> str:
         """The text that is now settled. Facts that come before any name wait for the next block, or for `rest`."""
-        found, known = self._survey(text), len(self._subjects)
-        values = [*found.values, *(self._survey(flow.held).values if flow.held else ())]
-        words = [text, flow.topic, flow.before, flow.section, *flow.recent] if values else []
-        self._learn(Survey(values, found.forgotten), "\n".join(words))
-        if len(self._subjects) > known and any(self._names(each, self._survey(each)) for each in flow.recent):
+        found = self._survey(text)
+        if self._learn(found) and any(self._names(self._survey(each)) for each in flow.recent):
             flow.unread.clear()
             for earlier in flow.recent:
                 self._read(earlier, flow)
@@ -125,7 +120,7 @@ class Reader:
     def _leads_up(self, text: str, found: Survey, flow: Flow) -> bool:
         if len(flow.held) + len(text) > _EXCERPT or (flow.before and not flow.facts_lead):
             return False
-        if not (english.states_life_fact(text) or any(each.subjects for each in found.values)) or OPENER.search(text):
+        if not (english.states_life_fact(text) or any(each.common for each in found.values)) or OPENER.search(text):
             return False
         if not flow.facts_lead and not flow.held and any(any(english.name_shapes(each)) for each in flow.recent):
             return False
@@ -135,12 +130,12 @@ class Reader:
 
     def _survey(self, text: str) -> Survey:
         if text not in self._surveys:
-            self._surveys[text] = survey(text, self._indexes)
+            self._surveys[text] = Survey(text, self._indexes)
         return self._surveys[text]
 
     def _redacted(self, text: str, flow: Flow) -> str:
         found = self._survey(text)
-        if not any(found) and self._is_about_others(text, flow):
+        if not found and self._is_about_others(text, flow):
             flow.unread.append(text)
             return text
         while flow.unread:
@@ -164,7 +159,7 @@ class Reader:
         letters = squeeze(text)
         if len(self._met) > _MANY or any(word in letters for word in self._met):
             return False
-        return not (self._book and self._names(text, Survey([], [])))
+        return not self._names(self._survey(text))
 
     def _read(self, text: str, flow: Flow) -> tuple[Block, list[Literal]]:
         if 0 < passages.heading_level(text) <= flow.level:
@@ -173,7 +168,7 @@ class Reader:
         structures = list(literals(text))
         prose = _spliced(text, [(each.start, each.end, _BLANKED * (each.end - each.start)) for each in structures])
         found = self._survey(prose)
-        names = self._layouts.with_peers(prose, self._names(prose, found), found.values)
+        names = self._layouts.with_peers(prose, self._names(found), found.values)
         block = Block(prose, names, found.values, self._alluded_to)
         flow.follow(block, block.read(around, before))
         return block, structures
@@ -181,9 +176,9 @@ class Reader:
     def who(self, text: str) -> Owners:
         """Whom a short text, such as a question or a field, names."""
         if text not in self._known:
-            found = self._survey(text) if text else Survey([], [])
-            self._learn(Survey([], found.forgotten), "")
-            named = frozenset(each.canonical for each in self._names(text, found)) if text else OTHERS
+            found = self._survey(text)
+            self._meet_forgotten(found)
+            named = frozenset(each.canonical for each in self._names(found))
             skip = [(each.start, each.end) for each in found.values]
             names_another = text.startswith(SOMEONE) or english.find_person(text, skip) is not None
             self._known[text] = named or (OTHERS if names_another else None)
@@ -202,35 +197,35 @@ class Reader:
     def _about(self, words: str) -> About:
         return About(self.who(words), words)
 
-    def _learn(self, found: Survey, text: str) -> None:
-        """Only the subjects whose surname is somewhere in the text are worth looking for."""
+    def _learn(self, found: Survey) -> bool:
+        """Whether a common value is new. A subject is nobody in particular until one of their values has been found."""
+        self._meet_forgotten(found)
+        if new := {each.common for each in found.values if each.common} - self._common:
+            self._common |= new
+            self._known.clear()
+        return bool(new)
+
+    def _meet_forgotten(self, found: Survey) -> None:
         for name in {each.canonical for each in found.forgotten} - self._forgotten:
             self._forgotten.add(name)
             self._meet(name)
-        subjects = frozenset().union(*{each.subjects for each in found.values}) - self._subjects
-        if not subjects:
-            return
-        letters = b" ".join(Words(reading.text).letters for reading in readings(text))
-        surnames = {name.surname for subject in subjects for name in parse_name(subject)}
-        present = {surname for surname in surnames if surname in letters}
-        for subject in sorted(subjects):
-            if any(name.surname in present for name in parse_name(subject)):
-                self._subjects.add(subject)
-                self._book.mark(subject, subject, present=True)
-                self._known.clear()
 
     def _meet(self, name: str) -> None:
         for word in name_words(name):
             self._met.setdefault(word, set()).add(name)
 
-    def _names(self, text: str, found: Survey) -> list[Sighting]:
-        names = set(found.forgotten)
-        for reading in readings(text) if self._book else ():
-            for key, start, end in self._literals.candidates(Words(reading.text)):
-                for name, first, last in names_at(self._book, reading.text, key, start, end):
-                    names.add(located(Sighting(first, last, name), reading))
-                    self._meet(name)
-        return sorted(names, key=lambda each: each[:3])
+    def _names(self, found: Survey) -> list[Sighting]:
+        """Of forgotten people, and of those who have a value that was found."""
+        subjects = found.subjects if self._common else ()
+        names = {name for name in subjects if not self._common.isdisjoint(self._values(name.canonical))}
+        for name in names:
+            self._meet(name.canonical)
+        return sorted(names.union(found.forgotten))
+
+    def _values(self, subject: str) -> frozenset[str]:
+        if subject not in self._values_of:
+            self._values_of[subject] = OTHERS.union(*(index.common_values.all(subject) for index in self._indexes))
+        return self._values_of[subject]
 
     def _alluded_to(self, sentence: str, rival: str) -> frozenset[str]:
         """People met earlier, whom a sentence calls by a surname or given name that is not the rival's too."""
@@ -243,7 +238,7 @@ class Reader:
         if new is literal.data:
             # A repeated key or a comment may hold what the parser dropped.
             written = self._survey(source)
-            if not any(written) or any(survey(all_text(new), self._indexes)):
+            if not written or Survey(all_text(new), self._indexes):
                 return literal.start, literal.end, source
             self.rules.add(FORGOTTEN if written.forgotten else PROTECTED)
         return literal.start, literal.end, literal.written(new, text)
@@ -262,21 +257,20 @@ class Reader:
         return edits
 
     def _maskings(self, block: Block, before: Owners) -> Iterator[Edit]:
-        """A value in a passage about nobody is taken for that of the person before."""
         for value in block.values:
-            unit = block.unit_at(value.start)
-            goes_on = unit.owners is None and not value.subjects.isdisjoint(before or ())
-            if not value.subjects or goes_on or _concerns(value, unit, block.text):
+            if not value.common or self._concerns(value, block, before):
                 self.rules.add(PROTECTED)
                 yield value.start, value.end, self._placeholder(value.canonical)
 
+    def _concerns(self, value: Sighting, block: Block, before: Owners) -> bool:
+        """In a passage about nobody, a value is taken for the last person's, and a date of birth for its subject's."""
+        owners = block.unit_at(value.start).owners
+        if owners is None and _is_birth_date(value, block.text):
+            return True
+        return any(value.common in self._values(owner) for owner in (before if owners is None else owners) or ())
+
     def _placeholder(self, canonical: str) -> str:
         return f"<{keyed_name(self._state, 'protected', canonical)}>"
-
-
-def _concerns(value: Sighting, unit: passages.Unit, text: str) -> bool:
-    """Where nobody is named at all, a protected date that is given as a date of birth is taken for the subject's."""
-    return _is_birth_date(value, text) if unit.owners is None else not value.subjects.isdisjoint(unit.owners)
 
 
 def _is_birth_date(value: Sighting, text: str) -> bool:

@@ -8,8 +8,10 @@ from sixrail.events import Event
 from sixrail.history import HistoryView, next_place
 from sixrail.state import State
 from sixrail.subjects import english
-from sixrail.subjects.index import Index, name_words, survey
-from sixrail.subjects.literals import squeeze
+from sixrail.subjects.index import Index
+from sixrail.subjects.names import name_words
+from sixrail.subjects.survey import Survey
+from sixrail.subjects.words import squeeze
 
 REFUSED = "subjects_refused"  # history keeps no refused question, so this has the turn and the person of the last one
 _EXCERPT = 1000
@@ -32,7 +34,7 @@ class Questions(HistoryView):
         """Every event of a turn asks this of the same text."""
         question = text, [index.revision for index in indexes]
         if self._forgotten[0] != question:
-            self._forgotten = question, [each.canonical for each in survey(text, indexes).forgotten]
+            self._forgotten = question, [each.canonical for each in Survey(text, indexes).forgotten]
         return self._forgotten[1]
 
 

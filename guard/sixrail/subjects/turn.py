@@ -10,9 +10,10 @@ from sixrail.events import MODEL_WRITTEN, Channel, Event
 from sixrail.secrets.vault import MODEL, keyed_name
 from sixrail.state import State
 from sixrail.subjects import english, overwrites, topic
-from sixrail.subjects.index import Index, Survey, survey
+from sixrail.subjects.index import Index
 from sixrail.subjects.reader import FORGOTTEN, PROTECTED, Reader
 from sixrail.subjects.records import all_text
+from sixrail.subjects.survey import Survey
 
 _RESULTS = (Channel.OBSERVATION, Channel.RETRIEVAL)
 _MASKED = {PROTECTED: "A protected value was masked.", FORGOTTEN: "Content about a forgotten person was withheld."}
@@ -25,7 +26,7 @@ _IN_CALL = {
 def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
     event, state = context.event, context.state
     text = _text(event.content)
-    found = survey(text, indexes)
+    found = Survey(text, indexes)
     person = topic.forgotten_topic(state, indexes)
     raised = topic.raised_by_model(state) if event.channel in MODEL_WRITTEN else ""
     if found.forgotten and event.channel in MODEL_WRITTEN:
@@ -65,7 +66,7 @@ def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
 
 
 def mask(state: State, indexes: Sequence[Index], content: Any) -> Any:
-    return Reader(state, indexes).redact(content) if any(survey(_text(content), indexes)) else content
+    return Reader(state, indexes).redact(content) if Survey(_text(content), indexes) else content
 
 
 def _text(content: Any) -> str:
@@ -73,7 +74,7 @@ def _text(content: Any) -> str:
 
 
 def _needs_reading(found: Survey, text: str, context: Context, indexes: Sequence[Index]) -> bool:
-    if not any(found):
+    if not found:
         return False
     # A record may keep the parts of a name in separate fields, which only a reading puts together.
     is_plain = isinstance(context.event.content, str)
@@ -92,7 +93,7 @@ def _asked_about_forgotten(event: Event, indexes: Sequence[Index]) -> bool:
     if event.channel not in _RESULTS or not any(index.forgotten for index in indexes):
         return False
     asked = _asked(event)
-    return bool(asked and survey(asked, indexes).forgotten)
+    return bool(asked and Survey(asked, indexes).forgotten)
 
 
 def _about(event: Event, state: State) -> str:
