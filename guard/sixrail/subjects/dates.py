@@ -1,7 +1,6 @@
 """The ways to write one date."""
 
 import re
-from collections.abc import Iterator
 from contextlib import suppress
 from datetime import date
 
@@ -85,15 +84,15 @@ class DateFinder:
             self._locator = Locator(rf"\D(?i:{'|'.join(map(_ANY_GAP.join, orders))})\D|{_SHORT_YEAR}")
         return [_key((year, day.month, day.day)) for year in (day.year, day.year % 100)]
 
-    def search(self, text: str) -> Iterator[tuple[str, int, int]]:
+    def search(self, text: str) -> list[tuple[str, int, int]]:
         """(key, start, end) for each way to read each date."""
         if not (locator := self._locator):
-            return
-        data, place = as_bytes(f" {text} "), 0
+            return []
+        data, place, found = as_bytes(f" {text} "), 0, []
         while span := locator.first(data, place):
             start, place = span[0], span[0] + 1
-            for day, end in _dates_at(text, start):
-                yield _key(day), start, end
+            found += [(_key(day), start, end) for day, end in _dates_at(text, start)]
+        return found
 
 
 def _key(day: Day) -> str:

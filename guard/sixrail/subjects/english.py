@@ -199,6 +199,10 @@ def states_life_fact(text: str) -> bool:
     return _LIFE_FACT.search(text) is not None
 
 
+def is_birth_date(text: str, start: int, end: int) -> bool:
+    return BIRTH.search(text, max(0, start - 60), end + 30) is not None
+
+
 def is_instruction(sentence: str) -> bool:
     if not _INSTRUCTION.match(sentence):
         return False

@@ -29,12 +29,12 @@ _LONG = 1024
 class HeldText:
     def __init__(self, settings: SubjectSettings, state: State, indexes: Sequence[Index], channel: Channel) -> None:
         self._indexes, self._reader = indexes, Reader(state, indexes)
-        is_refused = channel in MODEL_WRITTEN and topic.forgotten_topic(state, indexes)
+        is_refused = channel in MODEL_WRITTEN and topic.people_of_turn(state, indexes).forgotten
         self._refusal = settings.refusal if is_refused else None
         self._flow = Flow("" if channel in (Channel.SYSTEM, Channel.INPUT) else topic.turn_topic(state))
         self._flow.before = topic.raised_by_model(state) if channel in MODEL_WRITTEN else ""
         self._by_paragraph = any(index.forgotten for index in indexes)
-        self._has_names = any(index.names for index in indexes)
+        self._has_names = any(index.protects_names for index in indexes)
         self._reach = max(index.longest for index in indexes) + _SLACK
         self._released: list[str] = []  # of the current block
         self._ahead = ""  # released, of blocks that the reader still holds

@@ -3,14 +3,15 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
 from sixrail.subjects import addresses, dates
 from sixrail.subjects.multimap import MultiMap
 from sixrail.subjects.names import NameBook, looks_like_name, spellings
 from sixrail.subjects.registry import ENTRIES
-from sixrail.subjects.sieve import Run, Sieve
-from sixrail.subjects.words import squeeze
+from sixrail.subjects.sieve import Sieve
+from sixrail.subjects.words import Words, squeeze
 
 _REVISIONS = itertools.count()
 _PHONE = re.compile(r"\+[\d ().-]{10,}")
@@ -28,19 +29,28 @@ class Sighting(NamedTuple):
     is_date: bool = False
 
 
+@dataclass(slots=True)
+class Sightings:
+    values: list[Sighting]
+    forgotten: list[Sighting]
+    subjects: list[Sighting]
+    has_surname: bool = False
+
+
 class Index:
     table: ClassVar[str] = ENTRIES
 
     def __init__(self) -> None:
         self.revision = next(_REVISIONS)
-        self.sieve = Sieve()
-        self.forgotten, self.names, self.subjects = NameBook(), NameBook(), NameBook()
+        self.forgotten: set[str] = set()
+        self.protects_names = False
         self.common_values = MultiMap()  # their keys, by subject
         self.openings: set[str] = set()  # the first three letters of each spelling of a value
         self.longest = 0  # the most letters that a value takes up
         self._rows: dict[str, str] = {}
         self._everywhere, self._common, self._streets = MultiMap(), MultiMap(), MultiMap()  # entries, by key
-        self._dates = dates.DateFinder()
+        self._dates, self._names = dates.DateFinder(), NameBook()
+        self._sieve, self._common_sieve = Sieve(), Sieve()
 
     def apply(self, key: str, value: Any) -> None:
         before, row = self._rows.get(key, "\n"), value or "\n"
@@ -56,50 +66,74 @@ class Index:
         for entry in added:
             self._mark(entry, present=True)
 
-    def values_in(self, text: str, runs: Iterable[Run]) -> Iterator[Sighting]:
-        for key, start, end in self._dates.search(text):
-            if entries := self._everywhere.all(key):
-                yield Sighting(start, end, _value(entries[0]), "", True)
-            elif entries := self._common.all(key):
-                yield Sighting(start, end, _value(entries[0]), key, True)
-        everywhere, common, streets, names = self._everywhere, self._common, self._streets, self.names or None
+    def search(self, words: Words) -> Sightings | None:
+        """Everything but the common values that are known by their letters alone."""
+        text, runs, days = words.text, self._sieve.runs(words), self._dates.search(words.text)
+        if not runs and not days:
+            return None
+        found = Sightings([], [], [])
+        for key, start, end in days:
+            if entries := self._everywhere.all(key) or self._common.all(key):
+                found.values.append(Sighting(start, end, _value(entries[0]), self._if_common(key), is_date=True))
         for key, start, end in runs:
-            if key in everywhere:
-                yield Sighting(*_with_punctuation(text, start, end, _value(everywhere.all(key)[0])), key)
-            elif key in common:
-                yield Sighting(*_with_punctuation(text, start, end, _value(common.all(key)[0])), key, key)
-            if key in streets:
-                for value in map(_value, streets.all(key)):
+            if key in self._everywhere:
+                found.values.append(Sighting(*_with_marks(text, start, end, _value(self._everywhere.all(key)[0])), key))
+            if key in self._streets:
+                for value in map(_value, self._streets.all(key)):
                     if span := addresses.address_at(text, start, end, value):
-                        yield Sighting(*span, value.casefold())
-            if names:
-                for name, first, last in names.at(text, key, start, end):
-                    canonical = name.casefold()
-                    yield Sighting(first, last, canonical, "" if f"\t{canonical}" in everywhere else f"\t{canonical}")
+                        found.values.append(Sighting(*span, value.casefold()))
+            is_surname = self._names.is_surname(text, key, start, end)
+            found.has_surname |= is_surname
+            for name, first, last in self._names.at(text, key, start, end, is_surname=is_surname):
+                self._add_name(found, Sighting(first, last, name))
+        return found
+
+    def search_common(self, words: Words) -> Iterator[Sighting]:
+        for key, start, end in self._common_sieve.runs(words):
+            if (entries := self._common.all(key)) and key not in self._everywhere:
+                yield Sighting(*_with_marks(words.text, start, end, _value(entries[0])), key, key)
+
+    def _add_name(self, found: Sightings, sighting: Sighting) -> None:
+        """One name may be a forgotten person's, a subject's and a value."""
+        start, end, name, *_ = sighting
+        if name in self.forgotten:
+            found.forgotten.append(sighting)
+        if name in self.common_values:
+            found.subjects.append(sighting)
+        if self._has(key := _name_key(name)):
+            found.values.append(Sighting(start, end, name.casefold(), self._if_common(key)))
+
+    def _has(self, key: str) -> bool:
+        return key in self._everywhere or key in self._common
+
+    def _if_common(self, key: str) -> str:
+        return "" if key in self._everywhere else key
 
     def _mark(self, entry: str, *, present: bool) -> None:
-        """A date or a name is found by other means than its letters, so it has a key that no letters make."""
         subject, _, value = entry.partition("\t")
-        sought: Iterable[str] = ()
         if not value:
-            sought = self.forgotten.mark(subject, present=present)
+            (self.forgotten.add if present else self.forgotten.discard)(subject)
+            self._mark_name(subject, present=present)
         elif days := dates.parse_date(value):
             self._file(entry, [key for day in days for key in self._dates.keys(day)], subject, present=present)
         elif looks_like_name(value):
-            sought = self.names.mark(value, present=present)
-            self._file(entry, [f"\t{value.casefold()}"], subject, present=present)
+            had = self._has(key := _name_key(value))
+            self._file(entry, [key], subject, present=present)
+            if had != self._has(key):
+                self.protects_names = True
+                self._note_spellings(self._mark_name(value, present=present))
         elif street := addresses.street_of(value):
-            sought = addresses.street_anchors(street)
             self.longest = max(self.longest, len(value))
-            for key in sought:
+            self._note_spellings(keys := addresses.street_anchors(street))
+            for key in keys:
                 self._streets.mark(key, entry, present=present)
+                self._sieve.add(key)
         else:
-            sought = _keys(value)
-            self._file(entry, sought, subject if subject and not _IDENTIFIER.search(value) else "", present=present)
-        for key in sought if present else ():
-            self.sieve.add(key)
-            self.openings.add(key[:3])
-            self.longest = max(self.longest, len(key))
+            subject = subject if subject and not _IDENTIFIER.search(value) else ""
+            self._note_spellings(keys := _keys(value))
+            self._file(entry, keys, subject, present=present)
+            for key in keys:
+                (self._common_sieve if subject else self._sieve).add(key)
 
     def _file(self, entry: str, keys: Iterable[str], subject: str, *, present: bool) -> None:
         """Keep a value that is masked everywhere, or with a `subject` only where it concerns them."""
@@ -109,8 +143,23 @@ class Index:
             if subject:
                 self.common_values.mark(subject, key, present=present)
         if was_subject != (subject in self.common_values):
-            for key in self.subjects.mark(subject, present=present):
-                self.sieve.add(key)
+            self._mark_name(subject, present=present)
+
+    def _mark_name(self, name: str, *, present: bool) -> list[str]:
+        keys = self._names.mark(name, present=present)
+        for key in keys:
+            self._sieve.add(key)
+        return keys
+
+    def _note_spellings(self, keys: Iterable[str]) -> None:
+        for key in keys:
+            self.openings.add(key[:3])
+            self.longest = max(self.longest, len(key))
+
+
+def _name_key(name: str) -> str:
+    """Like a date's, it is no run of letters."""
+    return f"\t{name}"
 
 
 def _value(entry: str) -> str:
@@ -127,7 +176,7 @@ def _keys(value: str) -> set[str]:
     return set(filter(None, map(squeeze, forms)))
 
 
-def _with_punctuation(text: str, start: int, end: int, value: str) -> tuple[int, int]:
+def _with_marks(text: str, start: int, end: int, value: str) -> tuple[int, int]:
     """The span of a value's letters, with the marks that it opens and closes with, if the text has them too."""
     if not value[0].isalnum() and text.endswith(opening := _marks(value), 0, start):
         start -= len(opening)

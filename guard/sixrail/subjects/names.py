@@ -23,7 +23,7 @@ _UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue", "ß": "ss", "ø": 
 _WORD = r"[^\W\d_]{1,30}"
 _NAME_LIKE = re.compile(r"(?:[^\W\d_]|[ .,'’-]){4,60}")
 _BEFORE_REVERSED = re.compile(rf"( [\"”)]?|-\.| ?\.|[_+-]|)({_WORD})[\"“(]?")  # a gap and a word, in reversed text
-_AFTER = re.compile(rf"(, ?| |[._+-])({_WORD})")
+_INITIAL_AFTER = re.compile(r"(?:, ?| |[._+-])([^\W\d_])(?![^\W\d_])")
 _NEXT = re.compile(rf" ({_WORD})")
 _BREAK = re.compile(r"[^\W\d_]{2}[.,;:!?] ")
 _LAST_PARTNER = re.compile(r" (?:and|&) [A-Z][a-z]++(?!,? [A-Z])")  # "Gill, Robert and Hart" is a firm
@@ -92,25 +92,29 @@ class NameBook:
         self._forward, self._backward, self._initial = MultiMap(), MultiMap(), MultiMap()
         self._surnames: set[str] = set()
 
-    def __bool__(self) -> bool:
-        return bool(self._forward)
-
     def mark(self, name: str, *, present: bool) -> list[str]:
-        """Add a name, or remove it. Returns the new keys, at each of which in a text `at` must be asked."""
-        new = []
+        """Add a name, or remove it. Returns its keys, at each of which in a text `at` must be asked."""
+        keys = []
         for given, middle, surname in parse_name(name):
-            keys = [(self._forward, key) for key in {given + surname, given + middle + surname}]
+            forms = [(self._forward, key) for key in {given + surname, given + middle + surname}]
             if given:
-                keys += (self._backward, surname + given), (self._initial, given[:1] + surname)
-            for table, key in keys:
-                new += [key] if key not in table else []
-                table.mark(key, name, present=present)
-            if given and surname not in self._surnames:
+                forms += (self._backward, surname + given), (self._initial, given[:1] + surname)
                 self._surnames.add(surname)
-                new.append(surname)
-        return new
+                keys.append(surname)
+            for table, key in forms:
+                table.mark(key, name, present=present)
+                keys.append(key)
+        return keys
 
-    def at(self, text: str, key: str, start: int, end: int) -> list[Found]:
+    def is_surname(self, text: str, key: str, start: int, end: int) -> bool:
+        """Not the start of "Gill-Hart", not small words that happen to spell one, and not "may" among other words."""
+        if key not in self._surnames or _is_in_running_text(text, start, end):
+            return False
+        if text[start - 1 : start] == " " and _DOUBLE_BARREL.match(text, end):
+            return False
+        return len(key) >= _CHANCE_LETTERS or " " not in text[start:end] or text[start].isupper()
+
+    def at(self, text: str, key: str, start: int, end: int, *, is_surname: bool) -> list[Found]:
         """Each name that these letters are, or are the surname of."""
         found: list[Found] = []
         if key in self._forward and _is_whole_name(text, start, end):
@@ -119,12 +123,9 @@ class NameBook:
             found += _each(self._backward, key, start, end)
         if key in self._initial and _is_user_name(text, key, start, end):
             found += _each(self._initial, key, start, end)
-        if key in self._surnames and _may_be_surname(text, key, start, end):
-            found += self._initial_after(text, key, start, end)
-            if not _follows_a_plain_word(text, start):
-                found += self._given_before(text, key, start, end)
-                found += self._given_in_field(text, key, start, end)
-                found += self._given_in_row(text, key, start, end)
+        if is_surname:
+            for rest_of_name in self._given_before, self._initial_after, self._given_in_field, self._given_in_row:
+                found += rest_of_name(text, key, start, end)
         return found
 
     def _given_before(self, text: str, surname: str, start: int, end: int) -> Iterator[Found]:
@@ -157,12 +158,12 @@ class NameBook:
             yield from _each(self._initial, squeeze(initial[0]) + surname, initial[1], end)
 
     def _initial_after(self, text: str, surname: str, start: int, end: int) -> Iterator[Found]:
-        match = _AFTER.match(text, end)
-        if not match or len(match[2]) > 1 or not _is_reversed_name(text, start, match.end()):
+        match = _INITIAL_AFTER.match(text, end)
+        if not match or not _is_reversed_name(text, start, match.end()):
             return
         after = text[match.end() : match.end() + 1]
-        if after == "@" or (match[2].isupper() and text[start].isupper() and (after == "." or match[2] not in "AI")):
-            yield from _each(self._initial, squeeze(match[2]) + surname, start, match.end())
+        if after == "@" or (match[1].isupper() and text[start].isupper() and (after == "." or match[1] not in "AI")):
+            yield from _each(self._initial, squeeze(match[1]) + surname, start, match.end())
 
     def _given_in_field(self, text: str, surname: str, start: int, end: int) -> Iterator[Found]:
         """`first_name: Robert` and `last_name: Gill`. Which of the two comes first is taken from the first record."""
@@ -185,7 +186,7 @@ class NameBook:
 
 
 def _each(table: MultiMap, key: str, start: int, end: int) -> list[Found]:
-    return [(name, start, end) for name in set(table.all(key))]
+    return [(name, start, end) for name in table.all(key)]
 
 
 def _is_user_name(text: str, key: str, start: int, end: int) -> bool:
@@ -194,16 +195,9 @@ def _is_user_name(text: str, key: str, start: int, end: int) -> bool:
     return is_marked and (len(key) >= _CHANCE_LETTERS or end - start == len(key))
 
 
-def _may_be_surname(text: str, key: str, start: int, end: int) -> bool:
-    """Not the start of "Gill-Hart", and not small words that happen to spell one."""
-    if text[end : end + 1] == "-" and text[start - 1 : start] == " " and _DOUBLE_BARREL.match(text, end):
-        return False
-    return len(key) >= _CHANCE_LETTERS or " " not in text[start:end] or text[start].isupper()
-
-
-def _follows_a_plain_word(text: str, start: int) -> bool:
-    """Many surnames are common words too, so this quickly rules out an initial, a given name, a field and a cell."""
-    if text[start - 1 : start] != " ":
+def _is_in_running_text(text: str, start: int, end: int) -> bool:
+    """Whether the words on either side can be no part of a name, and no field or cell."""
+    if text[start - 1 : start] != " " or _INITIAL_AFTER.match(text, end):
         return False
     word = text[max(0, start - 32) : start - 1].rpartition(" ")[2]
     return len(word) > 1 and word.isalpha() and word.islower() and word not in _FORMAL and word not in _PARTICLES

@@ -61,7 +61,7 @@ class Flow:
 class Reader:
     """Reads one piece of content, and remembers the people that it has met there."""
 
-    def __init__(self, state: State, indexes: Sequence[Index]) -> None:
+    def __init__(self, state: State, indexes: Sequence[Index], *surveys: Survey) -> None:
         self.rules: set[str] = set()  # those that took something out
         self._state, self._indexes = state, indexes
         self._forgotten: set[str] = set()
@@ -69,7 +69,7 @@ class Reader:
         self._common: set[str] = set()  # the keys of the common values found so far
         self._values_of: dict[str, frozenset[str]] = {}  # those of each subject who was named
         self._known: dict[str, Owners] = {}
-        self._surveys: dict[str, Survey] = {}
+        self._surveys = {found.text: found for found in surveys}
         self._layouts = Layouts()
 
     def redact(self, content: Any, topic: str = "", before: str = "") -> Any:
@@ -82,13 +82,6 @@ class Reader:
         found = self._survey(text)
         self._learn(found)
         return RecordWalk(self, topic, text, [*found.values, *found.forgotten]).visit(content, "", 0)
-
-    def is_irrelevant(self, found: Survey, text: str, topic: str) -> bool:
-        """Whether all that was found is common values, of people whom nothing names. It is quicker than reading."""
-        if found.forgotten or any(not each.common or _is_birth_date(each, text) for each in found.values):
-            return False
-        self._learn(found)
-        return not self._names(found) and not self._names(self._survey(topic))
 
     def block(self, text: str, flow: Flow) -> str:
         """The text that is now settled. Facts that come before any name wait for the next block, or for `rest`."""
@@ -135,7 +128,7 @@ class Reader:
 
     def _redacted(self, text: str, flow: Flow) -> str:
         found = self._survey(text)
-        if not found and self._is_about_others(text, flow):
+        if not found.holds_any and self._is_about_others(text, flow):
             flow.unread.append(text)
             return text
         while flow.unread:
@@ -238,7 +231,7 @@ class Reader:
         if new is literal.data:
             # A repeated key or a comment may hold what the parser dropped.
             written = self._survey(source)
-            if not written or Survey(all_text(new), self._indexes):
+            if not written.holds_any or Survey(all_text(new), self._indexes).holds_any:
                 return literal.start, literal.end, source
             self.rules.add(FORGOTTEN if written.forgotten else PROTECTED)
         return literal.start, literal.end, literal.written(new, text)
@@ -265,16 +258,12 @@ class Reader:
     def _concerns(self, value: Sighting, block: Block, before: Owners) -> bool:
         """In a passage about nobody, a value is taken for the last person's, and a date of birth for its subject's."""
         owners = block.unit_at(value.start).owners
-        if owners is None and _is_birth_date(value, block.text):
+        if owners is None and value.is_date and english.is_birth_date(block.text, value.start, value.end):
             return True
         return any(value.common in self._values(owner) for owner in (before if owners is None else owners) or ())
 
     def _placeholder(self, canonical: str) -> str:
         return f"<{keyed_name(self._state, 'protected', canonical)}>"
-
-
-def _is_birth_date(value: Sighting, text: str) -> bool:
-    return value.is_date and bool(english.BIRTH.search(text, max(0, value.start - 60), value.end + 30))
 
 
 def _spliced(text: str, edits: Iterable[Edit]) -> str:

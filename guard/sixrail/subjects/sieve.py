@@ -51,6 +51,8 @@ class Sieve:
 
     def runs(self, words: Words) -> list[Run]:
         """Every key in a text whose letters lie close together in one paragraph, and a few other runs of words."""
+        if not self._longest:
+            return []
         starts = np.frombuffer(words.codes.translate(self._opens), bool).nonzero()[0]
         text, place, runs = words.text, words.places.item, []
         for batch in range(0, len(starts), _BATCH):

@@ -1,51 +1,70 @@
 """Find what is registered in one text, however it is disguised."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Sequence
 
 from sixrail.detect import Reading, readings
 from sixrail.secrets.vault import PLACEHOLDER, may_hold_placeholder
-from sixrail.subjects.index import Index, Sighting
-from sixrail.subjects.names import NameBook
-from sixrail.subjects.sieve import Run
+from sixrail.subjects.index import Index, Sighting, Sightings
 from sixrail.subjects.words import Words
 
 
 class Survey:
-    """Each list is in the order of the text. A survey is true if it found a value or a forgotten name."""
+    """Each list is in the order of the text.
+
+    Jobs and amounts turn up in any text, and matter only where their subject does. So they are looked for when `values`
+    is first read; `evident` has the other values.
+    """
+
+    __slots__ = ("_indexes", "_readings", "_values", "evident", "forgotten", "has_surname", "subjects", "text")
 
     def __init__(self, text: str, indexes: Sequence[Index]) -> None:
-        self.values: list[Sighting] = []
+        self.text, self._indexes = text, indexes
+        self.evident: list[Sighting] = []
         self.forgotten: list[Sighting] = []
-        self._sifted: list[tuple[Index, Reading, list[Run]]] = []
-        for reading in readings(text) if text and indexes else ():
-            words = Words(reading.text)
+        self.subjects: list[Sighting] = []  # the names of people who have common values
+        self.has_surname = False  # a registered one, which a record may keep apart from the given name
+        self._values: list[Sighting] | None = None
+        self._readings = [(reading, Words(reading.text)) for reading in readings(text)] if text else []
+        for reading, words in self._readings:
             for index in indexes:
-                runs = index.sieve.runs(words)
-                self.values += _located(index.values_in(reading.text, runs), reading)
-                if runs:
-                    self._sifted.append((index, reading, runs))
-                    self.forgotten += _located(_names(index.forgotten, reading.text, runs), reading)
-        if self.values or self.forgotten:
-            self.values, self.forgotten = _tidied(text, self.values), _tidied(text, self.forgotten)
+                if found := index.search(words):
+                    self._add(found, reading)
+        if self.evident or self.forgotten or self.subjects:
+            self.evident, self.forgotten, self.subjects = map(
+                self._tidied, (self.evident, self.forgotten, self.subjects)
+            )
 
-    def __bool__(self) -> bool:
-        return bool(self.values or self.forgotten)
+    @property
+    def values(self) -> list[Sighting]:
+        if self._values is None:
+            common = [
+                value
+                for reading, words in self._readings
+                for index in self._indexes
+                for value in _located(index.search_common(words), reading)
+            ]
+            self._values = self._tidied(self.evident + common) if common else self.evident
+        return self._values
 
-    @cached_property
-    def subjects(self) -> list[Sighting]:
-        """The names of people who have common values."""
-        return [
-            name
-            for index, reading, runs in self._sifted
-            for name in _located(_names(index.subjects, reading.text, runs), reading)
-        ]
+    @property
+    def holds_any(self) -> bool:
+        return bool(self.forgotten or self.evident or self.values)
 
+    def _add(self, found: Sightings, reading: Reading) -> None:
+        self.evident += _located(found.values, reading)
+        self.forgotten += _located(found.forgotten, reading)
+        self.subjects += _located(found.subjects, reading)
+        self.has_surname |= found.has_surname
 
-def _names(book: NameBook, text: str, runs: list[Run]) -> Iterator[Sighting]:
-    for key, start, end in runs if book else ():
-        for name, first, last in book.at(text, key, start, end):
-            yield Sighting(first, last, name)
+    def _tidied(self, sightings: list[Sighting]) -> list[Sighting]:
+        """In order, each once, and none inside a placeholder."""
+        if sightings and may_hold_placeholder(self.text):
+            placeholders = (match.span() for match in PLACEHOLDER.finditer(self.text) if match[0][0] == "<")
+            taken = {place for span in placeholders for place in range(*span)}
+            sightings = [each for each in sightings if each.start not in taken]
+        if len(sightings) < 2:
+            return sightings
+        return sorted(set(sightings), key=lambda each: (each.start, -each.end, each.canonical))
 
 
 def _located(sightings: Iterable[Sighting], reading: Reading) -> Iterable[Sighting]:
@@ -55,11 +74,3 @@ def _located(sightings: Iterable[Sighting], reading: Reading) -> Iterable[Sighti
         Sighting(*reading.source(start, end), canonical, common, is_date)
         for start, end, canonical, common, is_date in sightings
     )
-
-
-def _tidied(text: str, sightings: list[Sighting]) -> list[Sighting]:
-    """In order, each once, and none inside a placeholder."""
-    if sightings and may_hold_placeholder(text):
-        taken = {place for match in PLACEHOLDER.finditer(text) if match[0][0] == "<" for place in range(*match.span())}
-        sightings = [each for each in sightings if each.start not in taken]
-    return sorted(set(sightings), key=lambda each: (each.start, -each.end, each.canonical))

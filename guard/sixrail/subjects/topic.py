@@ -1,14 +1,14 @@
 """Whom a turn is about: the person in the user's question, or in the one that it follows up."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from sixrail.content import text_of
 from sixrail.events import Event
 from sixrail.history import HistoryView, next_place
 from sixrail.state import State
 from sixrail.subjects import english
-from sixrail.subjects.index import Index
+from sixrail.subjects.index import Index, Sighting
 from sixrail.subjects.names import name_words
 from sixrail.subjects.survey import Survey
 from sixrail.subjects.words import squeeze
@@ -17,12 +17,20 @@ REFUSED = "subjects_refused"  # history keeps no refused question, so this has t
 _EXCERPT = 1000
 
 
+class People(NamedTuple):
+    forgotten: list[Sighting]
+    subjects: list[Sighting]
+
+
+NOBODY = People([], [])
+
+
 class Questions(HistoryView):
     def __init__(self) -> None:
         super().__init__()
         self.turn = 0  # in which the topic was raised
         self.opening = self.latest = ""
-        self._forgotten: tuple[object, list[str]] = (None, [])
+        self._people: tuple[object, People] = (None, NOBODY)
 
     def add(self, event: Event) -> None:
         if event.from_user:
@@ -30,12 +38,12 @@ class Questions(HistoryView):
             if not self.opening or not english.is_follow_up(self.latest):
                 self.turn, self.opening = event.turn, self.latest
 
-    def forgotten_in(self, text: str, indexes: Sequence[Index]) -> list[str]:
+    def people(self, text: str, indexes: Sequence[Index]) -> People:
         """Every event of a turn asks this of the same text."""
         question = text, [index.revision for index in indexes]
-        if self._forgotten[0] != question:
-            self._forgotten = question, [each.canonical for each in Survey(text, indexes).forgotten]
-        return self._forgotten[1]
+        if self._people[0] != question:
+            self._people = question, people_in(text, indexes)
+        return self._people[1]
 
 
 def excerpt(content: Any) -> str:
@@ -51,11 +59,17 @@ def turn_topic(state: State) -> str:
     return "\n\n".join(dict.fromkeys(filter(None, texts)))
 
 
-def forgotten_topic(state: State, indexes: Sequence[Index]) -> str | None:
-    """The forgotten person whom the current turn is about."""
-    if not any(index.forgotten for index in indexes) or not (topic := turn_topic(state)):
-        return None
-    return next(iter(state.session.view(Questions).forgotten_in(topic, indexes)), None)
+def people_in(text: str, indexes: Sequence[Index]) -> People:
+    if not text or not any(index.forgotten or index.common_values for index in indexes):
+        return NOBODY
+    found = Survey(text, indexes)
+    return People(found.forgotten, found.subjects)
+
+
+def people_of_turn(state: State, indexes: Sequence[Index]) -> People:
+    """The registered people whom the current turn is about."""
+    topic = turn_topic(state)
+    return state.session.view(Questions).people(topic, indexes) if topic else NOBODY
 
 
 def raised_by_model(state: State) -> str:

@@ -10,7 +10,7 @@ from sixrail.events import MODEL_WRITTEN, Channel, Event
 from sixrail.secrets.vault import MODEL, keyed_name
 from sixrail.state import State
 from sixrail.subjects import english, overwrites, topic
-from sixrail.subjects.index import Index
+from sixrail.subjects.index import Index, Sighting
 from sixrail.subjects.reader import FORGOTTEN, PROTECTED, Reader
 from sixrail.subjects.records import all_text
 from sixrail.subjects.survey import Survey
@@ -25,14 +25,19 @@ _IN_CALL = {
 
 def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
     event, state = context.event, context.state
-    text = _text(event.content)
-    found = Survey(text, indexes)
-    person = topic.forgotten_topic(state, indexes)
+    found = Survey(_text(event.content), indexes)
+    people = topic.people_of_turn(state, indexes)
+    person = people.forgotten[0].canonical if people.forgotten else None
     raised = topic.raised_by_model(state) if event.channel in MODEL_WRITTEN else ""
     if found.forgotten and event.channel in MODEL_WRITTEN:
         state.session.put(topic.REFUSED, "raised", [event.turn, found.forgotten[0].canonical])
+    asked = _people_asked_about(event, indexes)
+    subjects = people.subjects + asked.subjects
     if not (
-        person or raised or _asked_about_forgotten(event, indexes) or _needs_reading(found, text, context, indexes)
+        person
+        or raised
+        or (asked.forgotten and event.channel in _RESULTS)
+        or _needs_reading(event.content, found, subjects, indexes)
     ):
         overwrites.note_read(context, withheld=False)
         return
@@ -50,7 +55,7 @@ def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
         yield Finding("secrets", Action.DENY, FORGOTTEN, "This turn is about a forgotten person.", notice=refusal)
         return
 
-    reader = Reader(state, indexes)
+    reader = Reader(state, indexes, found)
     about = _about(event, state)
     if event.channel is Channel.TOOL_CALL and event.content != context.content:
         reader.redact(event.content, about)  # for what stands behind ordinary placeholders
@@ -66,20 +71,27 @@ def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
 
 
 def mask(state: State, indexes: Sequence[Index], content: Any) -> Any:
-    return Reader(state, indexes).redact(content) if Survey(_text(content), indexes) else content
+    found = Survey(_text(content), indexes)
+    return Reader(state, indexes, found).redact(content) if _needs_reading(content, found, [], indexes) else content
 
 
 def _text(content: Any) -> str:
     return content if isinstance(content, str) else all_text(content)
 
 
-def _needs_reading(found: Survey, text: str, context: Context, indexes: Sequence[Index]) -> bool:
-    if not found:
-        return False
-    # A record may keep the parts of a name in separate fields, which only a reading puts together.
-    is_plain = isinstance(context.event.content, str)
-    about = _about(context.event, context.state)
-    return not (is_plain and Reader(context.state, indexes).is_irrelevant(found, text, about))
+def _needs_reading(content: Any, found: Survey, subjects: list[Sighting], indexes: Sequence[Index]) -> bool:
+    """Not if all that was found is common values, of people whom nothing names. `subjects` are named elsewhere."""
+    if found.forgotten or any(not value.common for value in found.evident):
+        return True
+    dates = [value for value in found.evident if value.is_date]
+    if isinstance(content, str):
+        if any(english.is_birth_date(content, date.start, date.end) for date in dates):
+            return True
+    elif (dates and english.BIRTH.search(found.text)) or (found.has_surname and found.values):
+        return True
+    names = {subject.canonical for subject in (*found.subjects, *subjects)}
+    theirs = {key for name in names for index in indexes for key in index.common_values.all(name)}
+    return bool(theirs) and any(value.common in theirs for value in found.values)
 
 
 def _asked(event: Event) -> str:
@@ -88,12 +100,11 @@ def _asked(event: Event) -> str:
     return topic.excerpt(f"{arguments}\n{event.source or ''}").strip()
 
 
-def _asked_about_forgotten(event: Event, indexes: Sequence[Index]) -> bool:
-    """A call can run all the same: in recorded history, or just before the person was forgotten."""
-    if event.channel not in _RESULTS or not any(index.forgotten for index in indexes):
-        return False
-    asked = _asked(event)
-    return bool(asked and Survey(asked, indexes).forgotten)
+def _people_asked_about(event: Event, indexes: Sequence[Index]) -> topic.People:
+    """A call about a forgotten person can run all the same: in recorded history, or just before they were forgotten."""
+    if event.call is None and event.source is None:
+        return topic.NOBODY
+    return topic.people_in(_asked(event), indexes)
 
 
 def _about(event: Event, state: State) -> str:
