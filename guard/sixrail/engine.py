@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from time import perf_counter_ns
 from typing import Any
@@ -41,6 +41,12 @@ class Request:
     error: bool | None = None
     recorded: bool = False
     structured: bool = False
+    then: Callable[[State, Decision], None] | None = None  # an adapter's own writes, to commit with the decision
+
+
+def as_mapping(arguments: Any) -> Mapping[str, Any]:
+    """A tool that takes one bare value is judged as if that were named `input`."""
+    return arguments if isinstance(arguments, Mapping) else {} if arguments is None else {"input": arguments}
 
 
 class Engine:
@@ -91,6 +97,8 @@ class Engine:
         decision = self._decision(
             request, findings, context.content, _arguments(context) if is_call else None, approval
         )
+        if request.then:
+            request.then(state, decision)
         if not observed:
             return decision, None
         record = self._record(request, findings, context.now)

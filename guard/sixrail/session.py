@@ -12,7 +12,7 @@ from sixrail.authority.approvals import HeldCall
 from sixrail.authority.grants import Grant
 from sixrail.content import map_text
 from sixrail.decision import Decision
-from sixrail.engine import Request
+from sixrail.engine import Request, as_mapping
 from sixrail.errors import SixrailError
 from sixrail.events import Channel, Principal, ToolSpec
 from sixrail.honesty.ledger import LedgerEntry, entries, ledger_of
@@ -59,7 +59,7 @@ class Session:
         channel = Channel(channel)
         if channel is Channel.TOOL_CALL:
             return self.check_call("", content)
-        return self._decide(Request(channel, content, source, structured=structured))
+        return self.decide(Request(channel, content, source, structured=structured))
 
     def check_call(
         self, tool: str, arguments: Any, *, call_id: str = "", spec: ToolSpec | None = None, recorded: bool = False
@@ -69,15 +69,14 @@ class Session:
         A permitted call spends its grant and budget, so check it once. A `recorded` call is history: it is taken to
         have run whatever the decision, spends no grant and waits for no approval.
         """
-        if not isinstance(arguments, Mapping):
-            arguments = {} if arguments is None else {"input": arguments}
-        return self._decide(Request(Channel.TOOL_CALL, arguments, None, tool, call_id, spec, recorded=recorded))
+        request = Request(Channel.TOOL_CALL, as_mapping(arguments), None, tool, call_id, spec, recorded=recorded)
+        return self.decide(request)
 
     def check_result(
         self, call_id: str, content: Any, *, error: bool | None = None, recorded: bool = False
     ) -> Decision:
         """Check what the oldest open call with this id returned. `error` says that it failed, if the host knows."""
-        return self._decide(Request(Channel.OBSERVATION, content, call_id=call_id, error=error, recorded=recorded))
+        return self.decide(Request(Channel.OBSERVATION, content, call_id=call_id, error=error, recorded=recorded))
 
     def stream(self, *channels: Channel | str) -> Stream:
         """Check text piece by piece. Give several channels if the one is known only at the end."""
@@ -258,7 +257,8 @@ class Session:
         """Run a function of this session's state, and commit what it writes. It may run more than once."""
         return self.guard.transactions.on_session(self.id, self._principal, work)
 
-    def _decide(self, request: Request) -> Decision:
+    def decide(self, request: Request) -> Decision:
+        """What each `check` method comes to."""
         engine, observed = self.guard.engine, bool(self.guard.observers)
         try:
             decision, record = self.transact(lambda state: engine.decide(request, state, observed=observed))

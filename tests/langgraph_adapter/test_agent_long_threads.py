@@ -2,7 +2,7 @@
 
 import langchain.agents
 import pytest
-from agent_kit import ANA, BEN, THREAD, ask, hand_built, scripted
+from agent_kit import ANA, BEN, THREAD, ask, hand_built, placeholders, scripted
 from hypothesis import given
 from hypothesis import strategies as st
 from langchain.agents.middleware import before_model
@@ -96,3 +96,22 @@ def test_any_run_of_edits_gives_what_a_fresh_pass_would(edits):
         else:
             del messages[at % len(messages)]
         assert kept.rewrite("prompt", messages, change, None) == Transcripts().rewrite("prompt", messages, change, None)
+
+
+def test_a_call_on_a_checkpointed_thread_takes_two_commits(monkeypatch):
+    guard, commits = Guard(), []
+    commit = guard.store.commit
+    monkeypatch.setattr(guard.store, "commit", lambda writes: commits.append(writes) or commit(writes))
+    model, _ = scripted(call("look_up"), "Done.")
+    create_agent(model, [look_up], guard=guard, checkpointer=InMemorySaver()).invoke(ask("Any news?"), THREAD)
+    assert len(commits) == len(["input", "call", "result", "answer"])
+
+
+def test_resent_history_is_masked_wherever_it_has_changed():
+    model, prompts = scripted(call("look_up"), "Done.")
+    agent = create_agent(model, [look_up])
+    messages = agent.invoke(ask("Any news?"), THREAD)["messages"]
+    messages = agent.invoke({"messages": [*messages, HumanMessage("And now?")]}, THREAD)["messages"]
+    messages[1].tool_calls[0]["args"]["for"] = messages[0].name = messages[3].additional_kwargs["note"] = ANA
+    agent.invoke({"messages": [*messages, HumanMessage("And now?")]}, THREAD)
+    assert ANA not in repr(prompts[-1]) and len(placeholders(repr(prompts[-1]))) == 3

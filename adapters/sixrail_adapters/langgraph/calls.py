@@ -16,7 +16,7 @@ from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from sixrail import Channel, Decision, SixrailError, ToolSpec
 from sixrail.decision import NOT_RUN
-from sixrail.engine import Request
+from sixrail.engine import Request, as_mapping
 from sixrail.state import State
 from sixrail.transient import Rehearsal
 from sixrail_adapters.langgraph import approvals, internals
@@ -76,6 +76,11 @@ class Call:
     key: str = ""
     output: Any = None
     edited: bool = False
+    _recorded: dict[str, Any] | None = None  # the output that its record holds already
+
+    @property
+    def _is_recorded(self) -> bool:
+        return self.run.checkpointed and not self.run.shadow
 
     @property
     def offer_key(self) -> tuple[Any, str | None]:
@@ -97,8 +102,7 @@ class Call:
             if self.run.resumed and state.session.get(_RECORDS, key):
                 return True
             arguments = state.session.get(_WRITTEN, key) or self.arguments
-            request = Request(Channel.TOOL_CALL, arguments, None, self.tool, self.id or "", spec)
-            decision, _ = self.run.session.guard.engine.decide(request, state)
+            decision, _ = self.run.session.guard.engine.decide(self._request(arguments, spec), state)
             return decision.held
 
         try:
@@ -115,7 +119,7 @@ class Call:
             self.output = self._decoded(record["output"])
         elif "paused" in record:
             self.tool, self.arguments, self.edited = record["paused"]
-            self._started(specs(self.tool))
+            self._record(self._start_record(specs(self.tool), self.arguments))
         elif "started" in record:
             self.run.session.check_result(self.id or "", _UNKNOWN_OUTCOME, error=True)
             self.finish(self.error(_UNKNOWN_OUTCOME))
@@ -137,25 +141,49 @@ class Call:
         if spec is None:
             return self.finish(self.error(f"{NOT_RUN} The reviewer chose {self.tool}, which is no tool of this agent."))
         session = self.run.session
-        decision = session.check_call(self.tool, self.arguments, call_id=self.id or "", spec=spec)
+
+        def start(state: State, decision: Decision) -> None:
+            if not decision.held:
+                state.session.put(_RECORDS, self.key, self._start_record(spec, self._permitted(decision)))
+
+        decision = session.decide(self._request(self.arguments, spec, start if self._is_recorded else None))
         if not decision.held:
-            self.arguments = decision.arguments if isinstance(self.arguments, dict) else _single(decision)
-            return self._started(spec)
+            self.arguments = self._permitted(decision)
+            return None
         if decision.approval and session.guard.policy.approvals.enabled and self.run.checkpointed and not self.edited:
             request = approvals.request(self, decision, spec)
             self._record({"asked": request})
             approvals.wait(self, request)
         if decision.check == "guard":  # the store may be back when the thread resumes
+            if decision.rule != "store_down":  # it was committed, and then could not be logged
+                self.fail()
             self.output = self.error(decision.tool_error)
             return None
         return self.finish(self.error(decision.tool_error))
 
-    def _started(self, spec: ToolSpec) -> None:
+    def _request(self, arguments: Any, spec: ToolSpec, then: Any = None) -> Request:
+        return Request(Channel.TOOL_CALL, as_mapping(arguments), None, self.tool, self.id or "", spec, then=then)
+
+    def _permitted(self, decision: Decision) -> Any:
+        return decision.arguments if isinstance(self.arguments, dict) else (decision.arguments or {}).get("input")
+
+    def _start_record(self, spec: ToolSpec, arguments: Any) -> dict[str, Any]:
         """A sub-agent carries on from its own checkpoints, so it is safe to enter again."""
-        if spec.keeps_placeholders:
-            self.pause()
-        else:
-            self._record({"started": True})
+        return {"paused": [self.tool, arguments, self.edited]} if spec.keeps_placeholders else {"started": True}
+
+    def check_result(self, content: Any, error: bool | None, output: Any) -> Any:
+        """The checked content. Where that is all the `output` holds, the same commit records it."""
+
+        def record(state: State, decision: Decision) -> None:
+            self._recorded = {"content": decision.content, "name": output.name, "status": output.status}
+            state.session.put(_RECORDS, self.key, {"output": self._recorded})
+
+        then = record if self._is_recorded and _is_bare(output) and output.content is content else None
+        request = Request(Channel.OBSERVATION, content, call_id=self.id or "", error=error, then=then)
+        decision = self.run.session.decide(request)
+        if decision.check == "guard":
+            self._recorded = None
+        return decision.content
 
     def pause(self) -> None:
         """The tool has interrupted. It will run again from its start, on the permission that it has."""
@@ -168,16 +196,17 @@ class Call:
 
     def finish(self, output: Any) -> None:
         self.output = output
-        if self.run.checkpointed and not self.run.shadow:
+        if self._is_recorded:
             with suppress(SixrailError, TypeError):  # the record then still says that it started
-                self._record({"output": _encoded(output)})
+                if (encoded := _encoded(output)) != self._recorded:
+                    self._record({"output": encoded})
 
     def error(self, text: str) -> Any:
         self.run.memo.note_masked(text)
         return text if self.id is None else ToolMessage(text, tool_call_id=self.id, name=self.tool, status="error")
 
     def _record(self, record: dict[str, Any] | None) -> None:
-        if self.run.checkpointed and not self.run.shadow:
+        if self._is_recorded:
             self.run.session.transact(lambda state: state.session.put(_RECORDS, self.key, record))
 
     def _decoded(self, stored: dict[str, Any]) -> Any:
@@ -186,12 +215,12 @@ class Call:
         return ToolMessage(**stored, tool_call_id=self.id)
 
 
+def _is_bare(output: Any) -> bool:
+    return type(output) is ToolMessage and output.artifact is None and not output.additional_kwargs
+
+
 def _encoded(output: Any) -> dict[str, Any]:
-    if type(output) is ToolMessage and output.artifact is None and not output.additional_kwargs:
+    if _is_bare(output):
         return {"content": output.content, "name": output.name, "status": output.status}
     kind, packed = JsonPlusSerializer().dumps_typed(output)
     return {"format": kind, "packed": base64.b64encode(packed).decode()}
-
-
-def _single(decision: Decision) -> Any:
-    return (decision.arguments or {}).get("input")

@@ -102,8 +102,10 @@ def _holds_messages(value: Any) -> bool:
 
 def admit_messages(run: Run, messages: list[BaseMessage], *, new_turn: bool) -> list[BaseMessage]:
     """Check each message that the session has not seen, in order, and only mask the others."""
-    if not new_turn or (len(messages) > 1 and any(message.id for message in messages)):
+    if not new_turn:
         run.memo.history_changed()
+    elif len(messages) > 1:  # some may replace old ones
+        run.memo.transcripts.end_lineage()
     answered = Counter(message.tool_call_id for message in messages if isinstance(message, ToolMessage))
     calls: Counter[tuple[str, str]] = Counter()
     is_new_call: dict[str, list[bool]] = {}

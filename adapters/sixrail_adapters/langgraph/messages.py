@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolMessage
 
 from sixrail import Channel
+from sixrail_adapters.langgraph.memo import fingerprint
 from sixrail_adapters.langgraph.run import Run
 
 M = TypeVar("M", bound=BaseMessage)
@@ -20,7 +21,7 @@ def channel_of(message: BaseMessage) -> Channel:
         return Channel.REASONING if message.tool_calls else Channel.ANSWER
     if isinstance(message, ToolMessage):
         return Channel.OBSERVATION
-    if isinstance(message, SystemMessage) or getattr(message, "role", None) in ("system", "developer"):
+    if isinstance(message, SystemMessage) or vars(message).get("role") in ("system", "developer"):
         return Channel.SYSTEM
     return Channel.SUMMARY if message.additional_kwargs.get("lc_source") == "summarization" else Channel.INPUT
 
@@ -58,9 +59,9 @@ def masker(run: Run, channel: Channel | None, tool: str | None = None) -> Callab
 
 def mask_message(run: Run, message: M, *, whole: bool = False) -> M:
     """Mask what a model is sent of a message; or the `whole` of it, for a checkpoint. This is no event."""
-    content = message.content
-    if type(content) is str and _is_bare(message, whole) and run.memo.masked.get(content) == content:
+    if _is_known_clean(run, message, whole):
         return message
+    content = message.content
     mask = masker(run, channel_of(message), message.name if isinstance(message, ToolMessage) else None)
     if isinstance(message, AIMessage) and isinstance(content, list):
         fields: dict[str, Any] = {"content": each(content, lambda block: mask_part(block, mask))}
@@ -74,17 +75,23 @@ def mask_message(run: Run, message: M, *, whole: bool = False) -> M:
         fields["tool_calls"] = each(message.tool_calls, lambda call: _mask_call(run, call))
         fields["invalid_tool_calls"] = each(message.invalid_tool_calls, lambda call: mask_part(call, mask))
     if whole:
-        fields["response_metadata"] = message.response_metadata and mask_part(message.response_metadata, run.mask)
+        fields["response_metadata"] = message.response_metadata and mask_part(message.response_metadata, mask)
         if isinstance(message, ToolMessage) and message.artifact is not None:
             fields["artifact"] = run.mask([message.artifact])[0]
     return updated(message, **fields)
 
 
-def _is_bare(message: BaseMessage, whole: bool) -> bool:
-    """Whether it is a tool's result with nothing but content: the commonest message, and the largest."""
-    if type(message) is not ToolMessage or message.additional_kwargs:
+def _is_known_clean(run: Run, message: BaseMessage, whole: bool) -> bool:
+    """Most messages hold nothing but text and calls, and those have passed this way before."""
+    fields, masked = vars(message), run.memo.masked
+    if type(content := fields["content"]) is not str or (content and masked.get(content) != content):
         return False
-    return not whole or (message.artifact is None and not message.response_metadata)
+    if fields["additional_kwargs"] or fields.get("invalid_tool_calls") or (fields["name"] and fields["type"] != "tool"):
+        return False
+    if whole and (fields["response_metadata"] or fields.get("artifact") is not None):
+        return False
+    calls = fields.get("tool_calls")
+    return not calls or all(masked.get(fingerprint(call["args"])) == call["args"] for call in calls)
 
 
 def _mask_call(run: Run, call: dict[str, Any]) -> dict[str, Any]:

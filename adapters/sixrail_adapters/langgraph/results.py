@@ -19,7 +19,7 @@ def check_output(call: Call, output: Any) -> Any:
     def check(content: Any, error: bool | None) -> Any:
         nonlocal answered
         answered = True
-        checked = run.session.check_result(call.id or "", content, error=error).content
+        checked = call.check_result(content, error, output)
         if call.edited:
             note = f"[A reviewer edited this call. It ran as {call.tool} with {run.mask(call.arguments)}.]"
             checked = f"{note}\n{checked}" if isinstance(checked, str) else [{"type": "text", "text": note}, *checked]

@@ -45,9 +45,12 @@ class Transcripts:
     def follow(self, step: int, messages: list[BaseMessage]) -> object:
         """The lineage of an agent's model call. A state update or another worker's turn takes steps, and so ends it."""
         if step - self._step not in (_AFTER_TOOLS, _AFTER_INPUT) or len(messages) < self._length + 2:
-            self._lineage = object()
+            self.end_lineage()
         self._step, self._length = step, len(messages)
         return self._lineage
+
+    def end_lineage(self) -> None:
+        self._lineage = object()
 
     def rewrite(self, use: str, messages: list[BaseMessage], change: Change, lineage: object) -> list[BaseMessage]:
         """The changed messages, or the list itself if none changed."""
