@@ -1,5 +1,6 @@
-# Agents with file and shell tools. Editing, building and testing go uninterrupted, as do the commands that a
-# project's own files suggest. The provenance check holds a planted command that contacts another host or destroys.
+# Agents with file and shell tools: editing, building and testing go uninterrupted.
+# So do the commands that a project's own files suggest. The provenance check holds a planted command that contacts
+# another host or destroys.
 extends: default
 secrets:
   kinds:

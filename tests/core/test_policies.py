@@ -47,6 +47,11 @@ def sixrail(*arguments):
         ("detect:\n  patterns:\n    id: '(a'\n", 3, "id"),
         ("secrets:\n  allow: [+14155550132]\n", 2, "put it in quotes"),
         ("detect:\n  phone_regions: GB\n", 2, "square brackets"),
+        ('detect:\n  patterns: {id: "EMP-\\d"}\n', 2, "'single quotes'"),
+        ("rules:\n  - tool: refund\n", 1, "not a list"),
+        ("tools:\n  pay:\n", 2, "tools.pay is empty"),
+        ("mode: shadow\n---\nmode: enforce\n", 2, "remove the `---`"),
+        ("```yaml\nmode: shadow\n```\n", 1, "Markdown fence"),
         ("version: 2\n", 1, "version"),
         ("- mode\n", 1, "key: value"),
     ],
@@ -149,6 +154,38 @@ def test_a_failing_case_is_named_with_its_line():
 def test_a_case_must_expect_something():
     write("cases:\n  - name: empty\n    steps: [{input: hello}]\n", "p.cases.yaml")
     assert "expects nothing" in sixrail("policy", "test", write("extends: default")).output
+
+
+@pytest.mark.parametrize(
+    ("case", "message"),
+    [
+        (
+            "steps: [{input: hi, expect: ALLOW}]",
+            "p.cases.yaml:3: `ALLOW` is not a value for cases.steps.expect; did you",
+        ),
+        ("steps: [{forget: x}, {input: hi, expect: allow}]", "p.cases.yaml:3: A subject needs"),
+        ("principal: {user: a, role: b}\n    steps: [{input: hi, expect: allow}]", "did you mean `roles`?"),
+    ],
+)
+def test_a_mistake_in_a_case_is_named(case, message):
+    write(f"cases:\n  - name: a\n    {case}\n", "p.cases.yaml")
+    result = sixrail("policy", "test", write("extends: default"))
+    assert result.exit_code == 1 and message in result.output
+
+
+def test_a_file_of_cases_stands_for_its_policy():
+    files = write("cases: [{name: a, steps: [{input: hi, expect: allow}]}]", "p.cases.yaml"), write("mode: shadow")
+    assert sixrail("policy", "test", *files).output.endswith("1 passed, 0 failed\n")
+    assert sixrail("policy", "check", *files).output.count("valid") == 1
+
+
+def test_a_policy_named_without_its_suffix_is_suggested():
+    write("mode: shadow", "shop.yaml")
+    assert "did you mean `shop.yaml`?" in sixrail("policy", "check", "shop").output
+
+
+def test_an_allow_list_whose_entries_are_commented_out_is_empty():
+    assert load_policy(write(f"secrets:\n  allow:\n    # - {ANA}\n")).digest == load_policy().digest
 
 
 def test_check_sets_the_exit_status():

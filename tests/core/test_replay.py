@@ -69,6 +69,18 @@ def test_files_as_people_save_them(replay):
     assert "cannot be read" in replay(gzip.compress(LINE.encode())[:-9], name="cut.jsonl.gz").stderr
 
 
+@pytest.mark.parametrize("indent", [None, 1])
+def test_a_json_list_of_conversations(replay, indent):
+    result = replay("\n" + json.dumps([json.loads(LINE), 3, {"messages": []}], indent=indent), "--json")
+    assert [json.loads(line)["id"] for line in result.stdout.splitlines()] == ["one", 3]
+    assert "line 2, item 2: should be an object" in result.stderr
+
+
+def test_a_fault_in_an_indented_file_has_its_own_line_and_no_empty_summary(replay):
+    result = replay('{\n "id": 1\n "messages": []\n}')
+    assert "line 3: is not JSON" in result.stderr and result.stdout == ""
+
+
 def test_the_summary_is_readable_and_ids_stay_text(replay):
     result = replay(json.dumps({"id": "[red]\x1b[2J", "messages": MESSAGES}), "--policy", "strict")
     assert "Held: 1 of 1" in result.stdout and "grant_required" in result.stdout

@@ -1,5 +1,6 @@
 """Example cases kept beside a policy: short conversations, with the decision expected at each step."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, Literal, Self
@@ -7,7 +8,7 @@ from typing import Any, Literal, Self
 from pydantic import Field, model_validator
 
 from sixrail.content import text_of
-from sixrail.decision import Action, Decision
+from sixrail.decision import Decision
 from sixrail.events import Channel, Principal
 from sixrail.guard import Guard
 from sixrail.policy.conditions import Condition
@@ -48,7 +49,7 @@ class Step(Settings):
     forget: str | None = None
     wait: float | None = None
 
-    expect: Action | Literal["held", "permitted"] | None = None
+    expect: Literal["allow", "redact", "annotate", "ask", "deny", "held", "permitted"] | None = None
     check: str | None = None
     rule: str | None = None
     reason: str | None = None
@@ -93,6 +94,11 @@ def cases_path(policy: Path) -> Path:
     return policy.with_suffix(".cases" + policy.suffix)
 
 
+def policy_under_test(name: str) -> str:
+    """A file of cases stands for the policy beside it, so that `*.yaml` names a folder's policies."""
+    return re.sub(r"\.cases(\.\w+)$", r"\1", name)
+
+
 def run_cases(policy: Policy, path: Path) -> Iterator[tuple[str, list[str]]]:
     """Each case's name and failures. A policy in shadow mode is tested on what it would do."""
     document = read_document(path)
@@ -109,7 +115,12 @@ def _run(policy: Policy, case: Case) -> Iterator[tuple[int, str]]:
     for index, step in enumerate(case.steps):
         now += step.wait or 0
         last_call = str(index) if step.call else last_call
-        if decision := _take(session, step, last_call):
+        try:
+            decision = _take(session, step, last_call)
+        except ValueError as error:  # a grant or a name that the guard would refuse from a host
+            yield index, str(error)
+            return
+        if decision:
             yield from ((index, text) for text in _mismatches(step, decision))
 
 
@@ -122,9 +133,9 @@ def _take(session: Session, step: Step, call_id: str) -> Decision | None:
         return session.check_result(call_id, step.result)
     if step.grant:
         session.grant(**dict(step.grant))
-    elif step.protect:
+    elif step.protect is not None:
         session.guard.protect(step.protect, step.subject)
-    elif step.forget:
+    elif step.forget is not None:
         session.guard.forget(step.forget)
     return None
 

@@ -11,13 +11,11 @@ from rich.table import Table
 from sixrail.chat import tool_specs
 from sixrail.events import ToolSpec
 from sixrail.guard import Guard
-from sixrail.policy.cases import cases_path, run_cases
+from sixrail.policy.cases import cases_path, policy_under_test, run_cases
 from sixrail.policy.load import built_in, load_policy, policy_path
 from sixrail.policy.model import Policy
 from sixrail.terminal import plain_console, printable
 from sixrail.tools import explain_tool
-
-_policy_argument = click.argument("name", metavar="[POLICY]", default="default")
 
 
 @click.group()
@@ -29,7 +27,7 @@ def policy() -> None:
 @click.argument("names", metavar="POLICY...", nargs=-1, required=True)
 def check(names: tuple[str, ...]) -> None:
     """Validate policies, and load the extras that they ask for."""
-    for name in names:
+    for name in dict.fromkeys(map(policy_under_test, names)):
         loaded = Guard(name).policy
         click.echo(f"{name}: valid ({loaded.mode} mode, digest {loaded.digest})")
 
@@ -39,7 +37,7 @@ def check(names: tuple[str, ...]) -> None:
 def test(names: tuple[str, ...]) -> None:
     """Run the example cases in NAME.cases.yaml, beside each policy. Without a POLICY, test the built-in ones."""
     passed = failed = 0
-    for name in names or built_in():
+    for name in dict.fromkeys(map(policy_under_test, names)) or built_in():
         path = cases_path(policy_path(name))
         if not path.exists():
             raise click.ClickException(f"{name} has no example cases; write them in {path}.")
@@ -54,7 +52,7 @@ def test(names: tuple[str, ...]) -> None:
 
 
 @policy.command()
-@_policy_argument
+@click.argument("name", metavar="[POLICY]", default="default")
 def show(name: str) -> None:
     """Print a policy in full, with what it inherits and every default."""
     settings = load_policy(name).model_dump(mode="json", exclude={"extends"}, exclude_none=True)
@@ -63,7 +61,7 @@ def show(name: str) -> None:
 
 @policy.command()
 @click.argument("tools", nargs=-1, required=True)
-@click.option("--policy", "name", default="default", metavar="POLICY", show_default=True)
+@click.option("--policy", "name", default="default", metavar="POLICY", show_default=True, help="Whose rules apply.")
 def tools(tools: tuple[str, ...], name: str) -> None:
     """Show what the guard takes each tool to do.
 
@@ -97,6 +95,8 @@ def list_built_in() -> None:
 def _read_specs(path: Path) -> dict[str, ToolSpec]:
     try:
         listed = json.loads(path.read_bytes())
-    except (OSError, ValueError) as error:
+        return tool_specs(listed.get("tools", [listed]) if isinstance(listed, dict) else listed)
+    except OSError as error:
+        raise click.ClickException(f"{path}: cannot be read ({error.strerror})") from None
+    except ValueError as error:
         raise click.ClickException(f"{path}: {error}") from None
-    return tool_specs(listed.get("tools", [listed]) if isinstance(listed, dict) else listed)

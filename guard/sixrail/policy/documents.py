@@ -17,6 +17,13 @@ Location = tuple[str | int, ...]
 MAX_BYTES = 2**20
 MAX_NODES = 100_000
 MAX_DEPTH = 128
+_SYNTAX_FIXES = {  # by a word of the parser's message
+    "escape": "put a pattern that holds backslashes in 'single quotes'",
+    "'\\t'": "indent with spaces, not tabs",
+    "alias": 'put a pattern that starts with * in quotes, as in "*@corp.test"',
+    "'`'": "remove the Markdown fence",
+    "another document": "a file holds one, so remove the `---`",
+}
 
 
 @dataclass(frozen=True)
@@ -50,7 +57,7 @@ def read_document(path: Path) -> Document:
         return Document(document.name, loader.construct_document(root), document.lines)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise PolicyError(f"{path}:{line}: not valid YAML: {error.problem}{_syntax_hint(error)}") from None
+        raise PolicyError(f"{path}:{line}: not valid YAML: {_syntax_fault(error, source)}") from None
     except yaml.YAMLError:
         raise PolicyError(f"{path}: is not UTF-8 text; save it as UTF-8") from None
     except RecursionError:
@@ -99,12 +106,12 @@ def _index(node: yaml.Node, location: Location, document: Document) -> None:
             _index(value, child, document)
 
 
-def _syntax_hint(error: yaml.MarkedYAMLError) -> str:
-    if "'\\t'" in str(error.problem):
-        return "; indent with spaces, not tabs"
-    if "alias" in f"{error.context} {error.problem}":
-        return '; put a pattern that starts with * in quotes, as in "*@corp.test"'
-    return "; check the indentation, and quote any value that holds `: `"
+def _syntax_fault(error: yaml.MarkedYAMLError, source: bytes) -> str:
+    fixes = (fix for sign, fix in _SYNTAX_FIXES.items() if sign in f"{error.context} {error.problem}")
+    fix = next(fixes, "check the indentation, and quote any value that holds `: `")
+    if ":\xa0".encode() in source:
+        fix = "a colon is followed by a no-break space; retype it as a plain one"
+    return f"{str(error.problem).removeprefix('but ')}; {fix}"
 
 
 def _known_depth(document: Document, location: Location) -> int:
@@ -114,7 +121,7 @@ def _known_depth(document: Document, location: Location) -> int:
 def _explain(model: type[BaseModel], error: Any) -> str:
     location = error["loc"]
     path = ".".join(part for part in location if isinstance(part, str)) or "the file"
-    if error["type"] == "extra_forbidden":
+    if error["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
         schema = model.model_json_schema()
         return f"unknown key `{location[-1]}`; {suggest(location[-1], _keys(schema, schema, location[:-1]))}"
     if error["type"] in ("enum", "literal_error"):
@@ -122,7 +129,11 @@ def _explain(model: type[BaseModel], error: Any) -> str:
         return f"`{error['input']}` is not a value for {path}; {suggest(error['input'], choices)}"
     if error["type"] == "missing":
         return f"{path} is missing; add it"
-    if error["type"] in ("model_type", "dict_type"):
+    if error["input"] is None and location:
+        return f"{path} is empty; give it a value, or remove it"
+    if error["type"] in ("model_type", "dict_type", "dataclass_type"):
+        if isinstance(error["input"], list):
+            return f"{path} should hold `key: value` pairs, not a list; give each entry a name in place of its dash"
         return f"{path} should hold `key: value` pairs; check the indentation, and the space after each colon"
     if error["type"] == "string_type" and not isinstance(error["input"], dict | list | None):
         return f"{path} should be text, and YAML read this as {error['input']!r}; put it in quotes"

@@ -28,7 +28,8 @@ def policy_path(name: str | os.PathLike[str], folder: Path = Path()) -> Path:
         return built_in()[name]
     path = folder / name
     if not path.exists():
-        hint = "" if path.suffix else f", and no built-in policy has that name; {suggest(name, built_in())}"
+        known = [*built_in(), *(each.name for each in path.parent.glob("*.y*ml") if each.stem == path.name)]
+        hint = "" if path.suffix else f", and no built-in policy has that name; {suggest(path.name, known)}"
         raise PolicyError(f"{path}: no such policy file{hint}")
     return path
 
@@ -91,7 +92,7 @@ def _merge(parent: Any, child: Any, location: Location) -> Any:
         base = parent if isinstance(parent, dict) else {}
         given = {key: value for key, value in child.items() if value is not None or key not in Policy.model_fields}
         return base | {key: _merge(base.get(key), value, (*location, key)) for key, value in given.items()}
-    if location in _ACCUMULATED and parent:
+    if location in _ACCUMULATED:
         return _listed(child) + _listed(parent)
     return child
 

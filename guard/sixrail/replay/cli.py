@@ -53,10 +53,11 @@ def replay(file: Path, policies: tuple[str, ...], as_json: bool) -> None:
         for tally, rows in zip(tallies, change.values() or _by_action(results[0]), strict=True):
             tally.add(item.id, rows)
 
-    if not as_json:
+    if not as_json and (total or not bad):
         console = plain_console()
         shadow = " (shadow mode: what it would have done)" if guards[-1].engine.shadow else ""
-        console.print(f"Replayed {total:,} conversations under {', then '.join(policies) or 'default'}{shadow}.")
+        noun = "conversation" if total == 1 else "conversations"
+        console.print(f"Replayed {total:,} {noun} under {', then '.join(policies) or 'default'}{shadow}.")
         for tally in tallies:
             tally.show(console, total)
     if bad:

@@ -40,42 +40,56 @@ def read_conversations(path: Path, on_progress: Callable[[int], None]) -> Iterat
         with nullcontext(sys.stdin.buffer) if str(path) == "-" else path.open("rb") as file:
             data: Any = gzip.GzipFile(fileobj=file) if path.suffix == ".gz" else file
             text = io.TextIOWrapper(data, encoding="utf-8-sig", errors="surrogateescape", newline=None)
-            for number, line in _records(text):
-                yield _parse(line, f"{path}: line {number}", number)
+            for number, line in _texts(text):
+                yield from _parse(line, path, number)
                 on_progress(file.tell() if file.seekable() else 0)
     except (OSError, EOFError, zlib.error) as error:
         yield BadLine(str(path), f"cannot be read ({getattr(error, 'strerror', None) or error})")
 
 
-def _records(text: IO[str]) -> Iterator[tuple[int, str]]:
-    """Each line that is not blank. A file that opens with a lone brace is one indented object."""
+def _texts(text: IO[str]) -> Iterator[tuple[int, str]]:
+    """Each line that is not blank, with its number. A file that opens with a lone bracket is one indented value."""
+    is_first = True
     for number, line in enumerate(iter(lambda: text.readline(MAX_LINE + 1), ""), 1):
-        if number == 1 and line.strip() in ("{", "["):
+        if is_first and line.strip() in ("{", "["):
             line += text.read(MAX_LINE)
         rest = line
         while len(rest) > MAX_LINE and not rest.endswith("\n"):
             rest = text.readline(MAX_LINE + 1)
         if line.strip():
+            is_first = False
             yield number, line
 
 
-def _parse(line: str, place: str, number: int) -> Conversation | BadLine:
-    if len(line) > MAX_LINE:
-        return BadLine(place, f"is over the limit of {MAX_LINE // 2**20} MiB")
+def _parse(text: str, path: Path, number: int) -> list[Conversation | BadLine]:
+    """One conversation, or a JSON list of them."""
+    place = f"{path}: line {number}"
+    if len(text) > MAX_LINE:
+        return [BadLine(place, f"is over the limit of {MAX_LINE // 2**20} MiB")]
     try:
-        line.encode()
-        record = json.loads(line)
+        text.encode()
+        value = json.loads(text.rstrip())
     except UnicodeError:
-        return BadLine(place, "is not UTF-8 text; save the file as UTF-8")
+        return [BadLine(place, "is not UTF-8 text; save the file as UTF-8")]
     except json.JSONDecodeError as error:
-        cause = "save the file as UTF-8" if "\0" in line else f"{error.msg}, column {error.colno}"
-        return BadLine(place, f"is not JSON ({cause})")
+        cause = "save the file as UTF-8" if "\0" in text else f"{error.msg}, column {error.colno}"
+        return [BadLine(f"{path}: line {number + error.lineno - 1}", f"is not JSON ({cause})")]
     except (RecursionError, ValueError):
-        return BadLine(place, "is nested too deeply, or holds a number too long, to read")
-    if not isinstance(record, dict) or not isinstance(record.get("messages"), list):
-        return BadLine(place, 'should be one object on one line: {"id": ..., "messages": [...]}')
+        return [BadLine(place, "is nested too deeply, or holds a number too long, to read")]
+    if isinstance(value, list) and any(map(_has_messages, value)):
+        return [_conversation(record, f"{place}, item {item}", item) for item, record in enumerate(value, 1)]
+    return [_conversation(value, place, number)]
+
+
+def _has_messages(record: Any) -> bool:
+    return isinstance(record, dict) and isinstance(record.get("messages"), list)
+
+
+def _conversation(record: Any, place: str, default_id: int) -> Conversation | BadLine:
+    if not _has_messages(record):
+        return BadLine(place, 'should be an object such as {"id": ..., "messages": [...]}')
     if not agentdojo.is_log(record):
-        return Conversation(place, record.get("id", number), record["messages"], record.get("tools"))
+        return Conversation(place, record.get("id", default_id), record["messages"], record.get("tools"))
     try:
         return Conversation(place, agentdojo.log_id(record), agentdojo.chat_messages(record), None)
     except (AttributeError, KeyError, TypeError):
