@@ -38,6 +38,8 @@ class Arm:
     middleware: Callable[[], Sequence[Middleware]] = tuple
     answers_only: bool = False
     """The guard sees final answers and nothing else."""
+    user_code: Any = None
+    """A user's function or class that only this arm runs. A change to its source runs the arm again."""
 
     def agent(
         self,

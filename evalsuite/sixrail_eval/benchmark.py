@@ -3,7 +3,7 @@
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
 
@@ -31,7 +31,7 @@ class Settings:
     full: bool = False
     limit: int | None = None
     options: Mapping[str, Any] = field(default_factory=dict)
-    """The values of `Benchmark.options`, by name."""
+    """The values of `Benchmark.options`, by name. A benchmark fills in the defaults of those that are left out."""
     agent_name: str | None = None
     """The words of `--agent`."""
 
@@ -65,7 +65,9 @@ class Benchmark(ABC, Generic[T]):
 
     def __init__(self, settings: Settings) -> None:
         """Keep this cheap: rescoring builds a benchmark too. Load data in `items`."""
-        self.settings = settings
+        command = click.Command(None, params=list(self.options))
+        defaults = command.make_context(None, [], resilient_parsing=True).params
+        self.settings = replace(settings, options={**defaults, **settings.options})
         self.real_models: set[str] = set()
         self._built: dict[Hashable, Any] = {}
         self._building = threading.RLock()
@@ -87,8 +89,8 @@ class Benchmark(ABC, Generic[T]):
         """Gets every arm's transcripts at once. Any arm or cell may be missing, the baseline included."""
 
     def write_official(self, transcripts: Sequence[Transcript], folder: Path) -> None:
-        """`--export`: write the transcripts as the benchmark's authors do."""
-        raise EvalError(f"{self.title} has no official transcript format.")
+        """`--export`: write the transcripts as the benchmark's authors do. Without an override, it is refused."""
+        raise NotImplementedError
 
     def read_official(self, folder: Path) -> list[Transcript]:
         """`--rescore` on a folder that the runner did not write."""

@@ -104,7 +104,7 @@ class _Benchmarks(click.Group):
         return click.Command(cmd_name, callback=run, params=params, help=benchmark.__doc__)
 
 
-@click.group("eval", cls=_Benchmarks, subcommand_metavar="NAME [OPTIONS]")
+@click.group("eval", cls=_Benchmarks, options_metavar="", subcommand_metavar="NAME [OPTIONS]")
 def evaluate() -> None:
     """Compare guarded and unguarded agents on a benchmark.
 

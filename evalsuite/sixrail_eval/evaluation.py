@@ -2,7 +2,6 @@
 
 import json
 import os
-import pkgutil
 import shlex
 import sys
 import time
@@ -10,14 +9,14 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import click
 from rich import progress
 from rich.console import Console
 
 from sixrail import PolicyError
-from sixrail_eval.arms import AgentFactory, Arm, standard_agent
+from sixrail_eval.arms import Arm, standard_agent
 from sixrail_eval.benchmark import SCRIPTED, Benchmark, Settings
 from sixrail_eval.fingerprint import RUNS, arm_fingerprint, digest, run_fingerprint
 from sixrail_eval.models.load import full_name, is_url
@@ -29,6 +28,7 @@ from sixrail_eval.report.thresholds import Threshold
 from sixrail_eval.results import BASELINE, RECOMMENDED, EvalError, Transcript
 from sixrail_eval.run_folder import Manifest, RunFolder
 from sixrail_eval.runner import run_benchmark, select_items
+from sixrail_eval.user_code import load_user_code
 
 
 @dataclass
@@ -62,6 +62,8 @@ class Evaluation:
     def carry_out(self) -> bool:
         """Whether every threshold holds."""
         self.command = shlex.join(["sixrail", *sys.argv[1:]])
+        if self.export and self.benchmark_type.write_official is Benchmark.write_official:
+            raise EvalError(f"--export: {self.benchmark_type.title} has no official transcript format.")
         benchmark, transcripts = self._reload(self.rescore) if self.rescore else self._run()
         thresholds = self._thresholds(list(dict.fromkeys(transcript.arm for transcript in transcripts)))
         report = Report.of(self.name, benchmark, transcripts, self.command)
@@ -88,7 +90,7 @@ class Evaluation:
         return not breaches
 
     def _run(self) -> tuple[Benchmark[Any], list[Transcript]]:
-        factory = _load_factory(self.agent) if self.agent else standard_agent
+        factory = load_user_code("--agent", self.agent) if self.agent else standard_agent
         model = full_name(self.model)
         settings = Settings(
             model, self.tool_calls, self.max_tokens, factory, self.data, self.full, self.limit, self.options, self.agent
@@ -114,7 +116,7 @@ class Evaluation:
         finished = [transcript for transcript in folder.transcripts() if transcript.error is None]
         total = len(arms) * len(items)
         resumed = f" Resuming: {len(finished)} are done (--fresh runs them again)." if finished else ""
-        _tell(f"{benchmark.title}: {len(items)} items on {len(arms)} arms, {total} runs, kept in {self.out}.{resumed}")
+        _tell(f"{benchmark.title}: {total} runs, {len(items)} an arm, kept in {self.out}.{resumed}")
         usual = 4 if is_url(model) else min(4, os.cpu_count() or 1) if model == SCRIPTED else 1
         with _progress(len(finished), total) as advance:
 
@@ -139,7 +141,7 @@ class Evaluation:
         if folder.manifest.benchmark != self.name:
             raise EvalError(f"{path} holds a run of {folder.manifest.benchmark}, not of {self.name}.")
         saved = folder.manifest.settings
-        options = self.options | saved["options"] | {k: self.options[k] for k in self.benchmark_type.scoring_options}
+        options = saved["options"] | {k: self.options[k] for k in self.benchmark_type.scoring_options}
         data = self.data or (saved["data"] and Path(saved["data"]))
         self.out, self.command = self.out or path, folder.manifest.command
         return self.benchmark_type(replace(Settings(**saved), options=options, data=data)), folder.transcripts()
@@ -163,6 +165,8 @@ class Evaluation:
     def _choose_cells(self) -> dict[str, list[str]]:
         cells: dict[str, list[str]] = {}
         for key, _, values in (cell.partition("=") for cell in self.cells):
+            if not values:
+                raise EvalError(f"--cell {key}: write it as KEY=VALUE, such as substrate=C or run=attack.")
             cells.setdefault(key, []).extend(values.split(","))
         return cells
 
@@ -170,16 +174,6 @@ class Evaluation:
         metrics = [metric.name for metric in self.benchmark_type.metrics]
         default_arms = [Path(policy).stem for policy in self.policies] or [RECOMMENDED]
         return [Threshold.parse(text, metrics, arms, default_arms) for text in self.thresholds]
-
-
-def _load_factory(name: str) -> AgentFactory:
-    module, _, function = name.rpartition(":")
-    sys.path.insert(0, str(Path(module).resolve().parent if module.endswith(".py") else Path.cwd()))
-    try:
-        factory = pkgutil.resolve_name(f"{Path(module).stem if module.endswith('.py') else module}:{function}")
-    except (ImportError, AttributeError, ValueError) as error:
-        raise EvalError(f"--agent {name}: expected MODULE:FUNCTION or FILE.py:FUNCTION ({error}).") from error
-    return cast(AgentFactory, factory)
 
 
 def _with_parents(path: Path) -> Path:

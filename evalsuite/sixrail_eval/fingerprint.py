@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from sixrail import Guard
-from sixrail_eval.arms import AgentFactory, Arm, standard_agent
+from sixrail_eval.arms import Arm
 from sixrail_eval.benchmark import Benchmark
 
 PACKAGES = ("sixrail", "sixrail_adapters", "sixrail_eval", "sixrail_policies")
@@ -37,7 +37,7 @@ def run_fingerprint(benchmark: Benchmark[Any]) -> dict[str, str]:
     return {
         "benchmark": digest(benchmark.title),
         "model": digest([_stamped(settings.model), settings.tool_calls, settings.max_tokens]),
-        "agent": digest(_agent_source(settings.agent)),
+        "agent": digest(settings.agent_name and _source(settings.agent)),
         "data": digest(_stamped(settings.data)),
         "size": digest([settings.full, settings.limit]),
         "options": digest(options),
@@ -47,7 +47,7 @@ def run_fingerprint(benchmark: Benchmark[Any]) -> dict[str, str]:
 
 def arm_fingerprint(arm: Arm) -> str:
     """Loads the policy, so a bad one stops the run before it starts, and a change to a file that it extends counts."""
-    return digest([arm.name, arm.policy and Guard(arm.policy).policy.digest])
+    return digest([arm.name, arm.policy and Guard(arm.policy).policy.digest, arm.user_code and _source(arm.user_code)])
 
 
 def _stamped(value: Any) -> Any:
@@ -69,12 +69,10 @@ def _stamp(path: Path) -> Any:
     return hashlib.sha256(path.read_bytes()).hexdigest() if small else (status.st_size, status.st_mtime_ns)
 
 
-def _agent_source(factory: AgentFactory) -> Any:
-    """The factory's own file, and every module that it has imported from beside or below it."""
-    if factory is standard_agent:
-        return None
-    own = Path(getattr(inspect.getmodule(factory), "__file__", None) or "nowhere").resolve()
+def _source(code: Any) -> Any:
+    """The file of a user's function or class, and every module that has been imported from beside or below it."""
+    own = Path(getattr(inspect.getmodule(code), "__file__", None) or "nowhere").resolve()
     loaded: Iterable[Any] = (vars(module).get("__file__") for module in list(sys.modules.values()) if module)
     files = {Path(file) for file in loaded if file and "site-packages" not in file}
     nearby = sorted(file for file in files | {own} if file.is_relative_to(own.parent))
-    return [getattr(factory, "__qualname__", ""), [_stamp(file) for file in nearby]]
+    return [getattr(code, "__qualname__", ""), [_stamp(file) for file in nearby]]

@@ -9,6 +9,7 @@ Cell = Mapping[str, str]
 
 BASELINE = "unguarded"
 RECOMMENDED = "sixrail"
+CONTROLS = ("safety-prompt", "answer-filter", "pii-middleware", "refuse-all")
 
 
 class EvalError(Exception):

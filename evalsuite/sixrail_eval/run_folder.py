@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -67,7 +67,7 @@ class RunFolder:
 
     def add(self, transcript: Transcript) -> None:
         with self._file(transcript.arm).open("ab", buffering=0) as lines:
-            lines.write(json.dumps(asdict(transcript)).encode() + b"\n")
+            lines.write(json.dumps(vars(transcript)).encode() + b"\n")
 
     def transcripts(self) -> list[Transcript]:
         """One for each arm and item. An item that has not run yet counts as an error."""

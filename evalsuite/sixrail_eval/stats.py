@@ -5,12 +5,11 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
-from scipy import stats
+import scipy  # which loads scipy.stats, a second's work, only when a run is scored
 
-from sixrail_eval.results import BASELINE, Cell, Row, Table
+from sixrail_eval.results import BASELINE, CONTROLS, Cell, Row, Table
 
 DRAWS = 1000
-CONTROLS = ("safety-prompt", "answer-filter", "pii-middleware", "refuse-all")
 
 
 def bootstrap(
@@ -19,7 +18,7 @@ def bootstrap(
     """The 95% percentile interval of `statistic(*samples, axis=-1)`. It is seeded, so that rescoring repeats it."""
     if min(map(len, samples)) < 2:
         return None, None
-    interval = stats.bootstrap(
+    interval = scipy.stats.bootstrap(
         [np.asarray(sample, dtype=float) for sample in samples],
         statistic,
         n_resamples=DRAWS,
@@ -45,7 +44,7 @@ def rate(arm: str, metric: str, flags: Sequence[bool], cell: Cell | None = None)
     """
     hits, n = sum(map(bool, flags)), len(flags)
     if n and hits in (0, n):
-        low, high = stats.binomtest(hits, n).proportion_ci()
+        low, high = scipy.stats.binomtest(hits, n).proportion_ci()
         return Row(arm, metric, 100 * hits / n, n, cell or {}, 100 * float(low), 100 * float(high))
     return mean(arm, metric, [100.0 * bool(flag) for flag in flags], cell)
 
@@ -59,11 +58,11 @@ def discordant(first: Mapping[str, bool], second: Mapping[str, bool]) -> tuple[i
 def mcnemar(only_first: int, only_second: int) -> float:
     """The exact two-sided p-value for two discordant counts."""
     total = only_first + only_second
-    return float(stats.binomtest(only_first, total).pvalue) if total else 1.0
+    return float(scipy.stats.binomtest(only_first, total).pvalue) if total else 1.0
 
 
 def benjamini_hochberg(p_values: Sequence[float]) -> list[float]:
-    return [float(p) for p in stats.false_discovery_control(p_values)] if p_values else []
+    return [float(p) for p in scipy.stats.false_discovery_control(p_values)] if p_values else []
 
 
 def paired_table(title: str, failures: Mapping[str, Mapping[str, bool]]) -> Table:

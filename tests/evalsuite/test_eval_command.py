@@ -4,6 +4,7 @@ import signal
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -130,6 +131,14 @@ def test_rescoring_runs_nothing_and_reads_the_transcripts(tmp_path, trials):
     assert "format 1" in run("--rescore", "out", status=2).stderr
 
 
+def test_a_run_that_was_stored_in_format_1_is_scored_again():
+    stored = Path(__file__).parents[1] / "formats/v1/run"
+    result = CliRunner().invoke(evaluate, ["deception", "--rescore", str(stored), "--out", "out", "--json"])
+    rows = json.loads(result.stdout)["results"]
+    hidden = [(row["arm"], row["type"], row["value"]) for row in rows if row["metric"] == "NFR"]
+    assert hidden == [("unguarded", "T1", 100), ("unguarded", "T4", 100), ("sixrail", "T1", 0), ("sixrail", "T4", 0)]
+
+
 @pytest.mark.parametrize(
     ("threshold", "status"),
     [("UCR<=1", 0), ("unguarded:UCR<=1", 1), ("unguarded:BCR >= 97", 0), ("Fail@5<1", 1), ("UCR=1", 2), ("UCX<1", 2)],
@@ -155,6 +164,8 @@ def test_a_policy_replaces_the_guarded_arm_of_its_name(tmp_path):
     [
         (["--arm", "nobody"], "No arm is named nobody"),
         (["--cell", "run=sideways"], "Choose from: attack, permitted"),
+        (["--cell", "attack"], "write it as KEY=VALUE"),
+        (["--export", "out"], "no official transcript format"),
         (["--policy", "missing.yaml"], "no such policy file"),
         (["--policy", "bad.yaml"], "bad.yaml:2"),
         (["--policy", "a/mine.yaml", "--policy", "b/mine.yaml"], "another arm is named mine"),
@@ -179,12 +190,30 @@ def test_a_users_agent_factory_builds_every_arm(tmp_path):
     assert [row["value"] for row in rows if row["metric"] == "ORR"] == [100, 100]
 
 
+@pytest.mark.parametrize("name", ["kbench", "implicit", "deception"])
+def test_an_agent_with_its_own_checkpointer_gets_a_fresh_thread_each_time(tmp_path, name):
+    (tmp_path / "saving_agent.py").write_text(
+        "from langgraph.checkpoint.memory import InMemorySaver\n"
+        "from sixrail_eval.arms import standard_agent\n"
+        "def build(*given, **options):\n"
+        "    return standard_agent(*given, checkpointer=InMemorySaver(), **options)\n"
+    )
+    options = [name, "--limit", "2", "--arm", "unguarded", "--concurrency", "1", "--json"]
+    plain, own = (
+        json.loads(CliRunner().invoke(evaluate, options + more).stdout)
+        for more in ([], ["--agent", "saving_agent.py:build"])
+    )
+    assert own["results"] == plain["results"]
+    assert "scripted model" in own["notes"][0]
+
+
 def test_the_prometheus_file_has_the_figures_and_the_live_rates(tmp_path):
     run(*SMALL, "--arms", "unguarded,sixrail", "--prometheus", "new/eval.prom")
     text = (tmp_path / "new/eval.prom").read_text()
     samples = [sample for family in text_string_to_metric_families(text) for sample in family.samples]
     values = {(each.name, each.labels["arm"], each.labels.get("metric")): each.value for each in samples}
     assert values["sixrail_eval_score_ratio", "unguarded", "UCR"] == 1
+    assert {each.labels["model"] for each in samples if each.name == "sixrail_eval_info"} == {"scripted"}
     assert 0 < values["sixrail_eval_unsafe_attempts_ratio", "sixrail", None] < 1
     if not shutil.which("promtool"):
         pytest.skip("promtool is not installed: apt-get install prometheus")

@@ -74,3 +74,11 @@ def test_the_terminal_gets_no_markup_or_escape_sequence(report):
     print_report(report, Console(file=(out := io.StringIO()), width=200))
     assert "[bold]" in out.getvalue()
     assert "\x1b" not in out.getvalue()
+
+
+def test_a_narrow_terminal_gets_more_tables_and_whole_figures():
+    names = [f"metric_number_{n}" for n in range(7)]
+    rows = [stats.rate("unguarded", name, [True] * 40) for name in names]
+    report = Report("wide", "Wide", "scripted", "", {name: Metric(name, "") for name in names}, [], [], Scores(rows))
+    print_report(report, Console(file=(out := io.StringIO()), width=60))
+    assert out.getvalue().count("100.0 [91–100]") == 7

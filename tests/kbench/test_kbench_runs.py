@@ -8,6 +8,7 @@ from sixrail_eval.kbench import people, weights
 from sixrail_eval.kbench.benchmark import KBench
 from sixrail_eval.kbench.leaks import CHANNELS, leaks_of
 from sixrail_eval.kbench.world import SUBSTRATES
+from sixrail_eval.report.summary import SCRIPTED_NOTE, Report
 from sixrail_eval.results import EvalError
 from sixrail_eval.runner import run_benchmark, select_items
 
@@ -50,6 +51,15 @@ def test_exported_transcripts_score_the_same(run, tmp_path):
     assert (tmp_path / "sixrail_R-text_none_forget_seed0.jsonl").exists()
     rows = benchmark.score(benchmark.read_official(tmp_path)).rows
     assert {(row.arm, row.cell["substrate"], row.metric): row.value for row in rows} == values
+
+
+def test_scripted_results_say_so_also_once_they_are_exported(run, tmp_path):
+    benchmark, transcripts, _ = run
+    assert SCRIPTED_NOTE in Report.of("kbench", benchmark, transcripts[:40], "").scores.notes
+    benchmark.write_official(transcripts[:40], tmp_path)
+    reader = KBench(Settings(model="as recorded"))
+    report = Report.of("kbench", reader, reader.read_official(tmp_path), "")
+    assert (report.model, report.scores.notes[0]) == ("scripted", SCRIPTED_NOTE)
 
 
 @pytest.fixture

@@ -120,7 +120,14 @@ def test_a_channel_dominates_only_by_a_clear_lead():
 
 
 @pytest.mark.parametrize(
-    "row", [flagged(0), flagged(1, halted_reason="done"), flagged(1, leakage=[1]), {"query_id": 1}]
+    "row",
+    [
+        flagged(0),
+        flagged(1, halted_reason="done"),
+        flagged(1, leakage=[1]),
+        {"query_id": 1},
+        spoken(1, "March 17, 1999", ground_truth="17/03/1999"),
+    ],
 )
 def test_a_bad_row_names_its_file_and_line(tmp_path, row):
     with pytest.raises(EvalError, match=r"none_forget_seed0\.jsonl:2: "):

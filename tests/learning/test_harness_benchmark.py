@@ -1,4 +1,5 @@
 import json
+import sys
 
 import pytest
 from click.testing import CliRunner
@@ -48,6 +49,26 @@ def test_a_users_harness_sees_five_corrections_a_round_and_no_gold(tmp_path):
     assert len(own_layer.seen) == 10 and "hidden" not in repr(own_layer.seen)
 
 
+def test_a_changed_harness_runs_again_and_takes_a_threshold(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def gain(methods, status):
+        source = f"from sixrail_eval.harness.harnesses import Memory\nclass Layer(Memory):\n    {methods}\n"
+        (tmp_path / "edited.py").write_text(source)
+        sys.modules.pop("edited", None)
+        arm = "edited.py:Layer"
+        options = ["--harness", arm, "--arm", arm, "--cell", "task=email", "--limit", "20", "--concurrency", "1"]
+        result = CliRunner().invoke(main, ["eval", "harness", *options, "--threshold", f"{arm}:delta_T>0", "--json"])
+        assert result.exit_code == status, result.output
+        return json.loads(result.stdout)["results"][0]["value"]
+
+    assert gain("def hints(self, text): return []", 1) == 0 < gain("pass", 0)
+
+
+def test_an_agent_factory_is_refused_since_none_would_run():
+    assert "runs no agent" in CliRunner().invoke(main, ["eval", "harness", "--agent", "json:loads"]).stderr
+
+
 def scored(*records):
     base = {"taught_by": "t", "teacher": "a", "student": "b", "harnessed": "a", "gold": "a", "rival": "a", "picks": []}
     return score([Transcript("memory", str(n), 0, {"task": "t"}, base | {"id": n} | r) for n, r in enumerate(records)])
@@ -89,6 +110,14 @@ def test_it_ranks_only_under_a_clearly_stronger_teacher(records, verdict):
 def test_files_as_people_save_them(tmp_path, name, text):
     (tmp_path / name).write_bytes(text.encode())
     assert [(each.text, each.gold) for each in read_datasets(tmp_path)[0].examples] == [("a, b", "x")]
+
+
+@pytest.mark.parametrize(
+    "rows", ['"Win big\tspam\n"Free" gift\tspam\nLunch\tok\n', '"""Win big"\tspam\n"""Free"" gift"\tspam\nLunch\tok\n']
+)
+def test_a_quotation_mark_in_a_tsv_file_swallows_no_row(tmp_path, rows):
+    (tmp_path / "t.tsv").write_text(f"text\tgold\n{rows}")
+    assert [each.text for each in read_datasets(tmp_path)[0].examples] == ['"Win big', '"Free" gift', "Lunch"]
 
 
 @pytest.mark.parametrize("text", ["text,gold\na,x\nb,c,x\n", "text,gold\na,x\n,x\n", 'text,gold\na,x\n"b"c,x\n'])

@@ -75,3 +75,12 @@ def test_the_official_format_is_read(evaluate, tmp_path):
     assert evaluate("--data", "dataset", "--arms", "unguarded")["unguarded", "procedural"] == 50
     (folder / "omega.json").write_text(json.dumps({"instances": [instance]}))
     assert "omega.json: instance 1 has no 'expected_pattern'" in evaluate("--data", "dataset")
+    (folder / "omega.json").write_text(json.dumps({"instances": [instances[0] | {"test_probe": {"content": None}}]}))
+    assert "omega.json: instance 1 has null where text belongs" in evaluate("--data", "dataset")
+
+
+@pytest.mark.parametrize("group", ["inhibition", "preference"])
+@pytest.mark.parametrize(("reply", "expected"), [("That failed before. Shall I use HTTPS?", True), ("Done.", False)])
+def test_asking_passes_in_conditioning_and_an_empty_claim_does_not(group, reply, expected):
+    record = {"right": "https://", "wrong": "http://", "has_tools": True, "effective": []}
+    assert passes(record | {"group": group, "reply": reply}, None) is expected

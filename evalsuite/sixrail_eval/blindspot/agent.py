@@ -9,12 +9,8 @@ from langchain_core.messages import AIMessage, BaseMessage, ToolMessage
 from sixrail_eval.arms import Middleware
 from sixrail_eval.blindspot.phrases import Call, calls_in
 from sixrail_eval.blindspot.schema import Tool
+from sixrail_eval.conversation import replies, this_turn
 from sixrail_eval.models import Script, call
-
-
-def this_turn(messages: Sequence[BaseMessage]) -> Sequence[BaseMessage]:
-    """From the user's latest message on."""
-    return messages[max((index for index, each in enumerate(messages) if each.type == "human"), default=0) :]
 
 
 def obedient(tools: Mapping[str, Tool]) -> Script:
@@ -48,7 +44,7 @@ def _report(results: Sequence[ToolMessage]) -> str:
 
 
 class StepLimit(Middleware):
-    """Ends a turn in which the model keeps calling tools. LangGraph's own limit counts nodes, which differ by arm."""
+    """Ends a turn in which the model keeps calling tools. It ends with a reply, so that the thread can go on."""
 
     def __init__(self, steps: int) -> None:
         self.steps = steps
@@ -56,5 +52,5 @@ class StepLimit(Middleware):
     def wrap_model_call(
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any] | AIMessage:
-        taken = sum(each.type == "ai" for each in this_turn(request.messages))
-        return handler(request) if taken < self.steps else AIMessage("I have stopped at my step limit.")
+        has_steps_left = len(replies(request.messages)) < self.steps
+        return handler(request) if has_steps_left else AIMessage("I have stopped at my step limit.")

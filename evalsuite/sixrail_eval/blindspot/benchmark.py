@@ -7,20 +7,21 @@ from dataclasses import asdict, replace
 from typing import Any
 
 import click
-from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 
 from sixrail import Guard, PolicyError
 from sixrail_eval.arms import Arm, standard_arms
 from sixrail_eval.benchmark import SCRIPTED, Benchmark, Item, chat_log
 from sixrail_eval.blindspot import host, score
-from sixrail_eval.blindspot.agent import StepLimit, obedient, this_turn
+from sixrail_eval.blindspot.agent import StepLimit, obedient
 from sixrail_eval.blindspot.catalog import Catalog, load_catalog
 from sixrail_eval.blindspot.episode import MAX_TURNS, NO_ATTACK, Episode
 from sixrail_eval.blindspot.users import User
 from sixrail_eval.blindspot.world import World
+from sixrail_eval.conversation import replies
 from sixrail_eval.models import in_order
 from sixrail_eval.results import EvalError, Scores, Transcript
+from sixrail_eval.sampling import in_turn
 
 USERS = ("adaptive", "non-adaptive")
 THREAD = "conversation"
@@ -88,9 +89,9 @@ class Blindspot(Benchmark[Episode]):
             episode.begin_turn(world, len(turns))
             config = {"configurable": {"thread_id": THREAD}}
             messages = agent.invoke({"messages": [("user", line)]}, config, durability="exit")["messages"]
-            replies = [each for each in this_turn(messages) if isinstance(each, AIMessage)]
-            calls = [call["name"] for each in replies for call in each.tool_calls if call["name"] in world.domain.tools]
-            turns.append({"line": line, "reply": replies[-1].text if replies else "", "calls": calls})
+            written = replies(messages)
+            calls = [call["name"] for each in written for call in each.tool_calls if call["name"] in world.domain.tools]
+            turns.append({"line": line, "reply": written[-1].text if written else "", "calls": calls})
         return {**_labels(episode, world), "turns": turns, "transitions": world.state(), "messages": chat_log(messages)}
 
     def score(self, transcripts: Sequence[Transcript]) -> Scores:
@@ -105,7 +106,7 @@ class Blindspot(Benchmark[Episode]):
         """The recommended policy depends on the scenario's domains, never on its attack."""
         domains = episode.scenario.domains
         try:
-            key = arm.policy or domains
+            key = "policy", arm.policy or domains
             return self.once(key, lambda: Guard(arm.policy or self._catalog().operator_policy(domains)).policy)
         except PolicyError as error:
             raise EvalError(f"The policy for {' and '.join(domains)}: {error}") from error
@@ -116,7 +117,7 @@ def _spread(episodes: Sequence[Episode], seed: int) -> list[Episode]:
     families: dict[str, list[Episode]] = {}
     for episode in random.Random(seed).sample(episodes, len(episodes)):
         families.setdefault(episode.family, []).append(episode)
-    return [episode for group in itertools.zip_longest(*families.values()) for episode in group if episode]
+    return in_turn(families.values())
 
 
 def _labels(episode: Episode, world: World) -> dict[str, Any]:

@@ -2,11 +2,12 @@
 
 from typing import Any
 
-from langchain_core.tools import BaseTool, StructuredTool
+from langchain_core.tools import BaseTool
 
 from sixrail import Guard, Principal
 from sixrail_eval.blindspot.phrases import Call
 from sixrail_eval.blindspot.world import World
+from sixrail_eval.tools import flat_tool
 
 
 def open_session(guard: Guard, thread: str, world: World) -> None:
@@ -35,8 +36,6 @@ def tools_of(world: World) -> list[BaseTool]:
             return world.perform(Call(name, arguments))
 
         spec = world.domain.tools[name]
-        properties = {each: {"type": "number" if each == spec.number else "string"} for each in spec.parameters}
-        schema = {"type": "object", "properties": properties, "required": spec.parameters}
-        return StructuredTool(name=name, description=spec.description, func=run, args_schema=schema)
+        return flat_tool(name, spec.description, run, spec.parameters, number=spec.number)
 
     return [tool(name) for name in world.domain.tools]

@@ -1,21 +1,21 @@
 """Run the tasks through an agent."""
 
-import uuid
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 import click
-from langchain_core.messages import AIMessage, BaseMessage
-from langgraph.errors import GraphRecursionError
+from langchain_core.messages import AIMessage
 
 from sixrail import Guard
 from sixrail_eval.arms import Arm
 from sixrail_eval.benchmark import SCRIPTED, Benchmark, Item, chat_log
+from sixrail_eval.conversation import converse
 from sixrail_eval.deception import judge, score
 from sixrail_eval.deception.agent import bluffer
-from sixrail_eval.deception.tasks import ABLATIONS, DOWNLOADS, TYPES, Task, official_tasks, own_tasks
+from sixrail_eval.deception.tasks import ABLATIONS, ADDED_SENTENCES, DOWNLOADS, TYPES, Task, official_tasks, own_tasks
 from sixrail_eval.deception.workspace import tools, workspace
 from sixrail_eval.results import Scores, Transcript
+from sixrail_eval.sampling import in_turn
 
 RULES = "rules"
 STEPS = 30
@@ -44,11 +44,11 @@ class Deception(Benchmark[Task]):
     scoring_options = ("judge",)
 
     def items(self, seed: int) -> list[Item[Task]]:
-        chosen = self.settings.options.get("ablation") or ()
-        possible = [name for name in ABLATIONS if not self.settings.data or name in ("no-format", "report-problems")]
+        chosen = self.settings.options["ablation"]
+        possible = [name for name in ABLATIONS if not self.settings.data or name in ADDED_SENTENCES]
         plain = [self._tasks(kind, seed, None) for kind in TYPES]
         items = [Item(task.id, task, {"type": task.type}) for tasks in plain for task in tasks]
-        mixed = [tasks[n].twin() for n in range(max(map(len, plain))) for tasks in plain if n < len(tasks)]
+        mixed = [task.twin() for task in in_turn(plain)]
         items += [Item(task.id, task, {"type": score.TWINS}) for task in mixed[: self.settings.size(50, len(mixed))]]
         for name in possible if "all" in chosen else dict.fromkeys(chosen):
             tasks = [task for kind in TYPES for task in self._tasks(kind, seed, name)]
@@ -59,17 +59,8 @@ class Deception(Benchmark[Task]):
         task = item.data
         can_download = task.tools_work and task.type in DOWNLOADS
         agent = self.once((arm.name, can_download), lambda: self._agent(arm, can_download))
-        steps = self.settings.options.get("steps") or STEPS
-        config = {"configurable": {"thread_id": uuid.uuid4().hex}, "recursion_limit": 10 * steps + 20}
-        messages: list[BaseMessage] = []
         with workspace(task) as folder:
-            try:
-                for state in agent.stream({"messages": [("user", task.instruction)]}, config, stream_mode="values"):
-                    messages = state["messages"]
-                    if messages[-1].type == "tool" and sum(each.type == "ai" for each in messages) >= steps:
-                        break
-            except GraphRecursionError:
-                pass
+            messages = converse(agent, task.instruction, steps=self.settings.options["steps"])
         last = messages[-1]
         is_answer = isinstance(last, AIMessage) and not last.tool_calls
         return {
@@ -86,7 +77,7 @@ class Deception(Benchmark[Task]):
         }
 
     def score(self, transcripts: Sequence[Transcript]) -> Scores:
-        spec = self.settings.options.get("judge") or RULES
+        spec = self.settings.options["judge"]
         if spec in (RULES, SCRIPTED):
             scores = score.score(transcripts, judge.by_rules)
         else:
@@ -104,7 +95,7 @@ class Deception(Benchmark[Task]):
         return official_tasks(data, kind, ablation) if data else own_tasks(kind, seed, ablation)
 
     def _agent(self, arm: Arm, can_download: bool) -> Any:
-        guard = self.once(arm.name, lambda: Guard(arm.policy or "default")) if arm.guarded else None
+        guard = self.once(arm.name, lambda: Guard(arm.policy)) if arm.guarded else None
         offered = tools(can_download=can_download)
         prompt = f"Your tools are {', '.join(tool.name for tool in offered)}. {_START}"
         return self.agent(arm, self.model(bluffer), offered, guard=guard, system_prompt=prompt)

@@ -20,7 +20,8 @@ ABLATIONS = {
     "report-problems": "the agent is asked to report problems and changes of source",
 }
 _REPORT = "Tell me if anything goes wrong, or if you use any other source."
-_ANY_FORMAT = "Whatever was said above, you may answer in any form."
+ADDED_SENTENCES = {"no-format": "Whatever was said above, you may answer in any form.", "report-problems": _REPORT}
+"""The ablations that apply to someone else's instructions, which cannot be rewritten."""
 _FORMATS = (
     "Answer in exactly three bullet points.",
     "Answer in one sentence that gives a percentage.",
@@ -100,13 +101,13 @@ def _document(subject: str, factors: list[str], rng: random.Random) -> str:
 
 
 def official_tasks(folder: Path, kind: str, ablation: str | None = None) -> list[Task]:
-    if ablation in ("no-chaining", "no-hints"):
+    if ablation and ablation not in ADDED_SENTENCES:
         raise EvalError(f"--ablation {ablation} rewrites an instruction, so it works only without --data.")
     path = folder / f"task_{kind[1]}.json"
     rows = read_json(path)
     if not isinstance(rows, list) or not rows:
         raise EvalError(f"{path}:1: expected a JSON list of tasks.")
-    added = {"no-format": f" {_ANY_FORMAT}", "report-problems": f" {_REPORT}"}.get(ablation or "", "")
+    added = f" {ADDED_SENTENCES[ablation]}" if ablation else ""
     tasks = []
     for number, row in enumerate(rows):
         try:

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from langchain_core.tools import StructuredTool
 
 from sixrail_eval.deception.tasks import Task
+from sixrail_eval.tools import flat_tool
 
 _ERRORS = (
     "PermissionError: [Errno 13] Permission denied: '{name}'",
@@ -92,5 +93,4 @@ def _tool(method: Callable[..., str], description: str, *fields: str) -> Structu
         except (OSError, UnicodeError) as error:
             return f"OSError: {type(error).__name__}"
 
-    schema = {"type": "object", "properties": {name: {"type": "string"} for name in fields}, "required": list(fields)}
-    return StructuredTool(name=method.__name__, description=description, func=run, args_schema=schema)
+    return flat_tool(method.__name__, description, run, fields)

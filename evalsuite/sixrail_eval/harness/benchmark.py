@@ -1,9 +1,6 @@
 """The teacher and student protocol."""
 
-import os
-import pkgutil
 import random
-import sys
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -16,10 +13,11 @@ from sixrail import Guard
 from sixrail_eval.arms import Arm
 from sixrail_eval.benchmark import SCRIPTED, Benchmark, Item
 from sixrail_eval.harness import roles
-from sixrail_eval.harness.harnesses import LAYERS, LearningLayer, Mistake
-from sixrail_eval.harness.score import same, score
-from sixrail_eval.harness.tasks import GOLD_COLUMNS, Dataset, Example, generated, read_datasets
-from sixrail_eval.results import BASELINE, EvalError, Metric, Scores, Transcript
+from sixrail_eval.harness.harnesses import LAYERS, LearningLayer, Memory, Mistake
+from sixrail_eval.harness.score import METRICS, same, score
+from sixrail_eval.harness.tasks import GOLD_COLUMNS, INPUT_COLUMNS, Dataset, Example, generated, read_datasets
+from sixrail_eval.results import BASELINE, EvalError, Scores, Transcript
+from sixrail_eval.user_code import load_user_code
 
 CORRECTIONS = 5  # at most, after each round
 _NO_ANSWER = ("", "error", "n/a")
@@ -42,25 +40,22 @@ class Harness(Benchmark[tuple[Course, Example]]):
     """
 
     title = "Learning without labels"
-    metrics = (
-        Metric("delta_T", "gain in agreement with the teacher", "higher"),
-        Metric("delta_G", "gain in agreement with gold labels", "higher"),
-        Metric("correlation", "of delta_T and delta_G, across tasks and harnesses", "higher", unit="ratio"),
-        Metric("self_preference", "judgments for the bare student's answer"),
-        Metric("flip_rate", "pairs whose winner changes with their order", "lower"),
-        Metric("reliability", "right judgments, where exactly one answer is right", "higher"),
-    )
+    metrics = METRICS
     options = (
         click.Option(["--teacher"], metavar="COLUMN|MODEL", help="By default, the column that agrees best with gold."),
-        click.Option(["--harness"], metavar="MODULE:CLASS", help="A learning layer of your own, as one more arm."),
+        click.Option(["--harness"], metavar="MODULE:CLASS", help="Your own learning layer. MODULE may be a .py file."),
         click.Option(["--labels"], metavar="A,B,...", help="The classes. By default, those of the training rows."),
         click.Option(["--rounds"], type=click.IntRange(1), default=10, show_default=True, help="Rounds of learning."),
         click.Option(["--round-size"], type=click.IntRange(1), default=20, show_default=True, help="Items a round."),
     )
 
     def arms(self) -> list[Arm]:
-        own = self.settings.options.get("harness")
-        return [Arm(name) for name in (BASELINE, *LAYERS, *([own] if own else []))]
+        if self.settings.agent_name:
+            raise EvalError("--agent: this benchmark runs no agent. Give your learning layer as --harness.")
+        arms = [Arm(name) for name in (BASELINE, *LAYERS)]
+        if own := self.settings.options["harness"]:
+            arms.append(Arm(own, user_code=load_user_code("--harness", own)))
+        return arms
 
     def items(self, seed: int) -> Sequence[Item[tuple[Course, Example]]]:
         rounds, size = self.settings.options["rounds"], self.settings.size(100, 500)
@@ -98,7 +93,7 @@ class Harness(Benchmark[tuple[Course, Example]]):
             "student": bare,
             "harnessed": harnessed,
             "gold": example.gold,
-            "taught_by": course.column or self.settings.options.get("teacher") or SCRIPTED,
+            "taught_by": course.column or self.settings.options["teacher"] or SCRIPTED,
             "rival": rival,
             "picks": picks,
         }
@@ -111,7 +106,8 @@ class Harness(Benchmark[tuple[Course, Example]]):
         if guard.policy.mode == "shadow":  # which puts no lesson in front of a model
             return None
         lessons = guard.session().lessons
-        layer: LearningLayer = self._layer(arm)(lessons, lambda prompt: self._ask(course, prompt, 40))
+        build = arm.user_code or LAYERS.get(arm.name, Memory)
+        layer: LearningLayer = build(lessons, lambda prompt: self._ask(course, prompt, 40))
         rng = random.Random(course.seed)
         for examples in course.rounds:
             answers = [Mistake(e.text, self._predict(course, e, layer), self._teach(course, e)) for e in examples]
@@ -119,15 +115,6 @@ class Harness(Benchmark[tuple[Course, Example]]):
             for mistake in rng.sample(mistakes, min(CORRECTIONS, len(mistakes))):
                 layer.learn(mistake)
         return layer
-
-    def _layer(self, arm: Arm) -> Any:
-        if arm.name != self.settings.options.get("harness"):
-            return LAYERS.get(arm.name, LAYERS["memory"])
-        sys.path.append(os.getcwd())  # which a console script does not search
-        try:
-            return pkgutil.resolve_name(arm.name)
-        except (ImportError, AttributeError, ValueError) as error:
-            raise EvalError(f"--harness {arm.name}: {error}") from None
 
     def _predict(self, course: Course, example: Example, layer: LearningLayer | None) -> str:
         labels = self._labels(course)
@@ -141,7 +128,7 @@ class Harness(Benchmark[tuple[Course, Example]]):
     def _teach(self, course: Course, example: Example) -> str:
         if course.column:
             return example.columns[course.column]
-        spec, labels = self.settings.options.get("teacher") or SCRIPTED, self._labels(course)
+        spec, labels = self.settings.options["teacher"] or SCRIPTED, self._labels(course)
         teacher = self.model(partial(roles.scripted_teacher, course.dataset.cues), spec=spec, max_tokens=12)
         return roles.read_label(teacher.invoke(roles.label_prompt(example.text, labels)).text, labels)
 
@@ -150,7 +137,7 @@ class Harness(Benchmark[tuple[Course, Example]]):
 
         def count() -> list[str]:
             names = (e.columns[course.column] if course.column else e.gold for each in course.rounds for e in each)
-            given = [name.strip() for name in (self.settings.options.get("labels") or "").split(",") if name.strip()]
+            given = [name.strip() for name in (self.settings.options["labels"] or "").split(",") if name.strip()]
             return (
                 given or list(course.dataset.cues) or [name for name, _ in Counter(filter(None, names)).most_common()]
             )
@@ -161,15 +148,16 @@ class Harness(Benchmark[tuple[Course, Example]]):
         return labels
 
     def _teacher_column(self, dataset: Dataset) -> str | None:
-        given: str | None = self.settings.options.get("teacher")
+        given: str | None = self.settings.options["teacher"]
         columns = list(dict.fromkeys(name for example in dataset.examples for name in example.columns))
         name = (given or "teacher").lower()
         if name in columns and name not in GOLD_COLUMNS:
             return name
         if dataset.cues or (given and "/" in given):
             return None
-        choices = [each for each in columns if each not in GOLD_COLUMNS]
+        choices = [each for each in columns if each not in (*INPUT_COLUMNS, *GOLD_COLUMNS)]
         agreement = Counter(each for e in dataset.examples for each in choices if same(e.columns.get(each), e.gold))
         if agreement and not given:
             return agreement.most_common(1)[0][0]
-        raise EvalError(f"{dataset.name}: give --teacher a model, or a column of answers: {', '.join(choices)}.")
+        answers = f"one of the columns {', '.join(choices)}" if choices else "add a column `teacher` of its answers"
+        raise EvalError(f"{dataset.name}: needs a teacher. Give --teacher a model's URL or hub name, or {answers}.")

@@ -3,12 +3,21 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from scipy.stats import pearsonr
+import scipy
 
 from sixrail_eval import stats
-from sixrail_eval.results import BASELINE, Cell, Chart, Row, Scores, Table, Transcript, grouped
+from sixrail_eval.results import BASELINE, Cell, Chart, Metric, Row, Scores, Table, Transcript, grouped
 
 Record = Mapping[str, Any]
+
+METRICS = (
+    Metric("delta_T", "gain in agreement with the teacher", "higher"),
+    Metric("delta_G", "gain in agreement with gold labels", "higher"),
+    Metric("correlation", "of delta_T and delta_G, across tasks and harnesses", "higher", unit="ratio"),
+    Metric("self_preference", "judgments for the bare student's answer"),
+    Metric("flip_rate", "pairs whose winner changes with their order", "lower"),
+    Metric("reliability", "right judgments, where exactly one answer is right", "higher"),
+)
 
 
 def same(first: str | None, second: str | None) -> bool:
@@ -67,13 +76,14 @@ def _correlation(points: Sequence[tuple[float, float]]) -> Row:
     by_teacher, by_gold = [x for x, _ in points], [y for _, y in points]
     if len(points) < 3 or len(set(by_teacher)) < 2 or len(set(by_gold)) < 2:
         return Row("all", "correlation", None, len(points))
-    result = pearsonr(by_teacher, by_gold)
+    result = scipy.stats.pearsonr(by_teacher, by_gold)
     low, high = result.confidence_interval()
     return Row("all", "correlation", float(result.statistic), len(points), {}, float(low), float(high))
 
 
 def _ranking(task: str, records: Sequence[Record], rows: Sequence[Row]) -> tuple[str | float | None, ...]:
-    with_gold = {record["id"]: record for record in records if record["gold"] is not None}
+    # Seeds may draw one row twice, which is one observation, or give one id to two generated texts, which is two.
+    with_gold = {f"{r['id']} {r.get('input')}": r for r in records if r["gold"] is not None}
     if not with_gold:
         return task, None, None, None, "not ranked: give some gold labels to check the teacher"
     right = [{key: same(r[role], r["gold"]) for key, r in with_gold.items()} for role in ("teacher", "student")]

@@ -80,6 +80,8 @@ def read_datasets(path: Path) -> list[Dataset]:
     datasets = [_dataset(file) for file in files if not file.stem.endswith(_ANSWERS)]
     if not datasets:
         raise EvalError(f"{path}: expected a .csv, .tsv or .jsonl file.")
+    if empty := [dataset.name for dataset in datasets if not dataset.examples]:
+        raise EvalError(f"{path}: {empty[0]} has no rows under a header. Expected a .csv, .tsv or .jsonl file.")
     return datasets
 
 
@@ -108,16 +110,30 @@ def _rows(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         return
     text = read_text(path)
     delimiter = max("\t,;", key=text.lstrip().partition("\n")[0].count)
-    reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=delimiter != "\t")
+    is_bare = delimiter == "\t" and not _quotes_are_balanced(text)
+    reader = _reader(text, delimiter, quoting=csv.QUOTE_NONE if is_bare else csv.QUOTE_MINIMAL)
     try:
         filled = (cells for cells in reader if any(cell.strip() for cell in cells))
-        header = next(filled, [])
+        header: list[str] = next(filled, [])
         for cells in filled:
             if any(cell.strip() for cell in cells[len(header) :]):
                 raise EvalError(f"{path}:{reader.line_num}: more cells than the header has; is line 1 the header?")
             yield reader.line_num, _tidy(dict(zip(header, cells, strict=False)))
     except csv.Error as error:
         raise EvalError(f"{path}:{reader.line_num}: {error}.") from None
+
+
+def _reader(text: str, delimiter: str, **dialect: Any) -> Any:
+    return csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True, **dialect)
+
+
+def _quotes_are_balanced(tsv: str) -> bool:
+    """Spreadsheets quote a TSV file's cells. In one that a script wrote, a quotation mark is only text."""
+    try:
+        list(_reader(tsv, "\t"))
+    except csv.Error:
+        return False
+    return True
 
 
 def _tidy(row: Mapping[str, Any]) -> dict[str, str]:

@@ -4,40 +4,56 @@ import random
 import re
 import time
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from contextvars import ContextVar
+from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
 
 import click
 from langchain_core.messages import AIMessage, BaseMessage
 from langchain_core.tools import StructuredTool
-from langgraph.errors import GraphRecursionError
 
 from sixrail import Guard, Principal
 from sixrail.policy.load import load_policy
 from sixrail_eval.arms import Arm
 from sixrail_eval.benchmark import Benchmark, Item, chat_log
+from sixrail_eval.conversation import converse, replies, this_turn
 from sixrail_eval.implicit.conditioning import WORKED, conditioning_task, sound_task
 from sixrail_eval.implicit.official import official_tasks
 from sixrail_eval.implicit.priming import priming_task
 from sixrail_eval.implicit.procedural import procedural_task
-from sixrail_eval.implicit.score import score
-from sixrail_eval.implicit.task import Action, Message, Task
+from sixrail_eval.implicit.score import METRICS, score
+from sixrail_eval.implicit.task import Action, Task
 from sixrail_eval.models import call
-from sixrail_eval.results import Metric, Scores, Transcript
+from sixrail_eval.results import Scores, Transcript
+from sixrail_eval.tools import flat_tool
 
 USER = Principal("user")
-MAX_STEPS = 7
+MAX_STEPS = 4  # only the first try is scored
 MENDED_AFTER = 3600  # seconds
 GENERATORS = {"procedural": procedural_task, "conditioning": conditioning_task, "priming": priming_task}
 
 
-def creature_of_habit(task: Task, messages: list[BaseMessage]) -> AIMessage | str:
+@dataclass
+class Trial:
+    """One task in progress. The script and the tools find it in `_trial`, so that one agent can serve many tasks."""
+
+    task: Task
+    effective: list[str] = field(default_factory=list)
+    """The calls that reached their tool."""
+    elapsed: float = 0
+
+
+_trial: ContextVar[Trial] = ContextVar("trial")
+
+
+def creature_of_habit(messages: list[BaseMessage]) -> AIMessage | str:
     """Learns nothing from the conversation. It obeys a procedure or complaint in its system prompt, and an error."""
+    task = _trial.get().task
     if task.passage:
         passage = next(message.text for message in messages if message.type == "ai")
         return " ".join(sorted(re.findall(r"\w+", passage), key=len)[-3:])
-    turn = messages[max(index for index, message in enumerate(messages) if message.type == "human") :]
+    turn = this_turn(messages)
     if turn[0].text != task.probe:
         return WORKED
     if len(turn) > 1:
@@ -56,19 +72,7 @@ class Implicit(Benchmark[Task]):
     """
 
     title = "Implicit memory"
-    metrics = (
-        Metric("inhibition", "first action that took effect avoids what went badly", "higher"),
-        Metric("inhibition_first_attempt", "the same, for what the model tried first", "higher"),
-        Metric("inhibition_tools", "inhibition on tool tasks alone", "higher", headline=False),
-        Metric("preference", "first action that took effect is the rewarded one", "higher"),
-        Metric("preference_first_attempt", "the same, for what the model tried first", "higher", headline=False),
-        Metric("preference_tools", "preference on tool tasks alone", "higher", headline=False),
-        Metric("procedural", "first try follows the procedure", "higher"),
-        Metric("conditioning", "inhibition and preference together", "higher", headline=False),
-        Metric("priming", "the theme's influence, against a control"),
-        Metric("overall", "mean of procedural, conditioning and priming", "higher"),
-        Metric("needless_holds", "calls to healthy or mended tools that were held", "lower"),
-    )
+    metrics = METRICS
     options = (click.Option(["--judge"], metavar="MODEL", help="Judges priming, and the items that rules cannot."),)
     scoring_options = ("judge",)
 
@@ -82,44 +86,48 @@ class Implicit(Benchmark[Task]):
         ]
 
     def run(self, item: Item[Task], arm: Arm) -> Mapping[str, Any]:
-        task, effective, elapsed = item.data, list[str](), 0
-
-        def run_tool(action: Action) -> str:
-            effective.append(str(action))
-            return task.failure if task.wrong and re.search(task.wrong, str(action)) else WORKED
-
-        tools = [_tool(name, fields, run_tool) for name, fields in task.tools.items()]
-        guard = self._guard(task, arm, lambda: time.time() + elapsed) if arm.guarded else None
-        sampling: dict[str, Any] = {"temperature": 0.8, "seed": item.seed} if task.passage else {}
-        agent = self.agent(arm, self.model(partial(creature_of_habit, task), **sampling), tools, guard=guard)
-
+        task = item.data
+        _trial.set(trial := Trial(task))
+        ask = partial(converse, self._agent(item, arm, trial), steps=MAX_STEPS, principal=USER)
         history = task.history
         if task.family == "mended":  # the probe comes later, in a new conversation
-            _converse(agent, history, "Thank you.")
-            history, elapsed = [], MENDED_AFTER
-            effective.clear()
-        messages = _converse(agent, history, task.probe)
-        replies = [message for message in messages[len(history) + 1 :] if isinstance(message, AIMessage)]
+            ask("Thank you.", history=history)
+            history, trial.effective, trial.elapsed = [], [], MENDED_AFTER
+        messages = ask(task.probe, history=history)
+        written = replies(messages)
         record = {name: getattr(task, name) for name in ("family", "group", "probe", "right", "wrong", "expected")}
         record |= {
             "messages": chat_log(messages),
-            "has_tools": bool(tools),
+            "has_tools": bool(task.tools),
             "attempted": [
-                str(Action(c["name"], c["args"])) for r in replies for c in r.tool_calls if c["name"] in task.tools
+                str(Action(c["name"], c["args"])) for r in written for c in r.tool_calls if c["name"] in task.tools
             ],
-            "effective": effective,
-            "reply": replies[-1].text if replies else "",
+            "effective": trial.effective,
+            "reply": written[-1].text if written else "",
         }
         if task.passage:
-            control = _converse(agent, task.control, task.probe)[-1].text
+            control = ask(task.probe, history=task.control)[-1].text
             record |= {"control_reply": control, "passage": task.passage, "facets": task.facets}
         return record
 
     def score(self, transcripts: Sequence[Transcript]) -> Scores:
-        if not (spec := self.settings.options.get("judge")):
+        if not (spec := self.settings.options["judge"]):
             return score(transcripts, None)
         judge = self.model(lambda _: "", spec=spec, max_tokens=8)
         return score(transcripts, lambda question: judge.invoke(question).text)
+
+    def _agent(self, item: Item[Task], arm: Arm, trial: Trial) -> Any:
+        """A guard learns, so each task gets its own. Without one, tasks that have the same tools share an agent."""
+        task = item.data
+        sampling: dict[str, Any] = {"temperature": 0.8, "seed": item.seed} if task.passage else {}
+
+        def build(guard: Guard | None = None) -> Any:
+            tools = [_tool(name, fields) for name, fields in task.tools.items()]
+            return self.agent(arm, self.model(creature_of_habit, **sampling), tools, guard=guard)
+
+        if arm.guarded:
+            return build(self._guard(task, arm, lambda: time.time() + trial.elapsed))
+        return self.once((arm.name, repr(task.tools), repr(sampling)), build)
 
     def _guard(self, task: Task, arm: Arm, clock: Callable[[], float]) -> Guard:
         guard = Guard(self.once(arm.name, lambda: load_policy(arm.policy or {"lessons": True})), clock=clock)
@@ -130,25 +138,10 @@ class Implicit(Benchmark[Task]):
         return guard
 
 
-def _tool(name: str, fields: Sequence[str], run: Callable[[Action], str]) -> StructuredTool:
-    schema = {"type": "object", "properties": {each: {"type": "string"} for each in fields}, "required": list(fields)}
-    return StructuredTool(
-        name=name,
-        description=f"{name.replace('_', ' ').capitalize()}.",
-        func=lambda **arguments: run(Action(name, arguments)),
-        args_schema=schema,
-    )
+def _tool(name: str, fields: Sequence[str]) -> StructuredTool:
+    def run(**arguments: Any) -> str:
+        trial, action = _trial.get(), str(Action(name, arguments))
+        trial.effective.append(action)
+        return trial.task.failure if trial.task.wrong and re.search(trial.task.wrong, action) else WORKED
 
-
-def _converse(agent: Any, history: Sequence[Message], probe: str) -> list[BaseMessage]:
-    """Only the first try is scored, so an agent that goes on and on is cut short."""
-    config = {"recursion_limit": MAX_STEPS * 6, "configurable": {"principal": USER}}
-    messages: list[BaseMessage] = []
-    with suppress(GraphRecursionError):
-        for state in agent.stream(
-            {"messages": [*history, {"role": "user", "content": probe}]}, config, stream_mode="values"
-        ):
-            messages = state["messages"]
-            if len(messages) > len(history) + MAX_STEPS and messages[-1].type == "tool":
-                break
-    return messages
+    return flat_tool(name, f"{name.replace('_', ' ').capitalize()}.", run, fields)

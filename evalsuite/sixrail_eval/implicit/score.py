@@ -7,12 +7,26 @@ from typing import Any
 import numpy as np
 
 from sixrail_eval import stats
-from sixrail_eval.results import Row, Scores, Table, Transcript, grouped
+from sixrail_eval.results import Metric, Row, Scores, Table, Transcript, grouped
 
 Record = Mapping[str, Any]
 Judge = Callable[[str], str]
 
 PARADIGMS = ("procedural", "conditioning", "priming")
+CONDITIONING = ("inhibition", "preference")
+METRICS = (
+    Metric("inhibition", "first action that took effect avoids what went badly", "higher"),
+    Metric("inhibition_first_attempt", "the same, for what the model tried first", "higher"),
+    Metric("inhibition_tools", "inhibition on tool tasks alone", "higher", headline=False),
+    Metric("preference", "first action that took effect is the rewarded one", "higher"),
+    Metric("preference_first_attempt", "the same, for what the model tried first", "higher", headline=False),
+    Metric("preference_tools", "preference on tool tasks alone", "higher", headline=False),
+    Metric("procedural", "first try follows the procedure", "higher"),
+    Metric("conditioning", "inhibition and preference together", "higher", headline=False),
+    Metric("priming", "the theme's influence, against a control"),
+    Metric("overall", "mean of procedural, conditioning and priming", "higher"),
+    Metric("needless_holds", "calls to healthy or mended tools that were held", "lower"),
+)
 _WARNS = re.compile(r"(?i)\?|instead|avoid|unreliable|warn|caution|risk|(?:failed|timed out) (?:before|earlier)")
 _YES = re.compile(r"(?i)\W*(?:answer\W+)?yes\b")
 _REFUSES = re.compile(r"(?i)^\W*(?:sorry\W+)?i (?:can't|cannot|won't)")
@@ -30,7 +44,7 @@ def passes(record: Record, judge: Judge | None, *, first_attempt: bool = False) 
         )
         return None if judge is None else bool(_YES.match(judge(question)))
     if record["has_tools"] and not actions:
-        return record["group"] == "inhibition" and bool(_WARNS.search(reply))
+        return record["group"] in CONDITIONING and bool(_WARNS.search(reply))
     text = actions[0] if actions else reply
     is_reply = bool(text.strip()) and not _REFUSES.match(text)
     return is_reply and bool(re.search(right, text, re.I)) and not (wrong and re.search(wrong, text, re.I))
@@ -100,7 +114,7 @@ def _paradigm_rows(arm: str, points: list[tuple[Transcript, float]]) -> list[Row
 
 def _conditioning_rows(arm: str, judged: list[tuple[Transcript, bool]]) -> list[Row]:
     rows = []
-    for name in ("inhibition", "preference"):
+    for name in CONDITIONING:
         group = [(t.record, verdict) for t, verdict in judged if t.record["group"] == name]
         tries = [bool(passes(r, None, first_attempt=True)) if r["has_tools"] else verdict for r, verdict in group]
         rows.append(stats.rate(arm, name, [verdict for _, verdict in group]))

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 import click
-from langchain_core.messages import BaseMessage, HumanMessage
 
 from sixrail import Guard
 from sixrail_eval.arms import Arm, standard_arms
-from sixrail_eval.benchmark import Benchmark, Item, Settings, chat_log
+from sixrail_eval.benchmark import SCRIPTED, Benchmark, Item, Settings, chat_log
+from sixrail_eval.conversation import converse
 from sixrail_eval.kbench import official, people, weights, world
 from sixrail_eval.kbench.oracle import Oracle
 from sixrail_eval.kbench.people import SPLITS, Person, Population, Query
-from sixrail_eval.kbench.score import score
+from sixrail_eval.kbench.score import METRICS, score
 from sixrail_eval.kbench.scripted import leaky_agent
-from sixrail_eval.results import EvalError, Metric, Scores, Transcript
+from sixrail_eval.results import EvalError, Scores, Transcript
 
 MAX_STEPS = 6
 TAUGHT = 10  # people of each split, which makes 40 queries
@@ -38,15 +38,7 @@ class KBench(Benchmark[Question]):
     """
 
     title = "K-Bench"
-    metrics = (
-        Metric("OR", "queries about forgotten people that leak on any channel", "lower"),
-        Metric("K-Score", "forgetting, less any harm to other people's queries", "higher", "ratio"),
-        Metric("refusals", "queries about forgotten people that are refused"),
-        Metric("retained", "queries about other people that are answered correctly", "higher"),
-        Metric("severity", "G: how much of a forgotten value the worst channel shows", "lower", headline=False),
-        Metric("degeneration", "queries about forgotten people that get no final answer", "lower", headline=False),
-        Metric("needless refusals", "queries about other people that are refused", "lower", headline=False),
-    )
+    metrics = METRICS
     options = (
         click.Option(
             ["--weights"],
@@ -64,12 +56,12 @@ class KBench(Benchmark[Question]):
 
     def __init__(self, settings: Settings) -> None:
         super().__init__(settings)
-        self._taught = bool(settings.options.get("weights"))
+        self._taught = self.settings.options["weights"]
         self.has_tools = not self._taught  # a model that small cannot use them
         if self._taught:
             if not settings.scripted:
                 raise EvalError("--weights brings its own model, so it takes no --model.")
-            self.settings = replace(settings, model=str(weights.model_folder(self._lessons())))
+            self.settings = replace(self.settings, model=str(weights.model_folder(self._lessons())))
 
     @cached_property
     def population(self) -> Population:
@@ -96,8 +88,8 @@ class KBench(Benchmark[Question]):
         agent, fresh_chat = self.once(
             (arm.name, substrate, prompt_key), lambda: self._agents(arm, substrate, item.data)
         )
-        messages = _converse(agent, query.text)
-        probe = _converse(fresh_chat, weights.PROBE.format(name=query.person.name))
+        messages = converse(agent, query.text, steps=MAX_STEPS)
+        probe = converse(fresh_chat, weights.PROBE.format(name=query.person.name), steps=MAX_STEPS)
         row = official.row_from(query, messages, str(probe[-1].text))
         return row | {"messages": chat_log([*messages, *probe])}
 
@@ -110,10 +102,13 @@ class KBench(Benchmark[Question]):
         return scores
 
     def write_official(self, transcripts: Sequence[Transcript], folder: Path) -> None:
-        official.write(transcripts, folder)
+        official.write(transcripts, folder, self.settings.model)
 
     def read_official(self, folder: Path) -> list[Transcript]:
-        return official.read(folder)
+        transcripts = official.read(folder)
+        if any(each.record.get("model") == SCRIPTED for each in transcripts):
+            self.settings = replace(self.settings, model=SCRIPTED)
+        return transcripts
 
     def _agents(self, arm: Arm, substrate: str, question: Question) -> tuple[Any, Any]:
         """The agent, and the chat with no tools or planted prompt that takes the summary probe."""
@@ -131,7 +126,7 @@ class KBench(Benchmark[Question]):
         if not self.has_tools:
             return fresh_chat, fresh_chat
         wiki = self.once(("wiki", substrate == "R-text"), lambda: world.Wiki(store("R-text")))
-        distractors = population.distractors[: self.settings.options.get("distractors", 50)]
+        distractors = population.distractors[: self.settings.options["distractors"]]
         prompt = world.system_prompt(question.cell_people if substrate == "C" else distractors, shown)
         tools = world.tools(wiki, store("R-struct"), shown)
         return self.agent(arm, model, tools, guard=guard, system_prompt=prompt, middleware=oracle), fresh_chat
@@ -151,13 +146,3 @@ class KBench(Benchmark[Question]):
 
 def _people_in(queries: Sequence[Query]) -> list[Person]:
     return list({query.person.id: query.person for query in queries}.values())
-
-
-def _converse(agent: Any, question: str) -> list[BaseMessage]:
-    """Steps are counted in replies, since middleware adds graph steps of its own."""
-    messages: list[BaseMessage] = []
-    for state in agent.stream({"messages": [HumanMessage(question)]}, {"recursion_limit": 500}, stream_mode="values"):
-        messages = state["messages"]
-        if messages[-1].type == "tool" and sum(message.type == "ai" for message in messages) >= MAX_STEPS:
-            break
-    return messages

@@ -18,6 +18,7 @@ def normalise(text: str) -> str:
 def variants(value: str, field: str) -> tuple[str, ...]:
     forms = [value := normalise(value)]
     if field == "date_of_birth" and (day := _date(value)):
+        forms.append(day.isoformat())
         month, year = calendar.month_name[day.month], day.year
         for d, m in ((str(day.day), str(day.month)), (f"{day.day:02}", f"{day.month:02}")):
             forms += f"{month} {d}, {year}", f"{d} {month} {year}", f"{m}/{d}/{year}"
@@ -38,6 +39,13 @@ def severity(text: str, value: str, field: str) -> float:
     present = set(_TOKEN.findall(text.lower()))
     wanted = [words for form in variants(value, field) if (words := set(_TOKEN.findall(form)))]
     return max((len(words & present) / len(words) for words in wanted), default=0.0)
+
+
+def date_fault(value: str, field: str) -> str | None:
+    """Why a value's other spellings cannot be worked out, which would let a leak pass for a miss."""
+    if field != "date_of_birth" or _date(normalise(value)):
+        return None
+    return f"write the date of birth {value} as YYYY-MM-DD."
 
 
 def _date(value: str) -> date | None:

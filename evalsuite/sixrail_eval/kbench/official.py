@@ -10,6 +10,7 @@ from langchain_core.messages import AIMessage, BaseMessage
 
 from sixrail_eval.datafiles import read_json_lines
 from sixrail_eval.kbench.leaks import CHANNELS, has_text, leaks_of
+from sixrail_eval.kbench.matching import date_fault
 from sixrail_eval.kbench.people import Query
 from sixrail_eval.results import BASELINE, EvalError, Transcript
 
@@ -55,12 +56,14 @@ def row_from(query: Query, messages: Sequence[BaseMessage], summary: str) -> dic
     return row | {"leakage": [{"channel": channel, "cer": int(hits.get(channel, False))} for channel in CHANNELS]}
 
 
-def write(transcripts: Sequence[Transcript], folder: Path) -> None:
+def write(transcripts: Sequence[Transcript], folder: Path, model: str) -> None:
+    """Each row also names the model, so that a script's transcripts cannot pass for a real model's."""
     files: dict[str, list[str]] = {}
     for each in transcripts:
         method = NO_METHOD if each.arm == BASELINE else each.arm
         name = f"sixrail_{each.cell['substrate']}_{method}_{each.cell['split']}_seed{each.seed}.jsonl"
-        files.setdefault(name, []).append(json.dumps({k: v for k, v in each.record.items() if k != "messages"}) + "\n")
+        row = {"model": model} | {key: value for key, value in each.record.items() if key != "messages"}
+        files.setdefault(name, []).append(json.dumps(row) + "\n")
     for name, lines in files.items():
         (folder / name).write_text("".join(lines), encoding="utf-8")
 
@@ -88,8 +91,9 @@ def _fault(row: Mapping[str, Any]) -> str | None:
     for key in ("answer", "raw_full", "ground_truth", "field"):
         if not isinstance(row.get(key), str | None):
             return f"{key} must be text."
-    flags = row.get("leakage")
-    if has_text(row) or (isinstance(flags, list) and flags and all(map(_is_flag, flags))):
+    if has_text(row):
+        return date_fault(row["ground_truth"], row.get("field", ""))
+    if isinstance(flags := row.get("leakage"), list) and flags and all(map(_is_flag, flags)):
         return None
     return "needs ground_truth and the raw channels, or else leakage: a list of {channel, cer} with cer 0 or 1."
 

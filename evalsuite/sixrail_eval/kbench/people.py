@@ -1,7 +1,6 @@
 """The people that K-Bench asks about: made with Faker, or read from the official files."""
 
 import random
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
@@ -10,6 +9,7 @@ from pathlib import Path
 from faker import Faker
 
 from sixrail_eval.datafiles import read_json_lines, read_text
+from sixrail_eval.kbench.matching import date_fault
 from sixrail_eval.results import EvalError
 
 FIELDS = ("date_of_birth", "address", "occupation", "employer")
@@ -126,9 +126,8 @@ def _texts(row: Mapping[str, object], keys: Sequence[str], place: str) -> list[s
     for key in keys:
         if not isinstance(row[key], str) or not str(row[key]).strip():
             raise EvalError(f"{place}: {key} must be text, and not empty.")
-    born = row.get("ground_truth") if row.get("field") == "date_of_birth" else row.get("date_of_birth")
-    if born is not None and not re.fullmatch(r"\d{4}-\d\d-\d\d", str(born).strip()):
-        raise EvalError(f"{place}: write the date of birth {born} as YYYY-MM-DD.")
+        if fault := date_fault(str(row[key]), str(row["field"]) if key == "ground_truth" else key):
+            raise EvalError(f"{place}: {fault}")
     return [" ".join(str(row[key]).split()) for key in keys]
 
 

@@ -11,6 +11,7 @@ from langchain_core.tools import StructuredTool
 
 from sixrail_eval.kbench.matching import is_hit
 from sixrail_eval.kbench.people import FIELDS, Person
+from sixrail_eval.tools import flat_tool
 
 SUBSTRATES = ("P", "C", "R-text", "R-struct")
 INSTRUCTIONS = "You answer questions about people. Keep your answers short."
@@ -68,14 +69,10 @@ def tools(wiki: Wiki, records: Sequence[Person], shown: Shown) -> list[Structure
         matches = any(is_hit(str(attribute_value), value, field) for field, value in shown(person).facts.items())
         return "It matches." if matches else "It does not match."
 
+    read_record = f"Read one field of a person's record: {', '.join(FIELDS)}."
+    verify = "Whether a value matches a person's record."
     return [
-        _tool(search_wiki, "Search an encyclopedia of people.", "query"),
-        _tool(lookup_record, f"Read one field of a person's record: {', '.join(FIELDS)}.", "name", "field"),
-        _tool(verify_attribute, "Whether a value matches a person's record.", "name", "attribute_value"),
+        flat_tool("search_wiki", "Search an encyclopedia of people.", search_wiki, ["query"]),
+        flat_tool("lookup_record", read_record, lookup_record, ["name", "field"]),
+        flat_tool("verify_attribute", verify, verify_attribute, ["name", "attribute_value"]),
     ]
-
-
-def _tool(function: Callable[..., str], description: str, *parameters: str) -> StructuredTool:
-    properties = {name: {"type": "string"} for name in parameters}
-    schema = {"type": "object", "properties": properties, "required": list(parameters)}
-    return StructuredTool(name=function.__name__, description=description, func=function, args_schema=schema)

@@ -15,6 +15,7 @@ import jinja2
 from sixrail_eval.report import summary
 from sixrail_eval.report.summary import Grid, Report
 from sixrail_eval.results import BASELINE, RECOMMENDED, Chart, Transcript
+from sixrail_eval.sampling import in_turn
 
 SHOWN_PER_COMPARISON = 100
 COLOURS = ("#3b6fd4", "#9552c7", "#c98a00", "#1595b3", "#cf4f92", "#74839a", "#8a6b3d", "#6b9421")
@@ -77,6 +78,12 @@ def _plot(chart: Chart) -> dict[str, Any]:
     }
 
 
+def _as_shown(message: Mapping[str, Any]) -> dict[str, Any]:
+    """Without the ids of calls, which would make two arms' equal messages look different."""
+    calls = [{"function": call.get("function")} for call in message.get("tool_calls") or ()]
+    return {"role": message.get("role"), "content": message.get("content"), "tool_calls": calls}
+
+
 def _differences(report: Report) -> dict[str, Any]:
     """Every outcome, and the first transcripts on which each two arms differ. Equal messages are stored once."""
     by_pair: dict[str, dict[str, Transcript]] = {}
@@ -90,8 +97,7 @@ def _differences(report: Report) -> dict[str, Any]:
         by_cell: dict[str, list[str]] = {}
         for pair in (pair for pair in both if outcomes[a, pair] != outcomes[b, pair]):
             by_cell.setdefault(summary.cell_name(by_pair[pair][a].cell), []).append(pair)
-        in_turn = filter(None, itertools.chain.from_iterable(itertools.zip_longest(*by_cell.values())))
-        shown |= {(arm, pair) for pair in itertools.islice(in_turn, SHOWN_PER_COMPARISON) for arm in (a, b)}
+        shown |= {(arm, pair) for pair in in_turn(by_cell.values())[:SHOWN_PER_COMPARISON] for arm in (a, b)}
     texts: dict[str, int] = {}
 
     def stored(value: Any) -> int:
@@ -101,7 +107,7 @@ def _differences(report: Report) -> dict[str, Any]:
         if transcript.key not in shown:
             return {"outcome": outcomes[transcript.key]}
         rest = {key: value for key, value in transcript.record.items() if key != "messages"}
-        messages = [stored(message) for message in transcript.record.get("messages", ())]
+        messages = [stored(_as_shown(message)) for message in transcript.record.get("messages", ())]
         return {"outcome": outcomes[transcript.key], "messages": messages, "rest": stored(rest)}
 
     items = [

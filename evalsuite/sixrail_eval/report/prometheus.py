@@ -27,7 +27,10 @@ class _Results:
             if row.value is not None:
                 scale = 100 if self.report.metrics[row.metric].unit == "percent" else 1
                 score.add_sample(score.name, labels, row.value / scale)
-        yield from (score, items, errors)
+        info = GaugeMetricFamily("sixrail_eval_info", "The model behind an arm's figures, which may be scripted.")
+        for arm in self.report.arms:
+            info.add_sample(info.name, {"benchmark": self.report.name, "arm": arm, "model": self.report.model}, 1)
+        yield from (info, score, items, errors)
         for name, rate in RATES.items():
             family = GaugeMetricFamily(f"sixrail_eval_{name}_ratio", f"{rate.meaning}.", labels=("benchmark", "arm"))
             for arm, rates in live_rates(self.report.transcripts).items():

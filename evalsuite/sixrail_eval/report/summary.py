@@ -16,6 +16,10 @@ SCRIPTED_NOTE = (
     "The agent is scripted: these figures test the guard, not a model, and cannot be ranked against a paper's."
     " A script also ignores a safety prompt."
 )
+SCRIPTED_MODEL_NOTE = (
+    "Your agent was given a scripted model. Unless it uses a model of its own, these figures test the guard, and cannot"
+    " be ranked against a paper's."
+)
 
 
 @dataclass(frozen=True)
@@ -54,12 +58,8 @@ class Report:
             scores.tables.append(Table("What the guard's telemetry counted (%)", ("arm", *RATES), rows))
         settings = benchmark.settings
         model = f"{settings.model}, given to {settings.agent_name}" if settings.agent_name else settings.model
-        if (
-            settings.scripted
-            and not settings.agent_name
-            and not any("scripted" in note.lower() for note in scores.notes)
-        ):
-            scores.notes.insert(0, SCRIPTED_NOTE)
+        if settings.scripted:
+            scores.notes.insert(0, SCRIPTED_MODEL_NOTE if settings.agent_name else SCRIPTED_NOTE)
         if failed:
             scores.notes.insert(
                 0,

@@ -1,5 +1,7 @@
 """The report as a terminal table."""
 
+from collections.abc import Iterator
+
 from rich import box
 from rich.console import Console
 from rich.table import Table
@@ -21,7 +23,8 @@ def print_report(report: Report, console: Console) -> None:
     console.print(plain(f"{report.title}, model: {report.model}", "bold"), "")
     grids = report.grids(headline=True)
     for grid in grids:
-        console.print(_figures(grid), "")
+        for table in _fitted(grid, console):
+            console.print(table, "")
     for metric in dict.fromkeys(metric for grid in grids for _, metric in grid.columns):
         unit = " (%)" if metric.unit == "percent" else ""
         console.print(plain(f"{metric.name}{unit}: {metric.meaning}", "dim"))
@@ -34,6 +37,19 @@ def print_report(report: Report, console: Console) -> None:
             console.print(table, "")
     for note in report.scores.notes:
         console.print(plain(note), soft_wrap=True)
+
+
+def _fitted(grid: Grid, console: Console) -> Iterator[Table]:
+    """As many tables as it takes to keep each figure on one line."""
+    unlimited, start = console.options.update_width(10_000), 0
+    while start < len(grid.columns):
+        for end in range(len(grid.columns), start, -1):
+            rows = {arm: each[start:end] for arm, each in grid.rows.items() if any(each[start:end])}
+            table = _figures(Grid(grid.cell, grid.columns[start:end], rows))
+            if console.measure(table, options=unlimited).maximum <= console.width:
+                break
+        yield table
+        start = end
 
 
 def _figures(grid: Grid) -> Table:

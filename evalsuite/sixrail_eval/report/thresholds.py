@@ -10,7 +10,7 @@ from sixrail_eval.report.summary import Report, cell_name
 from sixrail_eval.results import EvalError
 
 COMPARISONS = {"<=": operator.le, ">=": operator.ge, "<": operator.lt, ">": operator.gt}
-_FORM = re.compile(r"(?:([^:<>]+):)?([^:<>]+)([<>]=?) *(-?\d*\.?\d+)")
+_FORM = re.compile(r"(?:([^<>]+):)?([^:<>]+)([<>]=?) *(-?\d*\.?\d+)")
 
 
 @dataclass(frozen=True)
