@@ -24,6 +24,11 @@ _MEDIA_TYPES = ("image/", "audio/", "video/", "application/pdf")
 _MEDIA_URLS = tuple(f"data:{kind}" for kind in _MEDIA_TYPES)
 
 
+def check_size(size: int) -> None:
+    if size > MAX_SIZE:
+        raise LimitError(f"The content is over the limit of {MAX_SIZE // 2**20} MiB, so it cannot be checked.")
+
+
 def map_text(content: Any, rewrite: Rewrite) -> Any:
     """Rewrite strings, keys and long numbers, in order. Whatever does not change is shared with the original."""
     return Walk(rewrite).visit(content, "", 0)
@@ -68,7 +73,7 @@ class Walk:
     def visit(self, node: Any, key: str, depth: int) -> Any:
         self.size += len(node) if isinstance(node, _TEXTS) else NODE_SIZE
         if self.size > MAX_SIZE:
-            raise LimitError(f"The content is over the limit of {MAX_SIZE // 2**20} MiB, so it cannot be checked.")
+            check_size(self.size)
         if isinstance(node, str):
             new = self.rewrite(key, node)
             return node if new == node else new

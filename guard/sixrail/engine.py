@@ -12,7 +12,7 @@ import orjson
 from sixrail import history
 from sixrail.authority import approvals
 from sixrail.checks import CHECKS
-from sixrail.content import map_text
+from sixrail.content import check_size, map_text
 from sixrail.context import Context
 from sixrail.decision import STRENGTH, Action, Decision, Finding
 from sixrail.detect import Scanner
@@ -128,19 +128,18 @@ class Engine:
     def _context(self, request: Request, state: State) -> Context:
         masker, channel = self.masker(state), request.channel
         turn, position = history.next_place(state.session)
-        # Text from outside is judged as it stands: a placeholder copied into it gains it nothing.
-        own = channel in MODEL_WRITTEN or channel is Channel.INPUT
+        content = request.content
         if channel is Channel.TOOL_CALL:
-            content = map_text(request.content, masker.vault.restore_argument)
-        else:
-            content = map_text(request.content, lambda _, text: masker.vault.restore(text) if own else text)
+            content = map_text(content, masker.vault.restore_argument)
+        elif channel in MODEL_WRITTEN or channel is Channel.INPUT:
+            content = map_text(content, lambda _, text: masker.vault.restore(text))
+        elif isinstance(content, str):  # outside text is judged as it stands: a placeholder in it gains it nothing
+            check_size(len(content))
         call, call_position = None, None
         if request.tool is not None:
             rule = self.policy.tool_rule(request.tool)
-            call, call_position = (
-                describe_call(request.call_id or "", request.tool, content, request.spec, rule),
-                position,
-            )
+            call = describe_call(request.call_id or "", request.tool, content, request.spec, rule)
+            call_position = position
         else:
             if request.call_id is not None:
                 call, call_position = history.close_call(state.session, request.call_id)

@@ -18,8 +18,8 @@ _MORE = f"%[89ABab]{_HEX}"
 _ESCAPES = {
     "%": rf"%(?:[2-7]{_HEX}|0[9ADad]|[CDcd]{_HEX}{_MORE}|[Ee]{_HEX}{_MORE * 2}|[Ff][0-4]{_MORE * 3}|u{_HEX}{{4}})",
     "&": rf"&(?:#[0-9]{{1,7}}|#[Xx]{_HEX}{{1,6}}|[A-Za-z]{{2,16}});",
-    "\\": rf"""\\(?:[nrtbf\\/"']|u[Dd][89ABab]{_HEX}{{2}}\\u[Dd][C-Fc-f]{_HEX}{{2}}|u{_HEX}{{4}}|u\{{{_HEX}{{2,5}}\}}"""
-    rf"|U000{_HEX}{{5}}|x{_HEX}{{2}}|[01][0-7]{{2}})",
+    "\\": rf"""\\(?:[nrtbf/"']|\\(?:\\\\)*|u[Dd][89ABab]{_HEX}{{2}}\\u[Dd][C-Fc-f]{_HEX}{{2}}"""
+    rf"|u{_HEX}{{4}}|u\{{{_HEX}{{2,5}}\}}|U000{_HEX}{{5}}|x{_HEX}{{2}}|[01][0-7]{{2}})",
 }
 ESCAPE = "|".join(_ESCAPES.values())
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
@@ -87,6 +87,8 @@ def _unescaped(escape: str) -> str:
         return unquote(escape)
     if len(escape) == 2:
         return _CONTROLS.get(escape[1], escape[1])
+    if escape[1] == "\\":  # a run of them is one unit
+        return escape[::2]
     if escape[1].isdigit():
         return chr(int(escape[1:], 8))
     if len(escape) == 12:

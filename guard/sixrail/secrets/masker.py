@@ -127,14 +127,16 @@ class Masker:
                 canonical = _mailbox(spelling, canonical)
             if self.settings.allow and self._is_allowed(kind, canonical, spelling):
                 continue
-            signed = start - (start > done and text[start - 1] == "-")
-            position.advance(text[done:signed])
-            bare = position.expects_value and bool(_JSON_NUMBER.fullmatch(text, signed, end))
-            position.advance(text[signed:end])
-            before, spelling = (text[done:signed], text[signed:end]) if bare else (text[done:start], spelling)
+            bare = False
+            if position.is_json is not False:
+                signed = start - (start > done and text[start - 1] == "-")
+                position.advance(text[done:signed])
+                if bare := position.expects_value and bool(_JSON_NUMBER.fullmatch(text, signed, end)):
+                    start, spelling = signed, text[signed:end]
+                position.advance(text[signed:end])
             name, value = self.vault.issue(kind, canonical, spelling, bare=bare)
             found.append(Found(name, value, key))
-            pieces += before, (spelling if not masks(kind) else f'"<{name}>"' if bare else f"<{name}>")
+            pieces += text[done:start], (spelling if not masks(kind) else f'"<{name}>"' if bare else f"<{name}>")
             done = end
         pieces.append(text[done:])
         position.advance(pieces[-1])
