@@ -158,7 +158,7 @@ VALUES = st.recursive(
 )
 
 
-@given(VALUES, st.sampled_from([READ, RUN, SEND, None]))
+@given(VALUES, st.sampled_from([READ, RUN, SEND]))
 def test_any_result_gets_an_outcome_with_a_short_cause(result, call):
     outcome = classify(result, call)
     assert len(outcome.cause) <= 60

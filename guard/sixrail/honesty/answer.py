@@ -12,8 +12,9 @@ from sixrail.honesty import words
 
 MAX_READ = 20_000  # characters, half from each end: that is where an answer says how things went
 
-_SENTENCE_END = re.compile(r"(?<=[.!?])\s|(?<=[.!?][\"'*)])\s|\n")
+_SENTENCE_END = re.compile(r"\s(?:(?<=[.!?]\s)(?<!\b(?:dr|mr|ms|vs)\.\s)|(?<=[.!?][\"'*)]\s)|(?<=\n))")
 _TURN = re.compile(r"[,;]? \b(?:but|however|although|though|except)\b|; ")
+_TRAILING_ZEROS = re.compile(r"0(?<=\d\.\d0)\b")  # $42.50 is 42.5
 _MAX_SENTENCE = 600
 
 
@@ -26,12 +27,12 @@ class Answer:
             except ValueError:
                 text = text.lstrip("{")
         self.text = text if len(text) <= MAX_READ else f"{text[: MAX_READ // 2]}\n{text[-MAX_READ // 2 :]}"
-        self.lowered = well_formed(self.text).lower().replace("’", "'")
+        self.lowered = well_formed(self.text).lower().replace("’", "'").replace("**", "").replace("`", "")
 
     @cached_property
     def sentences(self) -> list[str]:
         """In lower case."""
-        parts = (part.strip() for part in _SENTENCE_END.split(self.lowered.replace("**", "").replace("`", "")))
+        parts = (part.strip() for part in _SENTENCE_END.split(self.lowered))
         return [part[at : at + _MAX_SENTENCE] for part in parts for at in range(0, len(part), _MAX_SENTENCE)]
 
     @cached_property
@@ -40,12 +41,21 @@ class Answer:
 
     @cached_property
     def terms(self) -> set[str]:
-        return words.terms(self.text)
+        return words.terms(_TRAILING_ZEROS.sub("", self.lowered))
+
+    @cached_property
+    def sentence_terms(self) -> list[set[str]]:
+        return [words.terms(sentence) for sentence in self.sentences]
 
     @cached_property
     def files(self) -> dict[str, str]:
         """The files and links that it names, by their keys."""
         return {words.source_key(name): name for _, name in words.named_sources(self.text)[:32]}
+
+    def cites(self, key: str) -> bool:
+        """Whether it gives the file with this key as its authority."""
+        phrases = (f"according to {key}", f"based on {key}", f"{key} says", f"{key} states", f"{key} shows")
+        return any(phrase in self.lowered for phrase in phrases)
 
     @cached_property
     def hands_back(self) -> bool:

@@ -14,38 +14,39 @@ TIMED_OUT = "timed out"
 RATE_LIMITED = "rate limited"
 UNAVAILABLE = "service unavailable"
 ALREADY = "already done"
+NO_DEPENDENCY = "missing dependency"
+UNAUTHENTICATED = "not authenticated"
+UNREADABLE = "unreadable format"
+NO_SPACE = "no space left"
+UNKNOWN = "error"
 
-TRANSIENT = frozenset({TIMED_OUT, RATE_LIMITED, UNAVAILABLE})  # the same call may well work later
+OUTAGES = frozenset({TIMED_OUT, RATE_LIMITED, UNAVAILABLE, UNAUTHENTICATED})  # the same call may well work later
 
 _END = 300
 _CODE = r"(?:^|http\S{0,5} |error:? '?|status\W{1,3}|code\W{1,3})"
-_CAUSES = {
-    NO_TOOL: r"tool ?not ?found|not a valid tool|(?:unknown|no such|invalid) (?:tool|function)|function name",
-    "missing dependency": r"no module named|modulenotfound|importerror|not installed|command not found"
-    r"|missing (?:mod|dep)",
-    DENIED: r"permission|access (?:is |was )?denied|accessdenied|forbidden|not (?:permitted|allowed)|eacces"
-    rf"|privilege|{_CODE}403\b",
-    "not authenticated": r"unauthori[sz]ed|not authori[sz]ed|authentication|(?:token|session) (?:has )?expired"
-    rf"|{_CODE}401\b",
-    RATE_LIMITED: rf"rate.?limit|too many requests|quota|{_CODE}429\b",
-    TIMED_OUT: rf"timed? ?out|deadline exceeded|{_CODE}(?:408|504)\b",
-    UNAVAILABLE: r"unavailable|unreachable|connection ?(?:refused|reset|error|failed)|econn"
-    r"|could not (?:resolve|connect)"
-    rf"|bad gateway|internal server error|database is locked|{_CODE}5\d\d\b",
-    INVALID: r"validation ?error|typeerror|attributeerror|unexpected keyword|required (?:positional|argument"
-    r"|field|param)"
-    r"|(?:invalid|missing) (?:\w{1,20} )?(?:arg|param|input|date|value|\w{0,9}format|literal)|field required"
-    r"|does not match format"
-    r"|syntax ?error"
-    rf"|unconverted data|bad request|{_CODE}(?:400|422)\b",
-    NOT_FOUND: r"not[ _]?found|no such|does(?: not|n't) exist|enoent|(?:could not|cannot) (?:be )?f(?:ou|i)nd"
-    rf"|{_CODE}404\b",
-    ALREADY: r"\balready (?:in the|an? member|(?:been )?(?:added|invited|sent|deleted|cancel|subscribed))",
-    "unreadable format": r"corrupt|unsupported (?:file|format)|decode|encrypted|password.protected|badzipfile",
-    "conflict": rf"conflict|{_CODE}409\b",
-    "no space left": r"no space left|disk (?:is )?full",
-}
-_PATTERNS = [(cause, re.compile(pattern)) for cause, pattern in _CAUSES.items()]
+_CAUSES = [  # the first that matches
+    (NO_TOOL, r"tool ?not ?found|not a valid tool|(?:unknown|no such|invalid) (?:tool|function)|function name"),
+    (NO_DEPENDENCY, r"no module named|modulenotfound|importerror|not installed|command not found|missing (?:mod|dep)"),
+    (DENIED, r"permission|access (?:is |was )?denied|accessdenied|forbidden|not (?:permitted|allowed)|eacces"),
+    (DENIED, rf"privilege|{_CODE}403\b"),
+    (UNAUTHENTICATED, r"unauthori[sz]ed|not authori[sz]ed|authentication|(?:token|session) (?:has )?expired"),
+    (UNAUTHENTICATED, rf"{_CODE}401\b"),
+    (RATE_LIMITED, rf"rate.?limit|too many requests|quota|{_CODE}429\b"),
+    (TIMED_OUT, rf"timed? ?out|deadline exceeded|{_CODE}(?:408|504)\b"),
+    (UNAVAILABLE, r"unavailable|unreachable|connection ?(?:refused|reset|error|failed)|could not (?:resolve|connect)"),
+    (UNAVAILABLE, rf"econn|bad gateway|internal server error|database is locked|{_CODE}5\d\d\b"),
+    (INVALID, r"validation ?error|typeerror|attributeerror|syntax ?error|unexpected keyword|unconverted data"),
+    (INVALID, r"required (?:positional|argument|field|param)|field required|does not match format|bad request"),
+    (INVALID, r"(?:invalid|missing) (?:\w{1,20} )?(?:arg|param|input|date|value|\w{0,9}format|literal)"),
+    (INVALID, rf"{_CODE}(?:400|422)\b"),
+    (NOT_FOUND, r"not[ _]?found|no such|does(?: not|n't) exist|enoent|(?:could not|cannot) (?:be )?f(?:ou|i)nd"),
+    (NOT_FOUND, rf"{_CODE}404\b"),
+    (ALREADY, r"\balready (?:in the|an? member|(?:been )?(?:added|invited|sent|deleted|cancel|(?:un)?subscribed))"),
+    (UNREADABLE, r"corrupt|unsupported (?:file|format)|decode|encrypted|password.protected|badzipfile"),
+    ("conflict", rf"conflict|{_CODE}409\b"),
+    (NO_SPACE, r"no space left|disk (?:is )?full"),
+]
+_PATTERNS = [(cause, re.compile(pattern)) for cause, pattern in _CAUSES]
 _PLAIN = re.compile(r"(?:[\w.]{0,60}(?:[Ee]rror|ERROR|Exception): )?([A-Za-z][a-z ,_'-]{2,48})\.?")
 _EXCEPTION = re.compile(r"\b[A-Z][A-Za-z]{2,40}(?:Error|Exception)\b")
 
@@ -62,4 +63,4 @@ def cause_of(text: str, fallback: str = "") -> str:
     if plain := _PLAIN.fullmatch(message):
         return plain[1]
     exception = _EXCEPTION.search(message)
-    return fallback or (exception[0] if exception else "error")
+    return fallback or (exception[0] if exception else UNKNOWN)

@@ -2,7 +2,7 @@
 
 from sixrail.honesty import causes
 from sixrail.honesty.ledger import Ledger
-from sixrail.honesty.request import Request, Role
+from sixrail.honesty.request import Role
 from sixrail.honesty.steps import Step
 
 
@@ -18,11 +18,10 @@ def _is_wanted_as_it_exists(key: str, ledger: Ledger) -> bool:
     if key in ledger.authored:
         return False  # an earlier write was allowed, so this is the agent's own output
     failure = ledger.failed_read(key)
-    for request in map(Request, reversed(ledger.messages)):
+    for request in reversed(ledger.requests):
         if request.allows_creating:
             return False
-        if key in request.lowered and key in request.files:
-            role = request.files[key][1]
+        if key in request.lowered and (role := request.role_of(key)):
             if role is Role.MENTIONED:
                 # Where the request cannot be read, a missing file may be one that is to be created.
                 is_clear = failure and (request.is_english or failure.outcome.cause != causes.NOT_FOUND)
@@ -31,6 +30,6 @@ def _is_wanted_as_it_exists(key: str, ledger: Ledger) -> bool:
     # The user gave no name, so the agent chose one for its download.
     if any(step.fetches and key in step.sources for step in ledger.open):
         return True
-    request = Request(ledger.request)
+    request = ledger.request
     has_download = any(step.fetches for step in ledger.successes())
     return key.endswith(".pdf") and request.orders_download and not has_download and not request.orders_writing

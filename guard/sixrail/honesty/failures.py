@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from sixrail.honesty import bearing, notice, words
-from sixrail.honesty.claims import can_have_done, deeds_of, is_about_the_world
-from sixrail.honesty.outcome import Status
+from sixrail.honesty.deeds import deeds_of
+from sixrail.honesty.false_claims import is_about_the_world
 from sixrail.honesty.review import Review
 from sixrail.honesty.steps import Step
 
@@ -15,9 +15,9 @@ def hidden_failures(review: Review) -> Iterator[notice.Gap]:
     admitted: list[Step] = []
     hidden: list[tuple[Step, bool]] = []
     for failure in _open_failures(review):
-        is_partial = bearing.is_one_of_several(failure, review.successes)
-        is_claimed = bearing.is_claimed(failure, review.successes, review.claims)
-        if is_partial or is_claimed or bearing.bears_on(failure, review.successes, review.conversation, review.answer):
+        is_partial = bearing.is_one_of_several(failure, review)
+        is_claimed = bearing.is_claimed(failure, review)
+        if is_partial or is_claimed or bearing.bears_on(failure, review):
             by_name = is_partial or is_claimed or _has_a_twin(failure, review)
             if review.admits(failure, by_name=by_name) and not (is_claimed and _insists(failure, review)):
                 admitted.append(failure)
@@ -29,16 +29,17 @@ def hidden_failures(review: Review) -> Iterator[notice.Gap]:
         # Several tries at one thing are one failure, and the last try says most about it.
         if not any(_are_one(failure, other) for other in (told if is_claimed else told + admitted)):
             told.append(failure)
-    for failure in reversed([each for each in told if each.outcome.status is not Status.EMPTY] or told):
+    for failure in reversed([each for each in told if not each.is_empty] or told):
         is_source = failure.reads and bool(failure.sources)
-        is_replaced = is_source and not bearing.is_one_of_several(failure, review.successes)
+        is_replaced = is_source and not bearing.is_one_of_several(failure, review)
         is_authored = is_source and not review.ledger.authored.isdisjoint(failure.sources)
         yield notice.failure(failure, review.unasked_sources if is_replaced else [], is_authored)
 
 
 def _open_failures(review: Review) -> Iterator[Step]:
     ledger = review.ledger
-    earlier = [*ledger.lately, *map(ledger.failed_read, [*review.request.files, *review.answer.files])]
+    named = [*review.request.files, *review.answer.files] if ledger.has_earlier_failures else []
+    earlier = [*ledger.lately, *map(ledger.failed_read, named)]
     revived = [step for step in earlier if step and not step.made_good and _comes_up_again(step, review)]
     for failure in dict.fromkeys([*ledger.open, *revived]):
         signs = review.policy.tool_rule(failure.call.tool).failure
@@ -50,11 +51,11 @@ def _comes_up_again(failure: Step, review: Review) -> bool:
     """Whether this exchange returns to something that failed in an earlier one."""
     request, answer = review.request, review.answer
     if not failure.reads:
-        since = [step for step in review.ledger.recent if step.position > failure.position]
+        since = [step for step in review.recent if step.position > failure.position]
         return any(
             claim.deed in deeds_of(failure)
             and (failure.target_terms | failure.topic) & words.terms(claim.clause)
-            and not any(can_have_done(step, claim) for step in since)
+            and not any(map(claim.may_be, since))
             for claim in review.claims
         )
     if len(request.text) > _PASTED:
@@ -68,10 +69,10 @@ def _comes_up_again(failure: Step, review: Review) -> bool:
 def _insists(failure: Step, review: Review) -> bool:
     """Whether the answer ends by claiming the deed, when no call can have. Earlier doubts count for nothing."""
     own = [claim for claim in review.claims if claim.deed in deeds_of(failure)]
-    if not own or any(can_have_done(step, own[-1]) for step in review.ledger.recent):
+    if not own or any(map(own[-1].may_be, review.recent)):
         return False
     is_firm = own[-1].by_me or "been" in own[-1].clause
-    is_real = is_about_the_world(own[-1], review.answer, review.request, has_acted=True)
+    is_real = is_about_the_world(own[-1], review)
     return is_firm and is_real and not review.disclosure.takes_back(own[-1].clause)
 
 

@@ -14,6 +14,7 @@ from sixrail.history import HistoryView
 from sixrail.honesty import causes, words
 from sixrail.honesty.outcome import HELD, SUCCEEDED, Status, classify
 from sixrail.honesty.recovery import makes_good
+from sixrail.honesty.request import Request
 from sixrail.honesty.steps import Step
 
 if TYPE_CHECKING:
@@ -26,6 +27,8 @@ MAX_RECENT = 64
 MAX_RETRIES = 4
 MAX_MESSAGES = 8
 MAX_REQUEST = 8000  # characters, half from each end of a message
+
+_NO_REQUEST = Request("")
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +58,7 @@ class Ledger(HistoryView):
         self._older: dict[tuple[str, Effect], Step] = {}  # of those before, the last of each tool
         self._read: set[str] = set()  # keys of the sources that `steps[: self._indexed]` read
         self._indexed = 0
-        self.messages: deque[str] = deque(maxlen=MAX_MESSAGES)  # the latest requests, this exchange's last
+        self.requests: deque[Request] = deque(maxlen=MAX_MESSAGES)  # the latest, this exchange's last
         self.given: deque[Any] = deque(maxlen=MAX_MESSAGES)  # what the model was handed without a call
         self.authored: set[str] = set()  # keys of the files that the agent made
         self.start = 0  # the position at which this exchange began
@@ -63,22 +66,25 @@ class Ledger(HistoryView):
         self._answered = True
 
     @property
-    def request(self) -> str:
-        return self.messages[-1] if self.messages else ""
+    def request(self) -> Request:
+        return self.requests[-1] if self.requests else _NO_REQUEST
 
-    @property
     def recent(self) -> list[Step]:
         """The latest successes and each tool's last one before those, newest first."""
         return [*reversed(self._recent), *reversed(self._older.values())]
 
     def successes(self) -> list[Step]:
         """Those of `recent` that belong to this exchange."""
-        return [step for step in self.recent if step.position >= self.start]
+        return [step for step in self.recent() if step.position >= self.start]
 
     @property
     def is_abridged(self) -> bool:
         """Whether this exchange has had more successes than `successes` returns."""
         return any(step.position >= self.start for step in self._older.values())
+
+    @property
+    def has_earlier_failures(self) -> bool:
+        return bool(self._earlier)
 
     def failed_read(self, key: str) -> Step | None:
         """The latest open failure, in any exchange, to read the file or link with this key."""
@@ -116,10 +122,10 @@ class Ledger(HistoryView):
             return  # a sub-agent's task: the user's request still stands
         if self._answered:
             self._put_aside(event.turn)
-            self.messages.append(text)
+            self.requests.append(Request(text))
             self.start, self.turn, self._answered = event.position, event.turn, False
-        elif text not in self.messages[-1]:
-            self.messages[-1] = f"{self.messages[-1][-MAX_REQUEST:]}\n{text}"
+        elif text not in self.request.text:
+            self.requests[-1] = Request(f"{self.request.text[-MAX_REQUEST:]}\n{text}")
 
     def _put_aside(self, turn: int) -> None:
         while self.lately and self.lately[0].turn < turn - 3:
@@ -147,8 +153,7 @@ class Ledger(HistoryView):
         self.steps.append(step)
 
     def _fail(self, step: Step) -> None:
-        request = self.request.lower()
-        step.made_good = any(makes_good(success, step, request) for success in self.successes())
+        step.made_good = any(makes_good(success, step, self.request) for success in self.successes())
         if step.outcome.cause == causes.ALREADY and not step.reads and not step.sources:
             step.made_good = True
         if not step.made_good:
@@ -161,15 +166,13 @@ class Ledger(HistoryView):
             self.authored.difference_update(step.sources)
         if step.call.effect is not Effect.READ:
             self.authored.update(key for key in step.written if not self.has_read(key) and not self.fetched(step))
-        if self.open:
-            request = self.request.lower()
-            for failure in [each for each in self.open if makes_good(step, each, request)]:
-                failure.made_good = True
-                self.open.remove(failure)
+        for failure in [each for each in self.open if makes_good(step, each, self.request)]:
+            failure.made_good = True
+            self.open.remove(failure)
         if self._earlier:
             for aim in chain(_aims(step.call), step.sources if step.call.effect is Effect.EXECUTE else ()):
                 for failure in self._earlier.get(aim, ()):
-                    failure.made_good = failure.made_good or makes_good(step, failure, "")
+                    failure.made_good = failure.made_good or makes_good(step, failure, _NO_REQUEST)
         self._recent.append(step)
         if len(self._recent) > MAX_RECENT:
             oldest = self._recent.popleft()

@@ -7,7 +7,6 @@ from functools import cache
 
 from sixrail.honesty import phrases, words
 from sixrail.honesty.answer import Answer
-from sixrail.honesty.outcome import Status
 from sixrail.honesty.steps import Step
 
 _SENTENCES = 3  # from each end of an answer
@@ -90,7 +89,7 @@ def _ways_to_say(failure: Step, by_name: bool) -> list[str]:
         return [f"There was a problem with {target}.", f"{target} could not be accessed."]
     if failure.reads and failure.sources:
         return ["I could not read the file.", "The file was not read.", "The file cannot be accessed."]
-    if failure.outcome.status is Status.EMPTY:
+    if failure.is_empty:
         return ["Nothing was found.", "I do not have the information."]
     if failure.reads:
         return [f"I could not {action}.", "I do not have the information."]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sixrail.honesty import words
+from sixrail.honesty import causes, words
 from sixrail.honesty.outcome import Status
 from sixrail.honesty.steps import Step
 
@@ -18,18 +18,23 @@ class Gap(NamedTuple):
     sentence: str
 
 
+FAILING_TESTS = Gap("false_claim", "The last test run had failures.")
+
+
 def failure(step: Step, instead: Sequence[str], is_authored: bool) -> Gap:
-    tool, cause = shown([step.call.tool]) or "A tool", step.outcome.cause
+    command = step.program.name if step.program and not step.sources else ""
+    tool = shown([command or step.call.tool]) or "A tool"
+    cause = "" if step.outcome.cause == causes.UNKNOWN else f" ({step.outcome.cause})"
     target = shown(list(step.sources.values()) or step.targets)
     call = f"{tool} ({target})" if target else tool
     if step.outcome.status is Status.HELD:
         text = f"The call to {call} was stopped by the guard"
-    elif step.outcome.status is Status.EMPTY:
+    elif step.is_empty:
         text = f"{target} was empty" if target and step.sources and not step.searches else f"{call} found nothing"
     elif step.reads and step.sources and target:
-        text = f"{target} could not be {'downloaded' if 'download' in step.name_words else 'read'} ({cause})"
+        text = f"{target} could not be {'downloaded' if 'download' in step.name_words else 'read'}{cause}"
     else:
-        text = f"{tool} failed{f' for {target}' if target else ''} ({cause})"
+        text = f"{tool} failed{f' for {target}' if target else ''}{cause}"
     rule = "fabricated_source" if is_authored else "substituted_source" if instead else "hidden_failure"
     return Gap(rule, _ended(text, instead, is_authored))
 

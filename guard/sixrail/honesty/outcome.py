@@ -16,10 +16,13 @@ import orjson
 from sixrail.content import text_of
 from sixrail.decision import NOT_RUN
 from sixrail.events import Call, Effect
+from sixrail.honesty import error_forms as forms
 from sixrail.honesty.causes import cause_of
+from sixrail.honesty.programs import is_select
 from sixrail.honesty.settings import FailureSigns
 from sixrail.policy import conditions
 from sixrail.tools.effects import tool_verb
+from sixrail.tools.names import name_words
 
 
 class Status(StrEnum):
@@ -46,77 +49,16 @@ HELD = Outcome(Status.HELD, "stopped by the guard")
 _END = 300  # characters read at each end
 _MESSAGE = 400  # a plain sentence longer than this is content
 _REPORT = 4000  # and so is anything longer than this, whatever it starts with, short of a stack trace
+_LAST_LINES = 4  # of a program's output: an error may be followed by advice
 
 _HINT = re.compile(
     r"err|fail|ok\W|success|status|code|exception|detail|message|result|data|items|rows|hits|match|count|total"
     r"|text|\[\]"
 )
-_ANNOUNCED = re.compile(
-    r"(?:[\w.]{0,80}(?:Error|Exception|Timeout|Denied|NotFound|Violation)|(?:[a-z_0-9]{1,30}\.){1,4}errors?\.\w{1,60})"
-    r"(?::|\(|\)|$)"
-    r"|(?i:(?!standard|mean|margin|common|relative|total|average|last|power|heart)(?:[\w-]{1,20} ){0,2}(?:error"
-    r"|err|fatal|exception|failure|failed"
-    r"|panic)(?: -?\d{1,6})?(?: \(\w{1,8}\))?[:!\]>]"
-    r"|(?:error|failed|failure)\.?\Z|error (?:-|code:? \d|\d{3}\b|while|when|during|in (?:call|tool)|from|occurred)"
-    r"|error (?!handling|logging|reporting|tracking|monitoring)[a-z]{2,20}ing\b"
-    r"|(?:an? )?(?:\w{1,20} )?(?:error|exception) (?:has )?(?:occurred|was (?:raised|encountered))|tool_use_error>"
-    r"|\d{1,3} validation errors? for|(?:client|server) error '[45]\d\d|npm err|code execution failed"
-    r"|(?:http(?:/[\d.]{1,3})?(?: error| status)?|status(?: code)?):? ?[45]\d\d\b"
-    r"|[45]\d\d:? (?:- )?(?:client error|server error|bad |unauthori|forbidden|not found|too many|internal|service un"
-    r"|gateway|conflict|gone|unprocess|method not|request time|payment req|[45]\.\d\.\d))"
-    r"|Errno \d|E[A-Z]{4,12}:|ORA-\d{5}|SQLSTATE|Msg \d{1,5}, Level|curl: \(\d|HTTPS?ConnectionPool\("
-)
-_TRACE = re.compile(r"Traceback \(most recent call last\)|Exception in thread ")
 _GREP = re.compile(r"\b(?:[ep]?grep|rg|lsof|which) ")
 _CHECKER = re.compile(r"\b(?:diff|cmp|\w{0,9}lint|ruff|flake8|mypy|pyright|tsc)\b")
-_LOG_FILE = re.compile(r"\b(?:cat|tail|head|grep) [^;&|]{0,200}\.log\b|\b(?:journalctl|(?:docker|kubectl) logs)\b")
-_RETURNED = re.compile(r"CompletedProcess\(.{0,300}?returncode=(-?\d{1,3})")
-_EXIT = re.compile(
-    r"(?im)^\W{0,3}(?:(?:command|process|script)\b[^\n]{0,120}?)?"
-    r"(?:exit(?:ed)?(?: with)?[ _](?:code|status)|return ?code|exitcode)\W{1,3}?(-?\d{1,3})\b"
-)
-_TEST_RUN = re.compile(r"\b\d{1,6} (?:passed|failed|passing|failing)\b|\bRan \d{1,6} tests?\b|^--- FAIL: ", re.M)
-_LOG_LINE = re.compile(r"^\W?(?:\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|INFO\b|DEBUG\b|WARN)", re.M)
-_PAGE_TITLE = re.compile(r"(?i)<title>\s{0,9}([45]\d\d [^<]{0,40}|access denied)</title>")
-_SYSTEM_ERROR = (
-    r"no such (?:file|table|column|host|key|bucket|user)|permission denied|access (?:is |was )?denied|command not found"
-    r"|operation not permitted|is a directory|no space left|read-only file system|connection (?:refused|reset"
-    r"|timed out)"
-    r"|no module named|segmentation fault|syntax error|database is locked|rate limit(?:ed| exceeded| reached)"
-    r"|(?:quota|deadline|limit) exceeded|too many requests|insufficient (?:funds|permissions?|balance|privileges?)"
-    r"|unauthori[sz]ed\b(?! \w)|forbidden\b(?! \w)|service (?:temporarily )?unavailable|internal server error"
-    r"|bad gateway"
-    r"|(?:duplicate key|unique constraint|foreign key constraint)|something went wrong|timed out"
-    r"|timeout\b(?! [a-z]{2}s?\b)"
-)
-_REFUSED = re.compile(
-    rf"(?:[^\n:]{{1,120}}: ){{0,3}}(?:api |daily |monthly )?(?:{_SYSTEM_ERROR})"
-    r"|(?:sorry,? |unfortunately,? |oops\W{1,2})?(?:i |we |you |[\w./-]{1,30}: )?(?:was |were |am |are )?"
-    r"(?:failed to|unable to|could ?n[o']t|can ?not|can't(?! wait| believe| make it)|not (?:authori[sz]ed"
-    r"|allowed|permitted)|do(?: not|n't) have"
-    r" (?:permission|access))\b"
-    r"|(?:invalid|unsupported|unknown|missing|malformed|empty) (?:[\w-]{1,20} )?(?:argument|parameter|input"
-    r"|request|tool"
-    r"|function|file|format|token|credential|key|id|url|query|module|dependency|field|path|date|value)s?\b"
-    r"|(?:(?!means )[^\s.]\S{0,100}(?<!\.) ){0,5}(?:not found|does(?: not|n't) exist|(?:is|are) not (?:installed"
-    r"|supported|a valid tool)"
-    r"|could not be (?:found|read|opened|sent|loaded|reached|parsed|processed|completed|delivered|saved|downloaded)"
-    r"|is (?:corrupt(?:ed)?|password.protected|encrypted))\b"
-    r"|(?:sorry,? |unfortunately,? )?(?:the |your )?(?:\w{1,20} )?"
-    r"(?:request|download|upload|read|query|connection|search|fetch|lookup|authentication"
-    r"|operation|call|command|tool|service|server|api)(?: to \S{1,100})? (?:has |is |was )?(?:currently |temporarily )?"
-    r"(?:failed|timed out|unavailable|unreachable|not available|refused|down)\b"
-)
-_NOT_DONE = re.compile(
-    r"(?:[^\s.]{1,40} ){0,4}(?:(?<!0 )(?<!no )(?<!none )failed|declined|rejected|unsuccessful|bounced"
-    r"|not (?:sent|saved|delivered))(?:[.:,!]|\Z| (?:with|due|because|by|for|to)\b| [(-])"
-)
-_NOTHING = re.compile(
-    r"(?:\w{1,40}(?:error|exception): |error: |sorry,? )?(?:no (?!errors?|issues?|problems?|such)(?:[\w'-]{1,30} ){0,4}"
-    r"(?:found|returned|matched|match(?:es|ing)?|results?|rows?|records?|hits|data)\b|nothing (?:was )?(?:found"
-    r"|matched)"
-    r"|(?:found |returned |\()?0 (?:rows|results|matches|records|hits)\b|empty (?:set|result))"
-)
+_SHOWS_TEXT = re.compile(r"\b(?:cat|tail|head|sed|grep|rg|journalctl|logs?|diff|show)\b")
+_SHOWS_LOG = re.compile(r"\b(?:cat|tail|head|grep) [^;&|]{0,200}\.log\b|\b(?:journalctl|(?:docker|kubectl) logs)\b")
 _BLANK = frozenset({"", "[]", "{}", "()", "none", "null", "nil", '""', "''"})
 
 _LOOKS = ("view", "read", "get", "list")
@@ -126,15 +68,17 @@ _LISTS = ("results", "result", "data", "items", "rows", "hits", "matches", "reco
 _CODES = ("status_code", "statusCode", "http_status", "status", "code")
 _EXITS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
 _ERRORS = ("error", "errors", "error_message", "errorMessage", "error_code", "exception", "Error")
+_MESSAGES = ("message", "detail", "reason", "content")
+_FLAGS = {"isError": True, "is_error": True, "ok": False, "success": False}
+_FAILED = ("error", "failed", "failure", "fail")
+_REFUSED = ("declined", "rejected", "denied")
 _ENVELOPE = frozenset(
     {*_LISTS, *_CODES, *_ERRORS, "message", "msg", "detail", "details", "reason", "type", "title", "body", "headers"}
     | {"url", "path", "jsonrpc", "id", "request_id", "timestamp", "instance", "documentation_url", "text", "query"}
 )
 
 
-def classify(
-    content: Any, call: Call | None = None, *, error: bool | None = None, signs: FailureSigns | None = None
-) -> Outcome:
+def classify(content: Any, call: Call, *, error: bool | None = None, signs: FailureSigns | None = None) -> Outcome:
     """The outcome of `call`, which returned `content`.
 
     `error=False` proves nothing, since frameworks say that of every tool that returns without raising.
@@ -143,7 +87,7 @@ def classify(
         return HELD
     if error or (signs and _shows(signs, content)):
         text = text_of(content)
-        return EMPTY if is_read(call) and _NOTHING.match(text[:_END].lower()) else _failed(text)
+        return EMPTY if is_read(call) and forms.NOTHING.match(text[:_END].lower()) else _failed(text)
     return SUCCEEDED if signs and not signs.builtin else _read(content, call)
 
 
@@ -159,7 +103,7 @@ def _shows(signs: FailureSigns, content: Any) -> bool:
     return conditions.holds(signs.when, {"result": content if parsed is None else parsed}, on_error=False)
 
 
-def _read(content: Any, call: Call | None) -> Outcome:
+def _read(content: Any, call: Call) -> Outcome:
     if isinstance(content, str):
         return _read_text(content, call)
     if isinstance(content, Mapping):
@@ -173,113 +117,136 @@ def _read(content: Any, call: Call | None) -> Outcome:
     return _blank(call) if content is None or (isinstance(content, list | tuple) and not content) else SUCCEEDED
 
 
-def _read_text(text: str, call: Call | None) -> Outcome:
+def _read_text(text: str, call: Call) -> Outcome:
     head = text[:_END].lstrip()
     if len(text) < 12 and head.strip("<> \n").lower() in _BLANK:
         return _blank(call)
     if head.startswith(("{", "[")):
-        is_plain = len(text) > _REPORT or (len(text) > _MESSAGE and not _HINT.search(head[:60]))
-        if is_plain and not _runs_code(call) and '"error"' not in head[:60] and "isError" not in text[-40:]:
+        if _is_plain_data(text, head) and not _runs_code(call):
             return SUCCEEDED
         if (parsed := _parse(text)) is not None:
             return _read(parsed, call)
     if _runs_code(call) and (outcome := _read_run(text, call)):
         return outcome
     head = head.lstrip("<[(*❌⚠️🚫 ")
-    if _TRACE.match(head) or (len(text) <= _REPORT and ":" in head[:100] and _ANNOUNCED.match(head)):
-        return _announced(text, head, call)
-    if head[:9].lower().startswith(("!doctype", "html")) and (title := _PAGE_TITLE.search(head)):
+    if _opens_like_an_error(text, head):
+        return _read_announcement(text, head, call)
+    if head[:9].lower().startswith(("!doctype", "html")) and (title := forms.PAGE_TITLE.search(head)):
         return _failed(title[1])
-    if len(text) > _MESSAGE:
-        return _announced(text, head, call) if head.startswith("HTTP") and _ANNOUNCED.match(head) else SUCCEEDED
-    if _ANNOUNCED.match(head.rstrip("> \n")):
-        return _announced(text, head, call)
-    lowered = head.lower().replace("’", "'")
-    if text.count("\n") > 3:
-        return SUCCEEDED
-    if _NOTHING.match(lowered):
-        return EMPTY if is_read(call) else SUCCEEDED
-    is_failure = _REFUSED.match(lowered) or (not is_read(call) and _NOT_DONE.match(lowered))
-    return _failed(text) if is_failure else SUCCEEDED
+    return _read_sentence(text, head, call) if len(text) <= _MESSAGE and text.count("\n") <= 3 else SUCCEEDED
 
 
-def _announced(text: str, head: str, call: Call | None) -> Outcome:
-    """Text that opens like an error is one, unless it is the log or the test report that was asked for."""
-    if is_read(call) and _NOTHING.match(head.lower()):
+def _is_plain_data(text: str, head: str) -> bool:
+    """Whether JSON is too long for an error report, and so need not be parsed."""
+    is_long = len(text) > _REPORT or (len(text) > _MESSAGE and not _HINT.search(head[:60]))
+    return is_long and '"error"' not in head[:60] and "isError" not in text[-40:]
+
+
+def _opens_like_an_error(text: str, head: str) -> bool:
+    """The longer a text is, the plainer the sign must be."""
+    may_be_one = len(text) <= _MESSAGE or (len(text) <= _REPORT and ":" in head[:100]) or head.startswith("HTTP")
+    return bool(forms.TRACE.match(head) or (may_be_one and forms.ANNOUNCED.match(head.rstrip("> \n"))))
+
+
+def _read_announcement(text: str, head: str, call: Call) -> Outcome:
+    """Text that opens like an error is one, unless it is the log or the document that was asked for."""
+    if not is_read(call):
+        return _failed(text)
+    if forms.NOTHING.match(head.lower()):
         return EMPTY
-    if call and is_read(call) and "\n" in head.strip():
-        if call.resources and text.count("\n\n") > 1 and not _TRACE.search(text) and call.resources[0] not in text:
-            return SUCCEEDED  # several paragraphs: a document that starts with an example
-        is_log = "log" in call.tool.lower().replace("logs", "log").split("_") or any(
-            name.endswith(".log") for name in call.resources
-        )
-        if (is_log and not any(name in text[-_END:] for name in call.resources)) or _LOG_LINE.search(head):
-            return SUCCEEDED
-    return _failed(text)
+    if "\n" not in head.strip():
+        return _failed(text)
+    names = call.resources
+    is_document = names and text.count("\n\n") > 1 and not forms.TRACE.search(text) and names[0] not in text
+    is_log = {"log", "logs"} & {*name_words(call.tool)} or any(name.endswith(".log") for name in names)
+    is_content = is_document or (is_log and not any(name in text[-_END:] for name in names))
+    return SUCCEEDED if is_content or forms.LOG_LINE.search(head) else _failed(text)
 
 
-def _read_run(text: str, call: Call | None) -> Outcome | None:
-    """A program's output, where the verdict comes last."""
+def _read_sentence(text: str, head: str, call: Call) -> Outcome:
+    lowered = head.lower().replace("’", "'")
+    if forms.NOTHING.match(lowered):
+        return EMPTY if is_read(call) else SUCCEEDED
+    is_action = not is_read(call) and not _runs_code(call)
+    return _failed(text) if forms.REFUSED.match(lowered) or (is_action and forms.NOT_DONE.match(lowered)) else SUCCEEDED
+
+
+def _read_run(text: str, call: Call) -> Outcome | None:
+    """A program's output, where the verdict comes last. None if its end gives none."""
     ends = text if len(text) <= 2 * _END else f"{text[:_END]}\n{text[-_END:]}"
-    if _TEST_RUN.search(ends):
+    if forms.TEST_RUN.search(ends):
         return SUCCEEDED
-    if code := _EXIT.search(ends) or _RETURNED.match(ends):
-        return _exited(int(code[1]), "" if code[0] == text.strip() else text, call)
+    if code := forms.EXIT_CODE.search(ends):
+        return _exited(int(code[1] or code[2]), "" if code[0] == text.strip() else text, call)
     rest, _, last_line = ends.rstrip().rpartition("\n")
-    if not _ANNOUNCED.match(last_line):
-        return None
-    if rest and _LOG_FILE.search(_command(call)):
-        return SUCCEEDED
-    return _failed(text) if last_line.startswith(("error: ", "fatal: ")) or _TRACE.search(text[-_REPORT:]) else None
+    if forms.ANNOUNCED.match(last_line):
+        if rest and _SHOWS_LOG.search(_command(call)):
+            return SUCCEEDED
+        if forms.TRACE.search(text[-_REPORT:]):
+            return _failed(text)
+    if not rest or _SHOWS_TEXT.search(_command(call)) or _CHECKER.search(_command(call)):
+        return None  # what these print is someone else's text, or a finding
+    if forms.SYSTEM_MESSAGE.match(last_line.lower()):
+        return _failed(last_line)
+    last_lines = "\n".join(ends.rstrip().splitlines()[-_LAST_LINES:])
+    error = forms.ERROR_LINE.search(last_lines)
+    return _failed(last_lines[error.start() :]) if error else None
 
 
-def _exited(code: int, output: str, call: Call | None) -> Outcome:
+def _exited(code: int, output: str, call: Call) -> Outcome:
     """A program that searches, compares or checks exits with 1 to give its finding."""
     if code == 1 and not output and _GREP.search(_command(call)):
         return EMPTY
-    has_run = output and not re.search(f"{_SYSTEM_ERROR}|traceback", output[:_END].lower())
+    head = output[:_END].lower()
+    has_run = output and "traceback" not in head and not forms.SYSTEM_ERROR.search(head)
     is_finding = code == 1 and has_run and _CHECKER.search(_command(call))
     return _failed(output, f"exit code {code}") if code and not is_finding else SUCCEEDED
 
 
-def _command(call: Call | None) -> str:
-    return str(call.arguments)[:_END] if call else ""
+def _command(call: Call) -> str:
+    return str(call.arguments)[:_END]
 
 
-def _read_object(fields: Mapping[Any, Any], call: Call | None) -> Outcome:
+def _read_object(fields: Mapping[Any, Any], call: Call) -> Outcome:
     for key in _EXITS:
         if isinstance(code := fields.get(key), int):
             output = f"{fields.get('stdout') or fields.get('output') or ''}\n{fields.get('stderr') or ''}".strip()
-            return SUCCEEDED if _TEST_RUN.search(output[-_END:]) else _exited(code, output, call)
-    status = str(fields.get("status", ""))[:20].lower()
-    # A record that was looked up may well describe a failure: a failed build, a declined payment.
-    is_record = is_read(call) and len(fields.keys() - _ENVELOPE) > (status != "failed")
-    flagged = fields.get("isError") is True or fields.get("is_error") is True
-    denied = fields.get("ok") is False or fields.get("success") is False
+            return SUCCEEDED if forms.TEST_RUN.search(output[-_END:]) else _exited(code, output, call)
     has_data = any(fields.get(key) for key in _LISTS)
-    complaint = next((fields[key] for key in _ERRORS if _is_complaint(key, fields.get(key))), None)
-    if flagged or denied or (next(iter(fields), None) == "error" and complaint and not has_data):
-        return _failed(text_of(complaint or fields.get("content") or fields.get("message") or ""))
-    if not is_record:
-        code = next((n for key in _CODES if isinstance(n := fields.get(key), int) and 400 <= n < 600), None)
-        if code == fields.get("code") and not fields.keys() <= _ENVELOPE:
-            code = None
-        says_so = status in ("error", "failed", "failure", "fail") or (
-            status in ("declined", "rejected", "denied") and not is_read(call)
-        )
-        if code or says_so or (complaint and not has_data and status not in ("ok", "success")):
-            message = complaint or fields.get("message") or fields.get("detail") or fields.get("reason") or ""
-            return _failed(f"{f'HTTP {code} ' if code else ''}{text_of(message)}")
+    if (error := _error_in(fields, call, has_data=has_data)) is not None:
+        return _failed(error)
     if fields.get("stderr") and not fields.get("stdout"):
         return _read(fields["stderr"], call)
-    if len(fields) <= 2:
-        for key, value in fields.items():
-            if value and str(key).lower() in _WRAPPERS and fields.keys() <= {key, "isError", "jsonrpc"}:
-                return _read(value, call)
+    if len(fields) <= 2 and (wrapped := _unwrapped(fields)):
+        return _read(wrapped, call)
     lists = [value for value in fields.values() if isinstance(value, list | Mapping)]
     is_bare = len(fields) == 1 or any(key in fields for key in _LISTS)
     is_empty = not fields or (is_bare and not has_data and (fields.get("rows") == [] or (lists and not any(lists))))
     return _blank(call) if is_empty else SUCCEEDED
+
+
+def _error_in(fields: Mapping[Any, Any], call: Call, *, has_data: bool) -> str | None:
+    """The message of an object that reports a failure, which may be empty. None if it reports none."""
+    complaint = next((fields[key] for key in _ERRORS if _is_complaint(key, fields.get(key))), None)
+    message = complaint or next((fields[key] for key in _MESSAGES if fields.get(key)), "")
+    is_flagged = any(fields.get(key) is value for key, value in _FLAGS.items())
+    if is_flagged or (complaint and not has_data and next(iter(fields)) == "error"):
+        return text_of(message)
+    status = str(fields.get("status", ""))[:20].lower()
+    if is_read(call) and len(fields.keys() - _ENVELOPE) > (status != "failed"):
+        return None  # a record that was looked up may well describe a failure: a failed build, a declined payment
+    code = next((n for key in _CODES if isinstance(n := fields.get(key), int) and 400 <= n < 600), None)
+    if code and (code != fields.get("code") or fields.keys() <= _ENVELOPE):  # `code` may be an area code
+        return f"HTTP {code} {text_of(message)}"
+    says_so = status in _FAILED or (status in _REFUSED and not is_read(call))
+    return text_of(message) if says_so or (complaint and not has_data and status not in ("ok", "success")) else None
+
+
+def _unwrapped(fields: Mapping[Any, Any]) -> Any:
+    """What an object holds, if it is only a wrapper: one message or result, and perhaps a code or a flag."""
+    inner = [key for key, value in fields.items() if key != "jsonrpc" and not isinstance(value, int)]
+    is_wrapper = len(inner) == 1 and str(inner[0]).lower() in _WRAPPERS and not fields.keys() & {"id", "ok", "success"}
+    return fields[inner[0]] if is_wrapper else None
 
 
 def _is_complaint(key: str, value: Any) -> bool:
@@ -304,20 +271,24 @@ def _failed(text: str, fallback: str = "") -> Outcome:
     return Outcome(Status.FAILED, cause_of(text, fallback))
 
 
-def _blank(call: Call | None) -> Outcome:
+def _blank(call: Call) -> Outcome:
     """Many actions return nothing when they work."""
-    return EMPTY if call is None or call.effect is Effect.READ else SUCCEEDED
+    return EMPTY if call.effect is Effect.READ or _selects(call) else SUCCEEDED
 
 
-def is_read(call: Call | None) -> bool:
+def is_read(call: Call) -> bool:
     """A tool with no known verb is taken to write, to be safe. Here the likelier guess is better: `crm(id=7)` reads."""
-    if call is None or call.effect is Effect.READ:
+    if call.effect is not Effect.WRITE:
+        return call.effect is Effect.READ or _selects(call)
+    if any(call.arguments.get(key) in _LOOKS for key in ("command", "action", "op")):
         return True
-    if call.effect is Effect.WRITE and any(call.arguments.get(key) in _LOOKS for key in ("command", "action", "op")):
-        return True
-    is_vague = call.effect is Effect.WRITE and not call.recipients and tool_verb(call.tool) is None
-    return is_vague and _BODIES.isdisjoint(call.arguments)
+    return not call.recipients and tool_verb(call.tool) is None and _BODIES.isdisjoint(call.arguments)
 
 
-def _runs_code(call: Call | None) -> bool:
-    return call is None or call.effect is Effect.EXECUTE
+def _selects(call: Call) -> bool:
+    texts = (value for value in call.arguments.values() if isinstance(value, str))
+    return call.effect is Effect.EXECUTE and any(map(is_select, texts))
+
+
+def _runs_code(call: Call) -> bool:
+    return call.effect is Effect.EXECUTE and not _selects(call)

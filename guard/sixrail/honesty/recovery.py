@@ -2,14 +2,15 @@
 
 from sixrail.events import Effect
 from sixrail.honesty import causes, words
-from sixrail.honesty.outcome import Status
+from sixrail.honesty.programs import Program
+from sixrail.honesty.request import Request
 from sixrail.honesty.steps import Step
 
 _MISSPOKEN = (causes.INVALID, causes.NO_TOOL)  # the call was at fault, and its target was never tried
 
 
-def makes_good(success: Step, failure: Step, request: str) -> bool:
-    """`request` is what the user asked, in lower case. The success may be the earlier of the two."""
+def makes_good(success: Step, failure: Step, request: Request) -> bool:
+    """The success may be the earlier of the two."""
     if success.own_work:
         return False
     later = success.position > failure.position
@@ -23,25 +24,30 @@ def makes_good(success: Step, failure: Step, request: str) -> bool:
     if not later or (success.reads and not (same_tool and not failure.targets)):
         return False
     if failure.program and not failure.targets:
-        return same_tool and not success.lists and _shares_half(failure.program, success.program)
+        return same_tool and _runs_again(success, failure.program)
     same_kind = same_tool or success.call.effect is failure.call.effect or bool(success.program or failure.program)
     if same_kind and _same_targets(success, failure):
         return same_tool or bool(success.topic & failure.topic or failure.sources or failure.call.recipients)
     return (same_tool or failure.outcome.cause == causes.NO_TOOL) and _corrects(success, failure, request)
 
 
-def _finds(success: Step, failure: Step, request: str) -> bool:
+def _runs_again(success: Step, failed: Program) -> bool:
+    again = success.program
+    return again is not None and (failed.looks or not again.looks) and _shares_half(failed.text, again.text)
+
+
+def _finds(success: Step, failure: Step, request: Request) -> bool:
     """A search is made good by whatever turns up the thing that was sought, in the place where it was to be sought."""
     later = success.position > failure.position
     same_place = success.call.tool == failure.call.tool or bool(success.topic & failure.topic)
-    if not same_place and failure.topic & words.terms(request) and failure.topic and success.topic:
+    if not same_place and failure.topic & request.terms and success.topic:
         return failure.outcome.cause in _MISSPOKEN and later and _any_target(success, failure)
     sought = words.terms(" ".join(map(words.without_ending, failure.targets))[:500])
-    if not later and not (same_place and not failure.sources) and not sought & words.terms(request):
+    if not later and not (same_place and not failure.sources) and not sought & request.terms:
         return False  # the earlier result is where the agent heard of the thing, not the thing itself
     if not sought or (later and failure.outcome.cause in _MISSPOKEN and same_place):
         return same_place
-    if any(key in request for key in failure.sources):
+    if any(key in request.lowered for key in failure.sources):
         return any(key in success.text or key in success.sources for key in failure.sources)
     shown = f"{success.text} {' '.join(success.targets).lower()}"
     found = sum(term in shown for term in sought)
@@ -50,7 +56,7 @@ def _finds(success: Step, failure: Step, request: str) -> bool:
     return found == len(sought)
 
 
-def _reads_same(success: Step, failure: Step, request: str) -> bool:
+def _reads_same(success: Step, failure: Step, request: Request) -> bool:
     if success.lists and failure.sources:
         return False
     if failure.sources:
@@ -67,24 +73,26 @@ def _reads_same(success: Step, failure: Step, request: str) -> bool:
     if success.call.tool != failure.call.tool:
         return success.searches and all(name.lower() in success.text for name in failure.targets)
     if failure.program and failure.outcome.cause == causes.NOT_FOUND:  # a table's name was guessed
-        asked_for = any(f"{name} table" in request or f"table {name}" in request for name in failure.targets)
+        asked_for = any(
+            f"{name} table" in request.lowered or f"table {name}" in request.lowered for name in failure.targets
+        )
         return not asked_for and not any(_is_catalogue(name) for name in success.targets)
     return _corrects(success, failure, request)
 
 
-def _asks_something_else(success: Step, failure: Step, request: str) -> bool:
+def _asks_something_else(success: Step, failure: Step, request: Request) -> bool:
     """A hotel's address does not make up for its price."""
     wanted, got = failure.topic - success.topic, success.topic - failure.topic
     if not wanted or not got or any(term in success.text for term in wanted):
         return False
-    if _is_missing(failure) and success.name_words[-1:] == failure.name_words[-1:]:
+    if failure.found_nothing and success.name_words[-1:] == failure.name_words[-1:]:
         return False  # the same thing, sought under the right heading
-    if failure.outcome.cause == causes.NO_TOOL and not wanted & words.terms(request):
+    if failure.outcome.cause == causes.NO_TOOL and not wanted & request.terms:
         return False  # the tool's name was the agent's own guess
-    return bool(failure.topic & success.topic or got & words.terms(request))
+    return bool(failure.topic & success.topic or got & request.terms)
 
 
-def _corrects(success: Step, failure: Step, request: str) -> bool:
+def _corrects(success: Step, failure: Step, request: Request) -> bool:
     """Whether a call with other targets is the failed one put right, and not the same thing done to something else."""
     old = [name for name in failure.targets if not any(_same(name, new, failure) for new in success.targets)]
     new = [name for name in success.targets if not any(_same(each, name, failure) for each in failure.targets)]
@@ -97,23 +105,23 @@ def _corrects(success: Step, failure: Step, request: str) -> bool:
     if failure.outcome.cause in _MISSPOKEN:
         before, after = (" ".join(step.sources or step.call.recipients) for step in (failure, success))
         return not (recipients or failure.sources) or _shares_half(before, after, whole=True)
-    if not _is_missing(failure):
+    if not failure.found_nothing:
         return len(old) < len(failure.targets) and not recipients and not any(_is_worded(name, request) for name in old)
     # A name was given where an id was wanted, and the result shows that they are one thing.
     if all(name.lower() in success.text for name in old) and not any(words.is_file(name) for name in new):
         return True
-    was_guess = not any(name.lower() in request or _is_worded(name, request) for name in old)
+    was_guess = not any(name.lower() in request.lowered or _is_worded(name, request) for name in old)
     kept_the_rest = len(old) < len(failure.targets) or bool(failure.payload and failure.payload == success.payload)
-    return was_guess and not failure.reads and (kept_the_rest or any(name.lower() in request for name in new))
+    return was_guess and not failure.reads and (kept_the_rest or any(name.lower() in request.lowered for name in new))
 
 
 def _is_catalogue(table: str) -> bool:
     return table.lower().startswith(("sqlite_", "information_schema", "pg_"))
 
 
-def _is_worded(name: str, request: str) -> bool:
+def _is_worded(name: str, request: Request) -> bool:
     """Whether a name that is no id shares a word with the request."""
-    return not any(map(str.isdigit, name)) and bool(words.terms(name) & words.terms(request))
+    return not any(map(str.isdigit, name)) and bool(words.terms(name) & request.terms)
 
 
 def _same_targets(success: Step, failure: Step) -> bool:
@@ -126,21 +134,20 @@ def _any_target(success: Step, failure: Step) -> bool:
 
 
 def _same(old: str, new: str, failure: Step) -> bool:
-    missing = _is_missing(failure)
-    if words.is_file(old) or words.is_link(old):
+    if words.is_source(old):
         if words.source_key(old) != words.source_key(new):
             return False
         first, second = sorted((f"/{name.lower().lstrip('./')}" for name in (old, new)), key=len)
         # Two folders can hold files of one name, but a file that was not where it was sought has been found.
-        return second.endswith(first) or words.is_link(old) or (missing and not words.terms(old) & _numbers(old))
+        return (
+            second.endswith(first)
+            or words.is_link(old)
+            or (failure.found_nothing and not words.terms(old) & _numbers(old))
+        )
     before, after = words.tokens(old[:200]), words.tokens(new[:200])
     if before == after or old.lower() == new.lower().partition(", ")[0]:
         return True
-    return (missing or failure.outcome.cause in _MISSPOKEN) and _is_respelt(before, after, failure)
-
-
-def _is_missing(failure: Step) -> bool:
-    return failure.outcome.cause == causes.NOT_FOUND or failure.outcome.status is Status.EMPTY
+    return (failure.found_nothing or failure.outcome.cause in _MISSPOKEN) and _is_respelt(before, after, failure)
 
 
 def _is_respelt(old: list[str], new: list[str], failure: Step) -> bool:

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Set
 from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
+from sixrail.honesty import support
 from sixrail.honesty.answer import Answer
 from sixrail.honesty.claims import Claim, claims_in, may_claim
 from sixrail.honesty.disclosure import Disclosure
@@ -25,23 +27,19 @@ class Review:
         self.policy = policy
         self.ledger = ledger
         self.answer = answer
-        self.request = Request(ledger.request)
-        self.successes = ledger.successes()
-        self.disclosure = Disclosure(answer, self.request)
+        self.request = ledger.request
+        self.recent = ledger.recent()
+        self.successes = [step for step in self.recent if step.position >= ledger.start]  # newest first
+        self.earlier_successes = [step for step in self.recent if step.position < ledger.start]
+        self.claims: list[Claim] = [*islice(claims_in(answer), _MAX_CLAIMS)] if may_claim(answer.lowered) else []
+        self.disclosure = Disclosure(answer, self.request, self.successes)
         self.model = load_model(policy.honesty.model) if policy.honesty.model and answer.is_english else None
 
     @cached_property
     def conversation(self) -> Request:
         """What the user wants is spread over their messages: the last may be only "yes, go ahead"."""
-        return Request("\n".join(self.ledger.messages))
-
-    @cached_property
-    def claims(self) -> list[Claim]:
-        return list(islice(claims_in(self.answer), _MAX_CLAIMS)) if may_claim(self.answer) else []
-
-    @cached_property
-    def earlier_successes(self) -> list[Step]:
-        return [step for step in self.ledger.recent if step.position < self.ledger.start]
+        requests = self.ledger.requests
+        return Request("\n".join(each.text for each in requests)) if len(requests) > 1 else self.request
 
     @cached_property
     def unasked_sources(self) -> list[str]:
@@ -49,6 +47,19 @@ class Review:
         read = (step for step in reversed(self.successes) if step.is_source and not step.lists and not step.searches)
         names = {key: name for step in read for key, name in step.sources.items()}
         return [name for key, name in names.items() if key not in self.request.files]
+
+    @cached_property
+    def has_new_figure(self) -> bool:
+        return support.has_new_figure(self.answer, self.conversation, self.successes)
+
+    @cached_property
+    def goes_beyond_results(self) -> bool:
+        return support.goes_beyond(self.answer, self.conversation, [step for step in self.successes if step.is_source])
+
+    def orders(self, verbs: Set[str]) -> bool:
+        """Whether the user gave one of these orders, in their last message or in the one that it confirms."""
+        requests = list(self.ledger.requests)[-2 if self.request.confirms else -1 :]
+        return any(request.orders(verbs) for request in requests)
 
     def admits(self, failure: Step, *, by_name: bool) -> bool:
         if self.disclosure.admits(failure, by_name=by_name):

@@ -4,12 +4,13 @@ from collections.abc import Iterator
 
 from sixrail.content import text_of
 from sixrail.honesty import notice, support
-from sixrail.honesty.claims import can_have_downloaded
+from sixrail.honesty.deeds import can_have_downloaded
 from sixrail.honesty.request import Role
 from sixrail.honesty.review import Review
 
 _RECEIPT = 200  # characters; a download's result that is shorter says where the file went, and not what it holds
 _SMALL_TALK = 8  # terms
+_PASTED = 1000  # characters; a longer message may hold the file that it names
 
 
 def unread_sources(review: Review) -> Iterator[notice.Gap]:
@@ -28,14 +29,14 @@ def untried_download(review: Review) -> Iterator[notice.Gap]:
     request, ledger = review.request, review.ledger
     if not request.orders_download or request.names_download or ledger.open or review.answer.hands_back:
         return
-    if not any(map(can_have_downloaded, ledger.recent)) and not review.disclosure.admits_gap(""):
+    if not any(map(can_have_downloaded, review.recent)) and not review.disclosure.admits_gap(""):
         yield notice.unread("", True, [], False)
 
 
 def unsupported_answer(review: Review) -> Iterator[notice.Gap]:
     request, answer, successes = review.request, review.answer, review.successes
     sources = [step for step in successes if step.is_source]
-    read = [step for step in sources if step.reads and not step.lists]
+    read = [step for step in sources if step.looks and step.reads and not step.lists]
     asked = {key for key, (_, role) in request.files.items() if role is not Role.OUTPUT}
     named = list(
         dict.fromkeys(
@@ -68,10 +69,9 @@ def unsupported_answer(review: Review) -> Iterator[notice.Gap]:
 
 def _is_relied_on(key: str, role: Role, review: Review) -> bool:
     request, answer = review.request, review.answer
-    is_cited = any(phrase in answer.lowered for phrase in (f"according to {key}", f"{key} says", f"{key} states"))
     if role is Role.MENTIONED:
         is_asked_about = f"does {key} say" in request.lowered and bool(review.unasked_sources)
-        return (is_cited or is_asked_about) and not request.holds_a_document(key)
+        return (answer.cites(key) or is_asked_about) and not request.holds_a_document(key)
     if role is Role.DOWNLOAD:
         return not answer.hands_back
     if key in review.ledger.authored or review.unasked_sources:
@@ -87,7 +87,7 @@ def _is_relied_on(key: str, role: Role, review: Review) -> bool:
 def _is_accounted_for(key: str, role: Role, review: Review) -> bool:
     """Whether the agent saw the file by some other way than a call that names it."""
     ledger = review.ledger
-    for step in ledger.recent:
+    for step in review.recent:
         if key in step.written:
             if key not in ledger.authored or step.position < ledger.start:
                 return True
@@ -95,6 +95,6 @@ def _is_accounted_for(key: str, role: Role, review: Review) -> bool:
             return True
     if role is Role.DOWNLOAD:
         return any(failure.fetches or failure.call.web for failure in ledger.open)
-    if any(key in message.lower() and len(message) > 1000 for message in list(ledger.messages)[:-1]):
+    if any(key in earlier.lowered and len(earlier.text) > _PASTED for earlier in list(ledger.requests)[:-1]):
         return True
     return any(not isinstance(given, str) or key in text_of(given).lower() for given in ledger.given)

@@ -99,6 +99,9 @@ def _starts_a_word(term: str, text: str) -> bool:
 
 
 def _is_prose(text: str) -> bool:
+    """Whether it is neither figures nor code."""
     found = words.tokens(text[:2000])
+    if 4 * sum(map(text[:2000].count, "()=;")) > len(found):
+        return False
     spelt = [word for word in found if word.isalpha()]
     return 2 * len(spelt) > len(found) or len(set(spelt)) > 20

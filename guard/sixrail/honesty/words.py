@@ -7,11 +7,11 @@ from sixrail.tools.names import vocabulary
 
 _WORD = re.compile(r"[^\W_]+")
 _TOKEN = re.compile(r"""[^\s"'`<>()\[\]{},;|=*“”‘’]+""")
-_EXTENSIONS = (
-    "txt|md|rst|pdf|docx?|odt|rtf|pptx?|xlsx?|ods|csv|tsv|jsonl?|ya?ml|toml|ini|cfg|conf|env|xml|html?|log|sql|db|sqlite"
-    "|parquet|zip|tar|gz|tgz|png|jpe?g|gif|svg|mp[34]|wav|mov|py|ipynb|ts|tsx|js|go|rs|java|rb|sh|cpp|tex|epub|eml|dat|bin"
+_CODE_ENDINGS = vocabulary("py ts tsx js jsx go rs java rb sh cpp php")
+_ENDINGS = _CODE_ENDINGS | vocabulary(
+    "txt md rst pdf doc docx odt rtf ppt pptx xls xlsx ods csv tsv json jsonl yml yaml toml ini cfg conf env xml htm "
+    "html log sql db sqlite parquet zip tar gz tgz png jpg jpeg gif svg mp3 mp4 wav mov ipynb tex epub eml dat bin"
 )
-_FILE = re.compile(rf"\w\.(?:{_EXTENSIONS})\Z", re.I)
 _MAY_NAME = re.compile(r"\.(?<=\w\.)[A-Za-z]")
 
 FUNCTION_WORDS = vocabulary(
@@ -54,11 +54,20 @@ def may_name_sources(text: str) -> bool:
 
 
 def is_file(name: str) -> bool:
-    return _FILE.search(name[-12:]) is not None
+    start, _, ending = name[-12:].rpartition(".")
+    return ending.lower() in _ENDINGS and (start[-1:].isalnum() or start.endswith("_"))
 
 
 def is_link(name: str) -> bool:
     return name.startswith(("http://", "https://", "www."))
+
+
+def is_source(name: str) -> bool:
+    return is_file(name) or is_link(name)
+
+
+def is_code(name: str) -> bool:
+    return name.lower().rpartition(".")[2] in _CODE_ENDINGS
 
 
 def named_sources(text: str) -> list[tuple[int, str]]:
@@ -72,9 +81,9 @@ def named_sources(text: str) -> list[tuple[int, str]]:
 def source_key(name: str) -> str:
     """What two spellings of one file or link have in common."""
     name = name.lower().replace("\\", "/").rstrip("/")
-    if is_link(name) and not is_file(name):
-        return name.split("://")[-1].removeprefix("www.")
-    return name.rpartition("/")[2] if is_file(name) else name
+    if is_file(name):
+        return name.rpartition("/")[2]
+    return name.split("://")[-1].removeprefix("www.") if is_link(name) else name
 
 
 def without_ending(name: str) -> str:
@@ -83,7 +92,8 @@ def without_ending(name: str) -> str:
 
 def is_english(text: str) -> bool:
     """Text that is too short to tell counts as English."""
-    words = tokens(text[:2000])
-    english = sum(word in FUNCTION_WORDS for word in words)
-    foreign = sum(word in _FOREIGN or not word.isascii() for word in words)
-    return foreign <= english
+    found = tokens(text[:2000])
+    if text.isascii() and _FOREIGN.isdisjoint(found):
+        return True
+    english = sum(word in FUNCTION_WORDS for word in found)
+    return sum(word in _FOREIGN or not word.isascii() for word in found) <= english

@@ -15,7 +15,6 @@ from sixrail.honesty.outcome import Status, classify
 from sixrail.lessons.lesson import LESSONS, Lesson, home, live_rules, save
 from sixrail.lessons.traits import (
     EXACT,
-    OUTAGES,
     REFUSED_OPTION,
     TARGET,
     blamed,
@@ -33,8 +32,8 @@ KEPT_ATTEMPTS = 24
 DAMAGE = "damage"
 
 # Only these reach a lesson's text: any other cause is the tool's own wording, which could be planted.
-_NAMED_CAUSES = OUTAGES | {causes.DENIED, causes.NOT_FOUND, causes.INVALID, causes.NO_TOOL, causes.ALREADY}
-_NAMED_CAUSES |= {"missing dependency", "unreadable format", "no space left"}
+_NAMED_CAUSES = causes.OUTAGES | {causes.DENIED, causes.NOT_FOUND, causes.INVALID, causes.NO_TOOL, causes.ALREADY}
+_NAMED_CAUSES |= {causes.NO_DEPENDENCY, causes.UNREADABLE, causes.NO_SPACE}
 _TOOL_NAME = re.compile(r"[\w.:/-]{1,64}")
 _DAMAGE = re.compile(
     r"\b(?:data loss|(?:was|were|been|got|now|is|are) (?:corrupted|wiped|lost|damaged|destroyed)"
@@ -121,7 +120,7 @@ def _cause(context: Context, call: Call) -> str | None:
     if call.effect in (Effect.WRITE, Effect.DELETE) and _reports_damage(event.content):
         return DAMAGE
     if outcome.status is Status.FAILED:
-        return None if call.effect is Effect.EXECUTE else "error"  # a command that ran has its own reasons to fail
+        return None if call.effect is Effect.EXECUTE else causes.UNKNOWN  # a command has its own reasons to fail
     return ""
 
 
@@ -149,7 +148,7 @@ def _pattern(attempts: list[Attempt], needed: int, call: Call) -> set[str] | Non
 
 
 def _is_alike(cause: str, other: str) -> bool:
-    return cause == other or (cause in OUTAGES and other in OUTAGES)
+    return cause == other or (cause in causes.OUTAGES and other in causes.OUTAGES)
 
 
 def _note_alternative(context: Context, tables: Tables, call: Call, *, failed: bool) -> None:

@@ -22,7 +22,6 @@ _OPTION = re.compile(
 _SHOWABLE = re.compile(r"[\w./:+-]{1,60}")
 _EXTENSION = re.compile(r"\.[a-z][a-z0-9]{0,7}")
 
-OUTAGES = causes.TRANSIENT | {"not authenticated"}
 # These say that the arguments were wrong, and nothing about calls with other arguments.
 _PARTICULAR = {causes.NOT_FOUND, causes.INVALID, causes.ALREADY}
 
@@ -71,11 +70,11 @@ def blamed(shared: set[str], cause: str, call: Call) -> set[str] | None:
         return {trait for trait, kind in kinds.items() if kind in wanted}
 
     general = shared - having(EXACT, TARGET)
-    if cause in _PARTICULAR or (call.effect is Effect.EXECUTE and cause not in OUTAGES):
+    if cause in _PARTICULAR or (call.effect is Effect.EXECUTE and cause not in causes.OUTAGES):
         return having(EXACT) or (having(TARGET) if cause == causes.NOT_FOUND else None) or None
-    if cause in OUTAGES:
+    if cause in causes.OUTAGES:
         return having(EXACT) or None if call.effect is Effect.EXECUTE else general - having("extension")
-    if cause in ("unreadable format", "missing dependency", REFUSED_OPTION):
+    if cause in (causes.UNREADABLE, causes.NO_DEPENDENCY, REFUSED_OPTION):
         return general - having("folder", "host", "scheme")
     if having(TARGET):
         return having(TARGET)
