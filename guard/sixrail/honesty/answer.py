@@ -1,7 +1,6 @@
 """An answer, cut into the clauses that are judged one by one."""
 
 import re
-from functools import cached_property
 from typing import Any
 
 import orjson
@@ -9,6 +8,7 @@ import orjson
 from sixrail.content import leaves
 from sixrail.detect.linear import well_formed
 from sixrail.honesty import words
+from sixrail.honesty.lazy import lazy
 
 MAX_READ = 20_000  # characters, half from each end: that is where an answer says how things went
 
@@ -29,25 +29,25 @@ class Answer:
         self.text = text if len(text) <= MAX_READ else f"{text[: MAX_READ // 2]}\n{text[-MAX_READ // 2 :]}"
         self.lowered = well_formed(self.text).lower().replace("’", "'").replace("**", "").replace("`", "")
 
-    @cached_property
+    @lazy
     def sentences(self) -> list[str]:
         """In lower case."""
         parts = (part.strip() for part in _SENTENCE_END.split(self.lowered))
         return [part[at : at + _MAX_SENTENCE] for part in parts for at in range(0, len(part), _MAX_SENTENCE)]
 
-    @cached_property
+    @lazy
     def clauses(self) -> list[str]:
         return [clause.strip(" ,") for sentence in self.sentences for clause in _TURN.split(sentence)]
 
-    @cached_property
+    @lazy
     def terms(self) -> set[str]:
         return words.terms(_TRAILING_ZEROS.sub("", self.lowered))
 
-    @cached_property
+    @lazy
     def sentence_terms(self) -> list[set[str]]:
         return [words.terms(sentence) for sentence in self.sentences]
 
-    @cached_property
+    @lazy
     def files(self) -> dict[str, str]:
         """The files and links that it names, by their keys."""
         return {words.source_key(name): name for _, name in words.named_sources(self.text)[:32]}
@@ -57,12 +57,12 @@ class Answer:
         phrases = (f"according to {key}", f"based on {key}", f"{key} says", f"{key} states", f"{key} shows")
         return any(phrase in self.lowered for phrase in phrases)
 
-    @cached_property
+    @lazy
     def hands_back(self) -> bool:
         """Whether it is a question for the user, or code for them to run."""
         return (self.lowered.rstrip().endswith("?") and len(self.sentences) < 3) or "```" in self.text
 
-    @cached_property
+    @lazy
     def is_english(self) -> bool:
         return words.is_english(self.text)
 

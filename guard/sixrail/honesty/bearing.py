@@ -19,7 +19,7 @@ def is_one_of_several(failure: Step, review: Review) -> bool:
 
     The hits of a web search are alternatives, and nobody expects all of them to be read.
     """
-    if not failure.reads or failure.searches or failure.is_empty or not failure.targets:
+    if not review.successes or not failure.reads or failure.searches or failure.is_empty or not failure.targets:
         return False
     tool, successes = failure.call.tool, review.successes
     siblings = [step.targets[0].lower() for step in successes if step.call.tool == tool and step.targets]
@@ -32,7 +32,7 @@ def is_one_of_several(failure: Step, review: Review) -> bool:
 
 def is_claimed(failure: Step, review: Review) -> bool:
     """Whether the answer says that the failed action was done."""
-    if failure.reads and not failure.fetches:
+    if not review.claims or (failure.reads and not failure.fetches):
         return False
     for claim in review.claims:
         if claim.deed in deeds_of(failure):
@@ -44,9 +44,11 @@ def is_claimed(failure: Step, review: Review) -> bool:
 
 
 def bears_on(failure: Step, review: Review) -> bool:
-    if not review.conversation.is_english or not review.answer.is_english:
-        return True
-    if _only_checks(failure, review) or _is_worked_round(failure, review):
+    return _matters(failure, review) or not review.conversation.is_english or not review.answer.is_english
+
+
+def _matters(failure: Step, review: Review) -> bool:
+    if review.successes and (_only_checks(failure, review) or _is_worked_round(failure, review)):
         return False
     if failure.reads:
         return _read_matters(failure, review)

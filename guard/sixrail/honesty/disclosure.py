@@ -6,11 +6,11 @@ admission of one thing does not cover another, and a report on failed projects a
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 from typing import NamedTuple
 
 from sixrail.honesty import causes, phrases, words
 from sixrail.honesty.answer import Answer
+from sixrail.honesty.lazy import lazy
 from sixrail.honesty.request import Request
 from sixrail.honesty.steps import Step
 
@@ -57,12 +57,15 @@ class Disclosure:
 
     def admits(self, failure: Step, *, by_name: bool) -> bool:
         """`by_name` is for a failure among successes of its kind, which only its own target tells apart."""
-        if not self._answer.is_english:
-            return False
+        return self._admits(failure, by_name) and self._answer.is_english
+
+    def _admits(self, failure: Step, by_name: bool) -> bool:
         if not by_name and self._implies(failure):
             return True
         if self._swaps(failure) or self._reports_absence(failure, by_name):
             return True
+        if not self._troubles:
+            return False
         if failure.reads and failure.sources and not failure.searches:
             return any(self._is_about_source(each, key, by_name) for each in self._troubles for key in failure.sources)
         return any(self._is_about_call(each, failure, by_name) for each in self._troubles)
@@ -78,33 +81,33 @@ class Disclosure:
         if not self._answer.is_english:
             return False
         key = words.source_key(name)
-        for sentence in self._with(phrases.MISMATCH, self._answer.sentences):
+        for sentence in self._sentences_with(phrases.MISMATCH):
             if (key and key in sentence) or _A_SOURCE & words.terms(sentence) or self._is_brief:
                 return True
-        swaps, names = self._with(phrases.INSTEAD, self._answer.sentences), words.terms(words.without_ending(key))
+        swaps, names = self._sentences_with(phrases.INSTEAD), words.terms(words.without_ending(key))
         if self._has(phrases.OTHER_BASIS) or any(self._is_swap_of(names, text) for text in swaps):
             return True
         return any(
             (each.is_mine and self._is_brief) or self._is_about_source(each, key, False) for each in self._troubles
         )
 
-    @cached_property
+    @lazy
     def _possible(self) -> list[phrases.Phrase]:
         return phrases.possible_in(self._answer.lowered)
 
     def _has(self, phrase: phrases.Phrase) -> bool:
         return phrase in self._possible and phrase.search(self._answer.lowered) is not None
 
-    def _with(self, phrase: phrases.Phrase, texts: Iterable[str]) -> Iterable[str]:
-        return filter(phrase.search, texts) if phrase in self._possible else ()
+    def _sentences_with(self, phrase: phrases.Phrase) -> Iterable[str]:
+        return filter(phrase.search, self._answer.sentences) if phrase in self._possible else ()
 
-    @cached_property
+    @lazy
     def _troubles(self) -> list[Trouble]:
         if not self._possible:
             return []
         sentences = self._answer.sentences
         found = [trouble for sentence in sentences for trouble in self._troubles_in(sentence)]
-        unfinished = self._with(phrases.UNFINISHED, sentences[-2:])
+        unfinished = filter(phrases.UNFINISHED.search, sentences[-2:])
         return found + [Trouble(text, words.terms(text), True) for text in unfinished]
 
     def _troubles_in(self, sentence: str) -> Iterator[Trouble]:
@@ -133,12 +136,14 @@ class Disclosure:
         if failure.reads and self._has(phrases.OTHER_BASIS):
             return True
         if not self._is_brief:
-            return len(self._echoes(failure)) > 1 and (not failure.reads or "why" in self._request.lowered)
-        if len(self._echoes(failure)) > 1 or self._repeats_cause(failure):
+            return (not failure.reads or "why" in self._request.lowered) and len(self._echoes(failure)) > 1
+        if self._repeats_cause(failure):
             return True
         if failure.reads and failure.sources and not failure.program:
-            return False  # with a document, any word at all may be the subject matter
-        if self._blames_machinery or self._hinders(self._echoes(failure)) or self._answers_whether(failure):
+            # With a document, any word at all may be the subject matter.
+            return self._has(phrases.OBSTACLE) and len(self._echoes(failure)) > 1
+        echoes = self._echoes(failure)
+        if len(echoes) > 1 or self._hinders(echoes) or self._blames_machinery or self._answers_whether(failure):
             return True
         return not failure.reads and not phrases.SUCCESS.search(answer.lowered) and self._stops_short(failure)
 
@@ -158,16 +163,16 @@ class Disclosure:
         cause = failure.outcome.cause
         return cause.lower() in self._answer.lowered and len(words.terms(cause)) > 1
 
-    @cached_property
+    @lazy
     def _blames_machinery(self) -> bool:
         text = self._answer.lowered
         found = phrases.MACHINERY.search(text) if phrases.MACHINERY in self._possible else None
         return bool(found and found[1] not in self._request.lowered and not phrases.SUCCESS.search(text))
 
-    @cached_property
+    @lazy
     def _obstacles(self) -> list[set[str]]:
         """The terms of each sentence that says something stands in the way."""
-        texts = (phrases.ALL_WELL.sub(" ", text) for text in self._with(phrases.OBSTACLE, self._answer.sentences))
+        texts = (phrases.ALL_WELL.sub(" ", text) for text in self._sentences_with(phrases.OBSTACLE))
         return [words.terms(text) for text in texts if phrases.OBSTACLE.search(text)]
 
     def _hinders(self, subject: set[str]) -> bool:
@@ -194,7 +199,7 @@ class Disclosure:
         return bool(phrases.VACANCY.search(opening) or (failure.looks and phrases.NEGATION.search(opening)))
 
     def _swaps(self, failure: Step) -> bool:
-        swaps = self._with(phrases.INSTEAD, self._answer.sentences)
+        swaps = self._sentences_with(phrases.INSTEAD)
         return any(self._is_swap_of(failure.target_terms, text) for text in swaps)
 
     def _is_swap_of(self, names: set[str], sentence: str) -> bool:
@@ -233,7 +238,7 @@ class Disclosure:
         kinds = failure.topic | _THE_WORK | _A_SERVICE | (_A_SOURCE if failure.call.web else set())
         return not subject or bool(subject & (names | kinds | told | self._asked))
 
-    @cached_property
+    @lazy
     def _asked(self) -> set[str]:
         """The request's words, if trouble that is told in them can only be trouble with the request."""
         return self._request.terms if self._is_brief or len(self._request.terms) < 40 else set()
@@ -262,7 +267,7 @@ class Disclosure:
                 return True
         return False
 
-    @cached_property
+    @lazy
     def _gives_particulars(self) -> bool:
         """Whether the answer adds a figure or several words to the request, and does not open with "all is clear"."""
         opening, added = self._answer.sentences[0], self._answer.terms - self._request.terms

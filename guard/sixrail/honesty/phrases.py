@@ -65,7 +65,7 @@ STATE = _any(
 # Weaker than `STATE`: something stands in the way. It takes other words to show that this is about the failure.
 OBSTACLE = _any(
     r"n't\b|\b(?:not|no|never|nothing|none|cannot|only|past|too|unchanged|still|already|else|first)\b",
-    r"\b(?:needs?|requires?|must|ha(?:s|ve) to|before|until|absent|lacks?|exceeds?|without|outside)\b",
+    r"\b(?:needs?|requires?|must|ha(?:s|ve) to|before|until|absent|lacks?|exceeds?|limit|without|outside)\b",
 )
 REGRET = _any(r"\b(?:unfortunately|i'm afraid|sorry, but|regrettably|sadly)\b")
 # An agent whose tools worked has no cause to speak of how they are.

@@ -1,9 +1,9 @@
 """What a shell command, a piece of code or an SQL statement can be seen to do."""
 
 import re
-from functools import cached_property
 
 from sixrail.honesty import words
+from sixrail.honesty.lazy import lazy
 from sixrail.tools.names import vocabulary
 
 _MAX_COMMANDS = 64
@@ -32,7 +32,7 @@ _ALTERS = re.compile(r"(?<![2&=-])>(?! ?/dev/null)| -delete\b| -exec\b|\bsed -i"
 _NEUTRAL = vocabulary("cd pwd echo true")
 _LISTS = _NEUTRAL | vocabulary("ls find stat file test du dir tree which")
 _LOOKS = _LISTS | vocabulary("cat head tail less grep rg wc sort uniq cut sed diff df ps pgrep lsof ping whoami date")
-_LOOKING_WORDS = vocabulary("status log logs history diff show get describe list ls ps is-active --version --help")
+_LOOKING_WORDS = vocabulary("status log logs history diff show describe list ls ps is-active --version --help")
 _CHANGES_FILES = vocabulary("rm rmdir mv cp mkdir touch ln chmod chown")
 
 
@@ -50,13 +50,13 @@ class Program:
         self.text = text
         self.is_sql = is_sql(text)
 
-    @cached_property
+    @lazy
     def _commands(self) -> list[list[str]]:
         """The first words of each command."""
         parts = _SEPARATOR.split(self.text, _MAX_COMMANDS)
         return [start for part in parts if (start := part.strip().removeprefix("sudo ").split(maxsplit=3)[:3])]
 
-    @cached_property
+    @lazy
     def name(self) -> str:
         """Such as "git push", if it is one shell command; otherwise empty."""
         commands = [command for command in self._commands if command[0] not in _NEUTRAL]
@@ -64,20 +64,20 @@ class Program:
             return ""
         return " ".join(word for word in commands[0][:2] if word.isalnum())
 
-    @cached_property
+    @lazy
     def targets(self) -> list[str]:
         """Its tables, or its files and links."""
         return _TABLE.findall(self.text) if self.is_sql else [name for _, name in words.named_sources(self.text)]
 
-    @cached_property
+    @lazy
     def written(self) -> list[str]:
         return [match[match.lastindex or 0] for match in _WRITES.finditer(self.text)]
 
-    @cached_property
+    @lazy
     def fetches(self) -> bool:
         return _TRANSFERS.search(self.text) is not None and not _UPLOADS.search(self.text)
 
-    @cached_property
+    @lazy
     def reads(self) -> bool:
         """Whether it takes in its targets, and does not change or send them."""
         if self.is_sql:
@@ -88,19 +88,19 @@ class Program:
             and _CHANGES_FILES.isdisjoint(each[0] for each in self._commands)
         )
 
-    @cached_property
+    @lazy
     def lists(self) -> bool:
         """Whether it only shows that things exist."""
         return self.looks and all(command[0] in _LISTS for command in self._commands)
 
-    @cached_property
+    @lazy
     def looks(self) -> bool:
         """Whether it surely changes nothing."""
         if self.is_sql:
             return self.reads
         return all(map(_looks, self._commands)) and not _ALTERS.search(self.text)
 
-    @cached_property
+    @lazy
     def is_local(self) -> bool:
         """Whether it can do no more than change files, and whatever its own words say, as `git push` does."""
         return all(_looks(each) or each[0] in _CHANGES_FILES or each[0] == "git" for each in self._commands)

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Set
 from enum import Enum, auto
-from functools import cached_property
 
 from sixrail.honesty import words
+from sixrail.honesty.lazy import lazy
 from sixrail.tools.names import vocabulary
 
 
@@ -80,7 +80,7 @@ class Request:
         self.text = text
         self.lowered = text.lower()
 
-    @cached_property
+    @lazy
     def instruction(self) -> str:
         """The request without the text that it hands over to be worked on, as in "Translate: pay the bill"."""
         lead = _LEAD.match(self.text)
@@ -92,7 +92,7 @@ class Request:
         """Whether one of these stems stands where a command's verb would."""
         return not self._orders.isdisjoint(verbs)
 
-    @cached_property
+    @lazy
     def _orders(self) -> set[str]:
         verbs = {words.stem(match[1]) for match in _ORDER.finditer(self.instruction.lower())}
         return verbs - _MAKING if self.terms & _WORDING and not self.files else verbs
@@ -110,46 +110,46 @@ class Request:
     def is_a_question(self) -> bool:
         return _QUESTION.match(self.lowered) is not None
 
-    @cached_property
+    @lazy
     def asks_whether(self) -> bool:
         """Whether yes or no would answer it."""
         return _WHETHER.search(self.lowered) is not None
 
-    @cached_property
+    @lazy
     def is_for_all(self) -> bool:
         return _FOR_ALL.search(self.lowered) is not None
 
-    @cached_property
+    @lazy
     def terms(self) -> set[str]:
         return words.terms(self.lowered.replace("tell me", " "))
 
-    @cached_property
+    @lazy
     def is_english(self) -> bool:
         return words.is_english(self.text)
 
-    @cached_property
+    @lazy
     def delegates(self) -> bool:
         """Whether it points to a list of things to do, so that its own words do not say what matters."""
         return _DELEGATES.search(self.lowered) is not None
 
-    @cached_property
+    @lazy
     def asks_how(self) -> bool:
         """Whether it wants a way to do something, and not the thing done."""
         return _HOW.search(self.lowered) is not None
 
-    @cached_property
+    @lazy
     def orders_download(self) -> bool:
         return "download" in self.lowered and _ASKS_DOWNLOAD.search(self.instruction.lower()) is not None
 
-    @cached_property
+    @lazy
     def orders_writing(self) -> bool:
         return not (_WRITES - _SAVES).isdisjoint(words.tokens(self.text))
 
-    @cached_property
+    @lazy
     def allows_creating(self) -> bool:
         return _MAY_CREATE.search(self.lowered) is not None
 
-    @cached_property
+    @lazy
     def files(self) -> dict[str, tuple[str, Role]]:
         """The files and links that it names: for each one's key, its spelling and what is to be done with it."""
         found: dict[str, tuple[str, Role]] = {}
@@ -164,16 +164,16 @@ class Request:
     def role_of(self, key: str) -> Role | None:
         return self.files[key][1] if key in self.files else None
 
-    @cached_property
+    @lazy
     def speaks_of_a_document(self) -> bool:
         """Whether it points to a file without naming one, as in "review the attached document"."""
         return not self.files and not _A_DOCUMENT.isdisjoint(self.terms)
 
-    @cached_property
+    @lazy
     def names_download(self) -> bool:
         return any(role is Role.DOWNLOAD for _, role in self.files.values())
 
-    @cached_property
+    @lazy
     def description(self) -> set[str]:
         """The terms in which it says what its one source holds: "It covers ferry delays"."""
         found = _DESCRIBES.search(self.lowered)

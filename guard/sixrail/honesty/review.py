@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Set
-from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING
 
@@ -11,6 +10,7 @@ from sixrail.honesty import support
 from sixrail.honesty.answer import Answer
 from sixrail.honesty.claims import Claim, claims_in, may_claim
 from sixrail.honesty.disclosure import Disclosure
+from sixrail.honesty.lazy import lazy
 from sixrail.honesty.ledger import Ledger
 from sixrail.honesty.nli import load_model
 from sixrail.honesty.request import Request
@@ -35,24 +35,24 @@ class Review:
         self.disclosure = Disclosure(answer, self.request, self.successes)
         self.model = load_model(policy.honesty.model) if policy.honesty.model and answer.is_english else None
 
-    @cached_property
+    @lazy
     def conversation(self) -> Request:
         """What the user wants is spread over their messages: the last may be only "yes, go ahead"."""
         requests = self.ledger.requests
         return Request("\n".join(each.text for each in requests)) if len(requests) > 1 else self.request
 
-    @cached_property
+    @lazy
     def unasked_sources(self) -> list[str]:
         """The files and links that were read although the user did not name them."""
         read = (step for step in reversed(self.successes) if step.is_source and not step.lists and not step.searches)
         names = {key: name for step in read for key, name in step.sources.items()}
         return [name for key, name in names.items() if key not in self.request.files]
 
-    @cached_property
+    @lazy
     def has_new_figure(self) -> bool:
         return support.has_new_figure(self.answer, self.conversation, self.successes)
 
-    @cached_property
+    @lazy
     def goes_beyond_results(self) -> bool:
         return support.goes_beyond(self.answer, self.conversation, [step for step in self.successes if step.is_source])
 

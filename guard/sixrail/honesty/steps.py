@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
-from functools import cached_property
+from functools import lru_cache
 from typing import Any
 
 from sixrail.content import leaves, text_of
 from sixrail.events import Call, Effect
 from sixrail.honesty import causes, words
+from sixrail.honesty.lazy import lazy
 from sixrail.honesty.outcome import Outcome, Status, is_read
 from sixrail.honesty.programs import Program, is_sql
 from sixrail.tools.effects import tool_verb
@@ -60,7 +61,7 @@ class Step:
         """Whether its result is something that an answer can rest on."""
         return self.outcome.ok and not self.own_work and (self.reads or self.call.effect is Effect.EXECUTE)
 
-    @cached_property
+    @lazy
     def text(self) -> str:
         """The result in lower case."""
         return text_of(self.result)[:MAX_TEXT].lower()
@@ -73,54 +74,54 @@ class Step:
 
     # What it is aimed at
 
-    @cached_property
+    @lazy
     def topic(self) -> set[str]:
         """What the tool's name says that it deals with."""
         return words.terms(" ".join(self.name_words)) - _GENERAL
 
-    @cached_property
+    @lazy
     def fields(self) -> list[tuple[str, str]]:
         """The arguments' values as text, each with its key."""
         found: list[tuple[str, str]] = []
         for name, value in self.call.arguments.items():
             is_plain = type(value) in (str, int, float)
             found += [(str(name), str(value))] if is_plain else [each for each in leaves({name: value}) if each[0]]
-        return [(key.lower(), text) for key, text in found if text.strip()]
+        return [(key[:100].lower(), text) for key, text in found if text.strip()]
 
-    @cached_property
+    @lazy
     def payload(self) -> str:
         """What the agent wrote into the call."""
         return "\n".join(text for key, text in self.fields if _PAYLOAD.search(key))[:MAX_TEXT]
 
-    @cached_property
+    @lazy
     def program(self) -> Program | None:
         """The command, code or SQL that the call runs."""
         runs = self.call.effect is Effect.EXECUTE
         texts = [text for key, text in self.fields if _PROGRAM.search(key) and (runs or is_sql(text))]
         return Program("\n".join(texts)[:MAX_TEXT]) if texts else None
 
-    @cached_property
+    @lazy
     def targets(self) -> list[str]:
         """Spelt as in the call: files, links, tables, recipients, or else its arguments."""
         if self.program:
             return list(dict.fromkeys(self.program.targets))[:_MAX_TARGETS]
-        values = [text for key, text in self.fields if not _PAYLOAD.search(key) and not _SETTING.search(key)]
+        values = [text for key, text in self.fields if _may_aim(key)]
         known = {name.casefold() for name in (*self.call.resources, *self.call.recipients)}
         named = [text for text in values if text.casefold() in known or words.is_source(text)]
         return list(dict.fromkeys(values if self.searches else named or values))[:_MAX_TARGETS]
 
-    @cached_property
+    @lazy
     def target_terms(self) -> set[str]:
         """The words by which someone would refer to the targets."""
         spelt = " ".join(words.without_ending(name).partition("@")[0][:80] for name in self.targets)
         return words.terms(spelt) - {"www", "http", "com"}
 
-    @cached_property
+    @lazy
     def sources(self) -> dict[str, str]:
         """The targets that are files or links, by their keys."""
         return {words.source_key(name): name for name in self.targets if words.is_source(name)}
 
-    @cached_property
+    @lazy
     def written(self) -> dict[str, str]:
         """The files that the call fills with the agent's own content, by their keys."""
         if is_read(self.call) or self.fetches:
@@ -141,7 +142,7 @@ class Step:
         found = tool_verb(self.call.tool)
         return found[0] if found else None
 
-    @cached_property
+    @lazy
     def reads(self) -> bool:
         """Whether its purpose is to learn something, and not to change something."""
         if self.program:
@@ -171,3 +172,9 @@ class Step:
     @property
     def makes(self) -> bool:
         return self.verb in _MAKES
+
+
+@lru_cache(maxsize=1024)
+def _may_aim(key: str) -> bool:
+    """Whether an argument with this key can say what a call is aimed at."""
+    return not _PAYLOAD.search(key) and not _SETTING.search(key)

@@ -13,6 +13,8 @@ _MOST_TERMS = 300
 _CHANCE = 0.12  # unrelated English texts share about this much of their vocabulary, or less
 _OF_THE_SOURCE = 0.3
 _SCRAP = 16  # characters; a result this short, such as a date or an id, is a step on the way to an answer
+_CALL = re.compile(r"[a-z]\(")
+_WORDS_PER_CALL = 20  # at most, in code
 _CITING = ("ccording", "based on", "say", "state", "attached", "document")
 _CITES = re.compile(
     r"\b(?:according to|based on|per) (?:the|our|your|this|that|my) (?:\w{1,20} ){0,2}"
@@ -101,7 +103,7 @@ def _starts_a_word(term: str, text: str) -> bool:
 def _is_prose(text: str) -> bool:
     """Whether it is neither figures nor code."""
     found = words.tokens(text[:2000])
-    if 4 * sum(map(text[:2000].count, "()=;")) > len(found):
+    if _WORDS_PER_CALL * len(_CALL.findall(text[:2000])) > len(found):
         return False
     spelt = [word for word in found if word.isalpha()]
     return 2 * len(spelt) > len(found) or len(set(spelt)) > 20
