@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from urllib.parse import unquote
 
 from sixrail.detect.linear import Triggers
-from sixrail.detect.views import Reading, Rewritten, rewrite
+from sixrail.detect.views import Reading, Rewritten, drop, rewrite
 
 UNSPACED = "\u0e01-\u0e4f\u2e80-\u2fff\u3001-\u3163\u3165-\ud7ff\uff01\uff0c\uff1b\uff1f\uff61-\uff9f"
 """Scripts written without spaces, and their punctuation. One of these ends a value as a space would."""
@@ -135,12 +135,12 @@ def fold_characters(reading: Reading) -> tuple[Reading, Reading]:
     present = _UNUSUAL.present(reading.text.encode(errors="replace"))
     if 0 in present:
         reading = rewrite(reading, _LOOKALIKE, lambda unit: "".join(map(_plain_character, unit)))
-    return reading, rewrite(reading, _INVISIBLE) if 1 in present else reading
+    return reading, drop(reading, _INVISIBLE) if 1 in present else reading
 
 
 def drop_markup(reading: Reading) -> Reading:
     """Drop the HTML and Markdown that can stand inside a word without showing."""
-    return rewrite(reading, _MARKUP)
+    return drop(reading, _MARKUP)
 
 
 def close_up(reading: Reading) -> Reading:

@@ -89,9 +89,12 @@ class Triggers:
         return patterns._set  # without its Python wrapper
 
     def present(self, data: bytes) -> Sequence[int]:
-        """The indexes of the patterns that occur, among other numbers."""
+        """The indexes of the patterns that occur."""
         # RE2 reports running out of memory as "no match". `^` always matches, so that case is told apart.
-        return self._set.Match(data) or range(len(self._patterns))
+        if not (found := self._set.Match(data)):
+            return range(len(self._patterns))
+        found.remove(len(self._patterns))
+        return found  # type: ignore[no-any-return]
 
 
 class Tail:

@@ -18,22 +18,29 @@ from sixrail.detect.views import Reading
 
 Recognizer = Callable[[str], list[Span]]
 
+_FEW = 8
 _PLACEHOLDER = re.compile(r"<[A-Z][A-Z0-9_]{0,64}_[0-9a-f]{10}(?:_[0-9a-f]{1,16})?>")
 _WORD = re.compile(rf"""[^\s"'\0{UNSPACED}]+""")
 
 
 class _Finders:
-    """Finders behind one pass that tells which of them have work to do."""
+    """Finders behind a pass or two that tell which of them have work to do."""
 
     def __init__(self, *finders: Finder) -> None:
         self._finders = finders
-        self._triggers = Triggers([finder.trigger for finder in finders])
+        # In one automaton, the states of cue words and those of formats multiply, and RE2 must build each one.
+        by_word = [finder.trigger.startswith("(?i") and len(finders) > _FEW for finder in finders]
+        groups = [[index for index, each in enumerate(by_word) if each == side] for side in set(by_word)]
+        self._passes = [(Triggers([finders[index].trigger for index in group]), group) for group in groups]
 
     def find(self, text: str, *, whole: bool = False) -> list[Span]:
         data = as_bytes(text)
+        present: list[int] = []
+        for triggers, group in self._passes:
+            present += map(group.__getitem__, triggers.present(data))
         spans: list[Span] = []
-        for index in sorted(self._triggers.present(data)):
-            if index < len(self._finders) and (whole or self._finders[index].streams):
+        for index in sorted(present):
+            if whole or self._finders[index].streams:
                 spans += self._finders[index].find(text, data)
         return spans
 

@@ -1,10 +1,12 @@
 """A view of a text, with the way back to the offsets of the original."""
 
 import re
+from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, chain, cycle
+from operator import mul, sub
 
 
 class Reading:
@@ -38,8 +40,9 @@ class Rewritten(Reading):
         self._pieces = before, after
 
     @cached_property
-    def _bounds(self) -> list[list[int]]:
-        return [list(accumulate(map(len, pieces), initial=0)) for pieces in self._pieces]
+    def _bounds(self) -> list[Sequence[int]]:
+        """Where each piece starts, in the parent and here."""
+        return [array("q", accumulate(map(len, pieces), initial=0)) for pieces in self._pieces]
 
     def _in_parent(self, start: int, end: int) -> tuple[int, int]:
         old, new = self._bounds
@@ -48,6 +51,20 @@ class Rewritten(Reading):
             old[first] if first % 2 else old[first] + start - new[first],
             old[last + 1] if last % 2 else old[last] + end - new[last],
         )
+
+
+class _Thinned(Rewritten):
+    """The parent without some units. No object is kept for each, since they may be half of the text."""
+
+    def __init__(self, parent: Reading, unit: re.Pattern[str], text: str) -> None:
+        self.text, self.parent = text, parent
+        self._whole, self._unit = parent.text, unit
+
+    @cached_property
+    def _bounds(self) -> list[Sequence[int]]:
+        edges = chain.from_iterable(map(re.Match.span, self._unit.finditer(self._whole)))
+        old = array("q", chain([0], edges, [len(self._whole)]))
+        return [old, array("q", accumulate(map(mul, map(sub, old[1:], old), cycle((1, 0))), initial=0))]
 
 
 class Excerpt(Reading):
@@ -62,16 +79,18 @@ class Excerpt(Reading):
         return start + self._offset, end + self._offset
 
 
-def rewrite(reading: Reading, unit: re.Pattern[str], replace: Callable[[str], str] | None = None) -> Reading:
-    """`reading` with every match of `unit`, a pattern that is one group, replaced or dropped."""
+def rewrite(reading: Reading, unit: re.Pattern[str], replace: Callable[[str], str]) -> Reading:
+    """`reading` with every match of `unit`, a pattern that is one group, replaced."""
     before = unit.split(reading.text)
     if len(before) == 1:
         return reading
-    after = before.copy()
-    units = before[1::2]
-    if replace is None:
-        after[1::2] = [""] * len(units)
-    else:
-        replacements = {found: replace(found) for found in set(units)}
-        after[1::2] = map(replacements.__getitem__, units)
+    after, units = before.copy(), before[1::2]
+    replacements = {found: replace(found) for found in set(units)}
+    after[1::2] = map(replacements.__getitem__, units)
     return reading if after == before else Rewritten(reading, before, after)
+
+
+def drop(reading: Reading, unit: re.Pattern[str]) -> Reading:
+    """`reading` without the matches of `unit`."""
+    text, count = unit.subn("", reading.text)
+    return _Thinned(reading, unit, text) if count else reading
