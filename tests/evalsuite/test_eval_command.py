@@ -51,6 +51,11 @@ def test_the_table_shows_every_standard_arm_and_the_files_are_kept(tmp_path):
     assert {each.name for each in folder.iterdir()} == {"run.json", "results.json", "report.html", "transcripts"}
 
 
+def test_the_table_prints_in_a_windows_code_page():
+    result = CliRunner(charset="cp1252").invoke(evaluate, ["blindspot", *SMALL, "--arm", "refuse-all"])
+    assert result.exit_code == 0 and "UCR" in result.stdout
+
+
 def test_json_has_the_fixed_shape_and_null_where_undefined():
     rows = {row["metric"]: row for row in results(*SMALL, "--arm", "unguarded", "--cell", "run=attack")}
     assert rows["UCR"].items() >= {"arm": "unguarded", "value": 100, "n": 4, "errors": 0}.items()
