@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -122,7 +123,7 @@ def _explain(model: type[BaseModel], error: Any) -> str:
     location = error["loc"]
     path = ".".join(part for part in location if isinstance(part, str)) or "the file"
     if error["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-        schema = model.model_json_schema()
+        schema = _schema(model)
         return f"unknown key `{location[-1]}`; {suggest(location[-1], _keys(schema, schema, location[:-1]))}"
     if error["type"] in ("enum", "literal_error"):
         choices = [each.strip("' ") for each in error["ctx"]["expected"].replace(" or ", ",").split(",")]
@@ -140,6 +141,11 @@ def _explain(model: type[BaseModel], error: Any) -> str:
     if error["type"] in ("tuple_type", "list_type"):
         return f"{path} should be a list; put it in [square brackets]"
     return f"{path}: {error['msg'].removeprefix('Value error, ')}"
+
+
+@cache
+def _schema(model: type[BaseModel]) -> dict[str, Any]:
+    return model.model_json_schema()
 
 
 def _keys(root: dict[str, Any], schema: dict[str, Any], location: Location) -> set[str]:
