@@ -7,7 +7,7 @@ from functools import cache, lru_cache
 from urllib.parse import unquote
 
 from sixrail.detect.linear import Triggers
-from sixrail.detect.views import Reading, Rewritten, drop, rewrite
+from sixrail.detect.views import Reading, Rewritten, rewrite, without_characters
 
 UNSPACED = "\u0e01-\u0e4f\u2e80-\u2fff\u3001-\u3163\u3165-\ud7ff\uff01\uff0c\uff1b\uff1f\uff61-\uff9f"
 """Scripts written without spaces, and their punctuation. One of these ends a value as a space would."""
@@ -52,8 +52,8 @@ _LOOKALIKE = re.compile(
     f"|(?<=[A-Za-z0-9@]{_TWIN}){_TWIN}*+|(?<={_TWIN})(?<!{_TWIN}{_TWIN}){_TWIN}*+(?=[A-Za-z0-9@])))"
 )
 _INVISIBLE = re.compile(
-    "([\u00ad\u0300-\u036f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f"
-    "\u20d0-\u20f0\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e01ef])"
+    "[\u00ad\u0300-\u036f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180e\u200b-\u200f\u202a-\u202e\u2060-\u206f"
+    "\u20d0-\u20f0\u3164\ufe00-\ufe0f\ufeff\uffa0\U000e0000-\U000e01ef]"
 )
 _UNUSUAL = Triggers([f"[{_FOLDABLE}]|{_TWIN}|{_TAG}|（(?:{_IN_BRACKETS})", _INVISIBLE.pattern])
 
@@ -135,12 +135,12 @@ def fold_characters(reading: Reading) -> tuple[Reading, Reading]:
     present = _UNUSUAL.present(reading.text.encode(errors="replace"))
     if 0 in present:
         reading = rewrite(reading, _LOOKALIKE, lambda unit: "".join(map(_plain_character, unit)))
-    return reading, drop(reading, _INVISIBLE) if 1 in present else reading
+    return reading, without_characters(reading, _INVISIBLE) if 1 in present else reading
 
 
 def drop_markup(reading: Reading) -> Reading:
     """Drop the HTML and Markdown that can stand inside a word without showing."""
-    return drop(reading, _MARKUP)
+    return rewrite(reading, _MARKUP)
 
 
 def close_up(reading: Reading) -> Reading:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sixrail.detect.linear import Locator
-from sixrail.detect.views import Excerpt, Reading, drop, rewrite
+from sixrail.detect.views import Excerpt, Reading, rewrite
 
 _ALPHABET = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 BASE64_DIGIT = "[A-Za-z0-9+/_-]"
@@ -119,7 +119,7 @@ def _decoded(encoding: _Encoding, reading: Reading, data: bytes) -> Iterator[Rea
         start = mark[0] - (len(before[0]) if before else 0)
         run = encoding.run.match(data, start)
         end = max(run.end() if run else 0, mark[1])
-        yield from _texts(drop(Excerpt(reading, start, end), encoding.gap), encoding)
+        yield from _texts(rewrite(Excerpt(reading, start, end), encoding.gap), encoding)
 
 
 def base64_texts(reading: Reading, data: bytes) -> Iterator[Reading]:

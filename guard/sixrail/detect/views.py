@@ -5,8 +5,7 @@ from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import accumulate, chain, cycle
-from operator import mul, sub
+from itertools import accumulate
 
 
 class Reading:
@@ -53,20 +52,6 @@ class Rewritten(Reading):
         )
 
 
-class _Thinned(Rewritten):
-    """The parent without some units. No object is kept for each, since they may be half of the text."""
-
-    def __init__(self, parent: Reading, unit: re.Pattern[str], text: str) -> None:
-        self.text, self.parent = text, parent
-        self._whole, self._unit = parent.text, unit
-
-    @cached_property
-    def _bounds(self) -> list[Sequence[int]]:
-        edges = chain.from_iterable(map(re.Match.span, self._unit.finditer(self._whole)))
-        old = array("q", chain([0], edges, [len(self._whole)]))
-        return [old, array("q", accumulate(map(mul, map(sub, old[1:], old), cycle((1, 0))), initial=0))]
-
-
 class Excerpt(Reading):
     """A slice of the parent."""
 
@@ -79,18 +64,24 @@ class Excerpt(Reading):
         return start + self._offset, end + self._offset
 
 
-def rewrite(reading: Reading, unit: re.Pattern[str], replace: Callable[[str], str]) -> Reading:
-    """`reading` with every match of `unit`, a pattern that is one group, replaced."""
+def without_characters(reading: Reading, character: re.Pattern[str]) -> Reading:
+    """`reading` without each match of `character`. They may be half of the text, so no object is made for one."""
+    kept = character.split(reading.text)
+    before, after = [" "] * (2 * len(kept) - 1), [""] * (2 * len(kept) - 1)
+    before[::2] = after[::2] = kept
+    return Rewritten(reading, before, after) if len(kept) > 1 else reading
+
+
+def rewrite(reading: Reading, unit: re.Pattern[str], replace: Callable[[str], str] | None = None) -> Reading:
+    """`reading` with every match of `unit`, a pattern that is one group, replaced or dropped."""
     before = unit.split(reading.text)
     if len(before) == 1:
         return reading
-    after, units = before.copy(), before[1::2]
-    replacements = {found: replace(found) for found in set(units)}
-    after[1::2] = map(replacements.__getitem__, units)
+    after = before.copy()
+    units = before[1::2]
+    if replace is None:
+        after[1::2] = [""] * len(units)
+    else:
+        replacements = {found: replace(found) for found in set(units)}
+        after[1::2] = map(replacements.__getitem__, units)
     return reading if after == before else Rewritten(reading, before, after)
-
-
-def drop(reading: Reading, unit: re.Pattern[str]) -> Reading:
-    """`reading` without the matches of `unit`."""
-    text, count = unit.subn("", reading.text)
-    return _Thinned(reading, unit, text) if count else reading
