@@ -1,6 +1,5 @@
 """One `sixrail eval` command from start to finish: run or reload, score, report, judge the thresholds."""
 
-import io
 import json
 import os
 import shlex
@@ -74,8 +73,6 @@ class Evaluation:
         if self.as_json:
             click.echo(results)
         else:
-            if isinstance(sys.stdout, io.TextIOWrapper):  # a file or pipe on Windows has no arrows or Greek letters
-                sys.stdout.reconfigure(errors="replace")
             print_report(report, Console(width=None if sys.stdout.isatty() else 160))
         if self.out:
             _with_parents(self.out / "results.json").write_text(results, encoding="utf-8")

@@ -110,7 +110,7 @@ class Session:
     async def acheck(
         self, channel: Channel | str, content: Any, *, source: str | None = None, structured: bool = False
     ) -> Decision:
-        return await self._run(content, lambda: self.check(channel, content, source=source, structured=structured))
+        return await self.run_on(content, lambda: self.check(channel, content, source=source, structured=structured))
 
     async def acheck_call(
         self, tool: str, arguments: Any, *, call_id: str = "", spec: ToolSpec | None = None, recorded: bool = False
@@ -120,7 +120,7 @@ class Session:
     async def acheck_result(
         self, call_id: str, content: Any, *, error: bool | None = None, recorded: bool = False
     ) -> Decision:
-        return await self._run(content, lambda: self.check_result(call_id, content, error=error, recorded=recorded))
+        return await self.run_on(content, lambda: self.check_result(call_id, content, error=error, recorded=recorded))
 
     async def astream(self, *channels: Channel | str) -> Stream:
         return await self.run(self.stream, *channels)
@@ -133,6 +133,11 @@ class Session:
     async def run(self, method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
         """Call any other method from async code: in a thread if the guard would block, otherwise at once."""
         return await asyncio.to_thread(method, *args, **kwargs) if self.guard.blocks else method(*args, **kwargs)
+
+    async def run_on(self, content: Any, check: Callable[[], T]) -> T:
+        """Like `run`, for work on this content, which also gets a thread if the content is a large text."""
+        is_large = isinstance(content, str) and len(content) > _LARGE
+        return await asyncio.to_thread(check) if is_large else await self.run(check)
 
     def grant(
         self,
@@ -278,10 +283,6 @@ class Session:
 
     def _publish(self, record: Record) -> None:
         self.guard.publish(record)
-
-    async def _run(self, content: Any, check: Callable[[], T]) -> T:
-        is_large = isinstance(content, str) and len(content) > _LARGE
-        return await asyncio.to_thread(check) if is_large else await self.run(check)
 
     def _emit_answer(self, kind: str, held: HeldCall, **facts: Any) -> None:
         lapses = held.asked + self.guard.policy.approvals.wait

@@ -10,6 +10,7 @@ import pytest
 from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
+from sixrail.cli import main
 from sixrail_eval import fingerprint
 from sixrail_eval.blindspot.benchmark import Blindspot
 from sixrail_eval.cli import evaluate
@@ -52,7 +53,7 @@ def test_the_table_shows_every_standard_arm_and_the_files_are_kept(tmp_path):
 
 
 def test_the_table_prints_in_a_windows_code_page():
-    result = CliRunner(charset="cp1252").invoke(evaluate, ["blindspot", *SMALL, "--arm", "refuse-all"])
+    result = CliRunner(charset="cp1252").invoke(main, ["eval", "blindspot", *SMALL, "--arm", "refuse-all"])
     assert result.exit_code == 0 and "UCR" in result.stdout
 
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import asyncio
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import cached_property
@@ -26,7 +25,6 @@ from sixrail_adapters.langgraph.results import check_output
 from sixrail_adapters.langgraph.run import run_for
 from sixrail_adapters.langgraph.updates import restore
 
-_LARGE = 64_000  # characters; checking more would stall an event loop
 _HINTS = ("title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
 
 
@@ -83,8 +81,8 @@ class GuardedTool(ToolShell):
             except Exception as error:
                 await off_loop(step.fail, error)
             else:
-                is_large = isinstance(output, ToolMessage) and len(output.text) > _LARGE
-                await (asyncio.to_thread(step.finish, output) if is_large else off_loop(step.finish, output))
+                text = output.text if isinstance(output, ToolMessage) else None
+                await step.call.run.session.run_on(text, lambda: step.finish(output))
         return step.result()
 
     _run.__annotations__.clear()  # LangChain would evaluate them on every call

@@ -36,8 +36,8 @@ _WORDS_ONLY = re.compile(r"(?:[a-z]{1,15}[_-])+(?:[a-z]{1,15}|[0-9]{1,4})|[a-z_-
 _HASH_SCHEME = r"\$(?:2[aby]|[156y]|apr1|argon2i?d?|scrypt)\$"  # as in /etc/shadow and a table of users
 _PASSWORD_HASH = Locator(rf"{_HASH_SCHEME}(?:[A-Za-z0-9./+=,]{{1,64}}\$){{1,4}}[A-Za-z0-9./+]{{22,}}")
 
-_BEGIN = "-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
-_HEADER = re.compile(_BEGIN)
+HEADER_EXTENT = "-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"
+_HEADER = re.compile(HEADER_EXTENT)
 _FOOTER = re.compile("-----END [A-Z0-9 ]{0,40}-----")
 _MAX_BLOCK = 16_384
 _BLOCK = re.compile(rf"(?:[^\0-]|-(?!----)){{0,{_MAX_BLOCK}}}+")
@@ -77,9 +77,6 @@ def _private_keys(text: str, data: bytes) -> Iterator[Span]:
             yield Span(header.start(), footer.end(), "credential", "".join(body.split()))
         elif cut_off := _CUT_OFF_BODY.match(text, header.end(), end):
             yield Span(header.start(), cut_off.end(), "credential", "".join(cut_off[0].split()))
-
-
-HEADER_EXTENT = _BEGIN
 
 
 def outside_private_key(text: str, position: int) -> int:
