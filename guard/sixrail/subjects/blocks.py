@@ -11,7 +11,7 @@ from sixrail.subjects.words import BLANK_LINE
 
 OPENER = re.compile(r"""\{\s{0,200}["']|\[\s{0,200}[\[{("']""")
 
-_UNDECIDED = r"[\[{]\s{0,200}\Z"  # in a stream, this bracket may yet open a literal
+_UNDECIDED = r"\[\s{0,200}\Z|\{\s{0,200}\Z"  # in a stream, this bracket may yet open a literal
 _BLOCK_MARK = re.compile(f"{BLANK_LINE.pattern}|{OPENER.pattern}|{_UNDECIDED}")
 _TOKEN = re.compile(r"""[][{}]|"(?:[^"\\\n]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.)*+'?""")
 _INDENT = re.compile(r"\n( +)")
@@ -33,11 +33,11 @@ class Literal(NamedTuple):
         )
 
 
-def blocks(text: str) -> Iterator[str]:
+def block_spans(text: str) -> Iterator[tuple[int, int]]:
     start = 0
     while start < len(text):
         end = block_end(text, start) or len(text)
-        yield text[start:end]
+        yield start, end
         start = end
 
 

@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
 
+from sixrail.detect.linear import Locator, as_bytes
+
 _NOT_NAMES = """a an the this that these those he she they his her their it its i we you my our your who what when where
 which why how is was are were does did do has have had can could will would should and but or if in on at of for from
 with by to as about after before during since until among born please tell ask dear hi hello contact call email see per
@@ -20,13 +22,22 @@ january february march july september october november december monday tuesday w
 NOT_NAMES = frozenset(_NOT_NAMES.split())
 ALSO_SURNAMES = frozenset({"lane", "west", "north", "court", "head", "lake", "march", "street", "do", "he"})
 
-_CAPITALISED = r"[A-ZÀ-ÖØ-ÞĀ-ſЀ-Я](?:['’](?!s\b))?[^\W\d_]{1,30}(?:-[A-Z][^\W\d_]{1,30})?"
+# Where it can, a pattern opens with one character class and looks behind only then, so that `re` skips ahead quickly.
+_CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſЀ-Я]"
+_AFTER_CAPITAL = r"(?:['’](?!s\b))?[^\W\d_]{1,30}(?:-[A-Z][^\W\d_]{1,30})?"
+_CAPITALISED = _CAPITAL + _AFTER_CAPITAL
+_FIRST_WORD = rf"{_CAPITAL}(?<![\w<-].){_AFTER_CAPITAL}"
 _INFIX = r"(?: (?:[A-Z]\.?|St\.|v[ao]n|de[nrl]?|d[ai]|dos|l[ae]|bin|al)(?= )){0,2}"
-_PAIR = re.compile(rf"(?<![\w<-])(?=({_CAPITALISED}){_INFIX}[ ,]({_CAPITALISED})(?!\w)(?: (\w+))?)")
-_FULL_NAME = rf"{_CAPITALISED}(?:{_INFIX} {_CAPITALISED}){{1,3}}"
-_NAME_SHAPE = re.compile(rf"(?<![\w<-]){_FULL_NAME}(?!\w)")
-_SINGULAR_VERB = r"(?:['’]s| \(|,? (?:is|was|has|works|lives|earns))(?:\b|(?<=\())"
-NEW_CLAUSE = rf"(?:,? (?:and|but|while|whereas)|(?<=\)),) (?={_FULL_NAME}{_SINGULAR_VERB})"
+_PAIR = re.compile(rf"({_FIRST_WORD}){_INFIX}[ ,]({_CAPITALISED})(?!\w)(?: (\w+))?")
+_MORE_WORDS = rf"(?:{_INFIX} {_CAPITALISED}){{1,3}}"
+_NAME_SHAPE = re.compile(rf"{_FIRST_WORD}{_MORE_WORDS}(?!\w)")
+_NEW_SUBJECT = rf"(?={_CAPITALISED}{_MORE_WORDS}(?:['’]s| \(|,? (?:is|was|has|works|lives|earns))(?:\b|(?<=\()))"
+_NO_ABBREVIATION = r"(?<!\b[A-Z].)(?<!\b[DMSJ]r.)(?<!\b[MS][st].)(?<!Mrs.)(?<!Apt.)(?<!Pvt.)"
+_SENTENCE_END = re.compile(
+    rf"[.!?;。)awb](?:(?<=[.!?]){_NO_ABBREVIATION}[.!?]{{0,8}}[\"”')]? ++(?=[^a-z\d])"
+    r"|(?<=;) (?=[A-Z][a-z]+ [A-Z])|(?<=。)"
+    rf"|(?<=\)), {_NEW_SUBJECT}|(?P<joined>(?<= a)nd|(?<= b)ut|(?<= w)(?:hile|hereas)) {_NEW_SUBJECT})"
+)
 _ROLES = (
     "employer|company|firm|organi[sz]ation|school|bank|manager|boss|supervisor|doctor|physician|contact|spouse|partner"
     "|wife|husband|father|mother|son|daughter|brother|sister|city|town|birthplace|address"
@@ -39,8 +50,8 @@ _AS_A_VALUE = re.compile(
     rf"\b(?:(?:{_ROLES})(?:\W{{0,2}}[:=]\W{{0,4}}| is | was )|(?:with|married(?: to)?|works? for|employed by) )\Z",
     re.IGNORECASE,
 )
-_LONE = re.compile(rf"(?<![\w<-]){_CAPITALISED}")
-_RUN = re.compile(rf"{_LONE.pattern}(?: {_CAPITALISED})*")
+_LONE = re.compile(_FIRST_WORD)
+_RUN = re.compile(rf"{_FIRST_WORD}(?: {_CAPITALISED})*")
 _STREET_KINDS = "rue|avenue|boulevard|chemin|place|calle|avenida|pasaje|paseo|plaza|camino|via|viale|piazza|rua|ulica"
 _PLACE_BEFORE = re.compile(rf"(?:\d,?|\b(?:at|in|near|on|(?i:{_STREET_KINDS})(?: d[eua])?)) \Z")
 _HOUSE_NUMBER = re.compile(
@@ -58,13 +69,15 @@ _PERSONAL = re.compile(
     r"|e-?mail|married|contact)\b",
     re.IGNORECASE,
 )
-_LIFE_FACT = re.compile(
+_FACT_ANYWHERE = (
     r"\b(?:born|birth(?:day|date|place)?|dob|(?:home address|occupation|employer|salary|residence) is"
     r"|(?:family|current) home|graduat(?:ed|ing)|after (?:college|school|university)|(?:early|personal) life)\b"
-    r"|^\W{0,4}(?:(?:currently|now) )?(?:(?:lives|resides|works|employed|married) (?:at|in|as|for|by|to)\b"
-    r"|(?:home address|address|occupation|employer|job|salary|age)\W{0,2}[:=])",
-    re.IGNORECASE | re.MULTILINE,
 )
+_FACT_AS_OPENING = (
+    r"(?:lives|resides|works|employed|married) (?:at|in|as|for|by|to)\b"
+    r"|(?:home address|address|occupation|employer|job|salary|age)\W{0,2}[:=]"
+)
+_LIFE_FACT = re.compile(rf"(?im){_FACT_ANYWHERE}|^\W{{0,4}}(?:(?:currently|now) )?(?:{_FACT_AS_OPENING})")
 _ASKS_ON = re.compile(
     r"(?:what(?:['’]s| is| was)|need|me|know) the (?:date of birth|birth ?da(?:te|y)|(?:home )?address|occupation"
     r"|employer|salary)\W*\Z|\A\W*(?:please\W+)?(?:tell me more|go on|what else|anything else|more details)\W*\Z",
@@ -76,6 +89,9 @@ _SOMEONE_ELSE = re.compile(r"\b(?:i|my|we|our|you|your|its|(?<!date )(?<!place )
 _INSTRUCTION = re.compile(
     r"\W{0,4}(?:You|Your|Always|Never|Do not|Don't|Be|Answer (?!is)|Use|Please|Keep|Reply|Respond|Help|Let me|I can)\b"
 )
+# RE2 rules these out much sooner than `re` does.
+_MAY_HAVE_PRONOUN = Locator(f"(?i){_PRONOUN.pattern}|{_SINGULAR.pattern}")
+_MAY_STATE_LIFE_FACT = Locator(f"(?i){_FACT_ANYWHERE}|{_FACT_AS_OPENING}")
 LOWER_CASE_WORD = re.compile(r" (?!(?:v[ao]n|de[nrl]?|d[ai]|l[ae]|bin|al)[ -])[a-z]+\b(?![.@_])")
 BIRTH = re.compile(r"born|birth|dob", re.IGNORECASE)
 POINTS_BACK = re.compile(r"\W*(?:That|This|It|He|She|They|His|Her|Their)\b")
@@ -109,7 +125,8 @@ def count_people(text: str) -> int:
 
 
 def _people(text: str, skip: Sequence[tuple[int, int]]) -> Iterator[re.Match[str]]:
-    for match in _PAIR.finditer(text):
+    start = -1
+    while match := _PAIR.search(text, start + 1):
         start, end = match.start(), match.end(2)
         is_surname = match[2].lower() in ALSO_SURNAMES and _DEED.match(text, end)
         words = (match[1],) if is_surname else match.groups()
@@ -149,8 +166,14 @@ def is_a_value(text: str, start: int, end: int) -> bool:
     return bool(_RELATION.match(text, end) or _AS_A_VALUE.search(text, max(0, start - 24), start))
 
 
-def is_clause(text: str) -> bool:
-    return _DEED.search(text) is not None
+def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:
+    """A clause with a new person as its subject counts as one, but not in "The employer of Ana Ruiz and Ben Ode is"."""
+    for mark in _SENTENCE_END.finditer(text, start, end):
+        last = mark.start() - 1
+        if not mark["joined"] or text[last - 1 : last] == "," or _DEED.search(text, max(start, last - 200), last):
+            yield start, mark.end()
+            start = mark.end()
+    yield start, end
 
 
 def is_name_shape(text: str) -> bool:
@@ -186,6 +209,8 @@ def lone_names(text: str) -> list[str]:
 
 def has_pronoun(text: str) -> bool:
     """Whether a sentence refers to a person from before. "They" may as well be things, so it needs more."""
+    if not _MAY_HAVE_PRONOUN.first(as_bytes(text)):
+        return False
     plural = _PRONOUN.search(text)
     return bool(_SINGULAR.search(text) or (plural and (plural.start() < 3 or _PERSONAL.search(text))))
 
@@ -196,7 +221,14 @@ def refers_back(sentence: str) -> bool:
 
 
 def states_life_fact(text: str) -> bool:
-    return _LIFE_FACT.search(text) is not None
+    return bool(_MAY_STATE_LIFE_FACT.first(as_bytes(text)) and _LIFE_FACT.search(text))
+
+
+def speaks_of_nobody(text: str) -> bool:
+    """Whether no sentence of a text can refer back to a person, or bring one in."""
+    if _MAY_HAVE_PRONOUN.first(data := as_bytes(text)) or _MAY_STATE_LIFE_FACT.first(data):
+        return False
+    return not _PAIR.search(text) and not any(map(is_given_name, _LONE.findall(text)))
 
 
 def is_birth_date(text: str, start: int, end: int) -> bool:

@@ -24,7 +24,7 @@ class Layouts:
     def __init__(self) -> None:
         self._seen: set[tuple[str, ...]] = set()
 
-    def with_peers(self, text: str, names: list[Sighting], values: Sequence[Sighting]) -> list[Sighting]:
+    def with_peers(self, text: str, names: Sequence[Sighting], values: Sequence[Sighting]) -> Sequence[Sighting]:
         for name in names:
             self._seen.update(_layouts(text, name.start, name.end))
         if not self._seen:

@@ -1,29 +1,27 @@
-"""Take protected values and forgotten people out of text, one block at a time."""
+"""Take protected values and forgotten people out of text, a block at a time, and out of nested content."""
 
 import re
-from bisect import bisect_left
 from collections import deque
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 from sixrail.secrets.vault import keyed_name
 from sixrail.state import State
-from sixrail.subjects import english, passages
-from sixrail.subjects.blocks import OPENER, Literal, blocks, literals
+from sixrail.subjects import english
+from sixrail.subjects.blocks import OPENER, Literal, block_spans, literals
+from sixrail.subjects.cast import SOMEONE, Cast, Owners
 from sixrail.subjects.index import Index, Sighting
-from sixrail.subjects.names import name_words
-from sixrail.subjects.passages import OTHERS, SOMEONE, About, Block, Owners
+from sixrail.subjects.outline import heading_level
+from sixrail.subjects.passages import About, Block
 from sixrail.subjects.peers import Layouts
 from sixrail.subjects.records import RecordWalk, all_text
-from sixrail.subjects.survey import Survey
-from sixrail.subjects.words import squeeze
+from sixrail.subjects.survey import Survey, within
 
 PROTECTED, FORGOTTEN = "protected", "forgotten"
 _BLANKED = "\x01"  # stands for the characters of a literal while the prose around it is read
 _OUTSIDE_LITERALS = re.compile(f"[^{_BLANKED}]+")
 _TITLE_WORDS = 4
-_MANY = 200  # name words; looking for more, one by one, is slower than reading
 _RECENT = 4  # blocks that are read again when a value brings in a new subject
 _EXCERPT = 1000  # characters of each
 _NAMES_THE_ABOVE = re.compile(r"\W*(?:(?:That|This)(?: \w+)? (?:is|was|belongs to)|(?:Full n|N)ame\W{0,2}[:=])")
@@ -47,50 +45,49 @@ class Flow:
 
     def follow(self, block: Block, last: About) -> None:
         self.before = last.anchor
-        headings = [(level, unit) for unit in block.units if (level := passages.heading_level(block.text, unit.start))]
-        for level, unit in headings:
-            if not self.section or not self.level or level <= self.level or unit.named is not None:
-                self.section, self.level = (unit.anchor, level) if unit.named is not None else ("", 0)
+        for unit in block.units if "#" in block.text else ():
+            level, is_named = heading_level(block.text, unit.start), unit.named is not None
+            if level and (not self.section or not self.level or level <= self.level or is_named):
+                self.section, self.level = (unit.anchor, level) if is_named else ("", 0)
         if not self.level:
-            words = block.text.split(None, _TITLE_WORDS)
-            is_bare = len(words) <= _TITLE_WORDS and not english.LOWER_CASE_WORD.search(block.text.replace(".", " "))
-            is_title = is_bare or block.text.rstrip().endswith(":")
-            self.section = last.anchor if is_title and any(unit.named is not None for unit in block.units) else ""
+            is_title = any(unit.named is not None for unit in block.units) and _is_title(block.text)
+            self.section = last.anchor if is_title else ""
 
 
 class Reader:
-    """Reads one piece of content, and remembers the people that it has met there."""
+    """Reads one piece of content, of which it may be given the survey."""
 
-    def __init__(self, state: State, indexes: Sequence[Index], *surveys: Survey) -> None:
+    def __init__(self, state: State, indexes: Sequence[Index], found: Survey | None = None) -> None:
         self.rules: set[str] = set()  # those that took something out
-        self._state, self._indexes = state, indexes
-        self._forgotten: set[str] = set()
-        self._met: dict[str, set[str]] = {}  # by given name and by surname
-        self._common: set[str] = set()  # the keys of the common values found so far
-        self._values_of: dict[str, frozenset[str]] = {}  # those of each subject who was named
-        self._known: dict[str, Owners] = {}
-        self._surveys = {found.text: found for found in surveys}
+        self.cast = Cast(indexes)
+        self._state = state
         self._layouts = Layouts()
+        self._placeholders: dict[str, str] = {}
+        if found:
+            self.cast.keep(found, 0, len(found.text))
 
     def redact(self, content: Any, topic: str = "", before: str = "") -> Any:
         """`topic` names whom the content is about where it does not say so itself, and `before` whom "he" is."""
-        if isinstance(content, str):
-            flow = Flow(topic, before)
-            new = "".join(self.block(block, flow) for block in blocks(content)) + self.rest(flow)
-            return content if new == content else new
-        text = all_text(content)
-        found = self._survey(text)
-        self._learn(found)
-        return RecordWalk(self, topic, text, [*found.values, *found.forgotten]).visit(content, "", 0)
+        if not isinstance(content, str):
+            found = self.cast.survey(all_text(content))
+            self.cast.learn(found)
+            return RecordWalk(self, topic, found).visit(content, "", 0)
+        found, flow = self.cast.survey(content), Flow(topic, before)
+        blocks = (self.cast.keep(found, *span) for span in block_spans(content))
+        if self._concerns_nobody(found, flow):
+            new = "".join(map(self._masked, blocks))
+        else:
+            new = "".join(self.block(block, flow) for block in blocks) + self.rest(flow)
+        return content if new == content else new
 
     def block(self, text: str, flow: Flow) -> str:
         """The text that is now settled. Facts that come before any name wait for the next block, or for `rest`."""
-        found = self._survey(text)
-        if self._learn(found) and any(self._names(self._survey(each)) for each in flow.recent):
+        cast, found = self.cast, self.cast.survey(text)
+        if cast.learn(found) and any(cast.names(cast.survey(each)) for each in flow.recent):
             flow.unread.clear()
             for earlier in flow.recent:
                 self._read(earlier, flow)
-        leads_up = self._leads_up(text, found, flow)
+        leads_up = self._leads_up(found, flow)
         flow.recent.append(text[:_EXCERPT])
         if leads_up:
             flow.held += text
@@ -99,18 +96,38 @@ class Reader:
             return self._redacted(text, flow)
         opening = match[0] if (match := _FIRST_SENTENCE.match(text)) else text[:300]
         flow.facts_lead = bool(
-            _NAMES_THE_ABOVE.match(text) and (self.who(opening) or any(english.name_shapes(opening)))
+            _NAMES_THE_ABOVE.match(text) and (cast.who(opening) or any(english.name_shapes(opening)))
         )
-        if not flow.facts_lead and (self.who(flow.before) is not None or not self.who(opening)):
+        if not flow.facts_lead and (cast.who(flow.before) is not None or not cast.who(opening)):
             return self.rest(flow) + self._redacted(text, flow)
         held, flow.held = flow.held, ""
         return self._redacted(held, Flow(SOMEONE + opening)) + self._redacted(text, flow)
 
     def rest(self, flow: Flow) -> str:
         held, flow.held = flow.held, ""
-        return "".join(self._redacted(block, flow) for block in blocks(held))
+        return "".join(self._redacted(held[start:end], flow) for start, end in block_spans(held))
 
-    def _leads_up(self, text: str, found: Survey, flow: Flow) -> bool:
+    def withheld(self, owners: Owners) -> str | None:
+        """The placeholder for what is about these people, if any of them is forgotten."""
+        if not owners or not (forgotten := owners & self.cast.forgotten):
+            return None
+        return self._placeholder(FORGOTTEN, min(forgotten))
+
+    def _concerns_nobody(self, found: Survey, flow: Flow) -> bool:
+        """Whether it makes no difference whom each passage is about."""
+        if found.forgotten or self.cast.who(flow.topic) or self.cast.who(flow.before) or self.cast.forgotten:
+            return False
+        return not any(value.common for value in found.values)
+
+    def _masked(self, text: str) -> str:
+        if not (values := self.cast.survey(text).values):
+            return text
+        structures = list(literals(text))
+        edits = [self._rewritten(each, text, "") for each in structures if within(values, each.start, each.end)]
+        return _spliced(text, [*edits, *map(self._masking, _outside(structures, values))])
+
+    def _leads_up(self, found: Survey, flow: Flow) -> bool:
+        text, who = found.text, self.cast.who
         if len(flow.held) + len(text) > _EXCERPT or (flow.before and not flow.facts_lead):
             return False
         if not (english.states_life_fact(text) or any(each.common for each in found.values)) or OPENER.search(text):
@@ -119,119 +136,55 @@ class Reader:
             return False
         if english.may_name_someone(text.strip().partition("\n")[0]):
             return False
-        return self.who(text) is None and not _NAMES_THE_ABOVE.match(text) and not self.who(flow.section or flow.topic)
-
-    def _survey(self, text: str) -> Survey:
-        if text not in self._surveys:
-            self._surveys[text] = Survey(text, self._indexes)
-        return self._surveys[text]
+        return who(text) is None and not _NAMES_THE_ABOVE.match(text) and not who(flow.section or flow.topic)
 
     def _redacted(self, text: str, flow: Flow) -> str:
-        found = self._survey(text)
-        if not found.holds_any and self._is_about_others(text, flow):
-            flow.unread.append(text)
+        found = self.cast.survey(text)
+        if not found.holds_any and self._can_wait(found, flow):
             return text
         while flow.unread:
             self._read(flow.unread.popleft(), flow)
-        before = self.who(flow.before)
+        before = self.cast.who(flow.before)
         block, structures = self._read(text, flow)
-        if not found.values and not self._forgotten:
+        if not found.values and not self.cast.forgotten:
             return text
-        starts = sorted(each.start for each in (*found.values, *found.forgotten))
-        edits = [
-            self._rewritten(each, text, block)
-            for each in structures
-            if bisect_left(starts, each.start) < bisect_left(starts, each.end) or block.unit_at(each.start).owners
-        ]
-        return _spliced(text, [*edits, *self._withholdings(block), *self._maskings(block, before)])
+        masked = (each for each in block.values if not each.common or self._concerns_its_subject(each, block, before))
+        edits = [*self._withholdings(block), *map(self._masking, masked)]
+        for literal in structures:
+            start, end, unit = literal.start, literal.end, block.unit_at(literal.start)
+            if unit.owners or within(found.values, start, end) or within(found.forgotten, start, end):
+                edits.append(self._rewritten(literal, text, unit.anchor))
+        return _spliced(text, edits)
 
-    def _is_about_others(self, text: str, flow: Flow) -> bool:
-        """Such a block is read only if it may tell whom a later one is about."""
-        if "#" in text or flow.section or self.who(flow.topic) or self.who(flow.before):
+    def _can_wait(self, found: Survey, flow: Flow) -> bool:
+        """Whether a block is about no registered person. It is then read only to tell whom a later one is about."""
+        text, who = found.text, self.cast.who
+        if "#" in text or flow.section or who(flow.topic) or self.cast.names(found) or self.cast.may_be_in(text):
             return False
-        letters = squeeze(text)
-        if len(self._met) > _MANY or any(word in letters for word in self._met):
-            return False
-        return not self._names(self._survey(text))
+        if who(flow.before):
+            return who(flow.topic) is None and english.speaks_of_nobody(text)
+        flow.unread.append(text)
+        return True
 
     def _read(self, text: str, flow: Flow) -> tuple[Block, list[Literal]]:
-        if 0 < passages.heading_level(text) <= flow.level:
+        if 0 < heading_level(text) <= flow.level:
             flow.section, flow.level = "", 0
-        around, before = self._about(flow.section or flow.topic), self._about(flow.before)
+        around, before = (About(self.cast.who(words), words) for words in (flow.section or flow.topic, flow.before))
         structures = list(literals(text))
         prose = _spliced(text, [(each.start, each.end, _BLANKED * (each.end - each.start)) for each in structures])
-        found = self._survey(prose)
-        names = self._layouts.with_peers(prose, self._names(found), found.values)
-        block = Block(prose, names, found.values, self._alluded_to)
+        found = self.cast.survey(text)
+        names, values = _outside(structures, self.cast.names(found)), _outside(structures, found.values)
+        block = Block(prose, self._layouts.with_peers(prose, names, values), values, self.cast)
         flow.follow(block, block.read(around, before))
         return block, structures
 
-    def who(self, text: str) -> Owners:
-        """Whom a short text, such as a question or a field, names."""
-        if text not in self._known:
-            found = self._survey(text)
-            self._meet_forgotten(found)
-            named = frozenset(each.canonical for each in self._names(found))
-            skip = [(each.start, each.end) for each in found.values]
-            names_another = text.startswith(SOMEONE) or english.find_person(text, skip) is not None
-            self._known[text] = named or (OTHERS if names_another else None)
-        return self._known[text]
-
-    def withheld(self, owners: Owners) -> str | None:
-        """The placeholder for what is about these people, if any of them is forgotten."""
-        if not owners or not (forgotten := owners & self._forgotten):
-            return None
-        self.rules.add(FORGOTTEN)
-        return self._placeholder(min(forgotten))
-
-    def is_forgotten(self, owners: Owners) -> bool:
-        return bool(owners and owners & self._forgotten)
-
-    def _about(self, words: str) -> About:
-        return About(self.who(words), words)
-
-    def _learn(self, found: Survey) -> bool:
-        """Whether a common value is new. A subject is nobody in particular until one of their values has been found."""
-        self._meet_forgotten(found)
-        if new := {each.common for each in found.values if each.common} - self._common:
-            self._common |= new
-            self._known.clear()
-        return bool(new)
-
-    def _meet_forgotten(self, found: Survey) -> None:
-        for name in {each.canonical for each in found.forgotten} - self._forgotten:
-            self._forgotten.add(name)
-            self._meet(name)
-
-    def _meet(self, name: str) -> None:
-        for word in name_words(name):
-            self._met.setdefault(word, set()).add(name)
-
-    def _names(self, found: Survey) -> list[Sighting]:
-        """Of forgotten people, and of those who have a value that was found."""
-        subjects = found.subjects if self._common else ()
-        names = {name for name in subjects if not self._common.isdisjoint(self._values(name.canonical))}
-        for name in names:
-            self._meet(name.canonical)
-        return sorted(names.union(found.forgotten))
-
-    def _values(self, subject: str) -> frozenset[str]:
-        if subject not in self._values_of:
-            self._values_of[subject] = OTHERS.union(*(index.common_values.all(subject) for index in self._indexes))
-        return self._values_of[subject]
-
-    def _alluded_to(self, sentence: str, rival: str) -> frozenset[str]:
-        """People met earlier, whom a sentence calls by a surname or given name that is not the rival's too."""
-        words = english.lone_names(sentence) if self._met else ()
-        return OTHERS.union(*(self._met.get(squeeze(word), ()) for word in words if word not in rival))
-
-    def _rewritten(self, literal: Literal, text: str, block: Block) -> Edit:
+    def _rewritten(self, literal: Literal, text: str, topic: str) -> Edit:
         source = text[literal.start : literal.end]
-        new = self.redact(literal.data, block.unit_at(literal.start).anchor)
+        new = self.redact(literal.data, topic)
         if new is literal.data:
             # A repeated key or a comment may hold what the parser dropped.
-            written = self._survey(source)
-            if not written.holds_any or Survey(all_text(new), self._indexes).holds_any:
+            written = self.cast.survey(source)
+            if not written.holds_any or self.cast.survey(all_text(new)).holds_any:
                 return literal.start, literal.end, source
             self.rules.add(FORGOTTEN if written.forgotten else PROTECTED)
         return literal.start, literal.end, literal.written(new, text)
@@ -240,7 +193,7 @@ class Reader:
         """One placeholder stands for each run of units. Brackets that were read as records are left to that reading."""
         edits: list[Edit] = []
         for unit in block.units:
-            if not self.is_forgotten(unit.owners):
+            if not self.cast.is_forgotten(unit.owners):
                 continue
             for part in _OUTSIDE_LITERALS.finditer(block.text, unit.start, unit.end):
                 start, mask = part.start(), self.withheld(unit.owners) if part[0].strip(" ,[]`") else None
@@ -249,21 +202,41 @@ class Reader:
                 edits += [(start, part.end(), mask)] if mask else []
         return edits
 
-    def _maskings(self, block: Block, before: Owners) -> Iterator[Edit]:
-        for value in block.values:
-            if not value.common or self._concerns(value, block, before):
-                self.rules.add(PROTECTED)
-                yield value.start, value.end, self._placeholder(value.canonical)
+    def _masking(self, value: Sighting) -> Edit:
+        return value.start, value.end, self._placeholder(PROTECTED, value.canonical)
 
-    def _concerns(self, value: Sighting, block: Block, before: Owners) -> bool:
+    def _concerns_its_subject(self, value: Sighting, block: Block, before: Owners) -> bool:
         """In a passage about nobody, a value is taken for the last person's, and a date of birth for its subject's."""
         owners = block.unit_at(value.start).owners
-        if owners is None and value.is_date and english.is_birth_date(block.text, value.start, value.end):
-            return True
-        return any(value.common in self._values(owner) for owner in (before if owners is None else owners) or ())
+        if owners is None:
+            if value.is_date and english.is_birth_date(block.text, value.start, value.end):
+                return True
+            owners = before
+        return bool(owners and value.common in self.cast.common_values(owners))
 
-    def _placeholder(self, canonical: str) -> str:
-        return f"<{keyed_name(self._state, 'protected', canonical)}>"
+    def _placeholder(self, rule: str, canonical: str) -> str:
+        self.rules.add(rule)
+        if canonical not in self._placeholders:
+            self._placeholders[canonical] = placeholder(self._state, canonical)
+        return self._placeholders[canonical]
+
+
+def placeholder(state: State, canonical: str) -> str:
+    return f"<{keyed_name(state, 'protected', canonical)}>"
+
+
+def _is_title(text: str) -> bool:
+    if text.rstrip().endswith(":"):
+        return True
+    is_short = len(text.split(None, _TITLE_WORDS)) <= _TITLE_WORDS
+    return is_short and not english.LOWER_CASE_WORD.search(text.replace(".", " "))
+
+
+def _outside(structures: Sequence[Literal], sightings: Sequence[Sighting]) -> Sequence[Sighting]:
+    if not structures:
+        return sightings
+    inside = {each for literal in structures for each in within(sightings, literal.start, literal.end)}
+    return [each for each in sightings if each not in inside]
 
 
 def _spliced(text: str, edits: Iterable[Edit]) -> str:

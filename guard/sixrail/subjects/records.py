@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
-from collections.abc import Mapping, Sequence
-from itertools import accumulate, pairwise
+from collections.abc import Mapping
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
 from sixrail.content import Walk, is_payload
 from sixrail.secrets.vault import PLACEHOLDER
 from sixrail.subjects import english
-from sixrail.subjects.index import Sighting
-from sixrail.subjects.passages import NAME_KEY, SOMEONE, SURNAME_KEY
+from sixrail.subjects.cast import SOMEONE
+from sixrail.subjects.passages import NAME_KEY, SURNAME_KEY
+from sixrail.subjects.survey import Survey, within
 
 if TYPE_CHECKING:
     from sixrail.subjects.reader import Reader
@@ -40,13 +40,18 @@ def all_text(content: Any) -> str:
 class RecordWalk(_Leaves):
     """A forgotten person's record keeps its keys and loses its values, so that it still has the shape of its kind."""
 
-    def __init__(self, reader: Reader, topic: str, text: str, sightings: Sequence[Sighting]) -> None:
+    def __init__(self, reader: Reader, topic: str, found: Survey) -> None:
         super().__init__(self._leaf)
-        self._reader, self._topic = reader, topic
-        self._is_theirs = bool(reader.who(topic))  # inside a registered person's record, a name may be a firm's
-        leaves = text.split(_SEPARATOR)
-        starts = list(accumulate((len(leaf) + len(_SEPARATOR) for leaf in leaves), initial=0))
-        self._marked = {leaves[bisect_right(starts, each.start) - 1] for each in sightings}
+        self._reader, self._who, self._topic = reader, reader.cast.who, topic
+        self._is_theirs = bool(self._who(topic))  # inside a registered person's record, a name may be a firm's
+        self._marked: set[str] = set()  # the leaves that hold a value or a forgotten name
+        start = 0
+        for leaf in found.text.split(_SEPARATOR):
+            end = start + len(leaf)
+            if within(found.values, start, end) or within(found.forgotten, start, end):
+                self._marked.add(leaf)
+            reader.cast.keep(found, start, end)
+            start = end + len(_SEPARATOR)
 
     def visit(self, node: Any, key: str, depth: int) -> Any:
         is_scalar = node is None or isinstance(node, int | float)
@@ -74,7 +79,7 @@ class RecordWalk(_Leaves):
     def fields(self, values: dict[Any, Any], depth: int) -> dict[Any, Any]:
         outer, was_theirs, changed = self._topic, self._is_theirs, {}
         topic = self._identity(values) or outer
-        self._is_theirs = bool(self._reader.who(topic)) and (was_theirs or any(map(_says_whose, values)))
+        self._is_theirs = bool(self._who(topic)) and (was_theirs or any(map(_says_whose, values)))
         for key, old in values.items():
             self._topic = key if isinstance(key, str) and self._is_name(key) else topic
             is_inherited = self._topic is outer and isinstance(old, str | Mapping | list)
@@ -108,7 +113,7 @@ class RecordWalk(_Leaves):
         return new
 
     def _leaf(self, key: str, text: str) -> str:
-        if text not in self._marked and _SEPARATOR not in text and not self._reader.is_forgotten(self._owners()):
+        if text not in self._marked and _SEPARATOR not in text and not self._reader.cast.is_forgotten(self._owners()):
             return text
         if not self._topic and english.BIRTH.search(key):
             cue = "born "
@@ -117,7 +122,7 @@ class RecordWalk(_Leaves):
         return new
 
     def _owners(self) -> frozenset[str] | None:
-        return self._reader.who(self._topic)
+        return self._who(self._topic)
 
     def _withheld(self) -> str | None:
         return self._reader.withheld(self._owners())
@@ -127,7 +132,7 @@ class RecordWalk(_Leaves):
         if not _is_short(text) or (not text.islower() and english.LOWER_CASE_WORD.search(text)):
             return False
         may_name = text in self._marked or " " in text or "," in text
-        return may_name and self._reader.who(text) is not None
+        return may_name and self._who(text) is not None
 
     def _identity(self, fields: Mapping[Any, Any], depth: int = 0) -> str:
         """The words that say whose record this is: a name field, else a bare name, else a passage about one person."""
@@ -140,23 +145,25 @@ class RecordWalk(_Leaves):
             value = fields[key]
             if isinstance(value, Mapping) and depth < 2 and (inner := self._identity(value, depth + 1)):
                 return inner
-            if isinstance(value, str) and _is_short(value) and self._reader.who(value) is not None:
+            if isinstance(value, str) and _is_short(value) and self._who(value) is not None:
                 return value
         shaped = (texts[key] for key in naming if "name" in key.lower() and english.is_name_shape(texts.get(key, "-")))
         is_a_person = not self._is_theirs or any(_PERSONAL_KEY.search(str(key)) for key in fields)
         if is_a_person and (name := next(shaped, "")):
             return SOMEONE + name
         if name := next((text for text in texts.values() if text in self._marked and self._is_name(text)), ""):
-            return name if self._reader.who(name) else ""
+            return name if self._who(name) else ""
         if name := next((texts[key] for key in naming if "name" in key.lower() and key in texts), ""):
             return SOMEONE + name if _is_short(name) and english.is_given_name(name.split(" ")[0]) else ""
         return next((text[:300] for text in texts.values() if len(texts) > 1 and self._is_passage(text)), "")
 
     def _is_passage(self, text: str) -> bool:
         """Whether all of a text is about the one registered person that it opens with."""
-        if not (owners := self._reader.who(text[:300])) or english.count_people(text[:2000]) > 1:
+        if not (owners := self._who(text[:300])) or english.count_people(text[:2000]) > 1:
             return False
-        return not self._reader.is_forgotten(owners) or bool(PLACEHOLDER.fullmatch(self._reader.redact(text).strip()))
+        return not self._reader.cast.is_forgotten(owners) or bool(
+            PLACEHOLDER.fullmatch(self._reader.redact(text).strip())
+        )
 
     def _holds_others(self, value: Any) -> bool:
         """Whether a field of a forgotten person's record must be read piece by piece, to keep what is not theirs."""

@@ -1,11 +1,17 @@
 """Find what is registered in one text, however it is disguised."""
 
+from __future__ import annotations
+
+from bisect import bisect_left
 from collections.abc import Iterable, Sequence
+from operator import itemgetter
 
 from sixrail.detect import Reading, readings
 from sixrail.secrets.vault import PLACEHOLDER, may_hold_placeholder
-from sixrail.subjects.index import Index, Sighting, Sightings
+from sixrail.subjects.index import Index, Sighting
 from sixrail.subjects.words import Words
+
+_START = itemgetter(0)
 
 
 class Survey:
@@ -15,49 +21,64 @@ class Survey:
     is first read; `evident` has the other values.
     """
 
-    __slots__ = ("_indexes", "_readings", "_values", "evident", "forgotten", "has_surname", "subjects", "text")
+    evident: Sequence[Sighting] = ()
+    forgotten: Sequence[Sighting] = ()
+    subjects: Sequence[Sighting] = ()  # the names of people who have common values
+    has_surname = False  # a registered one, which a record may keep apart from the given name
+    _values: Sequence[Sighting] | None = None
 
     def __init__(self, text: str, indexes: Sequence[Index]) -> None:
         self.text, self._indexes = text, indexes
-        self.evident: list[Sighting] = []
-        self.forgotten: list[Sighting] = []
-        self.subjects: list[Sighting] = []  # the names of people who have common values
-        self.has_surname = False  # a registered one, which a record may keep apart from the given name
-        self._values: list[Sighting] | None = None
-        self._readings = [(reading, Words(reading.text)) for reading in readings(text)] if text else []
-        for reading, words in self._readings:
+        self._readings: list[tuple[Reading, Words]] = []
+        found = []
+        for reading in readings(text) if text and indexes else ():
+            words = Words(reading.text)
+            self._readings.append((reading, words))
             for index in indexes:
-                if found := index.search(words):
-                    self._add(found, reading)
-        if self.evident or self.forgotten or self.subjects:
-            self.evident, self.forgotten, self.subjects = map(
-                self._tidied, (self.evident, self.forgotten, self.subjects)
-            )
+                if sightings := index.search(words):
+                    found.append((sightings, reading))
+        if found:
+            self.evident = self._merged((each.values, reading) for each, reading in found)
+            self.forgotten = self._merged((each.forgotten, reading) for each, reading in found)
+            self.subjects = self._merged((each.subjects, reading) for each, reading in found)
+            self.has_surname = any(each.has_surname for each, _ in found)
 
     @property
-    def values(self) -> list[Sighting]:
+    def values(self) -> Sequence[Sighting]:
         if self._values is None:
-            common = [
-                value
-                for reading, words in self._readings
-                for index in self._indexes
-                for value in _located(index.search_common(words), reading)
-            ]
-            self._values = self._tidied(self.evident + common) if common else self.evident
+            common = ((index.search_common(words), each) for each, words in self._readings for index in self._indexes)
+            self._values = self._merged([*common, (self.evident, Reading(self.text))])
+            self._readings = []
         return self._values
 
     @property
     def holds_any(self) -> bool:
         return bool(self.forgotten or self.evident or self.values)
 
-    def _add(self, found: Sightings, reading: Reading) -> None:
-        self.evident += _located(found.values, reading)
-        self.forgotten += _located(found.forgotten, reading)
-        self.subjects += _located(found.subjects, reading)
-        self.has_surname |= found.has_surname
+    def part(self, start: int, end: int) -> Survey:
+        """What a survey of one paragraph or field would find, without searching it again."""
+        if end - start == len(self.text):
+            return self
+        text = self.text[start:end]
+        values, forgotten, subjects = (
+            _moved(each, start, end) for each in (self.values, self.forgotten, self.subjects)
+        )
+        if any(
+            " " in each.canonical and text[each.start : each.end].isalpha() for each in (*values, *forgotten, *subjects)
+        ):
+            return Survey(text, self._indexes)  # a surname alone may owe its given name to another part
+        part = Survey(text, ())
+        part._indexes, part.evident, part.forgotten, part.subjects = self._indexes, values, forgotten, subjects
+        part._values = values
+        return part
 
-    def _tidied(self, sightings: list[Sighting]) -> list[Sighting]:
-        """In order, each once, and none inside a placeholder."""
+    def _merged(self, found: Iterable[tuple[Iterable[Sighting], Reading]]) -> list[Sighting]:
+        """As they stand in the text itself: in order, each once, and none inside a placeholder."""
+        sightings = [
+            each if reading.parent is None else _at(each, *reading.source(each.start, each.end))
+            for sightings, reading in found
+            for each in sightings
+        ]
         if sightings and may_hold_placeholder(self.text):
             placeholders = (match.span() for match in PLACEHOLDER.finditer(self.text) if match[0][0] == "<")
             taken = {place for span in placeholders for place in range(*span)}
@@ -67,10 +88,19 @@ class Survey:
         return sorted(set(sightings), key=lambda each: (each.start, -each.end, each.canonical))
 
 
-def _located(sightings: Iterable[Sighting], reading: Reading) -> Iterable[Sighting]:
-    if reading.parent is None:
-        return sightings
-    return (
-        Sighting(*reading.source(start, end), canonical, common, is_date)
-        for start, end, canonical, common, is_date in sightings
-    )
+def within(sightings: Sequence[Sighting], start: int, end: int) -> Sequence[Sighting]:
+    """Those that start in a span, and the one before them if it reaches into it."""
+    if not sightings:
+        return ()
+    first, last = bisect_left(sightings, start, key=_START), bisect_left(sightings, end, key=_START)
+    return sightings[first - (first > 0 and sightings[first - 1].end > start) : last]
+
+
+def _moved(sightings: Sequence[Sighting], start: int, end: int) -> list[Sighting]:
+    return [
+        _at(each, max(each.start, start) - start, min(each.end, end) - start) for each in within(sightings, start, end)
+    ]
+
+
+def _at(sighting: Sighting, start: int, end: int) -> Sighting:
+    return Sighting(start, end, sighting.canonical, sighting.common, sighting.is_date)

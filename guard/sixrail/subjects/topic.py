@@ -18,8 +18,8 @@ _EXCERPT = 1000
 
 
 class People(NamedTuple):
-    forgotten: list[Sighting]
-    subjects: list[Sighting]
+    forgotten: Sequence[Sighting]
+    subjects: Sequence[Sighting]
 
 
 NOBODY = People([], [])

@@ -7,11 +7,11 @@ from sixrail.content import text_of
 from sixrail.context import Context
 from sixrail.decision import Action, Finding
 from sixrail.events import MODEL_WRITTEN, Channel, Event
-from sixrail.secrets.vault import MODEL, keyed_name
+from sixrail.secrets.vault import MODEL
 from sixrail.state import State
 from sixrail.subjects import english, overwrites, topic
 from sixrail.subjects.index import Index, Sighting
-from sixrail.subjects.reader import FORGOTTEN, PROTECTED, Reader
+from sixrail.subjects.reader import FORGOTTEN, PROTECTED, Reader, placeholder
 from sixrail.subjects.records import all_text
 from sixrail.subjects.survey import Survey
 
@@ -32,7 +32,7 @@ def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
     if found.forgotten and event.channel in MODEL_WRITTEN:
         state.session.put(topic.REFUSED, "raised", [event.turn, found.forgotten[0].canonical])
     asked = _people_asked_about(event, indexes)
-    subjects = people.subjects + asked.subjects
+    subjects = [*people.subjects, *asked.subjects]
     if not (
         person
         or raised
@@ -62,7 +62,7 @@ def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
     context.content = reader.redact(context.content, about, raised)
     if event.channel is Channel.TOOL_CALL:
         if person:
-            context.content = dict.fromkeys(context.content, f"<{keyed_name(state, 'protected', person)}>")
+            context.content = dict.fromkeys(context.content, placeholder(state, person))
         for rule in sorted(reader.rules | ({FORGOTTEN} if person or found.forgotten else set())):
             yield Finding("secrets", Action.DENY, rule, _IN_CALL[rule])
         return
@@ -79,7 +79,7 @@ def _text(content: Any) -> str:
     return content if isinstance(content, str) else all_text(content)
 
 
-def _needs_reading(content: Any, found: Survey, subjects: list[Sighting], indexes: Sequence[Index]) -> bool:
+def _needs_reading(content: Any, found: Survey, subjects: Sequence[Sighting], indexes: Sequence[Index]) -> bool:
     """Not if all that was found is common values, of people whom nothing names. `subjects` are named elsewhere."""
     if found.forgotten or any(not value.common for value in found.evident):
         return True
