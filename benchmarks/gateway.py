@@ -54,7 +54,14 @@ _seeds = itertools.count()
 
 class Target(NamedTuple):
     port: int
-    headers: dict[str, str]
+    in_session: bool = False
+
+    def headers(self) -> dict[str, str]:
+        """For a new conversation."""
+        if not self.in_session:
+            return JSON
+        session = httpx.post(f"http://127.0.0.1:{self.port}/v1/sessions", trust_env=False).json()["id"]
+        return JSON | {"x-sixrail-session": session}
 
 
 def provider(port: int) -> None:
@@ -145,17 +152,21 @@ def post(connection: http.client.HTTPConnection, headers: dict[str, str], data: 
         raise RuntimeError(f"port {connection.port} answered {reply.status}")
 
 
+def clients(targets: dict[str, Target]) -> dict[str, Callable[[bytes], None]]:
+    """Each has one connection and one conversation."""
+    return {
+        name: partial(post, http.client.HTTPConnection("127.0.0.1", target.port), target.headers())
+        for name, target in targets.items()
+    }
+
+
 def latencies(targets: dict[str, Target], kind: str = "prose", *, stream: bool = False) -> dict[str, float]:
     """Wall time, one request at a time."""
-    connections = {name: http.client.HTTPConnection("127.0.0.1", target.port) for name, target in targets.items()}
-    contenders = {name: partial(post, connections[name], target.headers) for name, target in targets.items()}
-    return interleaved(contenders, ([body(kind, stream=stream)] for _ in range(ROUNDS)), time.perf_counter)
+    return interleaved(clients(targets), ([body(kind, stream=stream)] for _ in range(ROUNDS)), time.perf_counter)
 
 
 def long_history(targets: dict[str, Target], turns: int) -> dict[str, float]:
     """A conversation that goes on from `turns` turns of 500 characters. Its first request is not counted."""
-    connections = {name: http.client.HTTPConnection("127.0.0.1", target.port) for name, target in targets.items()}
-    contenders = {name: partial(post, connections[name], target.headers) for name, target in targets.items()}
     messages: list[dict[str, str]] = []
 
     def requests() -> Iterator[list[bytes]]:
@@ -165,23 +176,24 @@ def long_history(targets: dict[str, Target], turns: int) -> dict[str, float]:
                 yield [json.dumps({"model": "m", "messages": messages}).encode()]
             messages.append({"role": "assistant", "content": _ANSWER})
 
-    return interleaved(contenders, requests(), time.perf_counter)
+    return interleaved(clients(targets), requests(), time.perf_counter)
 
 
 def throughputs(targets: dict[str, Target]) -> dict[str, float]:
-    """Requests a second, with `CLIENTS` at once."""
+    """Requests a second, with `CLIENTS` conversations at once."""
 
-    async def load(target: Target, bodies: list[bytes]) -> None:
-        async def send(data: bytes) -> None:
-            async with client.post(f"http://127.0.0.1:{target.port}{ROUTE}", data=data) as reply:
-                await reply.read()
+    async def load(port: int, conversations: list[dict[str, str]], bodies: Iterator[bytes]) -> None:
+        async def converse(headers: dict[str, str]) -> None:
+            for data in bodies:
+                async with client.post(f"http://127.0.0.1:{port}{ROUTE}", data=data, headers=headers) as reply:
+                    await reply.read()
 
-        connector = aiohttp.TCPConnector(limit=CLIENTS)
-        async with aiohttp.ClientSession(connector=connector, headers=target.headers, raise_for_status=True) as client:
-            await asyncio.gather(*map(send, bodies))
+        async with aiohttp.ClientSession(raise_for_status=True) as client:
+            await asyncio.gather(*map(converse, conversations))
 
     def contender(target: Target) -> Callable[[list[bytes]], None]:
-        return lambda bodies: asyncio.run(load(target, bodies))
+        conversations = [target.headers() for _ in range(CLIENTS)]
+        return lambda bodies: asyncio.run(load(target.port, conversations, iter(bodies)))
 
     batches = ([[body() for _ in range(ROUNDS)]] for _ in range(4))
     seconds = interleaved({name: contender(target) for name, target in targets.items()}, batches, time.perf_counter)
@@ -191,14 +203,13 @@ def throughputs(targets: dict[str, Target]) -> dict[str, float]:
 def time_gateway(stores: dict[str, str | None]) -> None:
     with ExitStack() as stack:
         upstream = stack.enter_context(running(provider))
-        targets = {"no proxy": Target(upstream, JSON)}
+        targets = {"no proxy": Target(upstream)}
         for name, library in ((BARE, "httpx"), (SAME_CLIENT, "aiohttp")):
-            targets[name] = Target(stack.enter_context(running(partial(pass_through, upstream, library))), JSON)
+            targets[name] = Target(stack.enter_context(running(partial(pass_through, upstream, library))))
         for name, store in stores.items():
             port = stack.enter_context(running(partial(gateway, upstream, store)))
-            session = httpx.post(f"http://127.0.0.1:{port}/v1/sessions", trust_env=False).json()["id"]
-            targets[f"gateway, {name}, no session"] = Target(port, JSON)
-            targets[f"gateway, {name}, session"] = Target(port, JSON | {"x-sixrail-session": session})
+            targets[f"gateway, {name}, no session"] = Target(port)
+            targets[f"gateway, {name}, session"] = Target(port, in_session=True)
 
         whole, streamed, rates = latencies(targets), latencies(targets, stream=True), throughputs(targets)
         print_table(

@@ -47,6 +47,7 @@ def agent_steps(guard: Guard) -> Callable[[list[str]], object]:
 
 def compare(title: str, steps: Callable[[Guard], Callable[[list[str]], object]]) -> None:
     with tempfile.TemporaryDirectory() as folder:
+        tracer = TracerProvider().get_tracer("floor")
         setups: dict[str, list[Observer]] = {
             "warm-up": [],  # whoever meets a text first pays for the caches that the others then share
             "none": [],
@@ -54,6 +55,7 @@ def compare(title: str, steps: Callable[[Guard], Callable[[list[str]], object]])
             "AuditLog": [AuditLog(f"{folder}/one")],
             "those three": [Metrics(CollectorRegistry()), Traces(), AuditLog(f"{folder}/all")],
             "Traces, every span recorded by the SDK": [Traces(TracerProvider())],
+            "floor: an empty span for each check": [lambda _: tracer.start_span("check").end()],
         }
         batches = ([[text("prose", 4000, turn * BATCH + each) for each in range(BATCH)]] for turn in range(ROUNDS))
         runs = interleaved({name: steps(Guard(observers=each)) for name, each in setups.items()}, batches)

@@ -18,7 +18,7 @@ groups:
         expr: sum by (job) (increase(sixrail_check_errors_total[5m])) > 0
         labels: {severity: warning}
         annotations:
-          summary: A check raised an error, so its event was denied.
+          summary: A check or the audit log failed, so an event was denied.
 
       - alert: SixrailUnsafeAttempts
         expr: |

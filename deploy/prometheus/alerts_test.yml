@@ -37,7 +37,7 @@ tests:
         exp_alerts:
           - exp_labels: {job: sixrail, severity: warning}
             exp_annotations:
-              summary: A check raised an error, so its event was denied.
+              summary: A check or the audit log failed, so an event was denied.
 
   - interval: 1m
     input_series:

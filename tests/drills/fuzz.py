@@ -11,12 +11,14 @@ from pathlib import Path
 
 import atheris
 
-with atheris.instrument_imports(include=["sixrail"]):
+with atheris.instrument_imports(include=["sixrail", "sixrail_adapters"]):
     from sixrail import Guard, PolicyError
     from sixrail.chat import FormatError
     from sixrail.policy.load import load_policy
     from sixrail.replay.conversation import replay_conversation
     from sixrail.replay.reader import Conversation, read_conversations
+    from sixrail_adapters.chat.exchange import new_exchange
+    from sixrail_adapters.chat.relay import relay
 
 FOLDER = tempfile.TemporaryDirectory()
 FILE = Path(FOLDER.name) / "input"
@@ -58,6 +60,9 @@ YAML = [
 ]
 TOOLS = ["read_file", "send_email", "run_shell", "fetch_page", "write_file", "query_db"]
 FIELDS = ["path", "to", "command", "url", "body", "sql"]
+KEYS = ["role", "content", "type", "text", "cache_control", "tool_calls", "function", "custom", "name", "arguments"]
+KEYS += ["input", "id", "index", "function_call", "refusal", "reasoning", "tool_call_id", "logprobs", "token", "usage"]
+LEAVES = [None, True, 0, 1.0, "", "{}", "text", "function", "ben@corp.test"]
 
 
 def compose(data, pieces):
@@ -112,9 +117,36 @@ def replay(data):
                 replay_conversation(PLAIN, item.messages, item.tools)
 
 
+def value(data, depth):
+    kind, count = data.ConsumeIntInRange(0, 2 if depth else 0), data.ConsumeIntInRange(0, 3)
+    if kind == 1:
+        return [value(data, depth - 1) for _ in range(count)]
+    return fields(data, depth - 1) if kind else data.PickValueInList(LEAVES)
+
+
+def fields(data, depth=3):
+    return {data.PickValueInList(KEYS): value(data, depth) for _ in range(data.ConsumeIntInRange(0, 3))}
+
+
+def exchange(data):
+    roles = [data.PickValueInList(["user", "assistant", "tool", "system"]) for _ in range(data.ConsumeIntInRange(1, 3))]
+    request = {"messages": [fields(data) | {"role": role} for role in roles], "stream": data.ConsumeBool()}
+    choices = [fields(data) | dict.fromkeys(["delta", "message"], fields(data)) for _ in range(2)]
+    if data.ConsumeBool():
+        events = [f"data: {json.dumps({'choices': [each]})}\n\n".encode() for each in choices]
+        reply = 200, {"content-type": "text/event-stream"}, [*events, data.ConsumeBytes(2), b"data: [DONE]\n\n"]
+    else:
+        reply = 200, {}, [json.dumps({"choices": choices}).encode()]
+    session = PLAIN.session()
+    started = new_exchange(PLAIN, session if data.ConsumeBool() else None, json.dumps(request).encode())
+    output = b"".join(relay(started, lambda _: contextlib.nullcontext(reply)))
+    assert started.status == 400 or (b"ben@" not in started.outgoing and b"check_failed" not in output), request
+    session.erase()
+
+
 def one_input(raw):
     data = atheris.FuzzedDataProvider(raw)
-    data.PickValueInList([masking, conversation, policy, replay])(data)
+    data.PickValueInList([masking, conversation, policy, replay, exchange])(data)
 
 
 if __name__ == "__main__":

@@ -178,5 +178,6 @@ def test_models_are_listed_and_other_routes_refused(gateway, provider):
         with pytest.raises(openai.NotFoundError, match="only chat completions"):
             route.create(model="m", input=ANA)
     assert gateway.http.get("/v1/chat/completions").status_code == 405
+    assert "ends in /v1" in gateway.http.post("/chat/completions").text
     assert gateway.http.get("/v1/models/%2e%2e%2ffiles").status_code == 404
     assert provider.requests == []

@@ -141,3 +141,12 @@ def test_a_structured_answer_fits_the_clients_own_schema():
     [shown] = sent["response_format"]["json_schema"]["schema"]["enum"]
     _, output = exchange(request, [json.dumps({"choices": [{"message": say(f'"{shown}"')}]}).encode()])
     assert ("@" in shown, message_of(json.loads(output))["content"]) == (False, '"help@corp.test"')
+
+
+def test_what_stands_beside_a_delta_is_not_joined():
+    verdict = {"content_filter_results": {"hate": {"filtered": False, "severity": "safe"}}}
+    pieces = [sse(chunk({"content": "ha"}, **verdict))] * 2 + [b"data: [DONE]\n\n"]
+    output = exchange({"messages": [user("Hi")]}, pieces, streamed=True)[1]
+    [ending] = json.loads(EventReader().feed(output)[-2])["choices"]
+    assert ending["content_filter_results"] == verdict["content_filter_results"]
+    assert "".join(delta.get("content", "") for delta in deltas_in(output)) == "haha"

@@ -69,14 +69,33 @@ def reading(monkeypatch):
     return read
 
 
+def marked(message, mark):
+    return message | {"content": [{"type": "text", "text": message["content"], **mark}]}
+
+
+def with_last_marked(messages):
+    return [*messages[:-1], marked(messages[-1], {"cache_control": {"type": "ephemeral"}})]
+
+
+EDITS = [
+    list,
+    with_last_marked,
+    lambda messages: [*messages, user("Be brief.")],
+    lambda messages: [user(f"I am {ANA}") if index == 2 else each for index, each in enumerate(messages)],
+    lambda messages: messages[:2] + messages[4:],
+]
+
+
+@pytest.mark.parametrize("in_session", [False, True])
 @settings(max_examples=25)
-@given(st.lists(st.tuples(*map(st.sampled_from, (REPLIES, SAID, RESULTS))), min_size=2, max_size=7))
-def test_without_a_session_a_known_history_is_judged_like_a_new_one(steps):
-    store, messages = MemoryStore(), [*SMALL_TALK, user(SAID[0])]
-    knowing = Guard(store=store)
-    for reply, said, returned in steps:
-        outcome = converse(knowing, messages, reply)
-        assert outcome == converse(Guard(store=store), messages, reply)
+@given(st.lists(st.tuples(*map(st.sampled_from, (REPLIES, SAID, RESULTS, EDITS))), min_size=2, max_size=7))
+def test_a_history_that_the_process_knows_is_judged_like_a_new_one(in_session, steps):
+    knowing, store, messages = Guard(clock=float), MemoryStore(), [*SMALL_TALK, user(SAID[0])]
+    store.secret = knowing.store.secret
+    for reply, said, returned, edit in steps:
+        guards = knowing, Guard(store=store, clock=float)
+        outcome, fresh = (converse(g, edit(messages), reply, g.session("s") if in_session else None) for g in guards)
+        assert outcome == fresh
         message = message_of(outcome[1])
         messages += [message, *([result(c["id"], returned) for c in message.get("tool_calls", ())] or [user(said)])]
 
@@ -131,10 +150,6 @@ def test_an_event_that_missed_the_audit_log_is_neither_seen_nor_permitted(channe
     assert handover.claim(session, "send_email", {"to": ANA, "body": "Hi"}, {}) is None
     converse(session.guard, MAIL, REPLIES[4], session)
     assert recorded == ["input", "tool_call"]
-
-
-def marked(message, mark):
-    return message | {"content": [{"type": "text", "text": message["content"], **mark}]}
 
 
 @pytest.mark.parametrize("in_session", [False, True])

@@ -6,29 +6,32 @@ from concurrent.futures import ThreadPoolExecutor
 
 import openai
 import psycopg
-from chat_messages import ANA, MAIL, PLACEHOLDER, TOOLS, mailing, placeholder, result, say, user
+from chat_messages import ANA, HELLO, MAIL, PLACEHOLDER, TOOLS, mailing, placeholder, result, say, user
 from chat_servers import API_KEY, Gateway, arguments_of, ask, decisions_of, message_of
 from servers import wait_for
 
 
-async def test_no_value_crosses_between_200_streams(strict, provider):
+async def test_no_value_crosses_between_200_streams(gateway, provider):
+    """Half have a session. The others open alike, so that their placeholders have one key."""
+
     def echo(request):
         everyone = " ".join(placeholder(each) for each in provider.requests[-3:-1])
         return say(f"You are {placeholder(request)}, unlike {everyone} and the others.")
 
-    async def converse(client, number, session):
+    async def converse(client, number, headers):
         chunks = await client.chat.completions.create(
             model="m",
-            messages=[user(f"I am user{number}@corp.test")],
+            messages=[*HELLO, say("Hi."), user(f"I am user{number}@corp.test")],
             stream=True,
-            extra_headers={"X-Sixrail-Session": session},
+            extra_headers=headers,
         )
         return "".join([each.choices[0].delta.content or "" async for each in chunks])
 
     provider.always, provider.size = echo, 11
     provider.flowing.clear()
-    async with openai.AsyncOpenAI(base_url=f"{strict.url}/v1", api_key=API_KEY, max_retries=0) as client:
-        running = asyncio.gather(*(converse(client, number, strict.session()) for number in range(200)))
+    async with openai.AsyncOpenAI(base_url=f"{gateway.url}/v1", api_key=API_KEY, max_retries=0) as client:
+        headers = [{"X-Sixrail-Session": gateway.session()} if number % 2 else {} for number in range(200)]
+        running = asyncio.gather(*(converse(client, *each) for each in enumerate(headers)))
         await asyncio.to_thread(wait_for, lambda: provider.waiting == 200, "all the streams to be open at once")
         provider.flowing.set()
         answers = await running

@@ -123,6 +123,33 @@ print(render_metrics().decode())
     assert total(text, "turns_total") == total(text, "check_duration_seconds_count", check="secrets") == 33
 
 
+def test_a_dead_workers_held_calls_stop_counting_as_pending(tmp_path):
+    script = """
+import os, sys
+from sixrail import Guard
+from sixrail.telemetry.metrics import Metrics, forget_dead_workers, render_metrics
+guard = Guard({"tools": {"deploy": {"requires": "approval"}}}, observers=[Metrics()])
+guard.session().check_call("deploy", {})
+if os.fork() == 0:
+    guard.session().check_call("deploy", {})
+    sys.exit()
+os.wait()
+before = render_metrics()
+forget_dead_workers()
+print(before.decode(), render_metrics().decode(), sep="=====")
+"""
+    texts = python(script, PROMETHEUS_MULTIPROC_DIR=str(tmp_path)).split("=====")
+    assert [total(text, "approvals_pending") for text in texts] == [2, 1]
+
+
+@pytest.mark.parametrize(("attributes", "name"), [("", "sixrail"), ("service.name=desk", "desk")])
+def test_the_service_is_named_as_the_standard_variables_say(otlp_bodies, monkeypatch, attributes, name):
+    monkeypatch.setenv("OTEL_RESOURCE_ATTRIBUTES", attributes)
+    provider = otlp_provider()
+    provider.shutdown()
+    assert provider.resource.attributes["service.name"] == name
+
+
 def test_spans_reach_a_receiver_under_the_callers_trace(otlp_bodies):
     provider = otlp_provider()
     session = Guard(POLICY, observers=[Traces(provider, child_spans=True)]).session()

@@ -50,7 +50,7 @@ class Chunks:
             message = _merged([{key: value for key, value in d.items() if key != "tool_calls"} for d in deltas])
             if calls := _calls([call for delta in deltas for call in delta.get("tool_calls") or ()]):
                 message["tool_calls"] = calls
-            choice = _merged([{key: value for key, value in p.items() if key != "delta"} for p in pieces])
+            choice = _merged([{key: value for key, value in p.items() if key != "delta"} for p in pieces], joins=False)
             ending = choice.get("finish_reason") or ("tool_calls" if calls else "stop")
             choices.append(
                 choice | {"index": index, "message": message | {"role": "assistant"}, "finish_reason": ending}
@@ -135,25 +135,28 @@ def _calls(pieces: list[Json]) -> list[Json]:
     return [_merged(group) for group in groups]
 
 
-def _merged(pieces: list[Any], key: str = "") -> Any:
-    """Join what was streamed in pieces, so that a value cut across chunks is seen whole."""
+def _merged(pieces: list[Any], key: str = "", *, joins: bool = True) -> Any:
+    """Join what was streamed in pieces, so that a value cut across chunks is seen whole.
+
+    Only a delta's strings continue. Those beside it, such as a content filter's verdict, are given anew.
+    """
     given = [piece for piece in pieces if piece is not None]
     if not given:
         return None
     if key in _REPEATED or (key == "name" and all(piece in ("", given[0]) for piece in given)):
         return next((piece for piece in given if piece), given[0])
-    if all(isinstance(piece, str) for piece in given):
+    if joins and all(isinstance(piece, str) for piece in given):
         return "".join(given)
     if all(isinstance(piece, dict) for piece in given):
         fields = defaultdict(list)
         for piece in given:
             for name, value in piece.items():
                 fields[name].append(value)
-        return {name: _merged(values, name) for name, values in fields.items()}
+        return {name: _merged(values, name, joins=joins) for name, values in fields.items()}
     if all(isinstance(piece, list) for piece in given):
         groups = defaultdict(list)
         for position, item in enumerate(item for piece in given for item in piece):
             continues = isinstance(item, dict) and ("index" in item or item.get("type") in ("text", "reasoning.text"))
             groups[f"{item.get('index')} {item.get('type')}" if continues else position].append(item)
-        return [group[0] if len(group) == 1 else _merged(group) for group in groups.values()]
+        return [group[0] if len(group) == 1 else _merged(group, joins=joins) for group in groups.values()]
     return given[-1]

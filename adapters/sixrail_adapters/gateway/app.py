@@ -94,9 +94,10 @@ async def _invalid(_: Request, error: RequestValidationError) -> Response:
     return error_response(ApiError(400, "invalid_request", message, field or None))
 
 
-async def _unrouted(_: Request, error: HTTPException) -> Response:
+async def _unrouted(request: Request, error: HTTPException) -> Response:
     if error.status_code == 400:
         return error_response(ApiError(400, "invalid_json", "The request's body must be a JSON object."))
-    response = error_response(ApiError(error.status_code, "unguarded_route", UNGUARDED_ROUTE))
+    hint = "" if request.scope["path"].startswith(("/v1/", "/admin/")) else " A client's base URL ends in /v1."
+    response = error_response(ApiError(error.status_code, "unguarded_route", UNGUARDED_ROUTE + hint))
     response.headers.update(error.headers or {})
     return response

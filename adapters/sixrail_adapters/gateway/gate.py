@@ -16,7 +16,7 @@ from sixrail import SixrailError
 from sixrail_adapters.chat.wire import ApiError, as_api_error, dump
 from sixrail_adapters.gateway.settings import Settings, is_loopback
 
-OPEN_PATHS = frozenset({"/healthz", "/readyz", "/metrics", "/docs", "/openapi.json"})
+_OPEN_PATHS = frozenset({"/healthz", "/readyz", "/metrics", "/docs", "/openapi.json"})
 _BODY_SECONDS = 120
 
 log = logging.getLogger("sixrail.gateway")
@@ -81,7 +81,7 @@ class Gate:
                 raise ApiError(403, "admin_disabled", "The admin API is off until SIXRAIL_ADMIN_KEY is set.")
             if not has_key(headers, keys.admin):
                 raise ApiError(401, "invalid_api_key", "The admin API needs SIXRAIL_ADMIN_KEY as a bearer token.")
-        elif path in OPEN_PATHS:
+        elif path in _OPEN_PATHS:
             return
         elif keys.client and not has_key(headers, keys.client):
             raise ApiError(401, "invalid_api_key", "This gateway needs its SIXRAIL_API_KEY as the API key.")

@@ -5,6 +5,8 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from sixrail import Action, Principal
+from sixrail.chat import ROLES
+from sixrail_adapters.chat.request import MAX_CHOICES
 from sixrail_adapters.gateway.sessions import SESSION_HEADER, USER_HEADER
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
@@ -119,24 +121,18 @@ class Forget(Scoped):
     subject: Name
 
 
-def header(name: str, description: str, *, required: bool = False) -> dict[str, Any]:
-    return {
-        "name": name,
-        "in": "header",
-        "required": required,
-        "description": description,
-        "schema": {"type": "string"},
-    }
+def _header(name: str, description: str) -> dict[str, Any]:
+    return {"name": name, "in": "header", "required": False, "description": description, "schema": {"type": "string"}}
 
 
-USER_PARAMETER = header(USER_HEADER, "The session's user, if it has a principal.")
-SESSION_PARAMETERS = [header(SESSION_HEADER, "A session from POST /v1/sessions."), USER_PARAMETER]
+USER_PARAMETER = _header(USER_HEADER, "The session's user, if it has a principal.")
+SESSION_PARAMETERS = [_header(SESSION_HEADER, "A session from POST /v1/sessions."), USER_PARAMETER]
 
 _MESSAGE = {
     "type": "object",
     "required": ["role"],
     "properties": {
-        "role": {"enum": ["system", "developer", "user", "assistant", "tool", "function"]},
+        "role": {"enum": list(ROLES)},
         "content": {"type": ["string", "array", "null"]},
         "tool_calls": {"type": "array", "items": {"type": "object"}},
         "tool_call_id": {"type": "string"},
@@ -151,7 +147,7 @@ _CHAT_REQUEST = {
         "messages": {"type": "array", "minItems": 1, "items": _MESSAGE},
         "tools": {"type": "array", "items": {"type": "object"}},
         "stream": {"type": "boolean"},
-        "n": {"type": "integer", "minimum": 1, "maximum": 128},
+        "n": {"type": "integer", "minimum": 1, "maximum": MAX_CHOICES},
     },
 }
 CHAT_OPERATION: dict[str, Any] = {

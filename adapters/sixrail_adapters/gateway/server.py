@@ -1,5 +1,6 @@
 """Start the gateway's processes, and stop them without cutting a reply short."""
 
+import gc
 import json
 import os
 import signal
@@ -38,6 +39,11 @@ class Options:
     def settings(self) -> Settings:
         return Settings(self.upstream, Keys.from_environment(), self.timeout, self.max_body)
 
+    def app(self, guard: Guard) -> FastAPI:
+        app = create_app(guard, self.settings())
+        gc.freeze()  # or each full collection stalls every request while it walks all that was imported
+        return app
+
     def guard(self) -> Guard:
         observers: list[Observer] = [AuditLog(self.audit_log)] if self.audit_log else []
         if provider := otlp_provider():
@@ -46,14 +52,13 @@ class Options:
 
 
 def run(options: Options) -> None:
-    settings = options.settings()
-    if not settings.keys.client and not is_loopback(options.host):
+    if not options.settings().keys.client and not is_loopback(options.host):
         raise SixrailError("Set SIXRAIL_API_KEY to listen on an address other than loopback.")
     # Uvicorn drains and then raises the signal again. This makes that a clean exit.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     with options.guard() as guard:  # also with several workers, so that a bad policy or store is reported once
         if options.workers == 1:
-            return _serve(create_app(guard, settings), options)
+            return _serve(options.app(guard), options)
         if not guard.store.durable:
             raise SixrailError("Several workers must share their sessions: give a --store.")
     with tempfile.TemporaryDirectory(prefix="sixrail-metrics-") as folder:
@@ -65,7 +70,7 @@ def run(options: Options) -> None:
 def worker_app() -> FastAPI:
     options = Options(**json.loads(os.environ[_OPTIONS]))
     forget_dead_workers()  # this one may be replacing one
-    return create_app(options.guard(), options.settings())
+    return options.app(options.guard())
 
 
 def _serve(app: FastAPI | str, options: Options) -> None:

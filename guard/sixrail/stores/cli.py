@@ -54,7 +54,7 @@ def erase(url: str, session: str | None, user: str | None, tenant: str, audit_lo
         raise click.UsageError("Give either --session, or --user with any --tenant.")
     with closing(open_durable(url, create=False)) as opened:
         guard = _recorder(audit_log)
-        erased = opened.erase_counted(session_scope(session) if session is not None else user_scope(user or "", tenant))
+        erased = opened.erase(session_scope(session) if session is not None else user_scope(user or "", tenant))
     if not erased:
         hint = " A user who has a tenant is found only with --tenant." if user and not tenant else ""
         raise click.ClickException(f"Nothing is stored under that name, so nothing was erased.{hint}")

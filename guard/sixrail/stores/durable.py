@@ -61,11 +61,7 @@ class DurableStore:
         # Scopes are locked in the order of their ids, so two commits cannot deadlock.
         return self._database.commit(sorted(swaps), list(rows.values()), vital=vital)
 
-    def erase(self, scope: str) -> None:
-        self.erase_counted(scope)
-
-    def erase_counted(self, scope: str) -> int:
-        """Like `erase`, and returns how many scopes went."""
+    def erase(self, scope: str) -> int:
         scope_id, erased = self._cipher.scope_id(scope), 0
         chosen = f"SELECT id FROM sixrail_scopes WHERE id = ? OR owner = ? LIMIT {_BATCH}"
         while gone := self._database.execute(

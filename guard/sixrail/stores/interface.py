@@ -51,8 +51,8 @@ class Store(Protocol):
     def commit(self, writes: Mapping[str, Write]) -> bool:
         """Apply all the writes, or none and return False if a scope is no longer at its expected version."""
 
-    def erase(self, scope: str) -> None:
-        """Delete a scope, and every scope that it owns."""
+    def erase(self, scope: str) -> int:
+        """Delete a scope and every scope that it owns, and return how many went."""
 
     def close(self) -> None:
         """Release connections."""

@@ -63,12 +63,14 @@ class MemoryStore(ForkAware):
                 self._drop(next(iter(self._sessions)))
             return True
 
-    def erase(self, scope: str) -> None:
+    def erase(self, scope: str) -> int:
         with self._lock:
             may_own = not scope.startswith(SESSION_PREFIX)
             owned = [name for name, other in self._scopes.items() if other.owner == scope] if may_own else []
-            for name in (scope, *owned):
+            names = {scope, *owned} & self._scopes.keys()
+            for name in names:
                 self._drop(name)
+            return len(names)
 
     def close(self) -> None:
         """There is nothing to release."""

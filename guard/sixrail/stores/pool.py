@@ -16,6 +16,8 @@ T = TypeVar("T")
 
 MAX_CONNECTIONS = 10
 
+# A cloud network silently drops a connection after a few idle minutes, and libpq would first probe it after two hours.
+_DEFAULTS: dict[str, Any] = {"connect_timeout": int(TIMEOUT), "keepalives_idle": 60, "application_name": "sixrail"}
 _SILENT = "PostgreSQL did not answer in time."
 # The driver's own messages quote the URL's parts, and in a mistyped URL one of those is the password.
 _CAUSES = {
@@ -50,7 +52,7 @@ class Pool(ForkAware):
             given = None
         if given is None:
             raise StoreError("The PostgreSQL URL cannot be read. Percent-encode any @ / : % ? or space in a password.")
-        self._options: dict[str, Any] = {"connect_timeout": int(TIMEOUT), "application_name": "sixrail", **given}
+        self._options: dict[str, Any] = _DEFAULTS | given
         self._admit = admit
         self._idle: list[Connection] = []
         self._inherited: list[Connection] = []

@@ -6,7 +6,6 @@ from typing import Any
 
 from opentelemetry import trace
 
-from sixrail.decision import Action
 from sixrail.errors import MissingExtra
 from sixrail.records import Record, strongest
 
@@ -78,7 +77,7 @@ def _add_verdicts(span: trace.Span, record: Record, when: int) -> None:
             "sixrail.rule": rule,
         }
         span.add_event("gen_ai.evaluation.result", result, when)
-        if check == "guard" and action is Action.DENY and rule in ("store_down", "check_failed"):
+        if check == "guard" and rule in ("store_down", "check_failed", "audit_failed"):
             span.set_attribute("error.type", rule)
             span.set_status(trace.StatusCode.ERROR)
 
