@@ -10,7 +10,7 @@ from sixrail.events import Channel, ToolSpec
 from sixrail.session import Session
 
 ROLES = ("system", "developer", "user", "assistant", "tool", "function")
-_CACHE_MARKS = frozenset({"cache_control", "prompt_cache_breakpoint"})
+CACHE_MARKS = frozenset({"cache_control", "prompt_cache_breakpoint"})
 REASONING_FIELDS = ("reasoning_content", "reasoning")
 
 
@@ -116,7 +116,7 @@ def _spec(body: Mapping[str, Any]) -> ToolSpec:
 
 
 def _is_plain_text(part: Any) -> bool:
-    return isinstance(part, dict) and part.keys() - _CACHE_MARKS == {"type", "text"} and isinstance(part["text"], str)
+    return isinstance(part, dict) and part.keys() - CACHE_MARKS == {"type", "text"} and isinstance(part["text"], str)
 
 
 def _arguments(body: Mapping[str, Any]) -> Any:

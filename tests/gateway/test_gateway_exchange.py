@@ -150,3 +150,10 @@ def test_what_stands_beside_a_delta_is_not_joined():
     [ending] = json.loads(EventReader().feed(output)[-2])["choices"]
     assert ending["content_filter_results"] == verdict["content_filter_results"]
     assert "".join(delta.get("content", "") for delta in deltas_in(output)) == "haha"
+
+
+def test_a_choice_whose_index_is_no_number_gets_its_position():
+    started = new_exchange(GUARD, None, json.dumps({"messages": [user("Hi")], "stream": True}).encode())
+    whole = json.dumps({"choices": [{"index": {}, "message": say("Fine.")}]}).encode()
+    first = EventReader().feed(b"".join(relay(started, lambda _: nullcontext((200, {}, [whole])))))[0]
+    assert json.loads(first)["choices"][0]["index"] == 0

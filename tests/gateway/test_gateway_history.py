@@ -142,14 +142,14 @@ def test_an_event_that_missed_the_audit_log_is_neither_seen_nor_permitted(channe
     def observer(record):
         if record.channel == channel and failures:
             raise failures.pop()
-        recorded.append(record.channel)
+        recorded.append((record.channel, record.action == "deny"))
 
     failures, recorded = [AuditError("The disk is full.")], []
     session = Guard(observers=[observer]).session()
     assert converse(session.guard, MAIL, REPLIES[4], session)[1]["error"]["code"] == "audit_failed"
     assert handover.claim(session, "send_email", {"to": ANA, "body": "Hi"}, {}) is None
     converse(session.guard, MAIL, REPLIES[4], session)
-    assert recorded == ["input", "tool_call"]
+    assert [channel for channel, is_denied in recorded if not is_denied] == ["input", "tool_call"]
 
 
 @pytest.mark.parametrize("in_session", [False, True])
@@ -173,9 +173,14 @@ def test_a_cache_mark_that_moves_makes_no_message_new(monkeypatch, in_session, m
     assert (len(names), len(read)) == (1, 2)
 
 
-def test_a_cache_mark_hides_no_value():
-    sent, _ = converse(Guard(), [marked(user("Hi"), {"cache_control": {"type": ANA}})])
-    assert PLACEHOLDER.fullmatch(sent["messages"][0]["content"][0]["cache_control"]["type"])
+@pytest.mark.parametrize("in_session", [False, True])
+def test_a_cache_mark_hides_no_value_in_a_new_message_or_a_known_one(in_session):
+    guard, hiding = Guard(), marked(user("Hi"), {"cache_control": {"type": ANA}})
+    session = guard.session() if in_session else None
+    converse(guard, [*SMALL_TALK, user("Hi")], session=session)
+    sent, _ = converse(guard, [*SMALL_TALK, hiding, say("Hm."), hiding], session=session)
+    for message in sent["messages"][-3::2]:
+        assert PLACEHOLDER.fullmatch(message["content"][0]["cache_control"]["type"])
 
 
 def test_a_session_reads_only_the_messages_that_changed(monkeypatch):

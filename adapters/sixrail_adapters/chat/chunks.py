@@ -60,9 +60,10 @@ class Chunks:
     def _is_choice(self, choice: Any) -> bool:
         if not isinstance(choice, dict) or not isinstance(delta := choice.get("delta") or {}, dict):
             return False
-        calls = delta.get("tool_calls") or []
+        index, calls = choice.get("index") or 0, delta.get("tool_calls") or []
         return (
-            (choice.get("index") or 0) in range(self._replies.request.choices)
+            type(index) is int
+            and 0 <= index < self._replies.request.choices
             and isinstance(calls, list)
             and all(isinstance(call, dict) for call in calls)
             and all(isinstance(delta.get(field) or "", str) for field in _TEXT_FIELDS)
@@ -105,7 +106,7 @@ def remaining_chunks(reply: Json, head: Json, live: Live, *, begun: bool, usage_
     placed = (*_HEAD, "created", "object", "choices", *["usage"] * usage_apart)
     extras = {key: value for key, value in reply.items() if key not in placed}
     for position, choice in enumerate(reply["choices"]):
-        index, delta = choice.get("index", position), dict(choice["message"])
+        index, delta = choice["index"], dict(choice["message"])
         for field in _TEXT_FIELDS:
             if streamed := live.get((index, field)):
                 delta[field] = delta[field][sum(map(len, streamed.shown)) :]

@@ -1,17 +1,14 @@
 """Take the checked content out of a message, and put it back."""
 
 import json
-import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any
 
-from sixrail.chat import flatten
+from sixrail.chat import CACHE_MARKS, flatten
 from sixrail_adapters.chat.wire import Json
 
 _CLIENT_SIDE = frozenset({"parsed", "parsed_arguments"})  # the SDK's own copies of revealed content
-_CACHE_MARKS = ("prompt_cache_breakpoint", "cache_control")
-_MARK_WORD = re.compile(r"[a-z]{1,12}|[0-9]{1,3}[smh]")  # as in {"mode": "explicit", "ttl": "30m"}
 
 
 def call_bodies(message: Json) -> list[Json]:
@@ -42,15 +39,16 @@ def plain(message: Any) -> Any:
     return message | {"content": flatten([_unmarked(part) for part in parts])}
 
 
-def shaped_like(given: Any, checked: Any) -> Any:
-    """The checked form of plain content, with the parts and the marks that it was given with."""
+def shaped_like(given: Any, checked: Any, mask: Callable[[Any], Any]) -> Any:
+    """The checked form of plain content, with the parts that it was given in, and their marks masked."""
+    if not given and not checked:
+        return given
     if not isinstance(given, list):
         return checked
     parts = _cut_like(given, checked) if isinstance(checked, str) else checked
-    if not isinstance(parts, list):
+    if not isinstance(parts, list) or not any(marks := [_marks(part) for part in given[-len(parts) :]]):
         return parts
-    marks = map(_marks, given[-len(parts) :])
-    return [part | mark if mark else part for part, mark in zip(parts, marks, strict=False)] or parts
+    return [part | mark if mark else part for part, mark in zip(parts, mask(marks), strict=True)]
 
 
 def _cut_like(given: list[Any], text: str) -> Any:
@@ -64,13 +62,7 @@ def _cut_like(given: list[Any], text: str) -> Any:
 
 
 def _marks(part: Any) -> Json:
-    """One that could hold a value is no mark, and is checked as content."""
-    return {key: part[key] for key in _CACHE_MARKS if isinstance(part, dict) and _is_mark(part.get(key))}
-
-
-def _is_mark(value: Any) -> bool:
-    words = [*value, *value.values()] if isinstance(value, dict) else [None]
-    return all(isinstance(word, str) and _MARK_WORD.fullmatch(word) for word in words)
+    return {key: value for key, value in part.items() if key in CACHE_MARKS} if isinstance(part, dict) else {}
 
 
 def _unmarked(part: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 from sixrail import Channel, Session
@@ -20,17 +21,17 @@ def masked_messages(session: Session, given: dict[int, Json], parts: Parts, cont
     fields: dict[int, set[str]] = {index: set() for index in given}
     for index, part in parts:
         fields[index].add(part.field)
+    mask = partial(session.mask, channel=Channel.SYSTEM)
     rest = [emptied(message, fields[index]) for index, message in given.items()]
     if any(message.keys() - _BARE_MESSAGE or message.get("content") for message in rest):
-        rest = session.mask(rest, Channel.SYSTEM)
+        rest = mask(rest)
     messages = dict(zip(given, rest, strict=True))
     calls = {index: iter(call_bodies(message)) for index, message in messages.items()}
     for (index, part), content in zip(parts, contents, strict=True):
         if part.channel is Channel.TOOL_CALL:
             write_arguments(next(calls[index]), content, wrapped=not isinstance(part.content, Mapping))
         else:
-            original = given[index].get(part.field)
-            messages[index][part.field] = original if content == part.content else shaped_like(original, content)
+            messages[index][part.field] = shaped_like(given[index].get(part.field), content, mask)
     return messages
 
 

@@ -1,11 +1,12 @@
 """The messages of a long conversation that this process has checked already, and need not read again."""
 
 from collections.abc import Hashable
+from functools import partial
 from itertools import compress
 from operator import ne
 from typing import Any, ClassVar, NamedTuple
 
-from sixrail import Session
+from sixrail import Channel, Session
 from sixrail.state import State
 from sixrail.subjects.check import revision
 from sixrail.transient import TransientSession
@@ -46,13 +47,13 @@ def find_prefix(session: Session, request: ChatRequest) -> tuple[Prefix, list[in
     def fits(state: State) -> bool:
         """The state that was set aside fits only a request that first says all the same things."""
         nonlocal found
-        count, (prefix, unread) = len(state.session.view(_Latest).prefix.messages), _compare(state, request)
+        count, (prefix, unread) = len(state.session.view(_Latest).prefix.messages), _compare(session, request, state)
         found = (prefix, unread) if unread[0] == count > 0 else None
         return found is not None
 
     if isinstance(session, TransientSession) and request.last_reply >= SHORTEST:
         session.resume(fits)
-    return found or session.transact(lambda state: _compare(state, request))
+    return found or session.transact(partial(_compare, session, request))
 
 
 def keep_prefix(session: Session, prefix: Prefix) -> None:
@@ -69,7 +70,7 @@ def keep_prefix(session: Session, prefix: Prefix) -> None:
             session.mark()
 
 
-def _compare(state: State, request: ChatRequest) -> tuple[Prefix, list[int]]:
+def _compare(session: Session, request: ChatRequest, state: State) -> tuple[Prefix, list[int]]:
     """What comes before the last reply is taken from the latest request, except where it was edited."""
     known, subjects = state.session.view(_Latest).prefix, revision(state)
     try:
@@ -81,10 +82,11 @@ def _compare(state: State, request: ChatRequest) -> tuple[Prefix, list[int]]:
         count, changed, edited = 0, [], set()
     new = range(count, len(request.messages))
     masked, replies = known.masked[:count] + [{}] * len(new), known.replies[:count] + [""] * len(new)
+    mask = partial(session.guard.engine.mask, state=state, channel=Channel.SYSTEM)
     for index in changed:
         if index in edited:
             replies[index] = ""
         else:
-            content = shaped_like(request.messages[index]["content"], plain(masked[index])["content"])
+            content = shaped_like(request.messages[index]["content"], plain(masked[index])["content"], mask)
             masked[index] = masked[index] | {"content": content}
     return Prefix(request.messages, masked, replies, request.specs, subjects, request.size), [*sorted(edited), *new]

@@ -220,5 +220,6 @@ def _read(position: int, choice: Json) -> _Choice:
     message = {key: value for key, value in given.items() if key not in _MEDIA} | {"role": "assistant"}
     parts = message_parts(message)
     tokens = {key: choice[key] for key in _TOKENS if choice.get(key)}
-    out = choice | dict.fromkeys(tokens) | {"message": emptied(message, {part.field for part in parts})}
-    return _Choice(choice["index"] if type(choice.get("index")) is int else position, parts, tokens, out)
+    number = choice["index"] if type(choice.get("index")) is int else position
+    out = choice | dict.fromkeys(tokens) | {"index": number, "message": emptied(message, {p.field for p in parts})}
+    return _Choice(number, parts, tokens, out)
