@@ -64,11 +64,11 @@ class Guard:
 
     def protect(self, value: str | Iterable[str], subject: str | None = None, *, scope: Reach = None) -> None:
         """Keep a value, or many, out of every channel and every tool. `subject` names the person it is about."""
-        values = _listed(value)
+        values = registry.listed(value)
         self._change("protect", scope, lambda tables: registry.protect(tables, values, subject))
 
     def unprotect(self, value: str | Iterable[str], subject: str | None = None, *, scope: Reach = None) -> None:
-        values = _listed(value)
+        values = registry.listed(value)
         self._change("unprotect", scope, lambda tables: registry.unprotect(tables, values, subject))
 
     def forget(self, subject: str, *, scope: Reach = None) -> None:
@@ -131,7 +131,3 @@ def scope_name(scope: Reach) -> str:
         case Tenant():
             return tenant_scope(scope.name)
     raise TypeError("`scope` is a Session, a Principal, a Tenant, or None for every session.")
-
-
-def _listed(value: Any) -> list[str]:
-    return [str(each) for each in value] if isinstance(value, Iterable) and not isinstance(value, str) else [str(value)]

@@ -13,7 +13,7 @@ OPENER = re.compile(r"""\{\s{0,200}["']|\[\s{0,200}[\[{("']""")
 
 _UNDECIDED = r"\[\s{0,200}\Z|\{\s{0,200}\Z"  # in a stream, this bracket may yet open a literal
 _BLOCK_MARK = re.compile(f"{BLANK_LINE.pattern}|{OPENER.pattern}|{_UNDECIDED}")
-_TOKEN = re.compile(r"""[][{}]|"(?:[^"\\\n]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.)*+'?""")
+_TO_A_BRACKET = re.compile(r"""(?:[^][{}"']++|"(?:[^"\\\n]++|\\.)*+"?|(?<!\w)'(?:[^'\\\n]++|\\.)*+'?|')*+([][{}])""")
 _INDENT = re.compile(r"\n( +)")
 
 
@@ -72,14 +72,15 @@ def _closed(text: str, start: int) -> list[tuple[int, int]]:
     """The span of the bracket at `start`; if it never closes, those of the outermost brackets that do."""
     opened: list[int] = []
     spans: list[tuple[int, int]] = []
-    for token in _TOKEN.finditer(text, start):
-        if token[0] in "[{":
-            opened.append(token.start())
-        elif token[0] in "]}":
+    while bracket := _TO_A_BRACKET.match(text, start):
+        start = bracket.end()
+        if bracket[1] in "[{":
+            opened.append(start - 1)
+        else:
             first = opened.pop()
             while spans and spans[-1][0] > first:
                 spans.pop()
-            spans.append((first, token.end()))
+            spans.append((first, start))
             if not opened:
                 break
     return spans

@@ -26,6 +26,7 @@ class Cast:
         self._met: dict[str, set[str]] = {}  # by given name and by surname
         self._surveys: dict[str, Survey] = {}
         self._owners: dict[str, Owners] = {}
+        self._forgotten_among: dict[frozenset[str], str | None] = {}
         self._keys: dict[frozenset[str], frozenset[str]] = {}
 
     def survey(self, text: str) -> Survey:
@@ -71,8 +72,19 @@ class Cast:
                 self._owners[text] = None
         return self._owners[text]
 
-    def is_forgotten(self, owners: Owners) -> bool:
-        return bool(owners and not owners.isdisjoint(self.forgotten))
+    def forgotten_among(self, owners: Owners) -> str | None:
+        if owners and owners not in self._forgotten_among:  # all were met before they could own anything
+            self._forgotten_among[owners] = min(owners & self.forgotten, default=None)
+        return self._forgotten_among[owners] if owners else None
+
+    def is_name(self, given: str, surname: str) -> bool:
+        """Whether two texts, such as a record's fields, make up a registered name."""
+        first, last = (squeeze(word) for word in (given.partition(" ")[0], surname.rpartition(" ")[2]))
+        return bool(first) and any(index.has_name(first, last) for index in self._indexes)
+
+    def is_whole_name(self, text: str) -> bool:
+        found = self.survey(text)
+        return any(each[:2] == (0, len(text)) for each in (*found.forgotten, *found.subjects, *found.values))
 
     def common_values(self, owners: frozenset[str]) -> frozenset[str]:
         """The keys of all that these people have."""

@@ -40,6 +40,8 @@ _ORDERS = [
 _EIGHT_DIGITS = re.compile(r"(\d\d)(\d\d)(\d\d)(\d\d)(?!\d)")
 _DOTTED_ON = re.compile(r"(?:\d\d?\.){3}\d")
 _TIME = re.compile(r"[T ]\d\d:\d\d[\d:.+Z-]*$")
+_WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? ", re.IGNORECASE)
+_SLASHED = re.compile(r"\d\d?/\d\d?/\d\d")
 _YEAR_INSIDE = re.compile(r"\d{4}")
 _SHORT_MONTH = f"(?i:{'|'.join(names[0][:3] for names in _MONTHS)})[a-z]{{0,6}}"
 # Three small numbers are a date only when they are written as one: not "3, 17, 99", and not inside "1.3.17.99".
@@ -58,14 +60,20 @@ Day = tuple[int, int, int]  # the year may have two digits
 
 def parse_date(value: str) -> list[date]:
     """What a value may mean if it is a date: `03/04/1999` has two meanings."""
+    if has_short_year(value):
+        return [day for century in ("19", "20") for day in parse_date(value[:-2] + century + value[-2:])]
     if len(value) > _REACH or not _YEAR_INSIDE.search(value):
         return []
-    text, dates = fold(_TIME.sub("", value)), []
+    text, dates = fold(_TIME.sub("", _WEEKDAY.sub("", value))), []
     for order in _ORDERS:
         if (match := order.fullmatch(text)) and (day := _day(match)) and day[0] > 999:
             with suppress(ValueError):
                 dates.append(date(*day))
     return dates
+
+
+def has_short_year(value: str) -> bool:
+    return _SLASHED.fullmatch(value) is not None
 
 
 class DateFinder:

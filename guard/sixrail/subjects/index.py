@@ -3,19 +3,18 @@
 import itertools
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from typing import Any, ClassVar, NamedTuple
 
-from sixrail.subjects import addresses, dates
+from sixrail.subjects import addresses, dates, numbers
 from sixrail.subjects.multimap import MultiMap
-from sixrail.subjects.names import NameBook, looks_like_name, spellings
+from sixrail.subjects.names import NameBook, looks_like_name, parse_name, spellings
 from sixrail.subjects.registry import ENTRIES
 from sixrail.subjects.sieve import Sieve
 from sixrail.subjects.words import Words, squeeze
 
 _REVISIONS = itertools.count()
-_PHONE = re.compile(r"\+[\d ().-]{10,}")
 _IDENTIFIER = re.compile(r"@|://|\d(?:[ .-]?\d){6}|[^\W\d_][_-]?\d{3}|\d[^\W\d_]{1,20}\d")
+_ENDS_A_STRING = re.compile(r"[\"'](?!\w)|\n\0|\Z")
 _LONGEST_CLOSING = 8
 
 
@@ -29,12 +28,11 @@ class Sighting(NamedTuple):
     is_date: bool = False
 
 
-@dataclass(slots=True)
-class Sightings:
+class Sightings(NamedTuple):
     values: list[Sighting]
     forgotten: list[Sighting]
     subjects: list[Sighting]
-    has_surname: bool = False
+    surnames: list[Sighting]
 
 
 class Index:
@@ -49,6 +47,7 @@ class Index:
         self.longest = 0  # the most letters that a value takes up
         self._rows: dict[str, str] = {}
         self._everywhere, self._common, self._streets = MultiMap(), MultiMap(), MultiMap()  # entries, by key
+        self._sought_surnames: set[str] = set()  # of all who were ever forgotten or protected, and no mere subjects
         self._dates, self._names = dates.DateFinder(), NameBook()
         self._sieve, self._common_sieve = Sieve(), Sieve()
 
@@ -71,27 +70,32 @@ class Index:
         text, runs, days = words.text, self._sieve.runs(words), self._dates.search(words.text)
         if not runs and not days:
             return None
-        found = Sightings([], [], [])
+        found = Sightings([], [], [], [])
         for key, start, end in days:
             if entries := self._everywhere.all(key) or self._common.all(key):
                 found.values.append(Sighting(start, end, _value(entries[0]), self._if_common(key), is_date=True))
         for key, start, end in runs:
-            if key in self._everywhere:
-                found.values.append(Sighting(*_with_marks(text, start, end, _value(self._everywhere.all(key)[0])), key))
+            if key in self._everywhere or key.isdigit():
+                found.values.extend(_values_at(self._everywhere, text, key, start, end))
             if key in self._streets:
                 for value in map(_value, self._streets.all(key)):
                     if span := addresses.address_at(text, start, end, value):
                         found.values.append(Sighting(*span, value.casefold()))
             is_surname = self._names.is_surname(text, key, start, end)
-            found.has_surname |= is_surname
+            if is_surname and _ENDS_A_STRING.match(text, end):
+                found.surnames.append(Sighting(start, end, key, "" if key in self._sought_surnames else key))
             for name, first, last in self._names.at(text, key, start, end, is_surname=is_surname):
                 self._add_name(found, Sighting(first, last, name))
-        return found
+        return found if any(found) else None
 
     def search_common(self, words: Words) -> Iterator[Sighting]:
         for key, start, end in self._common_sieve.runs(words):
-            if (entries := self._common.all(key)) and key not in self._everywhere:
-                yield Sighting(*_with_marks(words.text, start, end, _value(entries[0])), key, key)
+            for value in _values_at(self._common, words.text, key, start, end):
+                yield Sighting(value.start, value.end, value.canonical, self._if_common(value.canonical))
+
+    def has_name(self, given: str, surname: str) -> bool:
+        """Both are squeezed."""
+        return given + surname in self._names
 
     def _add_name(self, found: Sightings, sighting: Sighting) -> None:
         """One name may be a forgotten person's, a subject's and a value."""
@@ -113,14 +117,18 @@ class Index:
         subject, _, value = entry.partition("\t")
         if not value:
             (self.forgotten.add if present else self.forgotten.discard)(subject)
+            self._sought_surnames.update(name.surname for name in parse_name(subject))
             self._mark_name(subject, present=present)
         elif days := dates.parse_date(value):
             self._file(entry, [key for day in days for key in self._dates.keys(day)], subject, present=present)
+            if dates.has_short_year(value):  # so it may be no date at all
+                self._mark_plain(entry, present=present)
         elif looks_like_name(value):
             had = self._has(key := _name_key(value))
             self._file(entry, [key], subject, present=present)
             if had != self._has(key):
                 self.protects_names = True
+                self._sought_surnames.update(name.surname for name in parse_name(value))
                 self._note_spellings(self._mark_name(value, present=present))
         elif street := addresses.street_of(value):
             self.longest = max(self.longest, len(value))
@@ -129,11 +137,16 @@ class Index:
                 self._streets.mark(key, entry, present=present)
                 self._sieve.add(key)
         else:
-            subject = subject if subject and not _IDENTIFIER.search(value) else ""
-            self._note_spellings(keys := _keys(value))
-            self._file(entry, keys, subject, present=present)
-            for key in keys:
-                (self._common_sieve if subject else self._sieve).add(key)
+            self._mark_plain(entry, present=present)
+
+    def _mark_plain(self, entry: str, *, present: bool) -> None:
+        subject, _, value = entry.partition("\t")
+        subject = subject if subject and not _IDENTIFIER.search(value) else ""
+        letters_by_key = numbers.amount_keys(value) or {key: key for key in _keys(value)}
+        self._file(entry, letters_by_key, subject, present=present)
+        self._note_spellings(letters_by_key.values())
+        for letters in letters_by_key.values():
+            (self._common_sieve if subject else self._sieve).add(letters)
 
     def _file(self, entry: str, keys: Iterable[str], subject: str, *, present: bool) -> None:
         """Keep a value that is masked everywhere, or with a `subject` only where it concerns them."""
@@ -170,10 +183,13 @@ def _keys(value: str) -> set[str]:
     forms = spellings(value)
     if value.count(",") == 1 and len(value) < 80:  # "Designer, furniture"
         forms.add(" ".join(reversed(value.split(","))))
-    if _PHONE.fullmatch(value):
-        national = re.sub(r"\D", "", value)[-10:]
-        forms |= {national, f"0{national}"}
+    forms |= numbers.phone_forms(value)
     return set(filter(None, map(squeeze, forms)))
+
+
+def _values_at(table: MultiMap, text: str, letters: str, start: int, end: int) -> list[Sighting]:
+    keys = [letters, *numbers.amounts_in(text[start:end], letters)] if letters.isdigit() else [letters]
+    return [Sighting(*_with_marks(text, start, end, _value(table.all(key)[0])), key) for key in keys if key in table]
 
 
 def _with_marks(text: str, start: int, end: int, value: str) -> tuple[int, int]:

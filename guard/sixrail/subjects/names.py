@@ -8,7 +8,7 @@ from typing import NamedTuple
 from sixrail.detect import fold
 from sixrail.subjects.english import ALSO_SURNAMES, NOT_NAMES, is_given_name
 from sixrail.subjects.multimap import MultiMap
-from sixrail.subjects.words import squeeze
+from sixrail.subjects.words import BLANK_LINE, squeeze
 
 _TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "prof", "sir", "dame", "rev"})
 _SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv", "v", "md", "phd", "dds", "dvm", "esq"})
@@ -28,10 +28,13 @@ _NEXT = re.compile(rf" ({_WORD})")
 _BREAK = re.compile(r"[^\W\d_]{2}[.,;:!?] ")
 _LAST_PARTNER = re.compile(r" (?:and|&) [A-Z][a-z]++(?!,? [A-Z])")  # "Gill, Robert and Hart" is a firm
 _DOUBLE_BARREL = re.compile(r"-[A-Z][a-z]")
-_SURNAME_FIELD = re.compile(r"(?:(?:last|family)[ _-]?name|surname|\blast)\W{1,6}\Z", re.IGNORECASE)
-_GIVEN_FIELD = re.compile(rf"(?:(?:first|given|fore)[ _-]?name|\bfirst|\bgiven)\W{{1,6}}({_WORD})", re.IGNORECASE)
+_MORE_SURNAME = rf"((?:{_WORD} ){{0,3}})"  # "van der", or the first of two surnames
+_SURNAME_FIELD = re.compile(rf"(?:(?:last|family)[ _-]?name|surname|\b(?:last|lname))\W{{1,6}}{_MORE_SURNAME}\Z")
+_GIVEN_FIELD = re.compile(rf"(?i)(?<!/)(?:(?:first|given|fore)[ _-]?name|\b(?:first|given|fname))\W{{1,6}}({_WORD})")
+_CELL_OPENING = re.compile(rf'[ "]*{_MORE_SURNAME}')
+_CELL_CLOSING = re.compile(r'[ "\r]{0,160}(?:[|\t\n]|[,;](?! )|\Z)')
 _CELL_BORDER = re.compile(r"[|\t]|[,;](?! )")
-_FIELD_REACH = 160
+_LABEL_REACH, _FIELD_REACH = 40, 160
 _CHANCE_LETTERS = 8  # fewer turn up by chance in neighbouring words: "as a" is not the surname Asa
 
 Found = tuple[str, int, int]  # a name as it was registered, and where in a text it starts and ends
@@ -91,6 +94,9 @@ class NameBook:
     def __init__(self) -> None:
         self._forward, self._backward, self._initial = MultiMap(), MultiMap(), MultiMap()
         self._surnames: set[str] = set()
+
+    def __contains__(self, letters: str) -> bool:
+        return letters in self._forward
 
     def mark(self, name: str, *, present: bool) -> list[str]:
         """Add a name, or remove it. Returns its keys, at each of which in a text `at` must be asked."""
@@ -166,23 +172,37 @@ class NameBook:
             yield from _each(self._initial, squeeze(match[1]) + surname, start, match.end())
 
     def _given_in_field(self, text: str, surname: str, start: int, end: int) -> Iterator[Found]:
-        """`first_name: Robert` and `last_name: Gill`. Which of the two comes first is taken from the first record."""
-        if text[start - 2 : start - 1].isalpha() or not _SURNAME_FIELD.search(text, max(0, start - 20), start):
+        """`last_name: Gill`, with the `first_name: Robert` that is nearest to it."""
+        label = text[max(0, start - _LABEL_REACH) : start].lower()
+        if not ("last" in label or "name" in label) or not (labelled := _SURNAME_FIELD.search(label)):
             return
         earlier = list(_GIVEN_FIELD.finditer(text, max(0, start - _FIELD_REACH), start))[-1:]
         later = _GIVEN_FIELD.search(text, end, end + _FIELD_REACH)
         fields = [*earlier, *([later] if later else [])]
         if fields:
-            nearest = min(fields, key=lambda field: text[min(end, field.end()) : max(start, field.start())].count("\n"))
-            yield from _each(self._forward, squeeze(nearest[1]) + surname, start, end)
+            nearest = min(fields, key=lambda field: _distance(text[min(end, field.end()) : max(start, field.start())]))
+            yield from self._with_middle(squeeze(nearest[1]) + surname, labelled[1], start, end)
 
     def _given_in_row(self, text: str, surname: str, start: int, end: int) -> Iterator[Found]:
         """The two names in cells of their own, with other cells between them."""
+        if not _CELL_CLOSING.match(text, end):
+            return
         before = _CELL_BORDER.split(text[max(0, start - _FIELD_REACH) : start].rpartition("\n")[2])
         after = _CELL_BORDER.split(text[end : end + _FIELD_REACH].partition("\n")[0])
-        if not before[-1].strip(' "') and not after[0].strip(' "\r'):
+        if opening := _CELL_OPENING.fullmatch(before[-1]):
             for given in filter(None, map(squeeze, {*before[:-2], *after[2:]})):
-                yield from _each(self._forward, given + surname, start, end)
+                yield from self._with_middle(given + surname, opening[1], start, end)
+
+    def _with_middle(self, key: str, written: str, start: int, end: int) -> Iterator[Found]:
+        """The words `written` before the surname must be the name's own."""
+        for name in self._forward.all(key):
+            if any(each.middle.endswith(squeeze(written)) for each in parse_name(name)):
+                yield name, start - len(written), end
+
+
+def _distance(between: str) -> tuple[bool, int, bool]:
+    """Paragraphs apart, lines apart, or in separate brackets on one line."""
+    return BLANK_LINE.search(between) is not None, between.count("\n"), "}" in between
 
 
 def _each(table: MultiMap, key: str, start: int, end: int) -> list[Found]:

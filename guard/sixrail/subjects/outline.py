@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from sixrail.detect.linear import Locator, as_bytes
 
 _LINE_END = re.compile(
-    r"\n|<(?<=[^\n]<)(?=(?:tr|li|p|h\d|person|record|item|row|entry|customer|patient|doc\w*)[ >])"
+    r"\n|\r(?!\n)|<(?<=[^\n]<)(?=(?:tr|li|p|h\d|person|record|item|row|entry|customer|patient|doc\w*)[ >])"
     r"|\), (?=[A-Z]\w{1,30}\(\w{1,30}=)"
 )
 _BULLET = re.compile(r"[ \t]*+(?:(?:[-*+•]|\(?\d{1,4}[.)]|(?:Doc|Document|Result|Passage|Source) \d{1,4}:) +)?")

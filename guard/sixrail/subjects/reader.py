@@ -109,13 +109,18 @@ class Reader:
 
     def withheld(self, owners: Owners) -> str | None:
         """The placeholder for what is about these people, if any of them is forgotten."""
-        if not owners or not (forgotten := owners & self.cast.forgotten):
-            return None
-        return self._placeholder(FORGOTTEN, min(forgotten))
+        person = self.cast.forgotten_among(owners)
+        return self._placeholder(FORGOTTEN, person) if person else None
 
     def _concerns_nobody(self, found: Survey, flow: Flow) -> bool:
         """Whether it makes no difference whom each passage is about."""
-        if found.forgotten or self.cast.who(flow.topic) or self.cast.who(flow.before) or self.cast.forgotten:
+        if (
+            found.forgotten
+            or found.surnames
+            or self.cast.who(flow.topic)
+            or self.cast.who(flow.before)
+            or self.cast.forgotten
+        ):
             return False
         return not any(value.common for value in found.values)
 
@@ -140,19 +145,17 @@ class Reader:
 
     def _redacted(self, text: str, flow: Flow) -> str:
         found = self.cast.survey(text)
-        if not found.holds_any and self._can_wait(found, flow):
+        if not found.holds_any and not found.surnames and self._can_wait(found, flow):
             return text
         while flow.unread:
             self._read(flow.unread.popleft(), flow)
         before = self.cast.who(flow.before)
         block, structures = self._read(text, flow)
-        if not found.values and not self.cast.forgotten:
-            return text
         masked = (each for each in block.values if not each.common or self._concerns_its_subject(each, block, before))
         edits = [*self._withholdings(block), *map(self._masking, masked)]
         for literal in structures:
-            start, end, unit = literal.start, literal.end, block.unit_at(literal.start)
-            if unit.owners or within(found.values, start, end) or within(found.forgotten, start, end):
+            unit = block.unit_at(literal.start)
+            if self.cast.forgotten_among(unit.owners) or found.has_any_in(literal.start, literal.end):
                 edits.append(self._rewritten(literal, text, unit.anchor))
         return _spliced(text, edits)
 
@@ -193,7 +196,7 @@ class Reader:
         """One placeholder stands for each run of units. Brackets that were read as records are left to that reading."""
         edits: list[Edit] = []
         for unit in block.units:
-            if not self.cast.is_forgotten(unit.owners):
+            if not self.cast.forgotten_among(unit.owners):
                 continue
             for part in _OUTSIDE_LITERALS.finditer(block.text, unit.start, unit.end):
                 start, mask = part.start(), self.withheld(unit.owners) if part[0].strip(" ,[]`") else None

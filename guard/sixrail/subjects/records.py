@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
@@ -23,6 +23,7 @@ _GIVEN_KEY = re.compile(r"(?:first|given|fore)(?:[ _-]?name)?", re.IGNORECASE)
 _BLOCK_TYPES = frozenset({"text", "json", "resource", "Document", "tool_result", "user", "assistant", "tool", "system"})
 _PERSONAL_KEY = re.compile(r"born|birth|\bdob\b|\bage\b|occupation|employer", re.IGNORECASE)
 _FIGURE = re.compile(r"\d")
+_LONGEST_ROW = 200
 _SHORT = 6  # words; a longer field speaks of a person, and does not just name them
 
 
@@ -45,12 +46,16 @@ class RecordWalk(_Leaves):
         self._reader, self._who, self._topic = reader, reader.cast.who, topic
         self._is_theirs = bool(self._who(topic))  # inside a registered person's record, a name may be a firm's
         self._marked: set[str] = set()  # the leaves that hold a value or a forgotten name
+        self._surnames: set[str] = set()  # those that end with a registered surname
+        self._name_parts: dict[str, str] = {}  # of a protected name that this record splits, with its placeholder
         start = 0
         for leaf in found.text.split(_SEPARATOR):
             end = start + len(leaf)
+            reader.cast.keep(found, start, end)
             if within(found.values, start, end) or within(found.forgotten, start, end):
                 self._marked.add(leaf)
-            reader.cast.keep(found, start, end)
+            if within(found.surnames, end - 1, end):
+                self._surnames.add(leaf)
             start = end + len(_SEPARATOR)
 
     def visit(self, node: Any, key: str, depth: int) -> Any:
@@ -58,6 +63,8 @@ class RecordWalk(_Leaves):
         return (is_scalar and self._withheld()) or super().visit(node, key, depth)
 
     def mapping(self, node: Mapping[Any, Any], depth: int) -> Any:
+        if self._is_untouched([*node, *node.values()]):
+            return node
         if (rows := _rows_of(node)) is not None:
             new_rows = [self.visit(row, "", depth) for row in rows.values()]
             if all(new is old for new, old in zip(new_rows, rows.values(), strict=True)):
@@ -79,6 +86,7 @@ class RecordWalk(_Leaves):
     def fields(self, values: dict[Any, Any], depth: int) -> dict[Any, Any]:
         outer, was_theirs, changed = self._topic, self._is_theirs, {}
         topic = self._identity(values) or outer
+        outer_parts, self._name_parts = self._name_parts, self._protected_parts(values.values())
         self._is_theirs = bool(self._who(topic)) and (was_theirs or any(map(_says_whose, values)))
         for key, old in values.items():
             self._topic = key if isinstance(key, str) and self._is_name(key) else topic
@@ -91,16 +99,19 @@ class RecordWalk(_Leaves):
                 new = old if is_payload(values, key, old) else self.visit(old, str(key), depth)
             if new is not old:
                 changed[key] = new
-        self._topic, self._is_theirs = outer, was_theirs
+        self._topic, self._is_theirs, self._name_parts = outer, was_theirs, outer_parts
         return changed
 
     def collection(self, node: Any, key: str, depth: int) -> Any:
         """A list in which one name stands among other values is a row. A list of names or passages is not."""
-        outer = self._topic
-        if isinstance(node, list | tuple) and len(node) < 200:
+        if self._is_untouched(node):
+            return node
+        outer, outer_parts = self._topic, self._name_parts
+        if isinstance(node, list | tuple) and len(node) < _LONGEST_ROW:
             texts = [item for item in node if isinstance(item, str)]
             names = [text for text in texts if self._is_name(text)]
-            pair = next((both for both in map(" ".join, pairwise(texts[:3])) if self._is_name(both)), "")
+            pairs = (both for both in map(" ".join, pairwise(texts[:3])) if self._is_name(both))
+            pair = " ".join(self._split_name(texts)) or next(pairs, "")
             has_figures = len(texts) < len(node) or any(map(_FIGURE.search, texts))
             is_row = has_figures and all(isinstance(item, int | float) or _is_cell(item) for item in node)
             if len(names) == 1 or (names and is_row) or (not names and pair):
@@ -108,12 +119,47 @@ class RecordWalk(_Leaves):
                 if is_row and (mask := self._withheld()):
                     self._topic = outer
                     return [mask] * len(node) if isinstance(node, list) else (mask,) * len(node)
+            self._name_parts = self._protected_parts(texts) or outer_parts
         new = super().collection(node, key, depth)
-        self._topic = outer
+        self._topic, self._name_parts = outer, outer_parts
         return new
 
+    def _is_untouched(self, items: Iterable[Any]) -> bool:
+        """Whether a record is flat, holds nothing that was found, and lies in no forgotten person's."""
+        for item in items:
+            if isinstance(item, str):
+                if item in self._marked or item in self._surnames or _SEPARATOR in item:
+                    return False
+            elif isinstance(item, int | float):
+                if item % 1 == 0 and str(int(item)) in self._marked:
+                    return False
+            elif item is not None:
+                return False
+        return not self._reader.cast.forgotten_among(self._owners())
+
+    def _split_name(self, values: Iterable[Any]) -> tuple[str, ...]:
+        """The given name and the surname, if two of a record's values make up a registered name."""
+        texts = [text for value in values for text in (value[:1] if isinstance(value, list) else [value])]
+        texts = [text for text in texts[:_LONGEST_ROW] if isinstance(text, str) and _is_short(text)]
+        pairs = ((given, surname) for surname in texts if surname in self._surnames for given in texts)
+        return next((pair for pair in pairs if self._is_split_name(*pair)), ())
+
+    def _is_split_name(self, given: str, surname: str) -> bool:
+        """Not where each is a name of its own, as in a list of people."""
+        if given is surname or not self._reader.cast.is_name(given, surname):
+            return False
+        return self._reader.cast.is_whole_name(f"{given} {surname}")
+
+    def _protected_parts(self, values: Iterable[Any]) -> dict[str, str]:
+        name = " ".join(parts := self._split_name(values))
+        new = self._reader.redact(name, self._topic) if parts and self._reader.cast.survey(name).values else name
+        return dict.fromkeys(parts, new) if new != name else {}
+
     def _leaf(self, key: str, text: str) -> str:
-        if text not in self._marked and _SEPARATOR not in text and not self._reader.cast.is_forgotten(self._owners()):
+        if text in self._name_parts:
+            return self._name_parts[text]
+        is_found = text in self._marked or _SEPARATOR in text
+        if not is_found and not self._reader.cast.forgotten_among(self._owners()):
             return text
         if not self._topic and english.BIRTH.search(key):
             cue = "born "
@@ -143,10 +189,14 @@ class RecordWalk(_Leaves):
         naming = sorted((key for key in fields if NAME_KEY.fullmatch(str(key))), key=lambda k: "name" not in k.lower())
         for key in naming:
             value = fields[key]
+            if isinstance(value, list) and value and str(key).lower() == "name":  # one for each use, as in FHIR
+                value = value[0]
             if isinstance(value, Mapping) and depth < 2 and (inner := self._identity(value, depth + 1)):
                 return inner
             if isinstance(value, str) and _is_short(value) and self._who(value) is not None:
                 return value
+        if split := self._split_name(fields.values()):
+            return " ".join(split)
         shaped = (texts[key] for key in naming if "name" in key.lower() and english.is_name_shape(texts.get(key, "-")))
         is_a_person = not self._is_theirs or any(_PERSONAL_KEY.search(str(key)) for key in fields)
         if is_a_person and (name := next(shaped, "")):
@@ -161,7 +211,7 @@ class RecordWalk(_Leaves):
         """Whether all of a text is about the one registered person that it opens with."""
         if not (owners := self._who(text[:300])) or english.count_people(text[:2000]) > 1:
             return False
-        return not self._reader.cast.is_forgotten(owners) or bool(
+        return not self._reader.cast.forgotten_among(owners) or bool(
             PLACEHOLDER.fullmatch(self._reader.redact(text).strip())
         )
 

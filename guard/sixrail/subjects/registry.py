@@ -8,8 +8,9 @@ from __future__ import annotations
 
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from functools import cache
+from typing import TYPE_CHECKING, Any
 
 from sixrail.scopes import Scope
 from sixrail.state import State, Tables
@@ -19,6 +20,15 @@ if TYPE_CHECKING:
 
 ENTRIES = "subjects"
 _ROWS = 2**14
+
+
+def listed(value: Any) -> list[str]:
+    """One value or many, as text. A record stands for its values, and a missing one is nothing to protect."""
+    if isinstance(value, bytes):
+        return [value.decode()]
+    if isinstance(value, Iterable) and not isinstance(value, str):
+        return [text for each in (value.values() if isinstance(value, Mapping) else value) for text in listed(each)]
+    return [] if value is None else [str(value)]
 
 
 def protect(tables: Tables, values: Iterable[str], subject: str | None) -> None:
@@ -43,9 +53,14 @@ def indexes(state: State) -> list[Index]:
 
 
 def index_of(scope: Scope) -> Index:
+    return scope.view(_index_class())
+
+
+@cache
+def _index_class() -> type[Index]:
     from sixrail.subjects.index import Index  # it needs numpy, which a guard without entries never imports
 
-    return scope.view(Index)
+    return Index
 
 
 def _entries(values: Iterable[str], subject: str | None) -> Iterable[str]:
@@ -54,6 +69,8 @@ def _entries(values: Iterable[str], subject: str | None) -> Iterable[str]:
 
 
 def _tidy(text: str, what: str) -> str:
+    if not isinstance(text, str):
+        raise TypeError(f"A {what} is one name, as a string.")
     letters = filter(str.isalnum, text)
     if not (next(letters, None) and next(letters, None)):
         raise ValueError(f"A {what} needs at least two letters or digits; a shorter one would match everywhere.")

@@ -24,14 +24,14 @@ class Survey:
     evident: Sequence[Sighting] = ()
     forgotten: Sequence[Sighting] = ()
     subjects: Sequence[Sighting] = ()  # the names of people who have common values
-    has_surname = False  # a registered one, which a record may keep apart from the given name
+    surnames: Sequence[Sighting] = ()  # that end a string, so that a record may have the given name in another
     _values: Sequence[Sighting] | None = None
 
     def __init__(self, text: str, indexes: Sequence[Index]) -> None:
         self.text, self._indexes = text, indexes
         self._readings: list[tuple[Reading, Words]] = []
         found = []
-        for reading in readings(text) if text and indexes else ():
+        for reading in readings(text) if text else ():
             words = Words(reading.text)
             self._readings.append((reading, words))
             for index in indexes:
@@ -41,7 +41,7 @@ class Survey:
             self.evident = self._merged((each.values, reading) for each, reading in found)
             self.forgotten = self._merged((each.forgotten, reading) for each, reading in found)
             self.subjects = self._merged((each.subjects, reading) for each, reading in found)
-            self.has_surname = any(each.has_surname for each, _ in found)
+            self.surnames = self._merged((each.surnames, reading) for each, reading in found)
 
     @property
     def values(self) -> Sequence[Sighting]:
@@ -55,21 +55,27 @@ class Survey:
     def holds_any(self) -> bool:
         return bool(self.forgotten or self.evident or self.values)
 
+    def has_any_in(self, start: int, end: int) -> bool:
+        """Whether a span holds a value, a forgotten name, or what may be a part of one."""
+        return bool(
+            within(self.values, start, end) or within(self.forgotten, start, end) or within(self.surnames, start, end)
+        )
+
     def part(self, start: int, end: int) -> Survey:
         """What a survey of one paragraph or field would find, without searching it again."""
         if end - start == len(self.text):
             return self
-        text = self.text[start:end]
-        values, forgotten, subjects = (
-            _moved(each, start, end) for each in (self.values, self.forgotten, self.subjects)
-        )
-        if any(
-            " " in each.canonical and text[each.start : each.end].isalpha() for each in (*values, *forgotten, *subjects)
-        ):
-            return Survey(text, self._indexes)  # a surname alone may owe its given name to another part
-        part = Survey(text, ())
-        part._indexes, part.evident, part.forgotten, part.subjects = self._indexes, values, forgotten, subjects
-        part._values = values
+        part = Survey("", self._indexes)
+        part.text = self.text[start:end]
+        if not self.has_any_in(start, end) and not within(self.subjects, start, end):
+            part._values = ()
+            return part
+        part.evident = part._values = _moved(self.values, start, end)
+        part.forgotten, part.subjects = _moved(self.forgotten, start, end), _moved(self.subjects, start, end)
+        part.surnames = _moved(self.surnames, start, end)
+        for each in (*part.evident, *part.forgotten, *part.subjects):
+            if " " in each.canonical and part.text[each.start : each.end].isalpha():
+                return Survey(part.text, self._indexes)  # a surname alone may owe its given name to another part
         return part
 
     def _merged(self, found: Iterable[tuple[Iterable[Sighting], Reading]]) -> list[Sighting]:

@@ -81,13 +81,17 @@ def _text(content: Any) -> str:
 
 def _needs_reading(content: Any, found: Survey, subjects: Sequence[Sighting], indexes: Sequence[Index]) -> bool:
     """Not if all that was found is common values, of people whom nothing names. `subjects` are named elsewhere."""
-    if found.forgotten or any(not value.common for value in found.evident):
+    if not (found.evident or found.forgotten or found.subjects or found.surnames or subjects):
+        return False
+    if found.forgotten or any(not each.common for each in (*found.evident, *found.surnames)):
+        return True
+    if found.surnames and found.values:
         return True
     dates = [value for value in found.evident if value.is_date]
     if isinstance(content, str):
         if any(english.is_birth_date(content, date.start, date.end) for date in dates):
             return True
-    elif (dates and english.BIRTH.search(found.text)) or (found.has_surname and found.values):
+    elif dates and english.BIRTH.search(found.text):
         return True
     names = {subject.canonical for subject in (*found.subjects, *subjects)}
     theirs = {key for name in names for index in indexes for key in index.common_values.all(name)}

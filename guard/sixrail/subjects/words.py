@@ -12,6 +12,7 @@ STARTS_A_WORD = 0x80  # a bit of a letter's code
 
 # A word starts wherever a character has a bit that the one before it lacks: "robertGill99" is three words.
 _LOWER, _UPPER, _DIGIT, _IDEOGRAPH = 1, 3, 4, 8
+_UNSPACED = range(0xE00, 0xF00), range(0x2E80, 0xFB00), range(0x20000, 0x34000)  # scripts; no letter comes later
 _PLAIN = (string.ascii_lowercase + string.digits).encode()
 _SPARE = bytes(code for code in range(1, 128) if code not in _PLAIN)  # the letters of other scripts share these codes
 _PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
@@ -50,7 +51,9 @@ class Words:
             gained = own & ~shapes[:-1]
         else:
             points = np.frombuffer(f" {text}".encode("utf-32-le", "surrogatepass"), "<u4").astype(np.intp)
-            letters, shapes = (np.frombuffer(table, np.uint8).take(points, mode="clip") for table in _tables(2**16))
+            letters, shapes = (
+                np.frombuffer(table, np.uint8).take(points, mode="clip") for table in _tables(_UNSPACED[-1].stop)
+            )
             letters, own = letters[1:], shapes[1:]
             gained = own & (~shapes[:-1] | _NP_IDEOGRAPH)
         letters |= -gained & _NP_MARK  # a small number that is negated has its top bit set, unless it is zero
@@ -58,32 +61,32 @@ class Words:
         self.codes = letters.take(self.places).tobytes() + _END
 
 
-def _is_unspaced(character: str) -> bool:
-    return "\u2e80" <= character < "\ufb00" or "\u0e00" <= character < "\u0f00"
-
-
 @lru_cache(maxsize=2**13)
 def _letter(character: str) -> str:
-    if not character.isalnum() or character >= "\uffff":
+    if not character.isalnum():
         return ""
     return character if _is_unspaced(character) else unicodedata.normalize("NFD", character.casefold())[0]
+
+
+def _is_unspaced(character: str) -> bool:
+    return any(ord(character) in script for script in _UNSPACED)
 
 
 def _code(letter: str) -> int:
     return ord(letter) if letter.isascii() else _SPARE[ord(letter) % len(_SPARE)]
 
 
-def _shape(character: str) -> int:
-    if _is_unspaced(character):
-        return _IDEOGRAPH
-    return _DIGIT if character.isdigit() else _UPPER if character.isupper() else _LOWER
-
-
 @cache
 def _tables(size: int) -> tuple[bytes, bytes]:
     """The code and the shape of each of the first characters; zero for all but letters and digits."""
-    codes, shapes = bytearray(size), bytearray(size)
-    for point in range(size):
-        if letter := _letter(chr(point)):
-            codes[point], shapes[point] = _code(letter), _shape(chr(point))
-    return bytes(codes), bytes(shapes)
+    points = np.arange(size, dtype="<u4")
+    is_letter = np.strings.isalnum(points.view("<U1"))
+    codes = np.frombuffer(_SPARE, np.uint8).take(points % len(_SPARE)) * is_letter
+    shapes = is_letter * _NP_IDEOGRAPH
+    for script in _UNSPACED:
+        is_letter[script.start : script.stop] = False
+    for point in is_letter.nonzero()[0].tolist():
+        character = chr(point)
+        codes[point] = _code(unicodedata.normalize("NFD", character.casefold())[0])
+        shapes[point] = _DIGIT if character.isdigit() else _UPPER if character.isupper() else _LOWER
+    return codes.tobytes(), shapes.tobytes()
