@@ -1,6 +1,6 @@
 """The subjects check. Its working parts are imported when the first entry is met."""
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from functools import cache
 from typing import Any
 
@@ -10,14 +10,13 @@ from sixrail.state import State
 from sixrail.subjects import overwrites, registry
 
 
-def check_subjects(context: Context) -> Iterator[Finding]:
-    if indexes := registry.indexes(context.state):
-        yield from _turn().judge(context, indexes)
-    elif context.state.session.count(overwrites.INCOMPLETE):
-        overwrites.note_read(context, withheld=False)
-    else:
-        return
-    yield from overwrites.check_write(context)
+def check_subjects(context: Context) -> list[Finding]:
+    indexes = registry.indexes(context.state)
+    findings: list[Finding] = _turn().judge(context, indexes) if indexes else []
+    if findings or context.state.session.count(overwrites.INCOMPLETE):
+        overwrites.note_read(context, withheld=bool(findings))
+        findings += overwrites.check_write(context)
+    return findings
 
 
 def revision(state: State) -> Hashable:

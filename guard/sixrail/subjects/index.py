@@ -67,7 +67,8 @@ class Index:
 
     def search(self, words: Words) -> Sightings | None:
         """Everything but the common values that are known by their letters alone."""
-        text, runs, days = words.text, self._sieve.runs(words), self._dates.search(words.text)
+        text, runs = words.text, self._sieve.runs(words)
+        days = self._dates.search(text) if words.has_digits else []
         if not runs and not days:
             return None
         found = Sightings([], [], [], [])

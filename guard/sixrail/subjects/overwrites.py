@@ -18,13 +18,12 @@ def note_read(context: Context, *, withheld: bool) -> None:
     call, session = context.event.call, context.state.session
     if context.event.channel is not Channel.OBSERVATION or call is None:
         return
-    if withheld or session.count(INCOMPLETE):
-        read = encode([call.tool, call.arguments]).decode()
-        for resource in call.resources:
-            if withheld:
-                session.put(INCOMPLETE, resource, read)
-            elif session.get(INCOMPLETE, resource) == read and not context.event.error:
-                session.delete(INCOMPLETE, resource)
+    read = encode([call.tool, call.arguments]).decode()
+    for resource in call.resources:
+        if withheld:
+            session.put(INCOMPLETE, resource, read)
+        elif session.get(INCOMPLETE, resource) == read and not context.event.error:
+            session.delete(INCOMPLETE, resource)
 
 
 def _replaces_a_part(arguments: Mapping[str, Any]) -> bool:

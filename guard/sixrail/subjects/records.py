@@ -33,6 +33,8 @@ class _Leaves(Walk):
 
 def all_text(content: Any) -> str:
     """Every key, string and number of some content."""
+    if isinstance(content, str):
+        return content
     texts: list[str] = []
     _Leaves(lambda _, text: texts.append(text) or text).visit(content, "", 0)  # type: ignore[func-returns-value]
     return _SEPARATOR.join(texts)

@@ -13,7 +13,7 @@ from sixrail.subjects.names import name_words
 from sixrail.subjects.survey import Survey
 from sixrail.subjects.words import squeeze
 
-REFUSED = "subjects_refused"  # history keeps no refused question, so this has the turn and the person of the last one
+_REFUSED = "subjects_refused"  # history keeps no refused question, so this has the last one's turn and person
 _EXCERPT = 1000
 
 
@@ -54,7 +54,7 @@ def excerpt(content: Any) -> str:
 
 def turn_topic(state: State) -> str:
     questions = state.session.view(Questions)
-    turn, name = state.session.get(REFUSED, "last", (-1, ""))
+    turn, name = state.session.get(_REFUSED, "last", (-1, ""))
     texts = [name if turn >= questions.turn else "", questions.opening, questions.latest]
     return "\n\n".join(dict.fromkeys(filter(None, texts)))
 
@@ -68,13 +68,21 @@ def people_in(text: str, indexes: Sequence[Index]) -> People:
 
 def people_of_turn(state: State, indexes: Sequence[Index]) -> People:
     """The registered people whom the current turn is about."""
-    topic = turn_topic(state)
+    topic = turn_topic(state) if state.session.scope.tables else ""
     return state.session.view(Questions).people(topic, indexes) if topic else NOBODY
+
+
+def note_refused(state: State, event: Event, person: str) -> None:
+    state.session.put(_REFUSED, "last", [event.turn, person])
+
+
+def note_raised(state: State, event: Event, person: str) -> None:
+    state.session.put(_REFUSED, "raised", [event.turn, person])
 
 
 def raised_by_model(state: State) -> str:
     """The forgotten person whom the model has brought up in this turn. It can only know of them from its weights."""
-    turn, name = state.session.get(REFUSED, "raised", (-1, ""))
+    turn, name = state.session.get(_REFUSED, "raised", (-1, ""))
     return str(name) if name and turn == next_place(state.session)[0] else ""
 
 

@@ -1,6 +1,6 @@
 """Judge one event of a session that has protected values or forgotten people."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from sixrail.content import text_of
@@ -9,7 +9,7 @@ from sixrail.decision import Action, Finding
 from sixrail.events import MODEL_WRITTEN, Channel, Event
 from sixrail.secrets.vault import MODEL
 from sixrail.state import State
-from sixrail.subjects import english, overwrites, topic
+from sixrail.subjects import english, topic
 from sixrail.subjects.index import Index, Sighting
 from sixrail.subjects.reader import FORGOTTEN, PROTECTED, Reader, placeholder
 from sixrail.subjects.records import all_text
@@ -23,64 +23,48 @@ _IN_CALL = {
 }
 
 
-def judge(context: Context, indexes: Sequence[Index]) -> Iterator[Finding]:
+def judge(context: Context, indexes: Sequence[Index]) -> list[Finding]:
     event, state = context.event, context.state
-    found = Survey(_text(event.content), indexes)
-    people = topic.people_of_turn(state, indexes)
-    person = people.forgotten[0].canonical if people.forgotten else None
-    raised = topic.raised_by_model(state) if event.channel in MODEL_WRITTEN else ""
-    if found.forgotten and event.channel in MODEL_WRITTEN:
-        state.session.put(topic.REFUSED, "raised", [event.turn, found.forgotten[0].canonical])
-    asked = _people_asked_about(event, indexes)
-    subjects = [*people.subjects, *asked.subjects]
-    if not (
-        person
-        or raised
-        or (asked.forgotten and event.channel in _RESULTS)
-        or _needs_reading(event.content, found, subjects, indexes)
-    ):
-        overwrites.note_read(context, withheld=False)
-        return
-    if event.from_user or (event.channel is Channel.INPUT and event.source == MODEL):
-        if event.from_user and person and not topic.follows_up(topic.excerpt(event.content), person):
-            person = None
-        person = found.forgotten[0].canonical if found.forgotten else person
-        if person and event.from_user:
-            state.session.put(topic.REFUSED, "last", [event.turn, person])
-    elif event.channel not in MODEL_WRITTEN:
-        person = None
-    if person and event.channel is not Channel.TOOL_CALL:
-        refusal = context.policy.subjects.refusal
-        context.content = refusal
-        yield Finding("secrets", Action.DENY, FORGOTTEN, "This turn is about a forgotten person.", notice=refusal)
-        return
+    found = Survey(all_text(event.content), indexes)
+    of_turn = topic.people_of_turn(state, indexes)
+    asked = topic.people_in(_asked(event), indexes) if event.call or event.source else topic.NOBODY
+    raised = ""
+    if event.channel in MODEL_WRITTEN:
+        raised = topic.raised_by_model(state)
+        if found.forgotten:
+            topic.note_raised(state, event, found.forgotten[0].canonical)
+    # A call about a forgotten person can have run: in recorded history, or just before they were forgotten.
+    is_about_them = of_turn.forgotten or raised or (asked.forgotten and event.channel in _RESULTS)
+    if not is_about_them and not _needs_reading(event.content, found, [*of_turn.subjects, *asked.subjects], indexes):
+        return []
 
-    reader = Reader(state, indexes, found)
-    about = _about(event, state)
-    if event.channel is Channel.TOOL_CALL and event.content != context.content:
+    person = _refused_for(event, found, of_turn)
+    if person and event.from_user:
+        topic.note_refused(state, event, person)
+    if person and event.channel is not Channel.TOOL_CALL:
+        context.content = refusal = context.policy.subjects.refusal
+        return [Finding("secrets", Action.DENY, FORGOTTEN, "This turn is about a forgotten person.", notice=refusal)]
+
+    reader, about = Reader(state, indexes, found), _about(event, state)
+    if event.channel is not Channel.TOOL_CALL:
+        context.content = reader.redact(context.content, about, raised)
+        return [Finding("secrets", Action.REDACT, rule, _MASKED[rule]) for rule in sorted(reader.rules)]
+    if event.content != context.content:
         reader.redact(event.content, about)  # for what stands behind ordinary placeholders
     context.content = reader.redact(context.content, about, raised)
-    if event.channel is Channel.TOOL_CALL:
-        if person:
-            context.content = dict.fromkeys(context.content, placeholder(state, person))
-        for rule in sorted(reader.rules | ({FORGOTTEN} if person or found.forgotten else set())):
-            yield Finding("secrets", Action.DENY, rule, _IN_CALL[rule])
-        return
-    overwrites.note_read(context, withheld=bool(reader.rules))
-    yield from (Finding("secrets", Action.REDACT, rule, _MASKED[rule]) for rule in sorted(reader.rules))
+    if person:
+        context.content = dict.fromkeys(context.content, placeholder(state, person))
+    rules = reader.rules | ({FORGOTTEN} if person or found.forgotten else set())
+    return [Finding("secrets", Action.DENY, rule, _IN_CALL[rule]) for rule in sorted(rules)]
 
 
 def mask(state: State, indexes: Sequence[Index], content: Any) -> Any:
-    found = Survey(_text(content), indexes)
+    found = Survey(all_text(content), indexes)
     return Reader(state, indexes, found).redact(content) if _needs_reading(content, found, [], indexes) else content
 
 
-def _text(content: Any) -> str:
-    return content if isinstance(content, str) else all_text(content)
-
-
 def _needs_reading(content: Any, found: Survey, subjects: Sequence[Sighting], indexes: Sequence[Index]) -> bool:
-    """Not if all that was found is common values, of people whom nothing names. `subjects` are named elsewhere."""
+    """Not if all that there is to find is common values, of people whom neither the text nor `subjects` names."""
     if not (found.evident or found.forgotten or found.subjects or found.surnames or subjects):
         return False
     if found.forgotten or any(not each.common for each in (*found.evident, *found.surnames)):
@@ -91,24 +75,27 @@ def _needs_reading(content: Any, found: Survey, subjects: Sequence[Sighting], in
     if isinstance(content, str):
         if any(english.is_birth_date(content, date.start, date.end) for date in dates):
             return True
-    elif dates and english.BIRTH.search(found.text):
+    elif dates and english.BIRTH.search(found.text):  # one key may cover many values
         return True
     names = {subject.canonical for subject in (*found.subjects, *subjects)}
     theirs = {key for name in names for index in indexes for key in index.common_values.all(name)}
     return bool(theirs) and any(value.common in theirs for value in found.values)
 
 
+def _refused_for(event: Event, found: Survey, of_turn: topic.People) -> str | None:
+    """The forgotten person whom a question or a task is about, or the turn in which the model wrote something."""
+    person = of_turn.forgotten[0].canonical if of_turn.forgotten else None
+    if not event.from_user and not (event.channel is Channel.INPUT and event.source == MODEL):
+        return person if event.channel in MODEL_WRITTEN else None
+    if found.forgotten:
+        return found.forgotten[0].canonical
+    return None if person and event.from_user and not topic.follows_up(topic.excerpt(event.content), person) else person
+
+
 def _asked(event: Event) -> str:
     """What the call that a result answers asked for, and where a passage came from."""
     arguments = text_of(list(event.call.arguments.values())) if event.call and event.channel in _RESULTS else ""
     return topic.excerpt(f"{arguments}\n{event.source or ''}").strip()
-
-
-def _people_asked_about(event: Event, indexes: Sequence[Index]) -> topic.People:
-    """A call about a forgotten person can run all the same: in recorded history, or just before they were forgotten."""
-    if event.call is None and event.source is None:
-        return topic.NOBODY
-    return topic.people_in(_asked(event), indexes)
 
 
 def _about(event: Event, state: State) -> str:

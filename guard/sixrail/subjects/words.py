@@ -39,14 +39,14 @@ class Words:
     `places` tells where in the text each of them stands.
     """
 
-    __slots__ = ("codes", "places", "text")
+    __slots__ = ("codes", "has_digits", "places", "text")
 
     def __init__(self, text: str) -> None:
         self.text = text
         if text.isascii():
             data = text.encode()
             letters = np.frombuffer(data, np.uint8) | _NP_LOWER_CASE
-            shapes = np.frombuffer(b"\0" + data.translate(_tables(256)[1]), np.uint8)
+            shapes = np.frombuffer(written := b"\0" + data.translate(_tables(256)[1]), np.uint8)
             own = shapes[1:]
             gained = own & ~shapes[:-1]
         else:
@@ -54,9 +54,10 @@ class Words:
             letters, shapes = (
                 np.frombuffer(table, np.uint8).take(points, mode="clip") for table in _tables(_UNSPACED[-1].stop)
             )
-            letters, own = letters[1:], shapes[1:]
+            letters, own, written = letters[1:], shapes[1:], shapes.tobytes()
             gained = own & (~shapes[:-1] | _NP_IDEOGRAPH)
         letters |= -gained & _NP_MARK  # a small number that is negated has its top bit set, unless it is zero
+        self.has_digits = _DIGIT in written
         self.places = own.astype(bool).nonzero()[0]
         self.codes = letters.take(self.places).tobytes() + _END
 
