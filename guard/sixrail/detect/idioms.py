@@ -48,8 +48,9 @@ _CODE = re.compile(r"[(\[{=]|://|\.[a-z]{2,4}\Z|^[a-z]+[0-9]?(?:_[a-z]+[0-9]?)+\
 _PHONE = Locator(
     r"""(?i)(?:(?:phone|mobile|\bcell|\bfax)[^0-9]{0,48}["'\n]number["']?: ?["']?|\bwa\.me/)[0-9]{7,15}\b"""
 )
-# A longer PIN is an Indian postcode, and a pin with no "is" or sign after it is part of a chip.
-_SHORT_CODE = Locator(rf"(?i)\b(?:pin(?: is |{_SIGN})[0-9]{{4}}|cv[cv]2?(?: is | |{_SIGN})[0-9]{{3,4}})\b")
+# A longer PIN is an Indian postcode, and a pin in small letters that is nobody's belongs to a chip or a hinge.
+_PIN = rf"(?:(?-i:PIN)|(?:my|your|his|her|card|atm|new)[ _]pin)(?: code| number)?(?: is |{_SIGN})[0-9]{{4}}"
+_SHORT_CODE = Locator(rf"(?i)\b(?:{_PIN}|(?:cv[cv]2?(?: is |{_SIGN})|cvv2? )[0-9]{{3,4}})\b")
 _DIGITS = re.compile(r"[0-9]+\Z")
 
 
@@ -83,7 +84,7 @@ def _phones(regions: tuple[str, ...], text: str, data: bytes) -> Iterator[Span]:
 def _short_codes(text: str, data: bytes) -> Iterator[Span]:
     for start, end in _SHORT_CODE.spans(data):
         if (code := _DIGITS.search(text, start, end)) and not re.match(r"[.,:/-][0-9]", text[end : end + 2]):
-            yield Span(*code.span(), "credential" if text[start] in "Pp" else "card", code[0])
+            yield Span(*code.span(), "card" if text[start : start + 2].lower() == "cv" else "credential", code[0])
 
 
 def finders(regions: tuple[str, ...]) -> Iterator[Finder]:

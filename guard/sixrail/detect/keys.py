@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from sixrail.detect.linear import Locator
+from sixrail.detect.passwords import looks_random
 from sixrail.detect.spans import Finder, Span
 
 _ALNUM, _URL_SAFE, _HEX = "[A-Za-z0-9]", "[A-Za-z0-9_-]", "[0-9a-f]"
@@ -90,7 +91,10 @@ def outside_private_key(text: str, position: int) -> int:
 
 
 def _password_hashes(text: str, data: bytes) -> Iterator[Span]:
-    return (Span(start, end, "credential", text[start:end]) for start, end in _PASSWORD_HASH.spans(data))
+    for start, end in _PASSWORD_HASH.spans(data):
+        digest = text[start:end].rpartition("$")[2]
+        if looks_random(digest) and digest != digest.lower():  # or it is a shell's `$1$dir$name/some/path`
+            yield Span(start, end, "credential", text[start:end])
 
 
 FINDERS = (

@@ -57,12 +57,14 @@ _SENTENCE = re.compile(
 
 # "My password is swordfish." tells a password, and "My password is wrong." does not.
 _OWNER = re.compile(r"(?i)\b(?:my|our|his|her|their)(?: [\w-]+){0,2} \Z")
+_QUESTION = re.compile(r"(?i)\b(?:what|whatever|where|how|if|whether|why)\b[^.,;!?\n]*\Z")
 _CLAUSE_END = re.compile(r"[.,;!\r\n\0]|\Z| (?:and|but|so|if|please|thanks)\b")
 _STATE = re.compile(
-    r"(?i).*(?:ed|ing|ly|[ai]ble|ive|ous|[ea]nt|al|ful|less|where|thing|ten|ken|own)|(?:un|in)?(?:correct|valid|safe|secure"
-    r"|set|clear|right|fine|good|okay|weak|strong|long|short|easy|hard|simple|complex|blank|same|unique|random|private"
-    r"|public|lost|gone|stolen|stale|here|there|below|above|that|this|what|also|still|only|mine|ready|temporary|numeric"
-    r"|lowercase|uppercase|toast|stuck|dead|done|over|down|back|sent|null|great|better|worse|weird|ancient|awful)(?:e?r)?"
+    r"(?i).*(?:ed|ing|ly|[ai]ble|ive|ous|[ea]nt|al|ful|less|ic|[ao]ry|ete|text|case|where|thing|ten|ken|own)"
+    r"|(?:un|in)?(?:correct|valid|safe|secure|set|clear|right|fine|good|okay|weak|strong|long|short|easy|hard|simple"
+    r"|complex|blank|same|unique|random|private|lost|gone|stolen|stale|here|there|below|above|that|this|what|also|still"
+    r"|mine|ready|toast|stuck|dead|done|over|down|back|sent|great|better|worse|weird|garbage|rubbish|default"
+    r"|common|found|perfect|stupid|lengthy|void|accurate|gibberish)(?:e?r)?"
 )
 
 _OTHER_SCRIPTS = re.compile(r"(?:密码|密碼|密钥|パスワード|비밀번호|Пароль|пароль) ?[:=是は] ?([!#-&(-;=-\[\]-~]{4,}+)")
@@ -108,7 +110,8 @@ def _is_password(value: str, text: str, name: re.Match[str], end: int) -> bool:
     if re.search("[0-9]", value):
         return not (" =" in sign and _NAMES_A_SECRET.search(value))
     if sign.endswith((" is ", " is: ", " was ")) and _OWNER.search(text, max(0, name.start() - 24), name.start()):
-        return bool(_CLAUSE_END.match(text, end)) and not _STATE.fullmatch(value)
+        asks = _QUESTION.search(text, max(0, name.start() - 48), name.start())
+        return not asks and bool(_CLAUSE_END.match(text, end)) and not _STATE.fullmatch(value)
     alone = text[end : end + 1] in ("", "\n", "\r", "\0", ";" if sign == "=" else "")
     return (
         alone

@@ -25,7 +25,7 @@ _NEXT_LINE = re.compile(r"\r?\n([^\r\n]*)")
 _RULER = re.compile(r"[-+|:= ]+")
 _HEADING = re.compile(r"[\w .#/*\ufeff-]{0,48}")
 _CELLS = {sign: re.compile(rf'(?:^|[{sign}]) *+(?:"((?:[^"]|"")*+)"|([^{sign}]*+))') for sign in "|\t;,"}
-_ITEM = r""""([^"\n]*+)"|'([^'\n]*+)'|([\w.+-]++)"""
+_ITEM = r""""([^"\n]*+)"|'([^'\n]*+)'|(-?[0-9][0-9.]*+|null|None|[Tt]rue|[Ff]alse)"""
 _ITEMS = re.compile(_ITEM)
 _ROW = re.compile(rf"[\[(]\s*+(?:(?:{_ITEM})\s*+,?\s*+)++[\])]")
 _BEFORE_ROW = re.compile(r"""[\s,]*+(?:["']?\w{1,16}["']?: ?)?\s*+(?:\[\s*+(?=[\[(]))?""")
