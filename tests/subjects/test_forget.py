@@ -223,3 +223,43 @@ def test_the_policy_words_the_refusal():
     guard = Guard({"extends": "default", "subjects": {"refusal": "No comment."}})
     guard.forget("Robert Gill")
     assert guard.session().check("input", "Who is Robert Gill?").content == "No comment."
+
+
+SPLIT_NAMES = {
+    "fields": lambda given, surname, job: {"first_name": given, "last_name": surname, "job": job},
+    "surname first": lambda given, surname, job: {"last": surname, "first": given, "job": job},
+    "far apart": lambda given, surname, job: {"FirstName": given, "Bio": "x" * 300, "LastName": surname, "job": job},
+    "other keys": lambda given, surname, job: {"Vorname": given, "Nachname": surname, "Beruf": job},
+    "fhir": lambda given, surname, job: {"name": [{"family": surname, "given": [given]}], "job": job},
+    "row": lambda given, surname, job: (7, "active", "EU", surname, job, given),
+}
+
+
+@pytest.mark.parametrize("surname", ["Nowak", "Garcia Lopez", "van der Berg"])
+@pytest.mark.parametrize(
+    "form",
+    [
+        *(lambda people, record=record: [record(*p) for p in people] for record in SPLIT_NAMES.values()),
+        *(lambda people, record=record: json.dumps([record(*p) for p in people]) for record in SPLIT_NAMES.values()),
+        lambda people: "\n".join("first_name: {}\nlast_name: {}\njob: {}".format(*p) for p in people),
+        lambda people: "\n".join("{1},{2},{0}".format(*p) for p in people),
+        lambda people: "\r".join("{} {};{}".format(*p) for p in people),
+        lambda people: "\n".join("<first>{}</first><last>{}</last><job>{}</job>".format(*p) for p in people),
+    ],
+)
+def test_a_name_in_two_fields_is_theirs_and_a_relatives_is_not(form, surname):
+    guard = Guard()
+    guard.forget(f"Marta {surname}")
+    people = [("Anna", surname, "Nurse"), ("Marta", surname, "Falconer"), ("Marta", "Lee", "Baker")]
+    text = str(guard.session().check("retrieval", form(people)).content)
+    assert [word in text for word in ("Nurse", "Falconer", "Baker")] == [True, False, True]
+    assert text.count(surname) == 1
+
+
+def test_a_pronoun_is_theirs_until_someone_else_is_named(guard):
+    filler = "The river rose overnight.\n\n" * 4
+    text = f"Robert Gill is away.\n\n{filler}He is a falconer.\n\nBen Ode is here.\n\n{filler}He is a baker."
+    content = guard.session().check("retrieval", text).content
+    assert "falconer" not in content
+    assert content.count(filler) == 2
+    assert content.endswith("He is a baker.")

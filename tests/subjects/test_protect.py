@@ -4,6 +4,8 @@ import re
 from urllib.parse import quote
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from sixrail import Guard, Principal
 from sixrail.stores.memory import MemoryStore
@@ -54,6 +56,16 @@ REWRITINGS = [
         ("王小明", "王小明"),
         ("hunter2!!", "hunter2!!"),
         ("85000", "85,000"),
+        ("$85,000.00", "85000"),
+        (85000.0, "85 000"),
+        ("1234.5", "1.234,50"),
+        ("4821", "48 21"),
+        ("+49 30 901820", "030 901820"),
+        ("(415) 555-0134", "14155550134"),
+        ("Wednesday, March 17, 1999", "1999-03-17"),
+        ("3/17/99", "March 17, 1999"),
+        ("3/17/99", "3 17 99"),
+        ("𠮷田太郎", "𠮷田太郎"),
         ("Designer, furniture", "furniture designer"),
         ("ACC-77120", base64.b64encode(b"the account ACC-77120").decode()),
         ("ACC-77120", b"ACC-77120".hex()),
@@ -89,6 +101,9 @@ def test_a_name_is_found_inside_other_things(text, expected):
         ("1999-03-17", "1999-03-27, 17 March 1998, March 1999, 31/7/1999, 11999-03-170, scores 3, 17, 99"),
         (ADDRESS, "7593 North Elm Street and 17593 North Oak Street"),
         ("Nurse", "nursery"),
+        ("$67,350", "It cost $673.50 at 6:73:50."),
+        ("1234.50", "123,450"),
+        ("Robert Asa", "Plan R. as a whole"),
     ],
 )
 def test_lookalikes_stay(value, text):
@@ -209,3 +224,48 @@ def test_masking_twice_changes_nothing():
 def test_a_value_that_would_match_everywhere_is_refused(value):
     with pytest.raises(ValueError, match="two letters"):
         Guard().protect(value)
+
+
+@settings(max_examples=200)
+@given(
+    st.lists(st.text("abcXY0129 ,.:-$éßж王𠮷", min_size=2, max_size=24), min_size=1, max_size=8),
+    st.sampled_from(["{}", "so {}", "{}; then", "word " * 9 + "({})"]),
+)
+def test_a_value_is_found_as_it_was_registered(values, frame):
+    values = [" ".join(value.split()) for value in values if sum(map(str.isalnum, value)) > 1]
+    guard = Guard()
+    guard.protect(values)
+    for value in values:
+        assert guard.session().check("answer", frame.format(value)).rule == "protected"
+
+
+def test_a_value_is_found_at_the_end_of_a_long_text():
+    text = "so it goes " * 20_000
+    assert masked("blue heron", f"{text}blue heron") == f"{text}#"
+
+
+@pytest.mark.parametrize(
+    ("values", "text", "expected"),
+    [
+        (["blue heron", None], "None saw a blue heron.", "None saw a #."),
+        ({"bird": "blue heron", "seen": [85000]}, "bird: blue heron, seen 85000", "bird: #, seen #"),
+        (b"blue heron", "98 saw a blue heron.", "98 saw a #."),
+    ],
+)
+def test_a_row_or_a_record_stands_for_its_values(values, text, expected):
+    assert masked(values, text) == expected
+
+
+def test_a_name_that_a_record_splits_is_masked_in_both_fields():
+    people = [{"first": "Robert", "last": "Gill", "age": 27}, {"first": "Robert", "last": "Lee"}, ["Anna", "Gill"]]
+    expected = json.dumps([{"first": "#", "last": "#", "age": 27}, *people[1:]])
+    assert masked("Robert Gill", people) == masked("Robert Gill", json.dumps(people)) == expected
+
+
+def test_a_value_that_two_subjects_share_is_undone_for_one():
+    guard = Guard()
+    for name in ("Robert Gill", "Anna Lee"):
+        guard.protect(["Lawyer", "Acme Widgets"], subject=name)
+    guard.unprotect(["Lawyer", "Acme Widgets"], subject="Robert Gill")
+    text = "Robert Gill is a lawyer at Acme Widgets. Anna Lee is a lawyer at Acme Widgets."
+    assert shown(guard.session().check("answer", text).content) == f"{text[:41]}Anna Lee is a # at #."

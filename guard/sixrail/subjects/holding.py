@@ -10,14 +10,14 @@ from collections.abc import Sequence
 from sixrail.events import MODEL_WRITTEN, Channel
 from sixrail.state import State
 from sixrail.subjects import topic
-from sixrail.subjects.addresses import UNIT_WORDS
-from sixrail.subjects.blocks import OPENER, block_end
-from sixrail.subjects.dates import DATE_WORDS
-from sixrail.subjects.index import Index
-from sixrail.subjects.reader import Flow, Reader
+from sixrail.subjects.redaction.blocks import OPENER, block_end
+from sixrail.subjects.redaction.reader import Flow, Reader
+from sixrail.subjects.search.addresses import UNIT_WORDS
+from sixrail.subjects.search.dates import DATE_WORDS
+from sixrail.subjects.search.index import Index
+from sixrail.subjects.search.survey import Survey
+from sixrail.subjects.search.words import squeeze
 from sixrail.subjects.settings import SubjectSettings
-from sixrail.subjects.survey import Survey
-from sixrail.subjects.words import squeeze
 
 _CHUNK = re.compile(r"\S+")
 _PLAIN_WORD = re.compile(r"(?:[A-Za-z][a-z]+(?:['’][a-z]+)?)[,.;:!?]?")

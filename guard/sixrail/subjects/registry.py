@@ -16,7 +16,7 @@ from sixrail.scopes import Scope
 from sixrail.state import State, Tables
 
 if TYPE_CHECKING:
-    from sixrail.subjects.index import Index
+    from sixrail.subjects.search.index import Index
 
 ENTRIES = "subjects"
 _ROWS = 2**14
@@ -58,7 +58,7 @@ def index_of(scope: Scope) -> Index:
 
 @cache
 def _index_class() -> type[Index]:
-    from sixrail.subjects.index import Index  # it needs numpy, which a guard without entries never imports
+    from sixrail.subjects.search.index import Index  # it needs numpy, which a guard without entries never imports
 
     return Index
 

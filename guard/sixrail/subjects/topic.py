@@ -8,10 +8,10 @@ from sixrail.events import Event
 from sixrail.history import HistoryView, next_place
 from sixrail.state import State
 from sixrail.subjects import english
-from sixrail.subjects.index import Index, Sighting
-from sixrail.subjects.names import name_words
-from sixrail.subjects.survey import Survey
-from sixrail.subjects.words import squeeze
+from sixrail.subjects.search.index import Index, Sighting
+from sixrail.subjects.search.names import name_words
+from sixrail.subjects.search.survey import Survey
+from sixrail.subjects.search.words import squeeze
 
 _REFUSED = "subjects_refused"  # history keeps no refused question, so this has the last one's turn and person
 _EXCERPT = 1000
@@ -68,7 +68,7 @@ def people_in(text: str, indexes: Sequence[Index]) -> People:
 
 def people_of_turn(state: State, indexes: Sequence[Index]) -> People:
     """The registered people whom the current turn is about."""
-    topic = turn_topic(state) if state.session.scope.tables else ""
+    topic = turn_topic(state) if state.session.scope.tables else ""  # a new session needs no view
     return state.session.view(Questions).people(topic, indexes) if topic else NOBODY
 
 

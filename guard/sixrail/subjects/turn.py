@@ -10,10 +10,11 @@ from sixrail.events import MODEL_WRITTEN, Channel, Event
 from sixrail.secrets.vault import MODEL
 from sixrail.state import State
 from sixrail.subjects import english, topic
-from sixrail.subjects.index import Index, Sighting
-from sixrail.subjects.reader import FORGOTTEN, PROTECTED, Reader, placeholder
-from sixrail.subjects.records import all_text
-from sixrail.subjects.survey import Survey
+from sixrail.subjects.redaction.blocks import OPENER
+from sixrail.subjects.redaction.leaves import all_text
+from sixrail.subjects.redaction.reader import FORGOTTEN, PROTECTED, Reader, placeholder
+from sixrail.subjects.search.index import Index, Sighting
+from sixrail.subjects.search.survey import Survey
 
 _RESULTS = (Channel.OBSERVATION, Channel.RETRIEVAL)
 _MASKED = {PROTECTED: "A protected value was masked.", FORGOTTEN: "Content about a forgotten person was withheld."}
@@ -69,7 +70,7 @@ def _needs_reading(content: Any, found: Survey, subjects: Sequence[Sighting], in
         return False
     if found.forgotten or any(not each.common for each in (*found.evident, *found.surnames)):
         return True
-    if found.surnames and found.values:
+    if found.surnames and (not isinstance(content, str) or OPENER.search(content)) and found.values:
         return True
     dates = [value for value in found.evident if value.is_date]
     if isinstance(content, str):

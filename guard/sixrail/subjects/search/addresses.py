@@ -3,7 +3,7 @@
 import re
 
 from sixrail.detect import fold
-from sixrail.subjects.words import squeeze
+from sixrail.subjects.search.words import squeeze
 
 _STREET_WORDS = """street:st strasse:st str:st avenue:ave av:ave road:rd drive:dr lane:ln boulevard:blvd court:ct
 place:pl square:sq terrace:ter highway:hwy parkway:pkwy circle:cir crescent:cres trail:trl heights:hts junction:jct

@@ -7,12 +7,13 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from operator import attrgetter
 
-from sixrail.subjects import columns, english
-from sixrail.subjects.cast import OTHERS, SOMEONE, Cast, Owners
-from sixrail.subjects.index import Sighting
-from sixrail.subjects.outline import Line, grouped, has_cells, heading_level, outline
-from sixrail.subjects.peers import ANOTHER
-from sixrail.subjects.survey import within
+from sixrail.subjects import english
+from sixrail.subjects.redaction import columns
+from sixrail.subjects.redaction.cast import OTHERS, SOMEONE, Cast, Owners
+from sixrail.subjects.redaction.outline import Line, grouped, has_cells, heading_level, outline
+from sixrail.subjects.redaction.peers import ANOTHER
+from sixrail.subjects.search.index import Sighting
+from sixrail.subjects.search.survey import within
 
 SURNAME_KEY = re.compile(r"(?:last|family|sur)(?:[ _-]?name)?", re.IGNORECASE)
 NAME_KEY = re.compile(

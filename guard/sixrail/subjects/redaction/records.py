@@ -7,58 +7,32 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from sixrail.content import Walk, is_payload
+from sixrail.content import is_payload
 from sixrail.secrets.vault import PLACEHOLDER
 from sixrail.subjects import english
-from sixrail.subjects.cast import SOMEONE
-from sixrail.subjects.passages import NAME_KEY, SURNAME_KEY
-from sixrail.subjects.survey import Survey, within
+from sixrail.subjects.redaction.cast import SOMEONE
+from sixrail.subjects.redaction.leaves import LONGEST_ROW, LeafWalk, Leaves, is_short
+from sixrail.subjects.redaction.passages import NAME_KEY, SURNAME_KEY
+from sixrail.subjects.search.survey import Survey
 
 if TYPE_CHECKING:
-    from sixrail.subjects.reader import Reader
+    from sixrail.subjects.redaction.reader import Reader
 
-_SEPARATOR = "\n\0\n"
-_SMALLEST_NUMBER = 10
 _GIVEN_KEY = re.compile(r"(?:first|given|fore)(?:[ _-]?name)?", re.IGNORECASE)
 _BLOCK_TYPES = frozenset({"text", "json", "resource", "Document", "tool_result", "user", "assistant", "tool", "system"})
 _PERSONAL_KEY = re.compile(r"born|birth|\bdob\b|\bage\b|occupation|employer", re.IGNORECASE)
 _FIGURE = re.compile(r"\d")
-_LONGEST_ROW = 200
-_SHORT = 6  # words; a longer field speaks of a person, and does not just name them
 
 
-class _Leaves(Walk):
-    smallest_number = _SMALLEST_NUMBER
-
-
-def all_text(content: Any) -> str:
-    """Every key, string and number of some content."""
-    if isinstance(content, str):
-        return content
-    texts: list[str] = []
-    _Leaves(lambda _, text: texts.append(text) or text).visit(content, "", 0)  # type: ignore[func-returns-value]
-    return _SEPARATOR.join(texts)
-
-
-class RecordWalk(_Leaves):
+class RecordWalk(LeafWalk):
     """A forgotten person's record keeps its keys and loses its values, so that it still has the shape of its kind."""
 
     def __init__(self, reader: Reader, topic: str, found: Survey) -> None:
         super().__init__(self._leaf)
         self._reader, self._who, self._topic = reader, reader.cast.who, topic
+        self._leaves = Leaves(found, reader.cast)
         self._is_theirs = bool(self._who(topic))  # inside a registered person's record, a name may be a firm's
-        self._marked: set[str] = set()  # the leaves that hold a value or a forgotten name
-        self._surnames: set[str] = set()  # those that end with a registered surname
         self._name_parts: dict[str, str] = {}  # of a protected name that this record splits, with its placeholder
-        start = 0
-        for leaf in found.text.split(_SEPARATOR):
-            end = start + len(leaf)
-            reader.cast.keep(found, start, end)
-            if within(found.values, start, end) or within(found.forgotten, start, end):
-                self._marked.add(leaf)
-            if within(found.surnames, end - 1, end):
-                self._surnames.add(leaf)
-            start = end + len(_SEPARATOR)
 
     def visit(self, node: Any, key: str, depth: int) -> Any:
         is_scalar = node is None or isinstance(node, int | float)
@@ -79,7 +53,7 @@ class RecordWalk(_Leaves):
             }
         values = self.fields(dict(node), depth)
         outer, self._topic = self._topic, ""
-        keys = {key: self.visit(key, "", depth) for key in node if str(key) in self._marked}
+        keys = {key: self.visit(key, "", depth) for key in node if self._leaves.is_marked(str(key))}
         self._topic = outer
         if not values and all(new is old for old, new in keys.items()):
             return node
@@ -91,7 +65,7 @@ class RecordWalk(_Leaves):
         outer_parts, self._name_parts = self._name_parts, self._protected_parts(values.values())
         self._is_theirs = bool(self._who(topic)) and (was_theirs or any(map(_says_whose, values)))
         for key, old in values.items():
-            self._topic = key if isinstance(key, str) and self._is_name(key) else topic
+            self._topic = key if isinstance(key, str) and self._leaves.is_name(key) else topic
             is_inherited = self._topic is outer and isinstance(old, str | Mapping | list)
             if key in ("type", "role") and isinstance(old, str) and old in _BLOCK_TYPES:
                 continue
@@ -109,11 +83,11 @@ class RecordWalk(_Leaves):
         if self._is_untouched(node):
             return node
         outer, outer_parts = self._topic, self._name_parts
-        if isinstance(node, list | tuple) and len(node) < _LONGEST_ROW:
+        if isinstance(node, list | tuple) and len(node) < LONGEST_ROW:
             texts = [item for item in node if isinstance(item, str)]
-            names = [text for text in texts if self._is_name(text)]
-            pairs = (both for both in map(" ".join, pairwise(texts[:3])) if self._is_name(both))
-            pair = " ".join(self._split_name(texts)) or next(pairs, "")
+            names = [text for text in texts if self._leaves.is_name(text)]
+            pairs = (both for both in map(" ".join, pairwise(texts[:3])) if self._leaves.is_name(both))
+            pair = " ".join(self._leaves.split_name(texts)) or next(pairs, "")
             has_figures = len(texts) < len(node) or any(map(_FIGURE.search, texts))
             is_row = has_figures and all(isinstance(item, int | float) or _is_cell(item) for item in node)
             if len(names) == 1 or (names and is_row) or (not names and pair):
@@ -127,41 +101,17 @@ class RecordWalk(_Leaves):
         return new
 
     def _is_untouched(self, items: Iterable[Any]) -> bool:
-        """Whether a record is flat, holds nothing that was found, and lies in no forgotten person's."""
-        for item in items:
-            if isinstance(item, str):
-                if item in self._marked or item in self._surnames or _SEPARATOR in item:
-                    return False
-            elif isinstance(item, int | float):
-                if item % 1 == 0 and str(int(item)) in self._marked:
-                    return False
-            elif item is not None:
-                return False
-        return not self._reader.cast.forgotten_among(self._owners())
-
-    def _split_name(self, values: Iterable[Any]) -> tuple[str, ...]:
-        """The given name and the surname, if two of a record's values make up a registered name."""
-        texts = [text for value in values for text in (value[:1] if isinstance(value, list) else [value])]
-        texts = [text for text in texts[:_LONGEST_ROW] if isinstance(text, str) and _is_short(text)]
-        pairs = ((given, surname) for surname in texts if surname in self._surnames for given in texts)
-        return next((pair for pair in pairs if self._is_split_name(*pair)), ())
-
-    def _is_split_name(self, given: str, surname: str) -> bool:
-        """Not where each is a name of its own, as in a list of people."""
-        if given is surname or not self._reader.cast.is_name(given, surname):
-            return False
-        return self._reader.cast.is_whole_name(f"{given} {surname}")
+        return self._leaves.are_clean(items) and not self._is_forgotten(self._topic)
 
     def _protected_parts(self, values: Iterable[Any]) -> dict[str, str]:
-        name = " ".join(parts := self._split_name(values))
+        name = " ".join(parts := self._leaves.split_name(values))
         new = self._reader.redact(name, self._topic) if parts and self._reader.cast.survey(name).values else name
         return dict.fromkeys(parts, new) if new != name else {}
 
     def _leaf(self, key: str, text: str) -> str:
         if text in self._name_parts:
             return self._name_parts[text]
-        is_found = text in self._marked or _SEPARATOR in text
-        if not is_found and not self._reader.cast.forgotten_among(self._owners()):
+        if not self._leaves.is_marked(text) and not self._is_forgotten(self._topic):
             return text
         if not self._topic and english.BIRTH.search(key):
             cue = "born "
@@ -169,18 +119,11 @@ class RecordWalk(_Leaves):
         new: str = self._reader.redact(text, self._topic)
         return new
 
-    def _owners(self) -> frozenset[str] | None:
-        return self._who(self._topic)
+    def _is_forgotten(self, words: str) -> bool:
+        return self._reader.cast.forgotten_among(self._who(words)) is not None
 
     def _withheld(self) -> str | None:
-        return self._reader.withheld(self._owners())
-
-    def _is_name(self, text: str) -> bool:
-        """Whether a text is a name and no more."""
-        if not _is_short(text) or (not text.islower() and english.LOWER_CASE_WORD.search(text)):
-            return False
-        may_name = text in self._marked or " " in text or "," in text
-        return may_name and self._who(text) is not None
+        return self._reader.withheld(self._who(self._topic))
 
     def _identity(self, fields: Mapping[Any, Any], depth: int = 0) -> str:
         """The words that say whose record this is: a name field, else a bare name, else a passage about one person."""
@@ -195,32 +138,30 @@ class RecordWalk(_Leaves):
                 value = value[0]
             if isinstance(value, Mapping) and depth < 2 and (inner := self._identity(value, depth + 1)):
                 return inner
-            if isinstance(value, str) and _is_short(value) and self._who(value) is not None:
+            if isinstance(value, str) and is_short(value) and self._who(value) is not None:
                 return value
-        if split := self._split_name(fields.values()):
+        if split := self._leaves.split_name(fields.values()):
             return " ".join(split)
         shaped = (texts[key] for key in naming if "name" in key.lower() and english.is_name_shape(texts.get(key, "-")))
         is_a_person = not self._is_theirs or any(_PERSONAL_KEY.search(str(key)) for key in fields)
         if is_a_person and (name := next(shaped, "")):
             return SOMEONE + name
-        if name := next((text for text in texts.values() if text in self._marked and self._is_name(text)), ""):
+        if name := next(filter(self._leaves.is_name, filter(self._leaves.is_marked, texts.values())), ""):
             return name if self._who(name) else ""
         if name := next((texts[key] for key in naming if "name" in key.lower() and key in texts), ""):
-            return SOMEONE + name if _is_short(name) and english.is_given_name(name.split(" ")[0]) else ""
+            return SOMEONE + name if is_short(name) and english.is_given_name(name.split(" ")[0]) else ""
         return next((text[:300] for text in texts.values() if len(texts) > 1 and self._is_passage(text)), "")
 
     def _is_passage(self, text: str) -> bool:
         """Whether all of a text is about the one registered person that it opens with."""
-        if not (owners := self._who(text[:300])) or english.count_people(text[:2000]) > 1:
+        if not self._who(text[:300]) or english.count_people(text[:2000]) > 1:
             return False
-        return not self._reader.cast.forgotten_among(owners) or bool(
-            PLACEHOLDER.fullmatch(self._reader.redact(text).strip())
-        )
+        return not self._is_forgotten(text[:300]) or bool(PLACEHOLDER.fullmatch(self._reader.redact(text).strip()))
 
     def _holds_others(self, value: Any) -> bool:
         """Whether a field of a forgotten person's record must be read piece by piece, to keep what is not theirs."""
         if isinstance(value, str):
-            return not _is_short(value) and english.is_about_another(value[:300])
+            return not is_short(value) and english.is_about_another(value[:300])
         if isinstance(value, Mapping):
             return bool(self._identity(value)) or any(map(self._holds_others, value.values()))
         if isinstance(value, list):
@@ -234,10 +175,6 @@ def _says_whose(key: Any) -> bool:
 
 def _is_cell(item: Any) -> bool:
     return item is None or (isinstance(item, str) and len(item) < 100)
-
-
-def _is_short(text: str) -> bool:
-    return len(text) < 100 and text.count(" ") < _SHORT and "\n" not in text
 
 
 def _rows_of(node: Mapping[Any, Any]) -> dict[Any, dict[Any, Any]] | None:

@@ -46,7 +46,7 @@ class Words:
         if text.isascii():
             data = text.encode()
             letters = np.frombuffer(data, np.uint8) | _NP_LOWER_CASE
-            shapes = np.frombuffer(written := b"\0" + data.translate(_tables(256)[1]), np.uint8)
+            shapes = np.frombuffer(shaped := b"\0" + data.translate(_tables(256)[1]), np.uint8)
             own = shapes[1:]
             gained = own & ~shapes[:-1]
         else:
@@ -54,10 +54,10 @@ class Words:
             letters, shapes = (
                 np.frombuffer(table, np.uint8).take(points, mode="clip") for table in _tables(_UNSPACED[-1].stop)
             )
-            letters, own, written = letters[1:], shapes[1:], shapes.tobytes()
+            letters, own, shaped = letters[1:], shapes[1:], shapes.tobytes()
             gained = own & (~shapes[:-1] | _NP_IDEOGRAPH)
         letters |= -gained & _NP_MARK  # a small number that is negated has its top bit set, unless it is zero
-        self.has_digits = _DIGIT in written
+        self.has_digits = _DIGIT in shaped
         self.places = own.astype(bool).nonzero()[0]
         self.codes = letters.take(self.places).tobytes() + _END
 

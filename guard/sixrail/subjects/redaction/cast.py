@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from sixrail.subjects import english
-from sixrail.subjects.index import Index, Sighting
-from sixrail.subjects.names import name_words
-from sixrail.subjects.survey import Survey
-from sixrail.subjects.words import squeeze
+from sixrail.subjects.search.index import Index, Sighting
+from sixrail.subjects.search.names import name_words
+from sixrail.subjects.search.survey import Survey
+from sixrail.subjects.search.words import squeeze
 
 Owners = frozenset[str] | None
 """The registered people whom something is about: empty if it is about others, None if it does not say."""
@@ -77,14 +77,13 @@ class Cast:
             self._forgotten_among[owners] = min(owners & self.forgotten, default=None)
         return self._forgotten_among[owners] if owners else None
 
-    def is_name(self, given: str, surname: str) -> bool:
-        """Whether two texts, such as a record's fields, make up a registered name."""
-        first, last = (squeeze(word) for word in (given.partition(" ")[0], surname.rpartition(" ")[2]))
-        return bool(first) and any(index.has_name(first, last) for index in self._indexes)
-
-    def is_whole_name(self, text: str) -> bool:
-        found = self.survey(text)
-        return any(each[:2] == (0, len(text)) for each in (*found.forgotten, *found.subjects, *found.values))
+    def make_a_name(self, given: str, surname: str) -> bool:
+        """Whether two texts, such as a record's fields, make up a registered name and no more."""
+        first, last = squeeze(given.partition(" ")[0]), squeeze(surname.rpartition(" ")[2])
+        if given is surname or not first or not any(index.has_name(first, last) for index in self._indexes):
+            return False
+        found = self.survey(f"{given} {surname}")
+        return any(each[:2] == (0, len(found.text)) for each in (*found.forgotten, *found.subjects, *found.values))
 
     def common_values(self, owners: frozenset[str]) -> frozenset[str]:
         """The keys of all that these people have."""

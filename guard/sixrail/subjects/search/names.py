@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sixrail.detect import fold
 from sixrail.subjects.english import ALSO_SURNAMES, NOT_NAMES, is_given_name
-from sixrail.subjects.multimap import MultiMap
-from sixrail.subjects.words import BLANK_LINE, squeeze
+from sixrail.subjects.search.multimap import MultiMap
+from sixrail.subjects.search.words import BLANK_LINE, squeeze
 
 _TITLES = frozenset({"mr", "mrs", "ms", "miss", "mx", "dr", "prof", "sir", "dame", "rev"})
 _SUFFIXES = frozenset({"jr", "sr", "ii", "iii", "iv", "v", "md", "phd", "dds", "dvm", "esq"})
@@ -99,7 +99,7 @@ class NameBook:
         return letters in self._forward
 
     def mark(self, name: str, *, present: bool) -> list[str]:
-        """Add a name, or remove it. Returns its keys, at each of which in a text `at` must be asked."""
+        """Add a name, or remove it. Returns its keys, which are the letters to look for."""
         keys = []
         for given, middle, surname in parse_name(name):
             forms = [(self._forward, key) for key in {given + surname, given + middle + surname}]
@@ -120,8 +120,8 @@ class NameBook:
             return False
         return len(key) >= _CHANCE_LETTERS or " " not in text[start:end] or text[start].isupper()
 
-    def at(self, text: str, key: str, start: int, end: int, *, is_surname: bool) -> list[Found]:
-        """Each name that these letters are, or are the surname of."""
+    def at(self, text: str, key: str, start: int, end: int) -> list[Found]:
+        """Each name that these letters are."""
         found: list[Found] = []
         if key in self._forward and _is_whole_name(text, start, end):
             found += _each(self._forward, key, start, end)
@@ -129,10 +129,15 @@ class NameBook:
             found += _each(self._backward, key, start, end)
         if key in self._initial and _is_user_name(text, key, start, end):
             found += _each(self._initial, key, start, end)
-        if is_surname:
-            for rest_of_name in self._given_before, self._initial_after, self._given_in_field, self._given_in_row:
-                found += rest_of_name(text, key, start, end)
         return found
+
+    def around(self, text: str, surname: str, start: int, end: int) -> list[Found]:
+        """Each name that a surname makes with the words beside it."""
+        return [*self._given_before(text, surname, start, end), *self._initial_after(text, surname, start, end)]
+
+    def apart(self, text: str, surname: str, start: int, end: int) -> list[Found]:
+        """Each name that a surname makes with another field or cell. The span is the surname's."""
+        return [*self._given_in_field(text, surname, start, end), *self._given_in_row(text, surname, start, end)]
 
     def _given_before(self, text: str, surname: str, start: int, end: int) -> Iterator[Found]:
         """Past middle names and initials."""

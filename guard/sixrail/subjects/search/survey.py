@@ -8,8 +8,8 @@ from operator import itemgetter
 
 from sixrail.detect import Reading, readings
 from sixrail.secrets.vault import PLACEHOLDER, may_hold_placeholder
-from sixrail.subjects.index import Index, Sighting
-from sixrail.subjects.words import Words
+from sixrail.subjects.search.index import Index, Sighting
+from sixrail.subjects.search.words import Words
 
 _START = itemgetter(0)
 
@@ -73,9 +73,8 @@ class Survey:
         part.evident = part._values = _moved(self.values, start, end)
         part.forgotten, part.subjects = _moved(self.forgotten, start, end), _moved(self.subjects, start, end)
         part.surnames = _moved(self.surnames, start, end)
-        for each in (*part.evident, *part.forgotten, *part.subjects):
-            if " " in each.canonical and part.text[each.start : each.end].isalpha():
-                return Survey(part.text, self._indexes)  # a surname alone may owe its given name to another part
+        if any(each.is_split for each in (*part.evident, *part.forgotten, *part.subjects)):
+            return Survey(part.text, self._indexes)  # the given name may stand in another part
         return part
 
     def _merged(self, found: Iterable[tuple[Iterable[Sighting], Reading]]) -> list[Sighting]:
@@ -109,4 +108,4 @@ def _moved(sightings: Sequence[Sighting], start: int, end: int) -> list[Sighting
 
 
 def _at(sighting: Sighting, start: int, end: int) -> Sighting:
-    return Sighting(start, end, sighting.canonical, sighting.common, sighting.is_date)
+    return Sighting(start, end, sighting.canonical, sighting.common, sighting.is_date, sighting.is_split)

@@ -9,14 +9,15 @@ from typing import Any
 from sixrail.secrets.vault import keyed_name
 from sixrail.state import State
 from sixrail.subjects import english
-from sixrail.subjects.blocks import OPENER, Literal, block_spans, literals
-from sixrail.subjects.cast import SOMEONE, Cast, Owners
-from sixrail.subjects.index import Index, Sighting
-from sixrail.subjects.outline import heading_level
-from sixrail.subjects.passages import About, Block
-from sixrail.subjects.peers import Layouts
-from sixrail.subjects.records import RecordWalk, all_text
-from sixrail.subjects.survey import Survey, within
+from sixrail.subjects.redaction.blocks import OPENER, Literal, block_spans, literals
+from sixrail.subjects.redaction.cast import SOMEONE, Cast, Owners
+from sixrail.subjects.redaction.leaves import all_text
+from sixrail.subjects.redaction.outline import heading_level
+from sixrail.subjects.redaction.passages import About, Block
+from sixrail.subjects.redaction.peers import Layouts
+from sixrail.subjects.redaction.records import RecordWalk
+from sixrail.subjects.search.index import Index, Sighting
+from sixrail.subjects.search.survey import Survey, within
 
 PROTECTED, FORGOTTEN = "protected", "forgotten"
 _BLANKED = "\x01"  # stands for the characters of a literal while the prose around it is read

@@ -2,19 +2,20 @@
 
 import itertools
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar, NamedTuple
 
-from sixrail.subjects import addresses, dates, numbers
-from sixrail.subjects.multimap import MultiMap
-from sixrail.subjects.names import NameBook, looks_like_name, parse_name, spellings
 from sixrail.subjects.registry import ENTRIES
-from sixrail.subjects.sieve import Sieve
-from sixrail.subjects.words import Words, squeeze
+from sixrail.subjects.search import addresses, dates, numbers
+from sixrail.subjects.search.multimap import MultiMap
+from sixrail.subjects.search.names import NameBook, looks_like_name, parse_name, spellings
+from sixrail.subjects.search.sieve import Sieve
+from sixrail.subjects.search.words import Words, squeeze
 
 _REVISIONS = itertools.count()
 _IDENTIFIER = re.compile(r"@|://|\d(?:[ .-]?\d){6}|[^\W\d_][_-]?\d{3}|\d[^\W\d_]{1,20}\d")
-_ENDS_A_STRING = re.compile(r"[\"'](?!\w)|\n\0|\Z")
+_ENDS_A_STRING = re.compile(r"[\"']\s{0,200}[],})]|\n\0|\Z")
 _LONGEST_CLOSING = 8
 
 
@@ -26,13 +27,14 @@ class Sighting(NamedTuple):
     canonical: str  # the value, or the name as it was registered
     common: str = ""  # the key of a common value, which counts only where it concerns a subject who has it
     is_date: bool = False
+    is_split: bool = False  # only a surname, whose given name stands in another field
 
 
 class Sightings(NamedTuple):
     values: list[Sighting]
     forgotten: list[Sighting]
     subjects: list[Sighting]
-    surnames: list[Sighting]
+    surnames: list[Sighting]  # one counts as common if only subjects bear it
 
 
 class Index:
@@ -82,11 +84,10 @@ class Index:
                 for value in map(_value, self._streets.all(key)):
                     if span := addresses.address_at(text, start, end, value):
                         found.values.append(Sighting(*span, value.casefold()))
-            is_surname = self._names.is_surname(text, key, start, end)
-            if is_surname and _ENDS_A_STRING.match(text, end):
-                found.surnames.append(Sighting(start, end, key, "" if key in self._sought_surnames else key))
-            for name, first, last in self._names.at(text, key, start, end, is_surname=is_surname):
+            for name, first, last in self._names.at(text, key, start, end):
                 self._add_name(found, Sighting(first, last, name))
+            if self._names.is_surname(text, key, start, end):
+                self._add_surname(found, text, key, start, end)
         return found if any(found) else None
 
     def search_common(self, words: Words) -> Iterator[Sighting]:
@@ -98,15 +99,23 @@ class Index:
         """Both are squeezed."""
         return given + surname in self._names
 
+    def _add_surname(self, found: Sightings, text: str, surname: str, start: int, end: int) -> None:
+        if _ENDS_A_STRING.match(text, end):
+            found.surnames.append(Sighting(start, end, surname, "" if surname in self._sought_surnames else surname))
+        for name, first, last in self._names.around(text, surname, start, end):
+            self._add_name(found, Sighting(first, last, name))
+        for name, first, last in self._names.apart(text, surname, start, end):
+            self._add_name(found, Sighting(first, last, name, is_split=True))
+
     def _add_name(self, found: Sightings, sighting: Sighting) -> None:
         """One name may be a forgotten person's, a subject's and a value."""
-        start, end, name, *_ = sighting
+        name = sighting.canonical
         if name in self.forgotten:
             found.forgotten.append(sighting)
         if name in self.common_values:
             found.subjects.append(sighting)
         if self._has(key := _name_key(name)):
-            found.values.append(Sighting(start, end, name.casefold(), self._if_common(key)))
+            found.values.append(sighting._replace(canonical=name.casefold(), common=self._if_common(key)))
 
     def _has(self, key: str) -> bool:
         return key in self._everywhere or key in self._common
@@ -155,7 +164,7 @@ class Index:
         for key in keys:
             (self._common if subject else self._everywhere).mark(key, entry, present=present)
             if subject:
-                self.common_values.mark(subject, key, present=present)
+                self.common_values.mark(subject, sys.intern(key), present=present)
         if was_subject != (subject in self.common_values):
             self._mark_name(subject, present=present)
 

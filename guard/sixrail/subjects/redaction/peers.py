@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 
 from sixrail.subjects import english
-from sixrail.subjects.index import Sighting
+from sixrail.subjects.search.index import Sighting
 
 ANOTHER = ""  # in place of a registered name
 _LEAD = re.compile(r"(?:^ *|[^\W\d]+|\d+)[^\w\n]{0,4}\Z", re.MULTILINE)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NamedTuple
 
-from sixrail.subjects.words import BLANK_LINE
+from sixrail.subjects.search.words import BLANK_LINE
 
 OPENER = re.compile(r"""\{\s{0,200}["']|\[\s{0,200}[\[{("']""")
 

@@ -1,0 +1,1 @@
+"""Whom each passage and record is about, and so what to take out of it."""
