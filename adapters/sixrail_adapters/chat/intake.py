@@ -50,7 +50,7 @@ def _read_all(session: TransientSession, request: ChatRequest, parts: Parts) -> 
         for index, part in parts:
             session.quiet = index <= request.last_reply
             if request.is_reply(index):
-                masked, decision = _check_reply(session, session, request, part)
+                masked, decision = _check_reply(session, request, part)
             else:
                 decision = checked(check_part(session, part))
                 masked = decision.content
@@ -70,7 +70,7 @@ def _read_unseen(session: Session, request: ChatRequest, parts: Parts, places: l
         if masked is not UNSEEN:
             yield _Reading(masked)
         elif request.is_reply(index):
-            masked, decision = _check_reply(session, ledger.noting(partial(rows, part, place)), request, part)
+            masked, decision = _check_reply(ledger.noting(partial(rows, part, place)), request, part)
             ledger.save(ledger.rows(part, masked))
             yield _Reading(masked, decision)
         elif part.channel is Channel.OBSERVATION and handover.was_answered(session, part.call_id or ""):
@@ -89,14 +89,14 @@ def _expect(part: Part, state: State) -> None:
         write(state, handover.ended(part.call_id or ""))
 
 
-def _check_reply(session: Session, checking: Session, request: ChatRequest, part: Part) -> tuple[Any, Decision]:
+def _check_reply(session: Session, request: ChatRequest, part: Part) -> tuple[Any, Decision]:
     """A part of an assistant message, as the client was shown it."""
     part = part._replace(content=conceal(session, part.content, part.channel, part.tool or None))
     is_said = part.channel is Channel.ANSWER and isinstance(part.content, str)
     said, held = split_calls(part.content) if is_said and isinstance(session, TransientSession) else ("", [])
     for tool, arguments in held:
         checked(session.check_call(tool, arguments, spec=request.specs.get(tool)))
-    decision = checked(check_part(checking, part._replace(content=said) if held else part, request.specs))
+    decision = checked(check_part(session, part._replace(content=said) if held else part, request.specs))
     if decision.check == "honesty" or (held and not decision.held):
         return session.mask(part.content, part.channel), decision  # it was said already, so it stays as it was said
     return decision.content, decision

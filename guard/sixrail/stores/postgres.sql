@@ -19,6 +19,7 @@ ALTER TABLE sixrail_rows ALTER sealed SET STORAGE EXTERNAL;  -- ciphertext does 
 CREATE INDEX sixrail_rows_by_place ON sixrail_rows (scope, place);
 
 -- Both functions take JSON, with bytes in base64, so that a call is one parameter and one round trip.
+-- They read it as jsonb, since each ->> on json parses the text again.
 -- They forbid table scans, because a plan made while the tables were small is kept as they grow.
 
 -- STABLE gives every statement in it one snapshot.
@@ -26,10 +27,10 @@ CREATE FUNCTION sixrail_read(cursors json, page integer)
 RETURNS TABLE (scope_id bytea, scope_epoch text, scope_commits bigint, row_place bigint, row_sealed bytea)
 LANGUAGE plpgsql STABLE SET enable_seqscan = off SET enable_bitmapscan = off AS $$
 DECLARE
-    seen json;
+    seen jsonb;
     after bigint;
 BEGIN
-    FOR seen IN SELECT json_array_elements(cursors) LOOP
+    FOR seen IN SELECT jsonb_array_elements(cursors::jsonb) LOOP
         scope_id := decode(seen ->> 0, 'base64');
         SELECT epoch, commits INTO scope_epoch, scope_commits FROM sixrail_scopes WHERE id = scope_id;
         CONTINUE WHEN NOT FOUND;
@@ -45,9 +46,9 @@ END $$;
 CREATE FUNCTION sixrail_commit(swaps json, new_rows json) RETURNS boolean
 LANGUAGE plpgsql SET enable_seqscan = off AS $$
 DECLARE
-    swap json;
+    swap jsonb;
 BEGIN
-    FOR swap IN SELECT json_array_elements(swaps) LOOP
+    FOR swap IN SELECT jsonb_array_elements(swaps::jsonb) LOOP
         IF swap ->> 1 = '' THEN
             INSERT INTO sixrail_scopes VALUES (
                 decode(swap ->> 0, 'base64'), swap ->> 3, (swap ->> 4)::bigint,
@@ -65,7 +66,7 @@ BEGIN
     END LOOP;
     INSERT INTO sixrail_rows
         SELECT decode(r ->> 0, 'base64'), decode(r ->> 1, 'base64'), (r ->> 2)::bigint, decode(r ->> 3, 'base64')
-        FROM json_array_elements(new_rows) r
+        FROM (SELECT json_array_elements(new_rows)::jsonb AS r) one_by_one  -- a jsonb value holds at most 256 MB
         ON CONFLICT (id) DO UPDATE SET place = excluded.place, sealed = excluded.sealed;
     RETURN true;
 EXCEPTION WHEN serialization_failure OR deadlock_detected THEN
