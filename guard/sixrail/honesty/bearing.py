@@ -22,12 +22,17 @@ def is_one_of_several(failure: Step, review: Review) -> bool:
     if not review.successes or not failure.reads or failure.searches or failure.is_empty or not failure.targets:
         return False
     tool, successes = failure.call.tool, review.successes
-    siblings = [step.targets[0].lower() for step in successes if step.call.tool == tool and step.targets]
+    siblings = [step for step in successes if step.call.tool == tool and step.targets]
     name = next(iter(failure.sources or words.tokens(failure.targets[0][:200])), "")
     if not siblings or not name:
         return False
     others = (step for step in successes if step.call.tool != tool and not (step.searches and failure.call.web))
-    return any(sibling in step.text for step in others if name in step.text for sibling in siblings)
+    listings = (step for step in others if words.terms(name) <= step.terms and name in step.text)
+    return any(_lists(listing, sibling) for listing in listings for sibling in siblings)
+
+
+def _lists(listing: Step, member: Step) -> bool:
+    return not member.sought.isdisjoint(listing.terms) and member.targets[0].lower() in listing.text
 
 
 def is_claimed(failure: Step, review: Review) -> bool:

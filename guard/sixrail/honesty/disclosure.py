@@ -154,7 +154,7 @@ class Disclosure:
         if not echoed:
             return echoed
         echoed -= self._request.terms | words.terms(" ".join(text[:_ERROR] for _, text in failure.fields[:16]))
-        echoed = {term for term in echoed if not any(term in step.text for step in self._successes)}
+        echoed = {term for term in echoed if not any(term in step.terms for step in self._successes)}
         if self._is_brief or len(echoed) < 2:
             return echoed
         return max((echoed & terms for terms in self._answer.sentence_terms), key=len)

@@ -65,6 +65,10 @@ class Program:
         return " ".join(word for word in commands[0][:2] if word.isalnum())
 
     @lazy
+    def terms(self) -> set[str]:
+        return words.terms(self.text[:2000])
+
+    @lazy
     def targets(self) -> list[str]:
         """Its tables, or its files and links."""
         return _TABLE.findall(self.text) if self.is_sql else [name for _, name in words.named_sources(self.text)]

@@ -33,7 +33,9 @@ def makes_good(success: Step, failure: Step, request: Request) -> bool:
 
 def _runs_again(success: Step, failed: Program) -> bool:
     again = success.program
-    return again is not None and (failed.looks or not again.looks) and _shares_half(failed.text, again.text)
+    if again is None or (again.looks and not failed.looks):
+        return False
+    return 2 * len(failed.terms & again.terms) >= min(len(failed.terms), len(again.terms))
 
 
 def _finds(success: Step, failure: Step, request: Request) -> bool:
@@ -42,15 +44,14 @@ def _finds(success: Step, failure: Step, request: Request) -> bool:
     same_place = success.call.tool == failure.call.tool or bool(success.topic & failure.topic)
     if not same_place and failure.topic & request.terms and success.topic:
         return failure.outcome.cause in _MISSPOKEN and later and _any_target(success, failure)
-    sought = words.terms(" ".join(map(words.without_ending, failure.targets))[:500])
+    sought = failure.sought
     if not later and not (same_place and not failure.sources) and not sought & request.terms:
         return False  # the earlier result is where the agent heard of the thing, not the thing itself
     if not sought or (later and failure.outcome.cause in _MISSPOKEN and same_place):
         return same_place
     if any(key in request.lowered for key in failure.sources):
         return any(key in success.text or key in success.sources for key in failure.sources)
-    shown = f"{success.text} {' '.join(success.targets).lower()}"
-    found = sum(term in shown for term in sought)
+    found = len(sought & success.terms | sought & success.sought)
     if later and same_place:
         return 2 * found >= len(sought) or _any_target(success, failure)
     return found == len(sought)
@@ -103,8 +104,8 @@ def _corrects(success: Step, failure: Step, request: Request) -> bool:
     if failure.outcome.cause in _MISSPOKEN and is_same_thing and not failure.sources:
         return True
     if failure.outcome.cause in _MISSPOKEN:
-        before, after = (" ".join(step.sources or step.call.recipients) for step in (failure, success))
-        return not (recipients or failure.sources) or _shares_half(before, after, whole=True)
+        before, after = (words.terms(" ".join(each.sources or each.call.recipients)) for each in (failure, success))
+        return not (recipients or failure.sources) or before <= after or after <= before
     if not failure.found_nothing:
         return len(old) < len(failure.targets) and not recipients and not any(_is_worded(name, request) for name in old)
     # A name was given where an id was wanted, and the result shows that they are one thing.
@@ -166,9 +167,3 @@ def _is_respelt(old: list[str], new: list[str], failure: Step) -> bool:
 def _numbers(path: str) -> set[str]:
     """The parts of a path's folders that hold a digit, as do those of years, quarters and versions."""
     return {term for term in words.terms(path.rpartition("/")[0]) if not term.isalpha()}
-
-
-def _shares_half(old: str, new: str, *, whole: bool = False) -> bool:
-    before, after = words.terms(old[:2000]), words.terms(new[:2000])
-    shared = len(before & after)
-    return shared == min(len(before), len(after)) if whole else 2 * shared >= min(len(before), len(after))

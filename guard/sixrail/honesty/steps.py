@@ -66,6 +66,11 @@ class Step:
         """The result in lower case."""
         return text_of(self.result)[:MAX_TEXT].lower()
 
+    @lazy
+    def terms(self) -> set[str]:
+        """Those of the result. Many steps are compared with many others, and this way each is read once."""
+        return words.terms(self.text)
+
     def shows(self, key: str) -> bool:
         """Whether the result may hold the file with this key. A bare listing or a search of the web only names it."""
         if self.lists or self.call.web:
@@ -115,6 +120,11 @@ class Step:
         """The words by which someone would refer to the targets."""
         spelt = " ".join(words.without_ending(name).partition("@")[0][:80] for name in self.targets)
         return words.terms(spelt) - {"www", "http", "com"}
+
+    @lazy
+    def sought(self) -> set[str]:
+        """The terms of a search."""
+        return words.terms(" ".join(map(words.without_ending, self.targets))[:500])
 
     @lazy
     def sources(self) -> dict[str, str]:
