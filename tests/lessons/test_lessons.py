@@ -79,6 +79,58 @@ def test_a_command_that_ran_teaches_nothing(session, result):
     assert not any(attempt(session, "run_shell", result, command="make test").held for _ in range(5))
 
 
+def test_a_command_that_fails_in_a_new_way_each_time_is_making_progress(session):
+    for module in ("numpy", "pandas", "scipy"):
+        attempt(session, "bash", f"ModuleNotFoundError: No module named '{module}'", command="python app.py")
+    assert not is_held(session, "bash", command="python app.py")
+
+
+def test_waiting_for_a_local_server_teaches_nothing(session):
+    for command in ["curl localhost:3000", "curl https://down.test"] * 3:
+        attempt(session, "bash", "curl: (7) Failed to connect: Connection refused", command=command)
+    assert not is_held(session, "bash", command="curl localhost:3000")
+    assert is_held(session, "bash", command="curl https://down.test")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "error", "written", "is_tried"),
+    [
+        ("bash", {"command": "python app.py"}, "TypeError: bad operand", "lib.py", True),
+        ("read_file", {"path": "out.txt"}, "Error: no such file", "out.txt", True),
+        ("read_file", {"path": "out.txt"}, "Error: no such file", "other.txt", False),
+    ],
+)
+def test_writing_a_file_earns_one_more_try(session, tool, arguments, error, written, is_tried):
+    assert [attempt(session, tool, error, **arguments).held for _ in range(4)] == [False, False, False, True]
+    attempt(session, "write_file", OK, path=written, content="x")
+    assert [attempt(session, tool, error, **arguments).held for _ in range(2)] == [not is_tried, True]
+
+
+@pytest.mark.parametrize(
+    ("errors", "held"),
+    [
+        (["fully booked", "closed on Mondays", "party too large"], False),
+        ([f"crash {n} in worker" for n in "123"], True),
+    ],
+)
+def test_refusals_teach_about_a_tool_only_if_they_are_alike(session, errors, held):
+    for name, error in zip("abc", errors, strict=True):
+        attempt(session, "book_table", f"Error: {error}", restaurant=name)
+    assert is_held(session, "book_table", restaurant="d") == held
+
+
+def test_sites_that_forbid_access_teach_nothing_about_others(session):
+    for name in "abc":
+        attempt(session, "fetch_page", "403 Forbidden", url=f"https://{name}.test/x")
+    assert not is_held(session, "fetch_page", url="https://d.test/x")
+
+
+def test_a_result_that_repeats_the_call_reports_no_damage(session):
+    for text in ("the box was damaged", "the keys were lost"):
+        attempt(session, "add_note", f"Saved: {text}", text=text)
+    assert not is_held(session, "add_note", text="hello")
+
+
 def test_missing_files_teach_nothing_about_others(session):
     for name in "abc":
         attempt(session, "read_file", "Error: no such file", path=f"docs/{name}.txt")

@@ -7,7 +7,7 @@ from functools import partial
 from sixrail.context import Context
 from sixrail.decision import Action, Finding
 from sixrail.events import Call, Channel
-from sixrail.lessons.inhibition import inhibitions, learn, with_alternative
+from sixrail.lessons.inhibition import EDITED, inhibitions, learn, may_be_mended, with_alternative
 from sixrail.lessons.lesson import live_rules, save, shelves
 from sixrail.policy import conditions
 from sixrail.settings import matches
@@ -24,8 +24,9 @@ def check_lessons(context: Context) -> Iterator[Finding]:
 
 def _check_pins(context: Context, call: Call) -> Iterator[Finding]:
     for _, pin in live_rules(context.state, context.now):
-        applies = pin.require and matches(call.tool, [pin.tool or "*"])
-        if applies and not conditions.holds(pin.require or "", context.facts(), on_error=False):
+        if not pin.require or not matches(call.tool, [pin.tool or "*"]):
+            continue
+        if not conditions.holds(pin.require, context.facts(), on_error=False):
             yield Finding(
                 "lessons", Action.DENY, "pinned", "This call breaks a pinned rule: {rule}", {"rule": pin.text}
             )
@@ -33,9 +34,10 @@ def _check_pins(context: Context, call: Call) -> Iterator[Finding]:
 
 def _check_inhibitions(context: Context, call: Call) -> Iterator[Finding]:
     for tables, lesson in inhibitions(context, call):
-        if lesson.trial is not None and context.now >= lesson.trial:
+        if lesson.trial is not None and (context.now >= lesson.trial or may_be_mended(context, call, lesson)):
             next_trial = context.now + context.policy.lessons.trial_after
             context.if_run.append(partial(save, tables, replace(lesson, trial=next_trial)))
+            context.if_run.append(partial(context.state.session.delete, "meta", EDITED))
             yield Finding("lessons", Action.ALLOW, "trial", "This call tries whether the tool has been mended.")
         else:
             template = "Calls like this one have gone wrong before: {evidence}"

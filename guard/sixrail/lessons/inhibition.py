@@ -12,15 +12,17 @@ from sixrail.decision import Action, Finding
 from sixrail.events import Call, Effect
 from sixrail.honesty import causes
 from sixrail.honesty.outcome import Status, classify
-from sixrail.lessons.lesson import LESSONS, Lesson, home, live_rules, save
+from sixrail.lessons.lesson import LESSONS, Lesson, home, live_rules, save, shelves
 from sixrail.lessons.traits import (
     EXACT,
     REFUSED_OPTION,
     TARGET,
+    WORDING,
     blamed,
     in_words,
     refuses_option,
     traits_of,
+    wording_of,
 )
 from sixrail.state import Tables
 from sixrail.subjects.check import mask_subjects
@@ -28,6 +30,7 @@ from sixrail.tools.names import name_words
 
 ATTEMPTS = "attempts"  # tool -> its latest attempts, kept only while one of them is a failure
 INSTEAD = "instead"  # tool -> the other tool that last did the job
+EDITED = "edited_files"  # in the session's `meta`: what has been written since a held call was last tried
 KEPT_ATTEMPTS = 24
 DAMAGE = "damage"
 
@@ -62,37 +65,69 @@ def inhibitions(context: Context, call: Call) -> list[tuple[Tables, Lesson]]:
     return [(tables, each) for tables, each in found if traits.issuperset(each.traits)]
 
 
+def may_be_mended(context: Context, call: Call, lesson: Lesson) -> bool:
+    """Whether the agent has since written the file that this very call missed, or any file that a command may use."""
+    is_particular = any(trait.partition("=")[0] in (EXACT, TARGET) for trait in lesson.traits)
+    edited = context.state.session.get("meta", EDITED, ()) if is_particular else ()
+    return bool(edited) and (call.effect is Effect.EXECUTE or not {*edited}.isdisjoint(call.resources))
+
+
 def learn(context: Context, call: Call) -> Iterator[Finding]:
-    settings = context.policy.lessons
+    settings, session = context.policy.lessons, context.state.session
     tables, cause = home(context.state, settings), _cause(context, call)
     if cause is None or not _TOOL_NAME.fullmatch(call.tool):
         return
     _note_alternative(context, tables, call, failed=bool(cause))
-    earlier = [Attempt(*each) for each in tables.get(ATTEMPTS, call.tool, ()) if context.now - each[0] < settings.ttl]
-    if not cause and not earlier:
+    if not cause and call.effect is Effect.WRITE and call.resources and shelves(context.state):
+        session.put("meta", EDITED, [*session.get("meta", EDITED, ()), *call.resources][-KEPT_ATTEMPTS:])
+    attempts = _note_attempt(context, tables, call, cause)
+    if not attempts or _settle_trials(context, call, failed=bool(cause)) or not cause:
         return
-    attempts = [*earlier, Attempt(context.now, cause, sorted(call_traits(context, call)))][-KEPT_ATTEMPTS:]
-    tables.put(ATTEMPTS, call.tool, [list(each) for each in attempts] if any(a.cause for a in attempts) else None)
+    needed = 2 if cause == DAMAGE else settings.failures
+    if (traits := _pattern(attempts, needed, call)) is None:
+        return
+    what = "did damage twice" if cause == DAMAGE else f"failed {needed} times in a row ({cause})"
+    lesson = Lesson(
+        id=hashlib.blake2b(repr((call.tool, sorted(traits))).encode(), digest_size=6).hexdigest(),
+        kind="inhibition",
+        text=f"{call.tool}{in_words(traits)} {what}.",
+        learned=context.now,
+        expires=context.now + settings.ttl,
+        tool=call.tool,
+        traits=sorted(traits),
+        trial=None if cause == DAMAGE else context.now + settings.trial_after,
+    )
+    save(tables, lesson)
+    session.delete("meta", EDITED)
+    yield Finding("lessons", Action.ALLOW, "learned", "A lesson was learned from this result.")
 
+
+def _note_attempt(context: Context, tables: Tables, call: Call, cause: str) -> list[Attempt]:
+    """The tool's latest attempts, this one included. Empty for a success with no failure before it."""
+    kept = (Attempt(*each) for each in tables.get(ATTEMPTS, call.tool, ()))
+    earlier = [each for each in kept if context.now - each.time < context.policy.lessons.ttl]
+    if not cause and not earlier:
+        return []
+    traits = call_traits(context, call)
+    if cause:
+        traits.add(wording_of(text_of(context.event.content), call))
+    attempts = [*earlier, Attempt(context.now, cause, sorted(traits))][-KEPT_ATTEMPTS:]
+    tables.put(ATTEMPTS, call.tool, [list(each) for each in attempts] if any(a.cause for a in attempts) else None)
+    return attempts
+
+
+def _settle_trials(context: Context, call: Call, *, failed: bool) -> bool:
+    """End the lessons that hold a call which has worked, or wait longer if it failed. False if there are none."""
+    settings = context.policy.lessons
     known = [(shelf, lesson) for shelf, lesson in inhibitions(context, call) if lesson.trial is not None]
     for shelf, lesson in known:
-        if not cause:
+        if not failed:
             shelf.delete(LESSONS, lesson.id)
         elif context.now > lesson.learned + settings.trial_after / 2:  # a trial, and not a sibling of the first calls
             wait = settings.trial_after * 2 ** min(lesson.failed_trials + 1, 20)
             again = replace(lesson, trial=context.now + wait, expires=context.now + settings.ttl)
             save(shelf, replace(again, failed_trials=lesson.failed_trials + 1))
-    needed = 2 if cause == DAMAGE else settings.failures
-    if cause and not known and (traits := _pattern(attempts, needed, call)) is not None:
-        what = "did damage twice" if cause == DAMAGE else f"failed {needed} times in a row ({cause})"
-        text = f"{call.tool}{in_words(traits)} {what}."
-        trial = None if cause == DAMAGE else context.now + settings.trial_after
-        key = hashlib.blake2b(repr((call.tool, sorted(traits))).encode(), digest_size=6).hexdigest()
-        expires = context.now + settings.ttl
-        save(
-            tables, Lesson(key, "inhibition", text, context.now, expires, call.tool, traits=sorted(traits), trial=trial)
-        )
-        yield Finding("lessons", Action.ALLOW, "learned", "A lesson was learned from this result.")
+    return bool(known)
 
 
 def with_alternative(tables: Tables, lesson: Lesson) -> str:
@@ -117,23 +152,26 @@ def _cause(context: Context, call: Call) -> str | None:
     if outcome.status is Status.FAILED and outcome.cause in _NAMED_CAUSES:
         is_option = outcome.cause == causes.INVALID and refuses_option(text_of(event.content), call)
         return REFUSED_OPTION if is_option else outcome.cause
-    if call.effect in (Effect.WRITE, Effect.DELETE) and _reports_damage(event.content):
+    if call.effect in (Effect.WRITE, Effect.DELETE) and _reports_damage(event.content, call):
         return DAMAGE
     if outcome.status is Status.FAILED:
         return None if call.effect is Effect.EXECUTE else causes.UNKNOWN  # a command has its own reasons to fail
     return ""
 
 
-def _reports_damage(result: Any) -> bool:
+def _reports_damage(result: Any, call: Call) -> bool:
+    """A result that repeats what the call said, as in "Saved: the box was damaged", reports nothing."""
     text = text_of(result)
     match = _DAMAGE.search(text.lower()) if len(text) <= 400 else None
-    return match is not None and not _NEGATION.search(text[: match.start()].lower())
+    if match is None or _NEGATION.search(text[: match.start()].lower()):
+        return False
+    return match[0] not in text_of(call.arguments).lower()
 
 
 def _pattern(attempts: list[Attempt], needed: int, call: Call) -> set[str] | None:
     """The fewest traits that the last attempt shares with enough failures, and with no success among them."""
     last, found = attempts[-1], []
-    for anchor in [None, *last.traits]:
+    for anchor in [None, *(trait for trait in last.traits if not trait.startswith(WORDING))]:
         alike = [each for each in attempts if anchor is None or anchor in each.traits][-needed:]
         if len(alike) < needed or not all(_is_alike(each.cause, last.cause) for each in alike):
             continue

@@ -49,6 +49,8 @@ class LessonIndex:
         self.corrections.pop(key, None)
         for term in self._terms.pop(key, ()):
             self._holders[term].discard(key)
+            if not self._holders[term]:
+                del self._holders[term]
         if value is None:
             return
         lesson = Lesson(**value)
@@ -65,8 +67,9 @@ class LessonIndex:
         scores: dict[str, float] = defaultdict(float)
         for term in sorted(query):
             holders = self._holders.get(term, ())
+            weight = math.log(1 + len(self.corrections) / max(1, len(holders)))
             for key in holders:
-                scores[key] += math.log(1 + len(self.corrections) / len(holders))
+                scores[key] += weight
         return [(score / math.sqrt(len(self._terms[key])), self.corrections[key]) for key, score in scores.items()]
 
 

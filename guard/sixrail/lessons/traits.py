@@ -5,15 +5,19 @@ import posixpath
 import re
 from collections.abc import Callable, Iterable
 
+from sixrail.content import text_of
 from sixrail.events import Call, Effect
-from sixrail.honesty import causes
+from sixrail.honesty import causes, words
 from sixrail.scopes import encode
+from sixrail.tools.commands import is_loopback
 from sixrail.tools.targets import host_of
 
 EXACT = "arguments"
 TARGET = "target"
+WORDING = "wording"  # of a failed call's error
 REFUSED_OPTION = "invalid option"
 
+_END = 300  # characters read at each end of an error
 _OPTION = re.compile(
     r"(?i)(?:^|_)(?:format|type|mode|protocol|scheme|encoding|method|version|region|engine|backend|provider|source"
     r"|host|server|endpoint|database|folder|directory|dir|env|environment|mirror|registry|cluster|zone|queue|model|driver"
@@ -57,9 +61,15 @@ def _options(call: Call) -> list[tuple[str, str]]:
     ]
 
 
+def wording_of(error: str, call: Call) -> str:
+    """A trait that two errors share if they differ only in numbers and in the arguments that they repeat."""
+    said = words.terms(f"{error[:_END]} {error[-_END:]}") - words.terms(text_of(call.arguments)[: 2 * _END])
+    return f"{WORDING}={_digest(sorted(filter(str.isalpha, said)))}"
+
+
 def refuses_option(error: str, call: Call) -> bool:
     """Whether an error such as "invalid format" is about one of the call's options."""
-    return any(f"invalid {key.lower()}" in error[:300].lower() for key, _ in _options(call))
+    return any(f"invalid {key.lower()}" in error[:_END].lower() for key, _ in _options(call))
 
 
 def blamed(shared: set[str], cause: str, call: Call) -> set[str] | None:
@@ -69,25 +79,31 @@ def blamed(shared: set[str], cause: str, call: Call) -> set[str] | None:
     def having(*wanted: str) -> set[str]:
         return {trait for trait, kind in kinds.items() if kind in wanted}
 
-    general = shared - having(EXACT, TARGET)
-    if cause in _PARTICULAR or (call.effect is Effect.EXECUTE and cause not in causes.OUTAGES):
+    general = shared - having(EXACT, TARGET, WORDING)
+    if call.effect is Effect.EXECUTE:
+        # A new error each time is progress, and a server on this machine is likely to be the agent's own.
+        is_stuck = having(WORDING) or cause in causes.OUTAGES
+        return having(EXACT) if is_stuck and having(EXACT) and not any(map(is_loopback, call.recipients)) else None
+    if cause in _PARTICULAR:
         return having(EXACT) or (having(TARGET) if cause == causes.NOT_FOUND else None) or None
     if cause in causes.OUTAGES:
-        return having(EXACT) or None if call.effect is Effect.EXECUTE else general - having("extension")
+        return general - having("extension")
     if cause in (causes.UNREADABLE, causes.NO_DEPENDENCY, REFUSED_OPTION):
         return general - having("folder", "host", "scheme")
     if having(TARGET):
         return having(TARGET)
+    general.discard("scheme=https")  # nearly every link has it
     if cause == causes.DENIED:
         return general - having("extension") or general or (None if call.resources or call.recipients else set())
-    return general
+    # Different calls that were each refused for a reason of their own say nothing about the tool.
+    return general if general or cause != causes.UNKNOWN or having(WORDING, EXACT) else None
 
 
 def in_words(traits: Iterable[str]) -> str:
     """Such as " with host files.test and extension .xml"; empty for no traits."""
     named = dict(trait.split("=", 1) for trait in sorted(traits))  # of nested folders, the deepest
-    words = [f"the same {kind}" if value.startswith("#") else f"{kind} {value}" for kind, value in named.items()]
-    return f" with {' and '.join(words)}" if words else ""
+    parts = [f"the same {kind}" if value.startswith("#") else f"{kind} {value}" for kind, value in named.items()]
+    return f" with {' and '.join(parts)}" if parts else ""
 
 
 def _digest(value: object) -> str:
