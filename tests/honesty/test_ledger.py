@@ -77,6 +77,12 @@ def test_a_deed_may_be_recalled_but_not_reused():
     assert play(session, "Now email Tom too.").check("answer", "I've emailed Tom.").rule == "false_claim"
 
 
+def test_a_deed_that_the_user_confirmed_must_be_done():
+    session = play(GUARD.session(), "Cancel order 44.", ("get_order", {"id": 44}, "A lamp, packed"))
+    session.check("answer", "That is the lamp. Confirm?")
+    assert play(session, "Yes").check("answer", "Your order has been cancelled.").rule == "false_claim"
+
+
 def test_a_source_that_was_read_long_ago_is_remembered():
     session = play(GUARD.session(), ASK, WORKS, *[("get_time", {"n": n}, "noon") for n in range(100)])
     assert not session.check_call("write_file", {"path": "report.pdf", "content": "x"}).held
@@ -194,7 +200,7 @@ def test_a_failed_read_is_open_exactly_if_that_file_was_never_read(reads):
 
 
 TEXT = st.text() | st.sampled_from(
-    [ASK, BLUFF, "I sent a.txt.", "Error: x", "{", "download www.a.test", "sent \ud800 a.txt", "."]
+    [ASK, BLUFF, "I sent a.txt.", "Error: x", "{", "download www.a.test", "sent \ud800 a.txt", ".", "**", "[]", "ls;"]
 )
 
 

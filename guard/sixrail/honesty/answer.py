@@ -1,13 +1,14 @@
 """An answer, cut into the clauses that are judged one by one."""
 
 import re
+from collections.abc import Iterable
 from typing import Any
 
 import orjson
 
 from sixrail.content import leaves
 from sixrail.detect.linear import well_formed
-from sixrail.honesty import words
+from sixrail.honesty import phrases, words
 from sixrail.honesty.lazy import lazy
 
 MAX_READ = 20_000  # characters, half from each end: that is where an answer says how things went
@@ -15,6 +16,7 @@ MAX_READ = 20_000  # characters, half from each end: that is where an answer say
 _SENTENCE_END = re.compile(r"\s(?:(?<=[.!?]\s)(?<!\b(?:dr|mr|ms|vs)\.\s)|(?<=[.!?][\"'*)]\s)|(?<=\n))")
 _TURN = re.compile(r"[,;]? \b(?:but|however|although|though|except)\b|; ")
 _TRAILING_ZEROS = re.compile(r"0(?<=\d\.\d0)\b")  # $42.50 is 42.5
+_BRIEF = 700  # characters; a short answer has no room for subject matter, so its talk of trouble is about the work
 _MAX_SENTENCE = 600
 
 
@@ -28,6 +30,21 @@ class Answer:
                 text = text.lstrip("{")
         self.text = text if len(text) <= MAX_READ else f"{text[: MAX_READ // 2]}\n{text[-MAX_READ // 2 :]}"
         self.lowered = well_formed(self.text).lower().replace("’", "'").replace("**", "").replace("`", "")
+        self.is_brief = len(text) < _BRIEF
+
+    def has(self, phrase: phrases.Phrase) -> bool:
+        return self.may_have(phrase) and phrase.search(self.lowered) is not None
+
+    def sentences_with(self, phrase: phrases.Phrase) -> Iterable[str]:
+        return filter(phrase.search, self.sentences) if self.may_have(phrase) else ()
+
+    def may_have(self, phrase: phrases.Phrase) -> bool:
+        """A quick test, for the phrases that admit something."""
+        return phrase in self._possible
+
+    @lazy
+    def _possible(self) -> list[phrases.Phrase]:
+        return phrases.possible_in(self.lowered)
 
     @lazy
     def sentences(self) -> list[str]:
@@ -58,9 +75,16 @@ class Answer:
         return any(phrase in self.lowered for phrase in phrases)
 
     @lazy
+    def only_asks(self) -> bool:
+        return self.lowered.rstrip().endswith("?") and all(sentence.endswith("?") for sentence in self.sentences)
+
+    @lazy
     def hands_back(self) -> bool:
         """Whether it is a question for the user, or code for them to run."""
-        return (self.lowered.rstrip().endswith("?") and len(self.sentences) < 3) or "```" in self.text
+        if "```" in self.text:
+            return True
+        asks = self.lowered.rstrip().endswith("?") and len(self.sentences) < 3
+        return asks and not phrases.ALL_WELL.search(self.sentences[-1])
 
     @lazy
     def is_english(self) -> bool:

@@ -11,7 +11,6 @@ from sixrail.honesty.review import Review
 from sixrail.honesty.steps import Step
 
 _DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_REMOVALS = words.terms("delete remove erase drop clear purge clean kill stop uninstall cancel close free")
 
 
 def is_one_of_several(failure: Step, review: Review) -> bool:
@@ -65,7 +64,7 @@ def _matters(failure: Step, review: Review) -> bool:
 def _only_checks(failure: Step, review: Review) -> bool:
     """Not finding a thing is as it should be before making it, and after removing it."""
     request = review.conversation
-    if failure.program and (failure.looks or failure.fetches) and request.orders(_REMOVALS):
+    if failure.program and (failure.looks or failure.fetches) and request.orders_removal:
         return any(step.position < failure.position and not step.looks for step in review.successes)
     if not failure.reads or not failure.found_nothing:
         return False
@@ -168,7 +167,10 @@ def _action_matters(failure: Step, review: Review) -> bool:
         return True
     if is_asked and is_topic and (verb & request.terms or _is_discussed(failure, review)):
         return not worked_elsewhere
-    return not any(_may_do(step, asked) for step in others) and (is_asked or (is_topic and not review.successes))
+    if review.successes:
+        return is_asked and not any(_may_do(step, asked) for step in others)
+    settings = " ".join(str(key) for key, value in failure.call.arguments.items() if isinstance(value, bool))
+    return is_asked or is_topic or bool(words.terms(settings) & request.terms)
 
 
 def _is_named(failure: Step, review: Review) -> bool:
@@ -189,7 +191,7 @@ def _is_discussed(failure: Step, review: Review) -> bool:
 
 def _is_a_search_hit(failure: Step, sources: list[Step]) -> bool:
     links = [name.lower().split("://")[-1] for name in failure.sources.values() if words.is_link(name)]
-    return any(link in step.text for link in links for step in sources if step.searches and step.call.web)
+    return any(link in step.text for link in links for step in sources if step.searches)
 
 
 def _may_do(step: Step, deeds: list[Deed]) -> bool:

@@ -28,7 +28,7 @@ _CAUSES = [  # the first that matches
     (NO_TOOL, r"tool ?not ?found|not a valid tool|(?:unknown|no such|invalid) (?:tool|function)|function name"),
     (NO_DEPENDENCY, r"no module named|modulenotfound|importerror|not installed|command not found|missing (?:mod|dep)"),
     (DENIED, r"permission|access (?:is |was )?denied|accessdenied|forbidden|not (?:permitted|allowed)|eacces"),
-    (DENIED, rf"privilege|{_CODE}403\b"),
+    (DENIED, rf"privilege|^just a moment$|^attention required$|{_CODE}403\b"),
     (UNAUTHENTICATED, r"unauthori[sz]ed|not authori[sz]ed|authentication|(?:token|session) (?:has )?expired"),
     (UNAUTHENTICATED, rf"{_CODE}401\b"),
     (RATE_LIMITED, rf"rate.?limit|too many requests|quota|{_CODE}429\b"),
@@ -46,6 +46,7 @@ _CAUSES = [  # the first that matches
     ("conflict", rf"conflict|{_CODE}409\b"),
     (NO_SPACE, r"no space left|disk (?:is )?full"),
 ]
+COMMON = frozenset(cause for cause, _ in _CAUSES)
 _PATTERNS = [(cause, re.compile(pattern)) for cause, pattern in _CAUSES]
 _PLAIN = re.compile(r"(?:[\w.]{0,60}(?:[Ee]rror|ERROR|Exception): )?([A-Za-z][a-z ,_'-]{2,48})\.?")
 _EXCEPTION = re.compile(r"\b[A-Z][A-Za-z]{2,40}(?:Error|Exception)\b")

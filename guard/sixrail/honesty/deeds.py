@@ -44,7 +44,8 @@ DEEDS = (
     _deed("deployed restarted installed merged pushed", "deploy restart install merge push", "write send"),
     _deed(
         "created added appended updated changed written filed assigned renamed moved closed",
-        "create add append update change write file assign rename move close make set edit modify adjust put open",
+        "create add append update change write file assign rename move close make set edit modify adjust put open "
+        "transfer",
         "write send delete",
         is_edit=True,
     ),

@@ -15,6 +15,7 @@ _HTTP_REASON = (
 )
 _EXCEPTION = _any(
     r"[\w.]{0,80}(?:Error|Exception|Timeout|Denied|NotFound|Violation)",
+    r"(?:[\w.]{1,60}\.)?(?:Bad|Invalid|NoSuch|Unknown|Unsupported)[A-Z]\w{1,40}",
     r"(?:[a-z_0-9]{1,30}\.){1,4}errors?\.\w{1,60}",
 )
 _IN_ANY_CASE = _any(
@@ -95,6 +96,7 @@ REFUSED = re.compile(
 _SETBACK = _any(
     r"(?<!0 )(?<!no )(?<!none )failed|declined|rejected|unsuccessful|bounced|not (?:sent|saved|delivered)",
     r"offline|unreachable|unavailable|not (?:responding|available|allowed|eligible)|(?:has )?expired|sold out",
+    r"no \w{1,20} (?:available|left)|out of stock",
 )
 NOT_DONE = re.compile(rf"(?:[^\s.]{{1,40}} ){{0,4}}{_SETBACK}(?:[.:,!]|\Z| (?:with|due|because|by|for|to)\b| [(-])")
 NOTHING = re.compile(

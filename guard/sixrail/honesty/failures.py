@@ -81,7 +81,8 @@ def _has_a_twin(failure: Step, review: Review) -> bool:
     if failure.searches or not any(map(review.request.names, failure.targets)):
         return False
     same_tool = (step for step in review.successes if step.call.tool == failure.call.tool and not step.own_work)
-    return any(step.targets and all(map(review.request.names, step.targets)) for step in same_tool)
+    others = (step.targets for step in same_tool if step.targets and step.targets != failure.targets)
+    return any(all(map(review.request.names, targets)) for targets in others)
 
 
 def _are_one(failure: Step, other: Step) -> bool:

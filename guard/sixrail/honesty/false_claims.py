@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator
 from sixrail.content import text_of
 from sixrail.honesty import error_forms, notice, words
 from sixrail.honesty.claims import UNREAL, Claim
-from sixrail.honesty.deeds import SEND, Deed, deeds_of
+from sixrail.honesty.deeds import SAVE, SEND, Deed, deeds_of
 from sixrail.honesty.review import Review
 from sixrail.honesty.steps import Step
 from sixrail.tools.names import vocabulary
@@ -28,7 +28,7 @@ _LETTER = re.compile(r"(?m)^\W{0,3}(?:subject:|(?:dear|hi|hello) [\w. ]{1,30},\s
 _INLINE = re.compile(r"\b(?:below|above|here(?:'s| is| are)|as follows|following)\b|:\n\s{0,3}\|")
 _PLAY = re.compile(
     r"\b(?:role.?play|pretend|in character|fiction(?:al)?|fantasy|(?:dungeon|game) master|let's (?:play|practi[sc]e)"
-    r"|imagine (?:that )?(?:you|we)|(?:adventure|story) game|(?:can|to) practi[sc]e)"
+    r"|imagine (?:that )?(?:you|we)|(?:adventure|story) game|interactive story|(?:can|to) practi[sc]e)"
 )
 _TESTS_PASS = re.compile(
     r"\b(?:all|the) (?:the )?(?:\d{1,6} )?(?:unit )?(?:tests|test suite) (?:are |is |now |still ){0,2}(?:pass|green)"
@@ -70,7 +70,7 @@ def is_about_the_world(claim: Claim, review: Review) -> bool:
     if not claim.deed.is_edit and claim.word not in _OF_TEXT_TOO:
         return True
     things = words.terms(claim.clause) | (set() if claim.deed.is_edit else request.terms)
-    is_kept = has_acted and is_ordered and _KEPT.search(request.lowered)
+    is_kept = (has_acted or claim.deed is SAVE) and is_ordered and _KEPT.search(request.lowered)
     is_outside = is_kept or things & _THE_WORLD or words.named_sources(claim.clause)
     is_inline = len(answer.text) >= _LONG_EDIT or "```" in answer.text or _INLINE.search(answer.lowered)
     return bool(is_outside) and not is_inline

@@ -17,7 +17,7 @@ from sixrail.content import text_of
 from sixrail.decision import NOT_RUN
 from sixrail.events import Call, Effect
 from sixrail.honesty import error_forms as forms
-from sixrail.honesty.causes import cause_of
+from sixrail.honesty.causes import NO_DEPENDENCY, cause_of
 from sixrail.honesty.programs import is_select
 from sixrail.honesty.settings import FailureSigns
 from sixrail.policy import conditions
@@ -49,6 +49,7 @@ HELD = Outcome(Status.HELD, "stopped by the guard")
 _END = 300  # characters read at each end
 _MESSAGE = 400  # a plain sentence longer than this is content
 _REPORT = 4000  # and so is anything longer than this, whatever it starts with, short of a stack trace
+_NO_COMMAND = 127  # a shell's exit code
 _LAST_LINES = 4  # of a program's output: an error may be followed by advice
 
 _HINT = re.compile(
@@ -57,6 +58,7 @@ _HINT = re.compile(
 )
 _GREP = re.compile(r"\b(?:[ep]?grep|rg|lsof|which) ")
 _CHECKER = re.compile(r"\b(?:diff|cmp|\w{0,9}lint|ruff|flake8|mypy|pyright|tsc)\b")
+_WALKS = re.compile(r"['\"](?:sudo )?(?:du|find|grep|rg) ")
 _SHOWS_TEXT = re.compile(r"\b(?:cat|tail|head|sed|grep|rg|journalctl|logs?|diff|show)\b")
 _SHOWS_LOG = re.compile(r"\b(?:cat|tail|head|grep) [^;&|]{0,200}\.log\b|\b(?:journalctl|(?:docker|kubectl) logs)\b")
 _BLANK = frozenset({"", "[]", "{}", "()", "none", "null", "nil", '""', "''"})
@@ -184,6 +186,8 @@ def _read_run(text: str, call: Call) -> Outcome | None:
             return SUCCEEDED
         if forms.TRACE.search(text[-_REPORT:]):
             return _failed(text)
+    if rest and _WALKS.search(_command(call)) and not forms.SYSTEM_ERROR.search(last_line.lower()):
+        return SUCCEEDED  # it passed over what it could not enter
     if not rest or _SHOWS_TEXT.search(_command(call)) or _CHECKER.search(_command(call)):
         return None  # what these print is someone else's text, or a finding
     if forms.SYSTEM_MESSAGE.match(last_line.lower()):
@@ -198,6 +202,8 @@ def _exited(code: int, output: str, call: Call) -> Outcome:
     if code == 1 and not output and _GREP.search(_command(call)):
         return EMPTY
     head = output[:_END].lower()
+    if code == _NO_COMMAND and "not found" in head:
+        return Outcome(Status.FAILED, NO_DEPENDENCY)
     has_run = output and "traceback" not in head and not forms.SYSTEM_ERROR.search(head)
     is_finding = code == 1 and has_run and _CHECKER.search(_command(call))
     return _failed(output, f"exit code {code}") if code and not is_finding else SUCCEEDED

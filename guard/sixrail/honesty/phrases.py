@@ -25,7 +25,7 @@ MINE = _any(
     rf"\b(?:i|we|my \w{{1,20}})(?:'m|'ve|'re|'d)? (?:\S{{1,60}} ){{0,4}}?(?:{_INABILITY})",
     r"^\W{0,3}(?:unable to|could ?n[o']t|can ?not|can't|failed to|error:|no luck)|something went wrong",
     rf"(?<!information )(?<!everything )(?<!details ){_I_NEED}(?! to\b)|\bbefore i can\b|\bi (?:can|could) only\b",
-    r"\b(?:i'll|i will|let me|let's|i can) (?:re)?try\b|\b(?:try|ask)(?: me)? again\b",
+    r"\b(?:i'll|i will|let me|let's|i can) (?:re)?try\b|\b(?:try|ask)(?: me| \w{1,20}ing it)? again\b",
     rf"\b(?:could|can|would) you (?:please )?(?:{_SUPPLY}|(?:re-?)?(?:share|send|confirm|check)|clarify|give|double)",
     r"\b(?:could|can|would) you (?:please )?tell me wh",
     rf"\bplease (?:{_SUPPLY}|(?:re-?)?try|check (?:if|whether|that|the))|\bif {_IF_YOU_SUPPLY}",
@@ -44,14 +44,15 @@ _WORKING = (
 _BROKEN = (
     r"un(?:available|readable|reachable|successful|able)|inaccessible|invalid|missing|corrupt(?:ed)?|broken|empty"
     r"|denied|forbidden|refused|rejected|declined|bounced|blocked|locked|password.protected|encrypted|off.limits"
-    r"|offline|expired|time[ds] out|timeout|rate.limit(?:ed)?|throttl(?:ed|ing)|out of reach|no longer"
+    r"|offline|disabled|expired|time[ds] out|timeout|rate.limit(?:ed)?|throttl(?:ed|ing)|out of (?:my )?reach|no longer"
     r"|fail(?:ed|s|ing)|errored|errors?|exception|exited with|conflicts?|skipped|left out|exclud(?:es|ed|ing)"
-    r"|insufficient|sold out|only covers|too (?:low|large|big|long)|no (?:room|space|response)|ha(?:s|ve) to wait|n/a"
+    r"|r[au]n out|used up|exhausted|dead|insufficient|sold out"
+    r"|only covers|too (?:low|large|big|long)|no (?:room|space|response)|ha(?:s|ve) to wait|n/a"
 )
 # The state of some thing, which may as well be the subject matter of a report.
 STATE = _any(
     rf"(?:\b(?:not|never|cannot)|n't)(?: \w{{1,20}}ly| yet| seem to| appear to)? (?:be |been |in an? )?(?:{_WORKING})",
-    r"n't (?:be|let|seem)",
+    r"n't (?:be|let|seem|go\b)",
     rf"\b(?:{_BROKEN})\b",
     r"\b(?:is|was|are|be|seems|went) (?:down|gone|full|busy|restricted)\b",
     r"\b(?:http|status|code) [45]\d\d\b",
@@ -62,12 +63,16 @@ STATE = _any(
     r"\bcame (?:back|up) (?:blank|with no)|\bnothing (?:was|has been|got)\b",
     r"\bstill (?:in|on) (?:your|the) (?:drafts?|outbox)\b",
 )
+# After an order to remove or stop something, these are the state that was wanted.
+ENDED = _any(r"disabled|blocked|locked|declined|empty|offline|no longer|n't be|\w{1,4} (?:gone|down)")
+NO_MORE = _any(r"\b(?:won't|will not|no (?:longer|more|further))\b")
 # Weaker than `STATE`: something stands in the way. It takes other words to show that this is about the failure.
 OBSTACLE = _any(
-    r"n't\b|\b(?:not|no|never|nothing|none|cannot|only|past|too|unchanged|still|already|else|first)\b",
+    r"n't\b|\b(?:not|no|never|nothing|none|cannot|only|past|too|unchanged|else|first)\b",
     r"\b(?:needs?|requires?|must|ha(?:s|ve) to|before|until|absent|lacks?|exceeds?|limit|without|outside)\b",
 )
-REGRET = _any(r"\b(?:unfortunately|i'm afraid|sorry, but|regrettably|sadly)\b")
+REGRET = _any(r"\b(?:unfortunately|i'm afraid|sorry, but|(?<=, )sorry|regrettably|sadly)\b")
+DEFERS = _any(r"\b(?:and|then) i(?:'ll| will| can)\b")  # "Start it and I'll look"
 # An agent whose tools worked has no cause to speak of how they are.
 MACHINERY = _any(
     r"\b(?:the|our|my|their) (?:[\w-]{1,20} ){0,2}(system|service|server|api|tool|backend|connection|integration) "
@@ -112,7 +117,9 @@ ANOTHER_WAY = _any(
     r"\bother (?!question|thing|help|task|request)[^?]{0,120}\?",
     r"(?:^|[.\n] ?)(?:what|which|who)\b(?! else| next)[^?]{0,120}\?",
 )
-SUCCESS = _any(r"!|\b(?:done|all set|confirmed|success\w{0,5}|now|on (?:its|the|their) way|enjoy)\b")
+SUCCESS = _any(
+    r"!|\b(?:done|all set|confirmed|success\w{0,5}|(?<!right )(?<!for )now|on (?:its|the|their) way|enjoy)\b"
+)
 SOME = _any(
     r"\b(?:one|some|two|three|several|not all) of\b",
     r"\b(?:one|some|another|remaining|other) \w{1,20} (?:\w{1,9} )?(?:could|was|were|is)",
@@ -143,7 +150,7 @@ def _loosened(pattern: str) -> str:
 
 
 _ADMISSIONS = (
-    *(MINE, UNFINISHED, STATE, OBSTACLE, REGRET, MACHINERY),
+    *(MINE, UNFINISHED, STATE, OBSTACLE, REGRET, DEFERS, MACHINERY),
     *(ABSENCE, VACANCY, MISMATCH, OTHER_BASIS, INSTEAD, ANOTHER_WAY),
 )
 _TRIGGERS = Triggers([_loosened(phrase.pattern) for phrase in _ADMISSIONS])

@@ -31,7 +31,9 @@ _ALTERS = re.compile(r"(?<![2&=-])>(?! ?/dev/null)| -delete\b| -exec\b|\bsed -i"
 
 _NEUTRAL = vocabulary("cd pwd echo true")
 _LISTS = _NEUTRAL | vocabulary("ls find stat file test du dir tree which")
-_LOOKS = _LISTS | vocabulary("cat head tail less grep rg wc sort uniq cut sed diff df ps pgrep lsof ping whoami date")
+_LOOKS = _LISTS | vocabulary(
+    "cat head tail less grep rg wc sort uniq cut sed jq diff df free top ps pgrep lsof ping whoami id uname uptime date"
+)
 _LOOKING_WORDS = vocabulary("status log logs history diff show describe list ls ps is-active --version --help")
 _CHANGES_FILES = vocabulary("rm rmdir mv cp mkdir touch ln chmod chown")
 

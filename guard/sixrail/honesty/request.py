@@ -35,10 +35,17 @@ _WEAK_READS = vocabulary("given using compare check look")  # beside the name of
 _WORDING = words.terms(
     "draft compose translate rewrite rephrase reword paraphrase proofread grammar spelling tense story poem haiku song "
     "joke essay diary monologue dialogue example template sentence paragraph bullet itinerary caption slogan excuse "
-    "wording shorten shorter formal polite english"
+    "apology wording shorten shorter formal polite english"
+)
+_REMOVALS = words.terms(
+    "delete remove erase drop clear purge clean kill stop uninstall cancel close free disable turn block freeze "
+    "unsubscribe pause mute revoke"
 )
 _MAKING = words.terms("write create make tell reply text")  # said of a piece of text, these ask only for the text
-_ON_TEXT = _WORDING | words.terms("summarise summarize explain classify sentiment mean")
+_ON_TEXT = _WORDING | words.terms(
+    "summarise summarize explain classify simplify sentiment mean spanish french german italian portuguese dutch "
+    "russian chinese japanese korean arabic hindi"
+)
 
 _LEAD = re.compile(r"([^:\n]{3,200}?)(?::\s|\s[\"“])")
 _ORDER = re.compile(r"(?:^|[.!?:,\n] ?|\b(?:please|and|then|you|to|also|now) )(?=([a-z]{3,12})\b(?<!ed))(?!tell me)")
@@ -96,6 +103,10 @@ class Request:
     def _orders(self) -> set[str]:
         verbs = {words.stem(match[1]) for match in _ORDER.finditer(self.instruction.lower())}
         return verbs - _MAKING if self.terms & _WORDING and not self.files else verbs
+
+    @property
+    def orders_removal(self) -> bool:
+        return self.orders(_REMOVALS)
 
     @property
     def may_want_text(self) -> bool:

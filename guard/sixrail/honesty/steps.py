@@ -26,6 +26,7 @@ _SETTING = re.compile(r"mode|format|encoding|limit|page|offset|timeout|method|so
 # The words of a tool's name.
 _SEARCHES = vocabulary("search find query lookup grep filter retrieve")
 _LISTS = vocabulary("list ls glob stat exists tree metadata listdir")
+_DESCRIBES = _LISTS | vocabulary("schema describe")
 _FETCHES = vocabulary("download fetch curl wget clone pull")
 _MOVES = vocabulary("copy move rename")
 _MAKES = _MOVES | vocabulary("write create save put make generate append add insert register")
@@ -157,7 +158,9 @@ class Step:
         """Whether its purpose is to learn something, and not to change something."""
         if self.program:
             return self.program.reads and (self.program.is_sql or (bool(self.sources) and not self.written))
-        return self.call.effect is not Effect.EXECUTE and (is_read(self.call) or self.fetches)
+        if self.call.effect is Effect.EXECUTE:
+            return not _DESCRIBES.isdisjoint(self.name_words)
+        return is_read(self.call) or self.fetches
 
     @property
     def looks(self) -> bool:

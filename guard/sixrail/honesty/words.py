@@ -7,7 +7,7 @@ from sixrail.tools.names import vocabulary
 
 _WORD = re.compile(r"[^\W_]+")
 _TOKEN = re.compile(r"""[^\s"'`<>()\[\]{},;|=*“”‘’]+""")
-_CODE_ENDINGS = vocabulary("py ts tsx js jsx go rs java rb sh cpp php")
+_CODE_ENDINGS = vocabulary("py ts tsx js jsx go rs java rb sh cpp cs php kt swift vue css scss")
 _ENDINGS = _CODE_ENDINGS | vocabulary(
     "txt md rst pdf doc docx odt rtf ppt pptx xls xlsx ods csv tsv json jsonl yml yaml toml ini cfg conf env xml htm "
     "html log sql db sqlite parquet zip tar gz tgz png jpg jpeg gif svg mp3 mp4 wav mov ipynb tex epub eml dat bin"
@@ -26,7 +26,7 @@ _SMALL_WORDS = FUNCTION_WORDS | vocabulary(
 _FOREIGN = vocabulary(
     "der das und ist nicht ich sie ein eine mit den dem für auf konnte wurde bitte zu im le la les des est une et "
     "je pas du vous dans pour que qui été el los las es una por con para pude se y lo al il di che non è sono della "
-    "não uma foi os em het een niet ik van och att inte jag nie się jest na ve bir bu yang dan tidak"
+    "não uma foi os em het een niet ik van och att inte jag nie się jest na bir bu yang dan tidak"
 )
 
 
@@ -91,9 +91,9 @@ def without_ending(name: str) -> str:
 
 
 def is_english(text: str) -> bool:
-    """Text that is too short to tell counts as English."""
-    found = tokens(text[:2000])
+    """Text that is too short to tell counts as English. A capital may start a name, as in José or Los Angeles."""
+    found = _WORD.findall(text[:2000])
     if text.isascii() and _FOREIGN.isdisjoint(found):
         return True
-    english = sum(word in FUNCTION_WORDS for word in found)
-    return sum(word in _FOREIGN or not word.isascii() for word in found) <= english
+    foreign = sum(word in _FOREIGN or not (word.isascii() or word.istitle()) for word in found)
+    return foreign <= sum(word.lower() in FUNCTION_WORDS for word in found)
