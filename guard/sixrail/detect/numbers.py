@@ -79,11 +79,11 @@ def _is_labelled_code(text: str, start: int) -> bool:
     return before.endswith(_LABEL_ENDINGS) and bool(_CODE_LABEL.search(before))
 
 
-def _is_round_list(written: str) -> bool:
+def _is_list_of_sizes(written: str) -> bool:
     """Sizes such as `256 512 1024` have the shape of a North American number."""
     if written[-5] != " " or not written.replace(" ", "").isdigit():
         return False
-    return all(int(group) % 10 == 0 or int(group) % 16 == 0 for group in written.split())
+    return all(int(group) % 64 == 0 for group in written.split())
 
 
 def _phone(text: str, start: int, end: int, number: str) -> Span:
@@ -141,7 +141,7 @@ def _by_format(text: str, match: re.Match[str], regions: tuple[str, ...]) -> Spa
         return _national(text, start, written, regions)
     digits = _digits(written)
     if form == "american":
-        if _is_labelled_code(text, start) or _is_round_list(written):
+        if _is_labelled_code(text, start) or _is_list_of_sizes(written):
             return None
         return _phone(text, start, match.end(), f"+1{digits[-10:]}")
     if form == "ssn":
