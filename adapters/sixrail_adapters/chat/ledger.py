@@ -3,10 +3,12 @@
 import hashlib
 import json
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import Any, TypeVar
 
 from sixrail import Channel, Decision, Session
 from sixrail.chat import Part
+from sixrail.engine import Request
 from sixrail.errors import LimitError
 from sixrail.records import Record
 from sixrail.state import State
@@ -92,16 +94,19 @@ class _Noting(Session):
         self._session, self._rows, self._first = session, rows, first
         self._written: Rows = {}
 
-    def transact(self, work: Callable[[State], T]) -> T:
-        def with_rows(state: State) -> T:
-            self._first(state)
-            outcome = work(state)
-            if isinstance(outcome, tuple) and isinstance(outcome[0], Decision):
-                self._written = self._rows(state, outcome[0])
-                write(state, self._written)
-            return outcome
+    def decide(self, request: Request) -> Decision:
+        def note(state: State, decision: Decision) -> None:
+            self._written = self._rows(state, decision)
+            write(state, self._written)
 
-        return self._session.transact(with_rows)
+        return super().decide(replace(request, then=note))
+
+    def transact(self, work: Callable[[State], T]) -> T:
+        def prepared(state: State) -> T:
+            self._first(state)
+            return work(state)
+
+        return self._session.transact(prepared)
 
     def _publish(self, record: Record) -> None:
         """An event that could not be recorded is denied, so it must not count as seen or permitted."""
