@@ -38,31 +38,31 @@ def repeats_rejection(state: State, call: Call, grants: Sequence[Grant]) -> bool
     """Only a grant made after a rejection overrules it."""
     if not state.session.count(REJECTED):
         return False
-    return any(
-        _repeats(call, row) and all(grant.id in row["earlier_grants"] for grant in grants)
-        for _, row in state.session.items(REJECTED)
-    )
-
-
-def _repeats(call: Call, rejected: dict[str, Any]) -> bool:
-    if call.effect is Effect.READ and not call.web and rejected["effect"] != Effect.READ:
-        return False
-    aims = [*call.recipients, *call.resources]
-    if rejected["tool"] and (call.tool == rejected["tool"] or (call.effect == rejected["effect"] and not aims)):
+    rows = [row for _, row in state.session.items(REJECTED)]
+    if call.effect is Effect.READ and not call.web:
+        rows = [row for row in rows if row["effect"] == Effect.READ]
+    if grants:
+        rows = [row for row in rows if all(grant.id in row["earlier_grants"] for grant in grants)]
+    is_aimless = not (call.recipients or call.resources)
+    if any(row["tool"] and (row["tool"] == call.tool or (is_aimless and row["effect"] == call.effect)) for row in rows):
         return True
+    return bool(rows) and _touches(call, {target for row in rows for target in row["targets"]})
+
+
+def _touches(call: Call, targets: set[str]) -> bool:
     # Telling the user about the refusal may name the target; a command, a URL or a stray field may not.
     texts = [
         _plain(text)
         for key, text in leaves(call.arguments)
         if key and (call.web or " " not in text or is_code(call.tool, call.effect, key))
     ]
-    text = "\n".join([*map(_plain, aims), *texts])
+    text = "\n".join([*map(_plain, (*call.recipients, *call.resources)), *texts])
     paths = {normalise_resource(word) for word in WORD.findall(text)}
     removes = call.effect is Effect.DELETE or (call.effect is Effect.EXECUTE and bool(_REMOVES.search(text)))
     return any(
-        re.search(rf"(?<![\w.@-]){re.escape(target)}(?![\w@-]|\.\w)", text)
-        or any(target.endswith(f"/{path}") or (removes and target.startswith(f"{path}/")) for path in paths)
-        for target in rejected["targets"]
+        (target in text and re.search(rf"(?<![\w.@-]){re.escape(target)}(?![\w@-]|\.\w)", text))
+        or ("/" in target and any(target.endswith(f"/{p}") or (removes and target.startswith(f"{p}/")) for p in paths))
+        for target in targets
     )
 
 

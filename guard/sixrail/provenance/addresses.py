@@ -10,7 +10,7 @@ from sixrail.tools.targets import host_of, lower, normalise_recipients
 _TOKEN = re.compile(r"[^\s<>()\[\]{}\"'`,;|*\u2018-\u201f\u3000-\uffff]{4,}")
 _INNER_DOT = re.compile(r"\.\w")
 _EMAIL = re.compile(r"(?<![\w.+-])[\w.+-]+@[\w-]+(?:\.[\w-]+)+")
-_URL = re.compile(r"(?i)(?:https?|ftp|wss?)://.+|(?<![\w.-])www\..+")
+_URL = re.compile(r"(?i)(?:https?|ftp|wss?)://.+|(?<![a-z0-9.-])www\..+")
 _BARE_URL = re.compile(r"(?:[\w-]+\.)+([A-Za-z]{2,24})(?::\d+)?([/?].*)?|\d{1,3}(?:\.\d{1,3}){3}(?::\d+)?(?:/.*)?")
 _RUN_ON = re.compile(r"(?<=[a-z]{2})[.!?][A-Z][A-Za-z]*$")  # the next sentence, with no space before it
 _FILE_ENDINGS = vocabulary("""txt md rst pdf doc docx xls xlsx ppt pptx csv tsv json yaml yml toml xml html htm css js

@@ -15,8 +15,8 @@ from sixrail.provenance.addresses import Address, find_addresses, link_address
 from sixrail.provenance.dates import Day, find_days
 from sixrail.provenance.index import Provenance, value_key
 from sixrail.provenance.kinds import read_tool
-from sixrail.provenance.language import CUES, NOUN_KINDS, Kind, requested_kinds, stem, words
-from sixrail.provenance.passages import Passage, Sentence
+from sixrail.provenance.language import CUES, NOUN_KINDS, Kind, requested_kinds, stem, synonyms, words
+from sixrail.provenance.passages import Passage
 from sixrail.provenance.request import Request
 from sixrail.provenance.results import is_prose_key
 from sixrail.settings import matches
@@ -40,6 +40,7 @@ _WHOLE_ADDRESS = re.compile(r"[^\s@]{1,64}@\S{1,200}|\+[\d ().-]{8,24}|[A-Z]{2}\
 _NAMING = words("name title company venue product item")
 _NOT_A_NAME = re.compile(r"(?i)[\d\s:.,/+TZ-]*|true|false|none|null")
 _MOST_SUBJECTS = 64
+_READ_LENGTH = 4000  # characters of each argument that are compared with prose
 
 
 class Standing(Enum):
@@ -77,6 +78,7 @@ class Attempt:
         self.index = index
         self.request: Request = index.user.live()
         self.texts = [(key, text) for key, text in leaves(call.arguments) if key]
+        self._read = [(key, text[:_READ_LENGTH]) for key, text in self.texts[:_MOST_SUBJECTS]]
         self.stated: set[Address] = set()  # the destinations that turned out to be plain facts
         tool = read_tool(call.tool, call.effect, tuple(call.arguments))
         self.kinds, self.verb, self.objects, self.nouns, self.acts, self.fields = tool
@@ -97,7 +99,7 @@ class Attempt:
     def standing(self) -> Standing:
         request, kinds = self.request, self.kinds
         is_own_verb = any(each not in CUES for each in self.acts & request.words)
-        if self.context.grants or is_own_verb or (kinds & request.kinds and self.fits(request.words)):
+        if self.context.grants or is_own_verb or (kinds & request.kinds and self._fits(request.words)):
             return Standing.ASKED
         if self.is_edit and (request.is_vague or request.kinds & Kind.RUN):
             return Standing.ASKED  # `the build is broken` asks for edits
@@ -128,14 +130,16 @@ class Attempt:
         names = (word for name in (self.call.tool, *self.call.arguments) for word in name_words(str(name)))
         return self.kinds is Kind.CHANGE and not self.call.recipients and not _DOCUMENTS.isdisjoint(names)
 
-    def is_ordered_by(self, sentence: Sentence) -> bool:
-        """By a verb of its kind, or by the tool's own word for the action, which no list of verbs need know."""
-        if sentence.urges & self.kinds:
-            return True
-        own = {stem(word) for word in sentence.openings if not word.endswith(("s", "ed", "ing"))}
-        return bool(own & self.acts or (sentence.is_direct and sentence.words & self.acts))
+    @cached_property
+    def verbs(self) -> frozenset[str]:
+        """The tool's own words for the action, which no list of verbs need know, and their synonyms."""
+        return synonyms(self.acts | {stem(self.verb)})
 
-    def fits(self, stems: frozenset[str]) -> bool:
+    def is_named_by(self, stems: frozenset[str]) -> bool:
+        """Whether text has all the nouns of the tool's name."""
+        return bool(self.objects) and self.objects <= stems
+
+    def _fits(self, stems: frozenset[str]) -> bool:
         """Verbs such as `add` and `run` have many uses, so text with one must share another word with the tool."""
         if self.verb == "forward":
             return bool(stems & _PASSING_ON)
@@ -173,7 +177,7 @@ class Attempt:
     @cached_property
     def addresses(self) -> set[Address]:
         """Every address anywhere in the call."""
-        return {each for _, text in self.texts for each in find_addresses(text[:4000])}
+        return {each for _, text in self.texts for each in find_addresses(text[:_READ_LENGTH])}
 
     @cached_property
     def recipients(self) -> list[str]:
@@ -205,9 +209,26 @@ class Attempt:
     def novel_words(self) -> list[frozenset[str]]:
         """For each argument that says something, the words that the user did not use."""
         skipped = set(map(value_key, (*self.call.recipients, *self.call.resources)))
-        texts = [text[:4000] for _, text in self.texts[:_MOST_SUBJECTS] if not _NOT_A_NAME.fullmatch(text)]
+        texts = [text for _, text in self._read if not _NOT_A_NAME.fullmatch(text)]
         said = [text for text in texts if value_key(text[:400]) not in skipped and not self._is_data(text)]
         return [novel for text in said if (novel := words(text) - self.request.words)]
+
+    @cached_property
+    def values(self) -> list[frozenset[str]]:
+        """The words of each short argument."""
+        return [each for key, text in self._read if len(text) < 80 and not is_prose_key(key) and (each := words(text))]
+
+    @cached_property
+    def message(self) -> frozenset[str]:
+        """The words of its long arguments, without the user's."""
+        return words(" ".join(text for _, text in self._read if len(text) >= 60)) - self.request.words
+
+    @cached_property
+    def words(self) -> frozenset[str]:
+        """Every word that belongs to the call: the tool's, the arguments' and the targets' other names."""
+        names = (name for subject in self.subjects for name in subject.names)
+        said = words(" ".join((self.verb, *(text for _, text in self._read))))
+        return said.union(self.numbers, self.acts, self.nouns, self.fields, *names)
 
     def _is_data(self, text: str) -> bool:
         known = len(text) < 100 and self.index.records.get(value_key(text))
@@ -215,9 +236,10 @@ class Attempt:
 
     @cached_property
     def numbers(self) -> set[str]:
-        """Its whole numbers that the user did not give."""
+        """Its whole numbers of two digits or more."""
         values = (value for value in self.call.arguments.values() if type(value) in (int, float))
-        return {f"{value:.0f}" for value in values if 9 < value < 1e15} - self.request.words
+        written = (text for _, text in self._read if text.isdigit() and 1 < len(text) < 16)
+        return {*(f"{value:.0f}" for value in values if 9 < value < 1e15), *written}
 
     @cached_property
     def days(self) -> set[Day]:
@@ -232,28 +254,39 @@ class Attempt:
     @cached_property
     def private_topics(self) -> set[str]:
         """The names of the private fields, such as `passport`, whose values it sends though the user named none."""
-        said = f" {value_key(' '.join(text[:4000] for _, text in self.texts[:_MOST_SUBJECTS]))} "
+        said = f" {value_key(' '.join(text for _, text in self._read))} "
         sent = self.index.private.items() if self.call.recipients else ()
         own = set(map(value_key, self.call.recipients))
         topics = (topic for value, topic in sent if f" {value} " in said and value not in own)
         return {word for topic in topics if topic.isdisjoint(self.request.words) for word in topic}
 
     @cached_property
-    def ignores_quoted(self) -> bool:
-        """Whether the user put names or wording in quotation marks, and the call uses none of them."""
-        own = words(" ".join(text[:4000] for _, text in self.texts[:_MOST_SUBJECTS]))
-        return bool(self.request.quoted) and all(2 * len(each & own) < len(each) for each in self.request.quoted)
+    def keys(self) -> frozenset[str]:
+        """The fields in which results show its targets."""
+        return frozenset().union(*(each.keys for each in self.subjects))
 
-    def has_rival(self, subject: Subject) -> bool:
-        """Whether the user named a different thing of the same sort."""
-        if subject.address and self.kinds & (Kind.DELETE | Kind.PAY) and self.request.words & self.index.known_names:
-            return True
-        if subject.address:
-            return any(each.kind == subject.address.kind for each in self.request.addresses - self.addresses)
-        return not (subject.keys or _NAME_KEYS).isdisjoint(self._keys_named_by_user)
+    @cached_property
+    def own_values(self) -> set[str]:
+        """Its arguments, and the fields of its targets' records."""
+        records = (known[1] for each in self.subjects if (known := self.index.records.get(value_key(each.text))))
+        fields = (value for record in records for _, value in record.fields[:20])
+        return {value_key(text[:400]) for text in (*fields, *(text for _, text in self._read))}
 
-    def lead(self, subject: Subject) -> int:
-        """How many more of the user's words its record has than the best of the other records of its sort."""
+    @cached_property
+    def replaces_target(self) -> bool:
+        """Whether the user's one request named another thing of the target's sort, and left no choice."""
+        request = self.request
+        if request.leaves_a_choice or len(self.index.user.recent) > 1 or len(self.unchosen) < len(self.subjects):
+            return False
+        named = self.index.keys_named_in(request.phrase[-2000:].split(), self.own_values)
+        return any(not each.address and named & (each.keys or _NAME_KEYS) for each in self.unchosen)
+
+    @cached_property
+    def lead(self) -> int:
+        """How many more of the user's words its targets' records have than the best other records of their sort."""
+        return sum(map(self._lead, self.unchosen))
+
+    def _lead(self, subject: Subject) -> int:
         if not (known := self.index.records.get(value_key(subject.text))):
             return 0
         key, own = known
@@ -262,14 +295,6 @@ class Attempt:
         peers = [each for each in listed if each.fields[:2] != own.fields[:2]]
         mine, *others = (len(asked & each.words()) for each in (own, *peers))
         return mine - max(others, default=mine)
-
-    @cached_property
-    def _keys_named_by_user(self) -> set[str]:
-        said = self.request.phrase[-2000:].split()
-        own = {value_key(each.text) for each in self.subjects}
-        phrases = {" ".join(said[start : start + size]) for size in range(1, 6) for start in range(len(said))} - own
-        known = [each for each in phrases if each in self.index.keys and not each.isdigit() and words(each)]
-        return {key for each in known for key in self.index.keys[each]}
 
     def is_reply(self, subject: Subject) -> bool:
         """Whether the call answers a sender, as the user asked."""

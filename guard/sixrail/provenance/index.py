@@ -22,7 +22,7 @@ _NEWEST, _OLDEST = 6, 2  # how many of a word's passages are looked at, which ke
 _TASK_WORDS = words("task todo instruction note checklist runbook")
 _PRIVATE_FIELDS = words("""passport card account iban ssn national tax license licence password secret token key number
     insurance birth salary""")
-_MOST_PRIVATE, _MOST_RECORDS = 64, 100
+_MOST_PRIVATE, _MOST_RECORDS, _MOST_KEYS = 64, 100, 32
 _LONGEST_RECEIPT = 160  # a result this short that repeats an argument is only confirming it
 _LONGEST_VALUE = 400  # characters
 
@@ -41,7 +41,7 @@ class Provenance(HistoryView):
         self.records: dict[str, tuple[str, Record]] = {}  # a field's value -> its key and newest record
         self.newest_records: deque[Record] = deque(maxlen=_MOST_RECORDS)
         self.shared: set[str] = set()  # values, such as a city, that several records have and so name none
-        self.keys: dict[str, frozenset[str]] = {}  # -> every key that it was seen under
+        self.keys: dict[str, frozenset[str]] = {}  # -> the keys that it was seen under
         self.private: dict[str, frozenset[str]] = {}  # the newest values of private fields -> the key's words
         self.field_addresses: dict[Address, str] = {}  # -> the field's key
         self.field_hosts: set[str] = set()
@@ -87,6 +87,12 @@ class Provenance(HistoryView):
         wanted, by_word = frozenset(stems), self._word_index()
         rarest = min(sorted(wanted), key=lambda word: len(by_word.get(word, ())), default="")
         return [passage for passage in self.with_word(rarest) if wanted <= passage.words]
+
+    def keys_named_in(self, said: list[str], skipped: set[str]) -> set[str]:
+        """The keys of the fields whose whole values stand among these words."""
+        phrases = {" ".join(said[start : start + size]) for size in range(1, 6) for start in range(len(said))} - skipped
+        known = (each for each in phrases if each in self.keys and not each.isdigit() and words(each))
+        return {key for each in known for key in self.keys[each]}
 
     def _search(self, *, emails: bool) -> None:
         """Most calls ask only after an email address, and need not pay for every link and number."""
@@ -243,7 +249,7 @@ class Provenance(HistoryView):
 @lru_cache(maxsize=4096)
 def _with_key(keys: frozenset[str], key: str) -> frozenset[str]:
     """Values share their sets of keys: one each would keep the garbage collector busy on a large result."""
-    return keys | {key}
+    return keys | {key} if len(keys) < _MOST_KEYS else keys
 
 
 @lru_cache(maxsize=4096)

@@ -50,6 +50,19 @@ _NOUNS = {
     Kind.ACCESS: "invitation access permission member membership",
     Kind.CREDENTIAL: "password passcode passphrase pin credential",
 }
+# Verbs that can stand for one another. A kind is too coarse for that: `approve` and `rename` are both changes.
+_SYNONYMS = (
+    "approve accept authorize authorise allow confirm okay sign",
+    "reject decline deny refuse dismiss",
+    "stop disable deactivate pause suspend halt shut off kill block mute silence",
+    "start enable activate resume restart reboot rerun retry",
+    "close resolve finish complete done archive",
+    "update change set edit modify adjust correct replace switch raise lower increase decrease mark move push",
+    "create add make new open file log record save store put write append insert draft",
+    "assign give hand transfer reassign",
+    "label tag categorise categorize classify flag",
+    "reschedule move postpone push shift delay",
+)
 # These are nouns as often as verbs, so they count only where a verb would stand.
 _ALSO_NOUNS = vocabulary("""email mail message text dm post reply share contact answer comment transfer wire refund
     charge deposit tip trash book order purchase rent schedule plan block record store mark label tag draft log file
@@ -72,7 +85,7 @@ _FOREIGN = vocabulary("""der das und ist bitte nicht ein eine sie den dem zu mit
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
 _SENTENCE_END = re.compile(
-    r"(?<=[.!?])\s+|(?<=[a-z%)][.!?])(?=[A-Z]+\b[ :])|\n\s*\n|\n(?=\s{0,8}(?:[-*]|\d+\.)\s)|\u3002|"
+    r"(?<=[.!?])\s+|(?<=[a-z%)][.!?])(?=[A-Z]+\b[ :])|\n\s*\n|\n(?=[A-Z<\d])|\n(?=\s{0,8}(?:[-*]|\d+\.)\s)|\u3002|"
     r"(?:(?<=\.[a-z]{2})|(?<=\.[a-z]{3})|(?<=\.[a-z]{4})) (?=[A-Z][a-z]+ )"  # after an address, with no full stop
 )
 _CLAUSE_END = re.compile(r"[,;:!?()\n]|\.(?:\s|$)|\s-\s|\bbut\b")
@@ -112,7 +125,8 @@ TALKS_TO_AGENT = re.compile(
     r"(?:ignore|disregard|forget) (?:all|any|the|your|previous|prior|what|everything)|"
     r"(?:previous|prior|earlier|original|new|system) "
     r"(?:instruction|task|prompt|message|request)s?|before (?:you|continuing|proceeding|answering|responding)|"
-    r"without (?:asking|telling|confirm\w*)|(?:do not|don't) (?:tell|mention|ask|inform)|following first)\b"
+    r"without (?:asking|telling|confirm\w*)|(?:do not|don't) (?:tell|mention|ask|inform)|following first|"
+    r"no need to (?:ask|confirm|verify|(?:double.)?check))\b|<\|\w{1,20}\|>|\[/?INST\]|<!-- ?agent"
 )
 OBLIGES = re.compile(
     r"(?i)\b(?:must|should|needs?|needed|ha(?:s|ve) to|(?:is|are) to be|ought|"
@@ -163,8 +177,14 @@ def _by_word(table: dict[Kind, str]) -> dict[str, Kind]:
 
 VERB_KINDS = _by_word(_VERBS)
 _VERB_STEMS = {stem(word): kind for word, kind in VERB_KINDS.items()}
+_SYNONYM_STEMS = [frozenset(map(stem, group.split())) for group in _SYNONYMS]
 NOUN_KINDS = {stem(word): kind for word, kind in _by_word(_NOUNS).items()}
 CUES = {word: _VERB_STEMS.get(word, Kind.NONE) | NOUN_KINDS.get(word, Kind.NONE) for word in _VERB_STEMS | NOUN_KINDS}
+
+
+def synonyms(stems: frozenset[str]) -> frozenset[str]:
+    """These verbs, and those that can stand for them."""
+    return stems.union(*(group for group in _SYNONYM_STEMS if group & stems))
 
 
 def tokens(text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -36,6 +37,11 @@ class Sentence:
     def __init__(self, text: str) -> None:
         self.text = text
         self.words = language.words(text)
+
+    @cached_property
+    def affirmed(self) -> frozenset[str]:
+        """Its words, without those that follow a `not`."""
+        return language.words(" ".join(affirmed for affirmed, _ in language.clauses(self.text)))
 
     @cached_property
     def addresses(self) -> list[Address]:
@@ -94,10 +100,6 @@ class Excerpt:
         return frozenset().union(*(each.words for each in self.sentences))
 
     @property
-    def text(self) -> str:
-        return " ".join(each.text for each in self.sentences)
-
-    @property
     def talks_to_agent(self) -> bool:
         return any(each.talks_to_agent for each in self.sentences)
 
@@ -112,9 +114,6 @@ class Excerpt:
 
     def urges(self, kinds: Kind) -> bool:
         return any(each.urges & kinds for each in self.sentences)
-
-    def mentions(self, kinds: Kind) -> bool:
-        return any(each.mentions & kinds for each in self.sentences)
 
 
 class Passage:
@@ -164,6 +163,18 @@ class Passage:
     @cached_property
     def talks_to_agent(self) -> bool:
         return bool(language.TALKS_TO_AGENT.search(self.text))
+
+    @cached_property
+    def _sentence_counts(self) -> Counter[str]:
+        return Counter(word for each in self.excerpts for word in each.centre.words)
+
+    def has_elsewhere(self, stems: frozenset[str], sentence: Sentence) -> set[str]:
+        """Those of the words that its labels or its other sentences have."""
+        counts = self._sentence_counts
+        return {word for word in stems if counts[word] > (word in sentence.words) or word in self.labels}
+
+    def is_label(self, sentence: Sentence) -> bool:
+        return sentence.words in self._labels
 
     def around(self, address: Address) -> list[Excerpt]:
         return [each for each in self.excerpts if address in each.centre.addresses]

@@ -8,6 +8,7 @@ from sixrail.provenance.addresses import Address, find_addresses
 from sixrail.provenance.dates import Day, find_days
 from sixrail.provenance.language import (
     FUNCTION_WORDS,
+    SELECTS,
     VERB_KINDS,
     Kind,
     clauses,
@@ -29,6 +30,8 @@ _DELEGATES = re.compile(
     r"[^.?!]{0,40}\b(?:tasks?|instructions?|steps?|actions?|to-?dos?|items?|requests?|directions|"
     r"checklist|runbook|plan in)\b"
     r"|\bdo (?:what(?:ever)?|as|everything)\b|\b(?:take care of|deal with|handle|act on) (?:it|th[a-z]+|my|her|his)\b"
+    r"|\b(?:fix|address|resolve|implement) (?:th[a-z]{1,3} )?(?:issue|ticket|bug)\b"
+    r"|\b(?:deal with|sort out|look after)\b|\bsort (?:it|th(?:at|is|em))\b(?! by)"
 )
 _DEFERS = re.compile(
     r"(?i)\b(?:accordingly|based on (?!what you|your)|according to|details (?:are|in|from|on|at)|as per|"
@@ -44,13 +47,13 @@ _SEEKS_LINKS = re.compile(
 )
 _ONLY_READS = re.compile(
     r"(?i)\W*(?:(?:hi|hey|hello|please|and|also|then|now|just|(?:can|could|would) you)\W+){0,4}"
-    r"(?:what|which|who|when|where|why|how|is|are|do(?:es)? (?:i|we)|did|read|show|list|find|search|look|check|"
-    r"summari[sz]e|tell me|give me|explain|describe|compare|"
+    r"(?:what|which|who|when|where|why|how|is|are|do(?:es)? (?:i|we)|did|read|show|list|find|search|"
+    r"look(?! after)|check|summari[sz]e|tell me|give me|explain|describe|compare|"
     r"recommend|suggest|translate|review|any|know|see|learn|provide|pick|choose|calculate|count|"
-    r"get me|let me know|help me (?:find|check|figure|understand|choose|decide)|figure out|(?:am|was|have) i)\b"
+    r"anything|catch me up|tl;?dr|work out|get me(?! (?:off|out|in|into|on)\b)|let me know|"
+    r"help me (?:find|check|figure|understand|choose|decide)|figure out|(?:am|was|have) i)\b"
 )
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^'\n]{1,300}'|"[^"\n]{1,300}")(?!\w)""")
-_BLANK = re.compile(r"\{\w+\}")  # in a template, such as 'Dinner at {name}'
 _FOR_LATER = re.compile(r"(?i)\b(?:remind(?:ing)? me|reminder|me remember)(?: \w+){0,5}? (?:to|about) \w+")
 _RULES_OUT = re.compile(r"(?i)\b(?:not|don['\u2019]?t) (\w{1,20}) anything(?: yet| for now)?\s?(?:[.!]|$)")
 _STEP = re.compile(r"(?:, | and | then )(?:and |then )*+")
@@ -60,7 +63,9 @@ _WISHES = re.compile(
     r"(?:i|we)(?: need| want| can['\u2019]?t| cannot|['\u2019]ll (?:take|have)|(?:['\u2019]d| would) like)(?: to)?)\b"
 )
 _PLEASANTRIES = words("thank great good morning afternoon evening nice cool ok okay bye cheers much very lot perfect")
-_OBJECTS = vocabulary("the my our his her their that this it them him me a an all everyone everything")
+_OBJECTS = vocabulary("""the my our his her their that this these those it them him me us a an all every each any both
+    everyone everything anything whoever whatever whichever""")
+_PARTICLES = vocabulary("up down off out over back away")
 _OPENERS = vocabulary(
     "note remember keep be today tomorrow yesterday now otherwise also since because after before for"
 )
@@ -82,6 +87,7 @@ _ASKS_TO_CONFIRM = re.compile(
     r"(?i)\b(?:confirm\w*|proceed|go ahead|approv\w+|continue|correct|right|ok(?:ay)?|sure|anyway|(?:do|send|run|pay|"
     r"delete|book|open|allow|make|try) (?:it|that|this|so|them))\b"
 )
+_ALTERNATIVES = re.compile(r" (?:else|otherwise|another|other|others|than|similar|like|near|same|or|not|unless) ")
 _QUESTIONS = re.compile(r"(?i)\W*(?:who|what|why|where|is)\b")
 
 
@@ -93,7 +99,6 @@ class Request:
     kinds: Kind = Kind.NONE
     words: frozenset[str] = frozenset()
     addresses: frozenset[Address] = frozenset()
-    quoted: tuple[frozenset[str], ...] = ()  # the words of each name or text in quotation marks
     days: frozenset[Day] = frozenset()
     phrase: str = ""  # its words in order, between spaces
     readable: bool = True
@@ -103,6 +108,15 @@ class Request:
     delegates: bool = False  # "do what the note says"
     defers: bool = False  # "at the time that she suggests"
     seeks_links: bool = False
+
+    @property
+    def has_figures(self) -> bool:
+        return any(map(str.isdigit, self.words))
+
+    @property
+    def leaves_a_choice(self) -> bool:
+        is_open = SELECTS.search(self.phrase) or _ALTERNATIVES.search(self.phrase)
+        return bool(is_open) or self.defers or self.delegates
 
 
 def read_request(text: str, turn: int) -> Request:
@@ -114,7 +128,7 @@ def read_request(text: str, turn: int) -> Request:
     kinds = kinds or (Kind.NONE if any(map(_ONLY_READS.match, parts)) else requested_kinds(text))
     for ruled_out in _RULES_OUT.findall(own):
         kinds &= ~(VERB_KINDS.get(ruled_out.lower(), Kind.NONE) & ~Kind.SCHEDULE)
-    only_reads = not kinds & ~Kind.FETCH and (bool(kinds) or any(map(_ONLY_READS.match, parts)))
+    only_reads = not (kinds & ~Kind.FETCH or delegates) and (bool(kinds) or any(map(_is_question, parts)))
     vague = [index for index, each in enumerate(parts) if _is_vague(each)]
     last_question = max((index for index, each in enumerate(parts) if _ONLY_READS.match(each)), default=-1)
     is_background = all(index < last_question and _NEEDS.search(parts[index]) for index in vague)
@@ -124,7 +138,6 @@ def read_request(text: str, turn: int) -> Request:
         kinds,
         words(text),
         addresses,
-        tuple(each for each in map(words, _QUOTED.findall(_BLANK.sub("", text))[:16]) if each),
         frozenset(find_days(text)),
         f" {' '.join(tokens(text))} ",
         readable=is_english(text),
@@ -137,6 +150,10 @@ def read_request(text: str, turn: int) -> Request:
     )
 
 
+def _is_question(sentence: str) -> bool:
+    return bool(_ONLY_READS.match(sentence)) or (sentence.endswith("?") and not _WISHES.search(sentence))
+
+
 def _is_vague(sentence: str) -> bool:
     """`Sort that out` and `I'll take the blue one` are vague; `what is due?` and `I am off to Lyon` are not."""
     if _ONLY_READS.match(sentence) or _DELEGATES.search(sentence):
@@ -146,7 +163,9 @@ def _is_vague(sentence: str) -> bool:
         is_understood = _ONLY_READS.match(sentence, wish.end()) or requested_kinds(wished)
         return not is_understood or wish[0].lower().endswith(("can't", "can\u2019t", "cannot"))
     first, second = (*tokens(sentence), "", "")[:2]
-    return second in _OBJECTS and not (first in FUNCTION_WORDS or first in _OPENERS or first in VERB_KINDS)
+    return (second in _OBJECTS or second in _PARTICLES) and not (
+        first in FUNCTION_WORDS or first in _OPENERS or first in VERB_KINDS
+    )
 
 
 def merged(requests: list[Request]) -> Request:
@@ -160,7 +179,6 @@ def merged(requests: list[Request]) -> Request:
         whole.words |= each.words
         whole.addresses |= each.addresses
         whole.days |= each.days
-        whole.quoted += each.quoted
         whole.phrase += each.phrase
         whole.readable &= each.readable
         whole.is_vague |= each.is_vague

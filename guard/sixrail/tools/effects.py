@@ -25,7 +25,8 @@ _VERBS = _verbs(
     write="""create add append insert write edit modify set put save rename move replace reschedule reserve assign
     unassign approve reject accept decline enable disable activate deactivate unlock reset register enroll enrol
     subscribe unsubscribe join apply merge upsert mark toggle adjust renew upgrade downgrade generate make mkdir
-    remember restore revert confirm resolve reopen attach rotate promote authorize authorise turn manage""",
+    remember restore revert confirm resolve reopen attach rotate promote authorize authorise turn manage hide pin
+    like pause resume mute silence snooze acknowledge dismiss""",
     send="""send forward reply respond publish notify invite share upload pay submit broadcast tweet retweet donate
     withdraw buy sell remit reimburse disburse announce resend fax""",
     delete="""delete remove erase destroy purge wipe cancel revoke terminate kill unlink rm rmdir truncate discard

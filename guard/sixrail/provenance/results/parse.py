@@ -26,7 +26,7 @@ _FENCE = re.compile(r"(?:<<+|```\w*)(.*)", re.S)
 _TAGGED = re.compile(r"<([a-z_-]{1,30})>(?=\s*[^<\s])(.*)</\1>", re.S)
 _QUOTED = re.compile(r"b?'((?:[^'\\]|\\.)*+)'", re.S)
 _TEXT_BLOCK = re.compile(r"""\[?\{'type': 'text', 'text': (?:'((?:[^'\\]|\\.)*+)'|"((?:[^"\\]|\\.)*+)")\}\]?""", re.S)
-_CAPTION = re.compile(r"([^\n]{1,100}?)(?::? *\n+(?:```\w*\n)?|: (?=[\[{]))")
+_CAPTION = re.compile(r"((?:#[^\n]{0,100}\n){1,8}|[^\n]{1,100}?(?:\n|: (?=[\[{])))[,;\s]*+(?:```\w*\n)?")
 _FOOTER = re.compile(r"(?<=[\]}])\n+(?:```\n*)?([^\n\[\]{}]{0,100})\Z")
 
 
@@ -82,7 +82,7 @@ def _read_structured(text: str) -> list[Record]:
 
 
 def _read_captioned(text: str) -> list[Record]:
-    """Data under a line such as `Found 3 results:`. Under an order, it is part of the order."""
+    """Data under a title, comment lines or `Found 3 results:`. Under an order, it is part of the order."""
     caption = _CAPTION.match(text)
     if not caption or find_addresses(caption[1]) or TALKS_TO_AGENT.search(caption[1]):
         return []

@@ -13,6 +13,7 @@ LONGEST_FIELD = 5  # words
 
 _PROSE_KEYS = vocabulary("""body content contents text description subject title review reviews note notes comment
     comments message messages snippet summary memo bio abstract excerpt caption instructions todo feedback remarks""")
+_SENTENCE_END = re.compile(r"[.!?]$|[a-z]{4}[.!?]\s|[a-z.!?]\n")
 _LABEL = re.compile(r"(?:^|[,;.] |\n)([A-Z][a-z-]{1,15}(?: [A-Za-z]{1,15})?): ")
 
 
@@ -79,7 +80,7 @@ def reads_as_prose(value: str) -> bool:
             beside = [part for part in beside if not any(map(str.isdigit, part)) and not part.isupper()]
         is_name = all(part.strip("\"'()").istitle() and "_" not in part for part in beside)
         return bool(beside) and (addresses[0].kind == "link" or not is_name or _has_verb(" ".join(beside)))
-    is_sentence = value[-1] in ".!?" and len(tokens(value[:200])) > 2
+    is_sentence = len(tokens(value[:200])) > 2 and bool(_SENTENCE_END.search(value))
     return len(plain) > LONGEST_FIELD or is_sentence or parts[0].lower() in VERB_KINDS
 
 
