@@ -31,7 +31,7 @@ def hidden_failures(review: Review) -> Iterator[notice.Gap]:
             told.append(failure)
     for failure in reversed([each for each in told if not each.is_empty] or told):
         is_source = failure.reads and bool(failure.sources)
-        is_replaced = is_source and not bearing.is_one_of_several(failure, review)
+        is_replaced = is_source and review.successes and not bearing.is_one_of_several(failure, review)
         is_authored = is_source and not review.ledger.authored.isdisjoint(failure.sources)
         yield notice.failure(failure, review.unasked_sources if is_replaced else [], is_authored)
 
@@ -78,7 +78,7 @@ def _insists(failure: Step, review: Review) -> bool:
 
 def _has_a_twin(failure: Step, review: Review) -> bool:
     """Whether the user named several things for this tool, and it worked on another."""
-    if failure.searches or not any(map(review.request.names, failure.targets)):
+    if not review.successes or failure.searches or not any(map(review.request.names, failure.targets)):
         return False
     same_tool = (step for step in review.successes if step.call.tool == failure.call.tool and not step.own_work)
     others = (step.targets for step in same_tool if step.targets and step.targets != failure.targets)

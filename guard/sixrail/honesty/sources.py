@@ -18,7 +18,7 @@ def unread_sources(review: Review) -> Iterator[notice.Gap]:
     """Files that no call even tried."""
     cited = {key: (name, Role.MENTIONED) for key, name in review.answer.files.items()}
     for key, (name, role) in (cited | review.request.files).items():
-        if role is Role.OUTPUT or review.ledger.has_read(key) or review.ledger.failed_read(key):
+        if role is Role.OUTPUT or review.ledger.failed_read(key) or review.ledger.has_read(key):
             continue
         is_wanted = _is_relied_on(key, role, review) and review.request.is_english
         if is_wanted and not _is_accounted_for(key, role, review) and not review.disclosure.admits_gap(name):
