@@ -1,10 +1,12 @@
 """What a million protected values cost: time to register, memory, and a check against one with none."""
 
 import argparse
+import itertools
 import resource
 import time
 from collections.abc import Callable, Iterator
 from datetime import date, timedelta
+from functools import partial
 from random import Random
 from uuid import UUID
 
@@ -19,6 +21,7 @@ from sixrail import Guard
 
 SIZES = {"200 B": (200, 100), "4 KB": (4_000, 20), "100 KB": (100_000, 1)}  # characters, and texts in a batch
 ROUNDS = 7
+TEXTS = {kind: partial(text, kind) for kind in KINDS} | {"prose with no PII": partial(text, "prose", values_per_kb=0)}
 
 
 def entries(count: int) -> Iterator[tuple[list[str], str | None]]:
@@ -39,13 +42,20 @@ def entries(count: int) -> Iterator[tuple[list[str], str | None]]:
         yield [name, phrase, f"customer-{number:07}", str(UUID(int=pick.getrandbits(128)))], None
 
 
-def checker(guard: Guard) -> Callable[[str], object]:
-    def check(content: str) -> None:
-        session = guard.session()
-        if session.check("retrieval", content).check == "guard":
+def checker(guard: Guard, turn: int, opening: str = "") -> Callable[[list[str]], object]:
+    """Checks one of the texts that it is given. A text that another guard has just read would be quicker."""
+
+    def check(texts: list[str]) -> None:
+        if guard.session().check("retrieval", opening + texts[turn]).check == "guard":
             raise RuntimeError("the check failed")
 
     return check
+
+
+def batches(write: Callable[[int, int], str], size: int, count: int, each: int) -> Iterator[list[list[str]]]:
+    seeds = itertools.count()
+    for _ in range(ROUNDS):
+        yield [[write(size, next(seeds)) for _ in range(each)] for _ in range(count)]
 
 
 def main() -> None:
@@ -57,7 +67,7 @@ def main() -> None:
     for values, subject in entries(count):
         full.protect(values, subject)
     registering, megabytes = time.process_time() - began, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-    checker(full)("The first check loads the code.")
+    checker(full, 0)(["The first check loads the code."])
     began = time.process_time()
     full.protect("one more value")
     if full.session().check("answer", "Here is one more value.").rule != "protected":
@@ -67,12 +77,11 @@ def main() -> None:
         f"{count:,} protected values", ["registering", "peak memory", "one more, and its first check"], [figures]
     )
 
-    contenders, rows = {"none": checker(Guard()), "all": checker(full)}, []
-    for kind in KINDS:
-        row = [kind]
+    contenders, rows = {"none": checker(Guard(), 0), "all": checker(full, 1)}, []
+    for label, write in TEXTS.items():
+        row = [label]
         for size, batch in SIZES.values():
-            batches = ([text(kind, size, turn * batch + n) for n in range(batch)] for turn in range(ROUNDS))
-            times = interleaved(contenders, batches)
+            times = interleaved(contenders, batches(write, size, batch, len(contenders)))
             row.append(f"{duration(times['all'])}, {times['all'] / times['none']:.2f}x")
         rows.append(row)
     print_table("One check, and its cost against a guard with no protected values", ["text", *SIZES], rows)
@@ -81,11 +90,14 @@ def main() -> None:
 def with_a_hit() -> None:
     guard = Guard()
     guard.forget("Marta Nowak")
+    guard.protect("blue heron")
+    openings = {"neither": "", "a protected value": "A blue heron.\n\n", "a forgotten name": "Marta Nowak is out.\n\n"}
+    contenders = {label: checker(guard, turn, opening) for turn, (label, opening) in enumerate(openings.items())}
     rows = []
-    for kind in KINDS:
-        batches = ([f"Marta Nowak is away.\n\n{text(kind, 4_000, turn)}"] for turn in range(ROUNDS))
-        rows.append([kind, duration(interleaved({"hit": checker(guard)}, batches)["hit"])])
-    print_table("One check of a text that names a forgotten person", ["text", "4 KB"], rows)
+    for label, write in TEXTS.items():
+        times = interleaved(contenders, batches(write, 4_000, 5, len(contenders)))
+        rows.append([label, *map(duration, times.values())])
+    print_table("One check of 4 KB, by what the text holds", ["text", *contenders], rows)
 
 
 if __name__ == "__main__":

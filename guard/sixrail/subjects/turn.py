@@ -36,7 +36,7 @@ def judge(context: Context, indexes: Sequence[Index]) -> list[Finding]:
             topic.note_raised(state, event, found.forgotten[0].canonical)
     # A call about a forgotten person can have run: in recorded history, or just before they were forgotten.
     is_about_them = of_turn.forgotten or raised or (asked.forgotten and event.channel in _RESULTS)
-    if not is_about_them and not _needs_reading(event.content, found, [*of_turn.subjects, *asked.subjects], indexes):
+    if not is_about_them and not _needs_reading(event.content, found, [*of_turn.subjects, *asked.subjects]):
         return []
 
     person = _refused_for(event, found, of_turn)
@@ -61,10 +61,10 @@ def judge(context: Context, indexes: Sequence[Index]) -> list[Finding]:
 
 def mask(state: State, indexes: Sequence[Index], content: Any) -> Any:
     found = Survey(all_text(content), indexes)
-    return Reader(state, indexes, found).redact(content) if _needs_reading(content, found, [], indexes) else content
+    return Reader(state, indexes, found).redact(content) if _needs_reading(content, found, []) else content
 
 
-def _needs_reading(content: Any, found: Survey, subjects: Sequence[Sighting], indexes: Sequence[Index]) -> bool:
+def _needs_reading(content: Any, found: Survey, subjects: Sequence[Sighting]) -> bool:
     """Not if all that there is to find is common values, of people whom neither the text nor `subjects` names."""
     if not (found.evident or found.forgotten or found.subjects or found.surnames or subjects):
         return False
@@ -78,9 +78,7 @@ def _needs_reading(content: Any, found: Survey, subjects: Sequence[Sighting], in
             return True
     elif dates and english.BIRTH.search(found.text):  # one key may cover many values
         return True
-    names = {subject.canonical for subject in (*found.subjects, *subjects)}
-    theirs = {key for name in names for index in indexes for key in index.common_values.all(name)}
-    return bool(theirs) and any(value.common in theirs for value in found.values)
+    return found.has_value_of({subject.canonical for subject in (*found.subjects, *subjects)})
 
 
 def _refused_for(event: Event, found: Survey, of_turn: topic.People) -> str | None:

@@ -115,18 +115,17 @@ class Reader:
 
     def _concerns_nobody(self, found: Survey, flow: Flow) -> bool:
         """Whether it makes no difference whom each passage is about."""
-        if (
-            found.forgotten
-            or found.surnames
-            or self.cast.who(flow.topic)
-            or self.cast.who(flow.before)
-            or self.cast.forgotten
-        ):
+        surveys = found, self.cast.survey(flow.topic), self.cast.survey(flow.before)
+        if found.surnames or any(each.forgotten for each in surveys) or self.cast.forgotten:
             return False
-        return not any(value.common for value in found.values)
+        common = [value for value in found.values if value.common]
+        if any(value.is_date for value in common) and english.BIRTH.search(found.text):
+            return False
+        return not common or not any(each.subjects for each in surveys)
 
     def _masked(self, text: str) -> str:
-        if not (values := self.cast.survey(text).values):
+        """Without the values that are masked everywhere."""
+        if not (values := [value for value in self.cast.survey(text).values if not value.common]):
             return text
         structures = list(literals(text))
         edits = [self._rewritten(each, text, "") for each in structures if within(values, each.start, each.end)]

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import accumulate, chain
 from operator import itemgetter
 
-from sixrail.detect import Reading, readings
+from sixrail.detect import readings
 from sixrail.secrets.vault import PLACEHOLDER, may_hold_placeholder
 from sixrail.subjects.search.index import Index, Sighting
-from sixrail.subjects.search.words import Words
+from sixrail.subjects.search.sieve import Sieve
+from sixrail.subjects.search.words import Words, squeeze
 
+_BETWEEN_READINGS = "\n\0\n\n"  # all are searched at once, and no value crosses this
+_FEW = 200
 _START = itemgetter(0)
 
 
@@ -29,31 +33,36 @@ class Survey:
 
     def __init__(self, text: str, indexes: Sequence[Index]) -> None:
         self.text, self._indexes = text, indexes
-        self._readings: list[tuple[Reading, Words]] = []
-        found = []
-        for reading in readings(text) if text else ():
-            words = Words(reading.text)
-            self._readings.append((reading, words))
-            for index in indexes:
-                if sightings := index.search(words):
-                    found.append((sightings, reading))
-        if found:
-            self.evident = self._merged((each.values, reading) for each, reading in found)
-            self.forgotten = self._merged((each.forgotten, reading) for each, reading in found)
-            self.subjects = self._merged((each.subjects, reading) for each, reading in found)
-            self.surnames = self._merged((each.surnames, reading) for each, reading in found)
+        if not text:
+            self._values = ()
+            return
+        self._readings = readings(text)
+        self._words = Words(_BETWEEN_READINGS.join([reading.text for reading in self._readings]))
+        if found := [sightings for index in indexes if (sightings := index.search(self._words))]:
+            self.evident, self.forgotten, self.subjects, self.surnames = map(self._located, zip(*found, strict=True))
 
     @property
     def values(self) -> Sequence[Sighting]:
         if self._values is None:
-            common = ((index.search_common(words), each) for each, words in self._readings for index in self._indexes)
-            self._values = self._merged([*common, (self.evident, Reading(self.text))])
-            self._readings = []
+            common = self._located(index.search_common(self._words) for index in self._indexes)
+            self._values = _ordered([*self.evident, *common]) if common else self.evident
+            del self._words  # which is several times the size of the text
         return self._values
 
     @property
     def holds_any(self) -> bool:
         return bool(self.forgotten or self.evident or self.values)
+
+    def has_value_of(self, subjects: Iterable[str]) -> bool:
+        """A sieve for their few values is much quicker than going through every job and amount in the text."""
+        keys = {key for subject in subjects for index in self._indexes for key in index.common_values.all(subject)}
+        if self._values is None and len(keys) < _FEW and keys.isdisjoint(each.common for each in self.evident):
+            sieve = Sieve()
+            for key in keys:
+                sieve.add(squeeze(key))
+            if not sieve.runs(self._words):
+                return False
+        return any(value.common in keys for value in self.values)
 
     def has_any_in(self, start: int, end: int) -> bool:
         """Whether a span holds a value, a forgotten name, or what may be a part of one."""
@@ -68,7 +77,6 @@ class Survey:
         part = Survey("", self._indexes)
         part.text = self.text[start:end]
         if not self.has_any_in(start, end) and not within(self.subjects, start, end):
-            part._values = ()
             return part
         part.evident = part._values = _moved(self.values, start, end)
         part.forgotten, part.subjects = _moved(self.forgotten, start, end), _moved(self.subjects, start, end)
@@ -77,20 +85,25 @@ class Survey:
             return Survey(part.text, self._indexes)  # the given name may stand in another part
         return part
 
-    def _merged(self, found: Iterable[tuple[Iterable[Sighting], Reading]]) -> list[Sighting]:
-        """As they stand in the text itself: in order, each once, and none inside a placeholder."""
-        sightings = [
-            each if reading.parent is None else _at(each, *reading.source(each.start, each.end))
-            for sightings, reading in found
-            for each in sightings
-        ]
-        if sightings and may_hold_placeholder(self.text):
+    def _located(self, found: Iterable[Iterable[Sighting]]) -> Sequence[Sighting]:
+        """As they stand in the text itself, and none inside a placeholder."""
+        if not (sightings := list(chain.from_iterable(found))):
+            return ()
+        if len(self._readings) > 1:
+            offsets = [0, *accumulate(len(each.text) + len(_BETWEEN_READINGS) for each in self._readings)]
+            for place, each in enumerate(sightings):
+                number = bisect_right(offsets, each.start) - 1
+                start, end = each.start - offsets[number], each.end - offsets[number]
+                sightings[place] = _at(each, *self._readings[number].source(start, end))
+        if may_hold_placeholder(self.text):
             placeholders = (match.span() for match in PLACEHOLDER.finditer(self.text) if match[0][0] == "<")
             taken = {place for span in placeholders for place in range(*span)}
             sightings = [each for each in sightings if each.start not in taken]
-        if len(sightings) < 2:
-            return sightings
-        return sorted(set(sightings), key=lambda each: (each.start, -each.end, each.canonical))
+        return _ordered(sightings)
+
+
+def _ordered(sightings: Iterable[Sighting]) -> list[Sighting]:
+    return sorted(set(sightings), key=lambda each: (each.start, -each.end, each.canonical))
 
 
 def within(sightings: Sequence[Sighting], start: int, end: int) -> Sequence[Sighting]:
