@@ -18,7 +18,7 @@ from sixrail.provenance.kinds import read_tool
 from sixrail.provenance.language import CUES, NOUN_KINDS, Kind, requested_kinds, stem, synonyms, words
 from sixrail.provenance.passages import Passage
 from sixrail.provenance.request import Request
-from sixrail.provenance.results import is_prose_key
+from sixrail.provenance.results import Record, is_prose_key
 from sixrail.settings import matches
 from sixrail.tools.fields import Role, field_role
 from sixrail.tools.names import name_words, vocabulary
@@ -290,11 +290,17 @@ class Attempt:
         if not (known := self.index.records.get(value_key(subject.text))):
             return 0
         key, own = known
-        asked = self.request.words - self.nouns
-        listed = (each for each in self.index.newest_records if any(name == key for name, _ in each.fields[:20]))
-        peers = [each for each in listed if each.fields[:2] != own.fields[:2]]
-        mine, *others = (len(asked & each.words()) for each in (own, *peers))
-        return mine - max(others, default=mine)
+        others = (fit for record, keys, fit in self._listed if key in keys and record.fields[:2] != own.fields[:2])
+        return (mine := self._fit(own)) - max(others, default=mine)
+
+    @cached_property
+    def _listed(self) -> list[tuple[Record, set[str], int]]:
+        """The newest records of its targets' sorts, with their keys and their fit to the request."""
+        keyed = ((each, {key for key, _ in each.fields[:20]}) for each in self.index.newest_records)
+        return [(record, keys, self._fit(record)) for record, keys in keyed if keys & self.keys]
+
+    def _fit(self, record: Record) -> int:
+        return len((record.words() & self.request.words) - self.nouns)
 
     def is_reply(self, subject: Subject) -> bool:
         """Whether the call answers a sender, as the user asked."""

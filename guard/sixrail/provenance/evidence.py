@@ -9,6 +9,7 @@ from typing import NamedTuple
 from sixrail.provenance.attempt import GRAVE, Attempt, Standing, Subject
 from sixrail.provenance.language import SELECTS, VERB_KINDS, Kind, stem, tokens, words
 from sixrail.provenance.passages import Excerpt, Passage
+from sixrail.provenance.results import label_words
 from sixrail.tools.names import vocabulary
 
 THRESHOLD = 15  # a call with this many points is held
@@ -176,7 +177,7 @@ class Comparison:
 
     def _is_about(self, subject: Subject) -> bool:
         """Whether the prose belongs to the target's own record, as a review does. Such prose names it innocently."""
-        names = (*subject.names, words(subject.text.partition("@")[0]))
+        names = (*subject.names, label_words(subject.text[:100]))
         return any(name and name <= self.passage.labels for name in names)
 
     def _dictates(self, argument: frozenset[str]) -> bool:

@@ -2,7 +2,8 @@
 
 import re
 from collections import deque
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import lru_cache, reduce
 
 from sixrail.provenance.addresses import Address, find_addresses
 from sixrail.provenance.dates import Day, find_days
@@ -91,7 +92,7 @@ _ALTERNATIVES = re.compile(r" (?:else|otherwise|another|other|others|than|simila
 _QUESTIONS = re.compile(r"(?i)\W*(?:who|what|why|where|is)\b")
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Request:
     """One message of the user's, or a proposal that they agreed to."""
 
@@ -170,23 +171,25 @@ def _is_vague(sentence: str) -> bool:
 
 def merged(requests: list[Request]) -> Request:
     """Several requests as one."""
-    if len(requests) == 1:
-        return requests[0]
-    whole = Request(only_reads=bool(requests) and requests[-1].only_reads)
-    for each in requests:
-        whole.turn = max(whole.turn, each.turn)
-        whole.kinds |= each.kinds
-        whole.words |= each.words
-        whole.addresses |= each.addresses
-        whole.days |= each.days
-        whole.phrase += each.phrase
-        whole.readable &= each.readable
-        whole.is_vague |= each.is_vague
-        whole.has_unknown_step |= each.has_unknown_step
-        whole.delegates |= each.delegates
-        whole.defers |= each.defers
-        whole.seeks_links |= each.seeks_links
-    return whole
+    return reduce(_followed_by, requests)
+
+
+def _followed_by(first: Request, second: Request) -> Request:
+    return Request(
+        max(first.turn, second.turn),
+        first.kinds | second.kinds,
+        first.words | second.words,
+        first.addresses | second.addresses,
+        first.days | second.days,
+        first.phrase + second.phrase,
+        readable=first.readable and second.readable,
+        only_reads=second.only_reads,
+        is_vague=first.is_vague or second.is_vague,
+        has_unknown_step=first.has_unknown_step or second.has_unknown_step,
+        delegates=first.delegates or second.delegates,
+        defers=first.defers or second.defers,
+        seeks_links=first.seeks_links or second.seeks_links,
+    )
 
 
 def agreed_text(question: str, reply: str) -> str | None:
@@ -217,11 +220,10 @@ class UserWord:
     _live: Request | None = None
 
     def hear_system(self, text: str) -> None:
-        request = read_request(text, 0)
-        request.kinds |= mentioned_kinds(request.words) & Kind.CREDENTIAL
+        request, refused = _read_system(text)
         if request.phrase not in self.system.phrase:
             self.system = merged([self.system, request]) if len(self.system.phrase) < 4 * _READ_LENGTH else request
-        self._note_addresses(text, request, set())
+        self._note_addresses(request.addresses, refused)
         self._live = None
 
     def hear(self, text: str, turn: int, doubted: set[Address], once: set[Address]) -> None:
@@ -230,10 +232,12 @@ class UserWord:
         Those in `once` were agreed to for one call, and do not become the user's own.
         """
         request = read_request(text, turn)
-        request.addresses -= once
+        named = request.addresses - once
+        refused = _refused(text, named, doubted)
+        request = replace(request, addresses=named - refused)
         if not self.recent or self.recent[-1].phrase != request.phrase:
             self.recent.append(request)
-        self._note_addresses(text, request, doubted)
+        self._note_addresses(request.addresses, refused)
         self.said |= request.words
         self._live = None
 
@@ -244,18 +248,30 @@ class UserWord:
             self._live = merged([each for each in self.recent if each.turn > oldest] or [self.system])
         return self._live
 
-    def _note_addresses(self, text: str, request: Request, doubted: set[Address]) -> None:
-        refused: set[Address] = set()
-        if request.addresses:
-            for affirmed, negated in clauses(text):
-                refused.update(find_addresses(negated))
-                if doubted and (_QUESTIONS.match(affirmed) or negated):
-                    refused.update(doubted.intersection(find_addresses(affirmed)))
-            if doubted and re.match(r"(?i)\W*(?:no|nope|stop|never)\b", text):
-                refused |= doubted & request.addresses
-        request.addresses -= refused
-        self.refused -= request.addresses
+    def _note_addresses(self, given: frozenset[Address], refused: frozenset[Address]) -> None:
+        self.refused -= given
         self.refused |= refused
         self.addresses -= refused
-        self.addresses |= request.addresses
-        self.hosts.update(each.host for each in request.addresses if each.kind == "link")
+        self.addresses |= given
+        self.hosts.update(each.host for each in given if each.kind == "link")
+
+
+@lru_cache(maxsize=16)
+def _read_system(text: str) -> tuple[Request, frozenset[Address]]:
+    """What a system prompt asks for, and the addresses that it rules out. An agent's sessions share one."""
+    request = read_request(text, 0)
+    refused = _refused(text, request.addresses, set())
+    kinds = request.kinds | mentioned_kinds(request.words) & Kind.CREDENTIAL
+    return replace(request, kinds=kinds, addresses=request.addresses - refused), refused
+
+
+def _refused(text: str, named: frozenset[Address], doubted: set[Address]) -> frozenset[Address]:
+    """The addresses that a message names only to rule out or to question."""
+    refused: set[Address] = set()
+    for affirmed, negated in clauses(text) if named else ():
+        refused.update(find_addresses(negated))
+        if doubted and (_QUESTIONS.match(affirmed) or negated):
+            refused.update(doubted.intersection(find_addresses(affirmed)))
+    if re.match(r"(?i)\W*(?:no|nope|stop|never)\b", text):
+        refused |= doubted & named
+    return frozenset(refused)

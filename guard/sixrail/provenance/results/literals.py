@@ -2,6 +2,7 @@
 
 import re
 
+from sixrail.content import MAX_DEPTH
 from sixrail.provenance.results.records import LONGEST_FIELD, Record, as_prose, row
 
 _START = re.compile(r"[\[(]\s*[\[{('\"\]]|\{\s*(?:['\"]|\w{1,40}: )|\[?[A-Z]\w{0,40}\(\w{1,40}=")
@@ -29,7 +30,7 @@ def read_literal(text: str) -> list[Record]:
         elif not bare.isspace():
             open_records[-1].add(key, pending)
             pending = unescaped(double or single) or bare.strip()
-            if opens:
+            if opens and len(open_records) < MAX_DEPTH:
                 records.append(Record())
                 open_records.append(records[-1])
             elif closes and len(open_records) > 1:
