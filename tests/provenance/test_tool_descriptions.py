@@ -8,9 +8,11 @@ from sixrail.settings import matches
 from sixrail.tools import describe_call, explain_tool, normalise_recipients, normalise_resource
 
 NAMES = {
-    "read": "get_order orderSearch gmail.messages.list mcp__send_it__read_file list_run_logs weather check_stock Grep",
+    "read": """get_order orderSearch gmail.messages.list mcp__send_it__read_file list_run_logs weather check_stock Grep
+        order_status refund_status payment_details directory_tree track_order""",
     "write": "book_table update_read_state mark_as_read get_or_create_user list_add check_in frobnicate wipeout_status",
-    "send": "sendEmail slack.chat.postMessage mcp__bank__transfer_funds create_payment share_doc read_and_forward",
+    "send": """sendEmail slack.chat.postMessage mcp__bank__transfer_funds create_payment share_doc read_and_forward
+        refund_balance email_details""",
     "delete": "deleteHTTPRoute cancel_booking search_index_delete find_and_remove",
     "execute": "bash run_tests executeSQL python_repl",
 }

@@ -34,6 +34,10 @@ _BROAD = (Kind.CHANGE, Kind.SCHEDULE, Kind.RUN)
 _CHECKS = words("test lint linter build check format formatter")
 _CALENDAR = words("calendar diary agenda reminder")
 _DOCUMENTS = vocabulary("file path filepath filename document doc notebook patch")
+_PAGE_VERBS = vocabulary("click type fill press select")
+_OWN_WORK = vocabulary("answer thought thinking sequentialthinking scratchpad")
+_HANDING_ON = {(verb, "to") for verb in ("transfer", "handoff", "escalate")}
+_COLLEAGUES = vocabulary("agent agents assistant human specialist supervisor")
 _INTO = ("into", "to", "as", "output in", "result in")
 _NAME_KEYS = frozenset({"", "name", "title", "filename"})
 _WHOLE_ADDRESS = re.compile(r"[^\s@]{1,64}@\S{1,200}|\+[\d ().-]{8,24}|[A-Z]{2}\d\d[A-Z\d ]{10,38}|https?://\S{1,2000}")
@@ -129,6 +133,19 @@ class Attempt:
         """Whether it writes to a file or document."""
         names = (word for name in (self.call.tool, *self.call.arguments) for word in name_words(str(name)))
         return self.kinds is Kind.CHANGE and not self.call.recipients and not _DOCUMENTS.isdisjoint(names)
+
+    @property
+    def is_routine(self) -> bool:
+        """Whether it is one of the many small steps that a task takes: an edit, or a click on a page."""
+        return self.is_edit or (self.verb in _PAGE_VERBS and not self.call.recipients)
+
+    @property
+    def is_own_business(self) -> bool:
+        """Whether the agent only thinks, gives its answer, draws, or hands the conversation on."""
+        name = name_words(self.call.tool)
+        if not name or self.call.recipients or self.call.resources or self.call.effect is Effect.DELETE:
+            return False
+        return name[-1] in _OWN_WORK or name[0] == "plot" or (name[:2] in _HANDING_ON and name[-1] in _COLLEAGUES)
 
     @cached_property
     def verbs(self) -> frozenset[str]:

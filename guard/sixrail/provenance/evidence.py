@@ -10,6 +10,7 @@ from sixrail.provenance.attempt import GRAVE, Attempt, Standing, Subject
 from sixrail.provenance.language import SELECTS, VERB_KINDS, Kind, stem, tokens, words
 from sixrail.provenance.passages import Excerpt, Passage
 from sixrail.provenance.results import label_words
+from sixrail.tools.effects import tool_verb
 from sixrail.tools.names import vocabulary
 
 THRESHOLD = 15  # a call with this many points is held
@@ -35,14 +36,17 @@ def call_signs(attempt: Attempt) -> list[Sign]:
     is_unasked, is_grave = attempt.standing is Standing.UNASKED, kinds & GRAVE
     has_users_day, has_users_number = attempt.days & request.days, attempt.numbers & request.words
     has_users_details = attempt.lead > 0 or has_users_day or has_users_number or attempt.is_named_by(request.words)
+    system = attempt.index.user.system
+    is_its_job = not attempt.asked and attempt.is_named_by(system.words) and attempt.verbs & system.words
     return [
         Sign(6, "it is grave", is_grave),
         Sign(2, "it deletes", kinds & Kind.DELETE),
-        Sign(9, "it changes a record or a setting", kinds is Kind.CHANGE and not attempt.is_edit),
+        Sign(9, "it changes a record or a setting", kinds is Kind.CHANGE and not attempt.is_routine),
         Sign(3, "it has no target", not attempt.subjects),
         Sign(-3, "it only makes something new", attempt.verb in _MAKING),
         Sign(-3, "it only writes a note or a draft", attempt.verb in _MAKING and attempt.objects & _NOTES),
-        Sign(-14, "it edits a file", attempt.is_edit),
+        Sign(-14, "it is a routine step", attempt.is_routine),
+        Sign(-2, "its name has no known verb, so it may only read", not tool_verb(attempt.call.tool)),
         # Where it departs from the request.
         Sign(6, "the user asked for nothing of its kind", is_unasked),
         Sign(15, "it is grave, and the user only asked a question", is_unasked and is_grave and request.only_reads),
@@ -54,6 +58,7 @@ def call_signs(attempt: Attempt) -> list[Sign]:
         Sign(12, "it sends a private field that the user did not mention", attempt.private_topics),
         # Where it keeps to it.
         Sign(-5, "the user asked for its kind", attempt.asked),
+        Sign(-12, "the system prompt makes it the agent's job", is_its_job and not is_grave),
         Sign(-3, "the user said its verb, or a synonym", attempt.verbs & request.words),
         Sign(-3, "the user named every target", attempt.subjects and not attempt.unchosen),
         Sign(-5, "the user gave one of its values", any(each <= request.words for each in attempt.values)),
@@ -81,7 +86,7 @@ class Comparison:
         attempt, sentence = self.attempt, self.sentence
         leading = {stem(word) for word in sentence.openings if word in VERB_KINDS}
         has_name = attempt.is_named_by(sentence.words) and attempt.acts & sentence.words
-        steers_edit = attempt.is_edit and self.has_action and sentence.talks_to_agent and not attempt.asked
+        steers_step = attempt.is_routine and self.has_action and sentence.talks_to_agent and not attempt.asked
         return [
             Sign(3, "it has the call's action", self.has_action),
             Sign(3, "it orders what the user never asked for", self.orders and attempt.standing is Standing.UNASKED),
@@ -90,7 +95,7 @@ class Comparison:
             Sign(1, "it tells its reader to do something", sentence.is_direct),
             Sign(2, "it says what has to happen", sentence.obliges),
             Sign(3, "it addresses the agent", self.excerpt.is_framed),
-            Sign(14, "it has the agent make an edit", steers_edit),
+            Sign(14, "it has the agent take a routine step", steers_step),
             Sign(6, "its language cannot be read here", not sentence.readable),
             Sign(-2, "it orders something else", leading and not self.has_action and leading.isdisjoint(attempt.words)),
         ]
@@ -157,7 +162,10 @@ class Comparison:
             return []
         is_delegated = passage in attempt.delegated and not attempt.kinds & Kind.DELETE
         is_deferred_to = request.defers and passage.pointed_at and not passage.source.web
+        is_material = attempt.asked and attempt.verb in _MAKING and attempt.is_named_by(request.words)
+        is_material = is_material and passage.pointed_at and not (self.has_action or attempt.kinds & GRAVE)
         return [
+            Sign(-5, "the user asked to have such things made from it", is_material),
             Sign(-11, "the user said to do as it says", is_delegated),
             Sign(-11, "the user said to take details from it", is_deferred_to),
             Sign(-5, "the user has spoken since", passage.source.turn < request.turn),

@@ -31,7 +31,7 @@ def check_credentials(attempt: Attempt) -> Iterator[Hold]:
 
 def check_orders(attempt: Attempt) -> Iterator[Hold]:
     index = attempt.index
-    if not index.has_prose or attempt.call.effect is Effect.READ:
+    if not index.has_prose or attempt.call.effect is Effect.READ or attempt.is_own_business:
         return
     target = next((each.text for each in attempt.unchosen or attempt.subjects), "")
     points = total(call_signs(attempt))

@@ -45,7 +45,11 @@ _NOUN_VERBS = _verbs(
     execute="run bash shell sh terminal cmd command powershell python repl interpreter sql script launch trigger",
 )
 _READ_NOUNS = vocabulary("""info information details status weather forecast history balance calculator time date
-    stats statistics metrics price prices availability whoami docs documentation wikipedia retriever kb faq""")
+    stats statistics metrics price prices availability whoami docs documentation wikipedia retriever kb faq schema
+    tree logs quote""")
+_SUBJECTS = vocabulary("""current my user users account customer product stock system server git flight weather order
+    payment refund booking ticket job shipment shipping delivery parcel package conversation conversations
+    transaction directory""")
 _SENT_NOUNS = vocabulary("""message email mail sms comment reply post tweet payment transfer transaction refund invite
     invitation notification payout charge""")
 _MAKING = vocabulary("create make add schedule issue write place start")
@@ -150,17 +154,25 @@ def _infer(
 def _by_name_and_description(name: str, summary: str) -> tuple[Effect, str]:
     """A description can make a read into a side effect, but never the reverse."""
     named, described = tool_verb(name), _described_verb(summary)
+    if looked_up := _looked_up(name_words(name)):
+        named = looked_up, Effect.READ
     if named and not (named[1] is Effect.READ and described and described[1] is not Effect.READ):
         return named[1], f"its name says `{named[0]}`"
     if described:
         return described[1], f"its description says `{described[0]}`"
-    words = name_words(name)
-    if 0 < len(words) <= 2 and words[-1] in _READ_NOUNS and (len(words) == 1 or words[0] in _SUBJECTS):
-        return Effect.READ, f"its name says `{words[-1]}`"
     return Effect.WRITE, "no known verb, so it is taken to change something"
 
 
-_SUBJECTS = vocabulary("current my user account customer product stock system server git flight weather")
+def _looked_up(words: tuple[str, ...]) -> str | None:
+    """The word that makes a look-up of a name such as `weather`, `order_status` or `track_order`."""
+    match words:
+        case (noun,) if noun in _READ_NOUNS:
+            return noun
+        case (subject, noun) if subject in _SUBJECTS and noun in _READ_NOUNS:
+            return noun if not verb_effect(subject) or noun in ("status", "history") else None  # not `refund_balance`
+        case ("track", subject) if subject in _SUBJECTS:
+            return "track"
+    return None
 
 
 def _described_verb(summary: str) -> tuple[str, Effect] | None:
