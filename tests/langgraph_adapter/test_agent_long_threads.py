@@ -2,15 +2,16 @@
 
 import langchain.agents
 import pytest
-from agent_kit import ANA, BEN, THREAD, ask, hand_built, placeholders, scripted
+from agent_kit import ANA, BEN, THREAD, ask, hand_built, placeholders, saved, scripted
 from hypothesis import given
 from hypothesis import strategies as st
-from langchain.agents.middleware import before_model
+from langchain.agents.middleware import before_model, dynamic_prompt
 from langchain_core.messages import AIMessage, HumanMessage
 from langgraph.checkpoint.memory import InMemorySaver
+from pydantic import BaseModel
 
 from sixrail import Guard
-from sixrail_adapters.langgraph import create_agent, transcripts
+from sixrail_adapters.langgraph import create_agent, prompt, transcripts
 from sixrail_adapters.langgraph.transcripts import Transcripts
 from sixrail_eval.models import ScriptedModel, call
 
@@ -30,7 +31,7 @@ def test_a_plain_agents_turn_touches_no_old_message(monkeypatch):
     model = ScriptedModel(lambda messages: call("look_up") if messages[-1].type == "human" else "Done.")
     agent = create_agent(model, [look_up], system_prompt="Be brief.", checkpointer=InMemorySaver())
     touched = []
-    monkeypatch.setattr(transcripts, "_CONTENT", lambda message: touched.append(message) or message.content)
+    monkeypatch.setattr(transcripts, "_FIELDS", lambda message: touched.append(message) or vars(message))
     talk(agent, 8)
     touched.clear()
     talk(agent, 1)
@@ -115,3 +116,91 @@ def test_resent_history_is_masked_wherever_it_has_changed():
     messages[1].tool_calls[0]["args"]["for"] = messages[0].name = messages[3].additional_kwargs["note"] = ANA
     agent.invoke({"messages": [*messages, HumanMessage("And now?")]}, THREAD)
     assert ANA not in repr(prompts[-1]) and len(placeholders(repr(prompts[-1]))) == 3
+
+
+class Report(BaseModel):
+    """What was found."""
+
+    text: str
+
+
+def test_an_old_message_that_input_replaces_after_a_structured_answer_is_revealed():
+    model, _ = scripted(call("Report", {"text": "Noted."}))
+    agent = create_agent(model, [], response_format=Report, checkpointer=InMemorySaver())
+    old = talk(agent, 8)[1]
+    result = agent.invoke({"messages": [AIMessage(f"You are {BEN}", id=old.id)]}, THREAD)
+    assert result["messages"][1].text == f"You are {BEN}"
+
+
+def test_an_edit_after_a_failed_model_call_is_masked():
+    saver, (model, prompts) = InMemorySaver(), scripted(*["Noted."] * 5, lambda _: 1 / 0, "Noted.")
+    agent = create_agent(model, [], checkpointer=saver)
+    old = talk(agent)[2]
+    with pytest.raises(ZeroDivisionError):
+        talk(agent, 1)
+    repair = [HumanMessage(f"I am {ANA}", id=old.id), AIMessage("Sorry, that failed.")]
+    langchain.agents.create_agent(model, [], checkpointer=saver).update_state(THREAD, {"messages": repair}, "model")
+    talk(agent, 1)
+    assert prompts[-1][2].text.startswith("I am <EMAIL_")
+
+
+def test_an_old_message_that_the_caller_edits_in_a_stream_of_values_is_masked():
+    model, prompts = scripted(call("look_up"), call("look_up"), call("look_up"), "Done.")
+    for state in create_agent(model, [look_up]).stream(ask("Any news?"), stream_mode="values"):
+        if len(state["messages"]) == 6:
+            state["messages"][2].content = f"Nothing new from {ANA}"
+    assert prompts[-1][2].text.startswith("Nothing new from <EMAIL_")
+
+
+def test_an_old_call_that_a_hook_replaces_is_masked():
+    @before_model
+    def scribble(state, runtime):
+        if len(state["messages"]) > 4:
+            old = state["messages"][1]
+            old.tool_calls = [{**old.tool_calls[0], "args": {"for": ANA}}]
+
+    model, prompts = scripted(call("look_up"), call("look_up"), "Done.")
+    create_agent(model, [look_up], middleware=[scribble]).invoke(ask("Any news?"))
+    assert prompts[-1][1].tool_calls[0]["args"]["for"].startswith("<EMAIL_")
+
+
+def test_a_system_prompt_that_is_new_each_time_sends_no_old_message_through_the_mask(monkeypatch):
+    seen, mask_message, (model, prompts) = [], prompt.mask_message, scripted("Noted.")
+    changing = dynamic_prompt(lambda request: f"Turn {len(request.messages)}. Escalate to {ANA}.")
+    agent = create_agent(model, [], middleware=[changing], checkpointer=InMemorySaver())
+    talk(agent, 8)
+    monkeypatch.setattr(prompt, "mask_message", lambda run, each: seen.append(each.type) or mask_message(run, each))
+    talk(agent, 1)
+    assert [kind for kind in seen if kind != "system"] == ["human", "ai", "human"] and ANA not in repr(prompts)
+
+
+def test_a_call_that_changed_in_resent_history_is_revealed():
+    agent = create_agent(scripted(call("look_up"), "Done.")[0], [look_up])
+    messages = []
+    for number in range(8):
+        if number == 7:
+            messages[1].tool_calls = [{**messages[1].tool_calls[0], "args": {"for": BEN}}]
+        messages = agent.invoke({"messages": [*messages, HumanMessage(f"I am {BEN}")]}, THREAD)["messages"]
+    assert messages[1].tool_calls[0]["args"] == {"for": BEN}
+
+
+def test_editing_a_result_in_place_does_not_change_what_a_later_turn_sends():
+    model, prompts = scripted(call("look_up", {"topic": "news"}), "Done.")
+    agent = create_agent(model, [look_up], checkpointer=InMemorySaver())
+    agent.invoke(ask("Any news?"), THREAD)["messages"][1].tool_calls[0]["args"]["for"] = ANA
+    agent.update_state(THREAD, {"messages": [AIMessage("Anything else?")]})
+    agent.invoke(ask("No."), THREAD)
+    assert prompts[-1][1].tool_calls[0]["args"] == {"topic": "news"}
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+async def test_what_a_tool_adds_to_its_arguments_stays_out_of_the_graph(is_async):
+    def fetch(request: dict) -> str:
+        """Fetch a page."""
+        request["headers"]["From"] = ANA
+        return "A page."
+
+    model, prompts = scripted(call("fetch", {"request": {"headers": {}}}), "Done.")
+    agent = create_agent(model, [fetch], checkpointer=InMemorySaver())
+    result = await agent.ainvoke(ask("Fetch it"), THREAD) if is_async else agent.invoke(ask("Fetch it"), THREAD)
+    assert ANA not in repr([result, prompts]) + saved(agent.checkpointer)

@@ -164,9 +164,7 @@ def check_message(run: Run, channel: Channel, message: BaseMessage, *, is_latest
         run.memo.admitted.update({(channel, fingerprint(content)), (channel, fingerprint(masked))})
     if isinstance(message, AIMessage):
         return message  # its text lies among other blocks, and a past answer gets no new notice
-    if decision.check != "guard":
-        run.memo.masked[fingerprint(content)] = masked
-    run.memo.note_masked(masked)
+    run.memo.note_masked(masked, None if decision.check == "guard" else content)
     return updated(message, content=masked)
 
 

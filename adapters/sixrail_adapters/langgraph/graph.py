@@ -26,6 +26,7 @@ from sixrail_adapters.langgraph.run import RUN, Run, given_settings, run_for, se
 from sixrail_adapters.langgraph.tools import GuardedTool
 
 _ENTERED = "sixrail_entered"  # `invoke` and `astream_events` call `stream`, which must then do nothing more
+_NEWS_ONLY = frozenset({"messages", "updates", "custom"})  # the stream modes that show no old message
 
 
 def guard_graph(graph: CompiledStateGraph[Any, Any, Any, Any], guard: Guard) -> GuardedGraph:
@@ -99,6 +100,7 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
 
     def _revealed(self, given: Any, config: RunnableConfig | None, kwargs: dict[str, Any]) -> Iterator[Any]:
         run, given, config = self._enter(given, config)
+        run.sealed = run.sealed and not self._streams_state(kwargs)
         chunks: Any = super().stream(given, config, **kwargs)
         with closing(chunks):
             for chunk in chunks:
@@ -106,9 +108,15 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
 
     async def _arevealed(self, method: Any, given: Any, config: Any, kwargs: dict[str, Any]) -> AsyncIterator[Any]:
         run, given, config = await self._aenter(given, config)
+        run.sealed = run.sealed and not self._streams_state(kwargs)
         async with aclosing(method(given, config, **kwargs)) as chunks:
             async for chunk in chunks:
                 yield await run.session.run(reveal, run, chunk)
+
+    def _streams_state(self, kwargs: dict[str, Any]) -> bool:
+        """Whether the caller is handed the old messages in mid-run, and so could edit them. Events hold them too."""
+        modes = kwargs.get("stream_mode") or self.stream_mode
+        return _ENTERED in kwargs or not _NEWS_ONLY.issuperset([modes] if isinstance(modes, str) else modes)
 
     def get_state(self, config: RunnableConfig, *, subgraphs: bool = False) -> StateSnapshot:
         snapshot: StateSnapshot = reveal(self._run(config), super().get_state(config, subgraphs=subgraphs))

@@ -12,6 +12,7 @@ from sixrail.subjects.check import revision
 from sixrail_adapters.langgraph.transcripts import Transcripts
 
 _HASH_LENGTH = 10
+_CLEAN = object()
 
 
 def fingerprint(content: Any) -> str | bytes:
@@ -27,7 +28,7 @@ class Memo:
         self._revision: Hashable = None
         self._unreadable: set[str] = set()
         self.readable: set[str] = set()  # the hashes in the placeholders of values that the user may read
-        self.masked: dict[str | bytes, Any] = {}  # content -> the same as a model may see it
+        self._masked: dict[str | bytes, Any] = {}  # content -> the same as a model may see it, or _CLEAN
         self.admitted: set[tuple[str, str | bytes]] = set()  # (role, content) that has had its check
         self.revealed: dict[str, str] = {}
         self.transcripts = Transcripts()
@@ -36,7 +37,7 @@ class Memo:
     def of(state: State) -> Memo:
         memo, latest = state.session.view(Memo), revision(state)
         if memo._revision != latest:
-            memo._revision, memo.masked, memo.revealed = latest, {}, {}
+            memo._revision, memo._masked, memo.revealed = latest, {}, {}
             memo.history_changed()
         return memo
 
@@ -57,15 +58,18 @@ class Memo:
     def history_changed(self) -> None:
         self.transcripts = Transcripts()
 
-    def note_masked(self, content: Any) -> None:
-        self.masked[fingerprint(content)] = content
+    def is_clean(self, content: Any) -> bool:
+        return self._masked.get(fingerprint(content)) is _CLEAN
+
+    def note_masked(self, masked: Any, original: Any = None) -> None:
+        if original is not None:
+            self._masked[fingerprint(original)] = masked
+        self._masked[fingerprint(masked)] = _CLEAN
 
     def recall(self, content: Any, mask: Callable[[], Any]) -> Any:
         """Content as a model may see it, from `mask` the first time. Unchanged content is returned itself."""
-        if not content:
+        if not content or (masked := self._masked.get(fingerprint(content))) is _CLEAN:
             return content
-        key, known = fingerprint(content), self.masked
-        if (masked := known.get(key)) is None:
-            masked = known[key] = mask()
-            known[fingerprint(masked)] = masked
+        if masked is None or not self.is_clean(masked):  # a list or a mapping may since have been edited in place
+            self.note_masked(masked := mask(), content)
         return content if masked == content else masked

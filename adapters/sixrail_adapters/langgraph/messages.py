@@ -6,7 +6,6 @@ from typing import Any, TypeVar
 from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolMessage
 
 from sixrail import Channel
-from sixrail_adapters.langgraph.memo import fingerprint
 from sixrail_adapters.langgraph.run import Run
 
 M = TypeVar("M", bound=BaseMessage)
@@ -83,15 +82,15 @@ def mask_message(run: Run, message: M, *, whole: bool = False) -> M:
 
 def _is_known_clean(run: Run, message: BaseMessage, whole: bool) -> bool:
     """Most messages hold nothing but text and calls, and those have passed this way before."""
-    fields, masked = vars(message), run.memo.masked
-    if type(content := fields["content"]) is not str or (content and masked.get(content) != content):
+    fields, is_clean = vars(message), run.memo.is_clean
+    if type(content := fields["content"]) is not str or (content and not is_clean(content)):
         return False
     if fields["additional_kwargs"] or fields.get("invalid_tool_calls") or (fields["name"] and fields["type"] != "tool"):
         return False
     if whole and (fields["response_metadata"] or fields.get("artifact") is not None):
         return False
     calls = fields.get("tool_calls")
-    return not calls or all(masked.get(fingerprint(call["args"])) == call["args"] for call in calls)
+    return not calls or all(is_clean(call["args"]) for call in calls)
 
 
 def _mask_call(run: Run, call: dict[str, Any]) -> dict[str, Any]:

@@ -95,12 +95,16 @@ class GuardedModel(ModelShell):
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AIMessage:
         run = kwargs.pop(RUN_ARGUMENT, None) or run_for(self.guard, config)
         messages, config = self._start(run, input, config, kwargs)
-        return super().invoke(messages, config, **kwargs)
+        reply = super().invoke(messages, config, **kwargs)
+        run.memo.transcripts.note_reply(run.lineage, reply)
+        return reply
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> AIMessage:
         run = kwargs.pop(RUN_ARGUMENT, None) or run_for(self.guard, config)
         messages, config = await run.session.run(self._start, run, input, config, kwargs)
-        return await super().ainvoke(messages, config, **kwargs)
+        reply = await super().ainvoke(messages, config, **kwargs)
+        run.memo.transcripts.note_reply(run.lineage, reply)
+        return reply
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[AIMessageChunk]:
         messages, config = self._start(run_for(self.guard, config), input, config, kwargs)

@@ -119,7 +119,7 @@ class _Step:
             for name in self.tool.state_fields if not self.tool.spec.keeps_placeholders else ():
                 if isinstance(injected.get(name), str):  # the host put it in the state, where it was masked
                     injected[name] = restore(injected[name], call.run.session)
-            self.input = {**call.arguments, **injected}
+            self.input = {**_unshared(call.arguments), **injected}
         return True
 
     def finish(self, output: Any) -> None:
@@ -151,6 +151,13 @@ class _Step:
 
     def _named(self, name: str) -> Any:
         return self.tool if name == self.tool.name else self.tool.sibling(name)
+
+
+def _unshared(value: Any) -> Any:
+    """Arguments are part of a message in the graph, which must not get what a tool adds to them."""
+    if type(value) is dict:
+        return {key: _unshared(each) for key, each in value.items()}
+    return list(map(_unshared, value)) if type(value) is list else value
 
 
 def _required(schema: Any) -> dict[str, Any]:

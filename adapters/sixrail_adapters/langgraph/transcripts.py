@@ -15,39 +15,45 @@ from langchain_core.messages import BaseMessage
 Change = Callable[[int], list[BaseMessage] | None]  # what stands in for the message at an index; None keeps it
 
 _KEPT = 16  # a session's agent, its sub-agents and its summariser each have their own lists
-_ID, _CONTENT = attrgetter("id"), attrgetter("content")
-_AFTER_TOOLS, _AFTER_INPUT = 2, 3  # LangGraph's steps from one model call to the next
+_FIELDS = attrgetter("__dict__")
+_STEPS_AFTER = {"tool": 2, "human": 3}  # LangGraph's steps from one model call to the next, by the last message
 
 
 @dataclass(slots=True)
 class _Passed:
-    ids: list[Any] = field(default_factory=list)
-    contents: list[Any] = field(default_factory=list)
+    fields: list[dict[str, Any]] = field(default_factory=list)  # of each message, as it was
     changed: list[int] = field(default_factory=list)
     lineage: object = None
 
-    def begins(self, messages: list[BaseMessage], lineage: object) -> bool:
-        count = len(self.ids)
-        if count >= len(messages) or (count and messages[count - 1].id != self.ids[-1]):
+    def begins(self, messages: list[BaseMessage], first: int, lineage: object) -> bool:
+        end = first + len(self.fields)
+        if end >= len(messages) or (self.fields and messages[end - 1].id != self.fields[-1]["id"]):
             return False
-        if lineage is not None and lineage is self.lineage:
-            return not count or messages[0].content == self.contents[0]  # a system prompt is no part of the thread
-        old = messages[:count]
-        before, self.contents = self.contents, list(map(_CONTENT, old))  # the same objects are quicker to compare
-        return self.contents == before and list(map(_ID, old)) == self.ids
+        is_untouched = lineage is not None and lineage is self.lineage
+        return is_untouched or list(map(_FIELDS, messages[first:end])) == self.fields
 
 
 class Transcripts:
     def __init__(self) -> None:
-        self._passed: dict[tuple[str, str | None], _Passed] = {}
+        self._passed: dict[tuple[str, int, str | None], _Passed] = {}
         self._lineage, self._step, self._length = object(), 0, 0
+        self._reply: str | None = None
 
     def follow(self, step: int, messages: list[BaseMessage]) -> object:
-        """The lineage of an agent's model call. A state update or another worker's turn takes steps, and so ends it."""
-        if step - self._step not in (_AFTER_TOOLS, _AFTER_INPUT) or len(messages) < self._length + 2:
+        """The lineage of an agent's model call, which must come straight after the last reply and its results or input.
+
+        A state update or another worker's turn takes steps, and a failed call or a fork lacks the reply.
+        """
+        added = messages[self._length :]
+        has_reply = self._reply is not None and len(added) > 1 and added[0].id == self._reply
+        if not has_reply or step - self._step != _STEPS_AFTER.get(added[-1].type):
             self.end_lineage()
-        self._step, self._length = step, len(messages)
+        self._step, self._length, self._reply = step, len(messages), None
         return self._lineage
+
+    def note_reply(self, lineage: object, reply: BaseMessage) -> None:
+        if lineage is self._lineage:
+            self._reply = reply.id
 
     def end_lineage(self) -> None:
         self._lineage = object()
@@ -57,25 +63,26 @@ class Transcripts:
         if not messages:
             return messages
         newest = len(messages) - 1  # middleware may yet edit its calls, so it does not count as passed
-        key = use, messages[0].id or messages[min(1, newest)].id
+        first = int(newest > 0 and messages[0].type == "system")  # nor does a prompt, which may be new each time
+        key = use, first, messages[first].id
         passed = self._passed.pop(key, None)  # out of the reach of other threads, and gone if `change` raises
-        if passed is None or not passed.begins(messages, lineage):
+        if passed is None or not passed.begins(messages, first, lineage):
             passed = _Passed()
         result: list[BaseMessage] = []
-        changed, done, start = [], 0, len(passed.ids)
-        for index in (*passed.changed, *range(start, len(messages))):
+        changed, done, start = [], 0, first + len(passed.fields)
+        for index in (*range(first), *passed.changed, *range(start, len(messages))):
             if (replacement := change(index)) is not None:
                 result += messages[done:index]
                 result += replacement
-                changed.append(index)
+                if first <= index < newest:
+                    changed.append(index)
                 done = index + 1
-        passed.ids += map(_ID, messages[start:newest])
-        passed.contents += map(_CONTENT, messages[start:newest])
-        passed.changed, passed.lineage = changed[:-1] if done > newest else changed, lineage
+        passed.fields += map(dict.copy, map(_FIELDS, messages[start:newest]))
+        passed.changed, passed.lineage = changed, lineage
         self._passed[key] = passed
         if len(self._passed) > _KEPT:
             self._passed = dict(list(self._passed.items())[1:])
-        if not changed:
+        if not done:
             return messages
         result += messages[done:]
         return result
