@@ -3,12 +3,16 @@
 import signal
 import subprocess
 import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
 from agent_kit import ANA, BEN, THREAD, answer, ask, mailer, placeholders, saved, scripted
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.checkpoint.postgres.aio import AsyncPostgresSaver
+from langgraph.types import Command
 
 from sixrail import Guard, StoreError
 from sixrail.stores.memory import MemoryStore
@@ -88,3 +92,53 @@ def test_nothing_passes_while_the_store_is_down_and_the_thread_carries_on(fails_
     assert "does not answer" in shown and BEN not in shown
     assert answer(agent.invoke(ask("Hi"), THREAD)).startswith("Hello.")
     assert all(value not in repr(prompts) + saved(agent.checkpointer) for value in (ANA, BEN))
+
+
+class Meeting(MemoryStore):
+    """Lets no thread commit until another has come as far."""
+
+    gate = None
+
+    def commit(self, writes):
+        if self.gate:
+            with suppress(threading.BrokenBarrierError):
+                self.gate.wait(5)
+            self.gate = None
+        return super().commit(writes)
+
+
+@pytest.mark.parametrize("needs_approval", [False, True])
+def test_two_workers_that_resume_one_thread_at_once_run_its_call_once(needs_approval):
+    store, saver, (send_email, sent) = Meeting(), InMemorySaver(), mailer()
+    policy = {
+        "approvals": {"enabled": True},
+        "tools": {"send_email": {"requires": "approval"}} if needs_approval else {},
+    }
+    model, _ = scripted(call("send_email", {"to": "ops"}), "Done.")
+    options = {"checkpointer": saver, "interrupt_before": None if needs_approval else ["tools"]}
+    workers = [create_agent(model, [send_email], guard=Guard(policy, store=store), **options) for _ in range(2)]
+    workers[0].invoke(ask("Mail ops"), THREAD)
+    resume = Command(resume={"decisions": [{"type": "approve"}]}) if needs_approval else None
+    store.gate = threading.Barrier(2)
+    with ThreadPoolExecutor() as pool:
+        results = list(pool.map(lambda worker: worker.invoke(resume, THREAD), workers))
+    assert sent == ["ops"] and not workers[0].guard.session("t").pending()
+    assert not any("__interrupt__" in result for result in results)
+
+
+@pytest.mark.parametrize("channel", ["tool_call", "observation"])
+def test_a_call_runs_once_though_its_record_cannot_be_logged_and_its_task_is_replayed(channel):
+    failures = [OSError("The disk is full.")]
+
+    def log(record):
+        if record.channel == channel and failures:
+            raise failures.pop()
+
+    guard, (send_email, sent), (model, _) = Guard(), mailer(), scripted(call("send_email", {"to": "ops"}), "Done.")
+    guard.observers.append(log)
+    agent = create_agent(model, [send_email], guard=guard, checkpointer=InMemorySaver())
+    first = agent.invoke(ask("Mail ops"), THREAD)["messages"][2]
+    assert "Sent." not in first.text and len(sent) == (channel == "observation")
+    before = next(each for each in agent.get_state_history(THREAD) if each.next == ("tools",))
+    again = agent.invoke(None, before.config)["messages"][2]
+    assert sent == ["ops"] and again.text == ("Sent." if channel == "tool_call" else first.text)

@@ -1,10 +1,12 @@
 """Models, middleware and sub-agents as a host writes them, knowing nothing of the guard."""
 
 import asyncio
+import threading
+from contextlib import suppress
 from typing import Annotated, NotRequired
 
 import pytest
-from agent_kit import ANA, BEN, KEY, THREAD, Onlooker, ask, mailer, placeholders, saved, scripted
+from agent_kit import ANA, BEN, KEY, THREAD, Onlooker, ask, calls, mailer, placeholders, saved, scripted
 from langchain import agents
 from langchain.agents import middleware as mw
 from langchain_core.callbacks import dispatch_custom_event
@@ -154,6 +156,38 @@ async def test_middleware_is_offered_only_permitted_calls_and_each_spends_once(r
     statuses = [each.status for each in result["messages"] if isinstance(each, ToolMessage)]
     assert statuses == ["error", "success", "success", "error"]
     assert (courier.offered, sent) == (["ops", "ops"], [] if runs_it else ["ops", "ops"])
+
+
+class SlowCourier(Courier):
+    """Waits for other calls to join it, for as long as that could take."""
+
+    def __init__(self, runs_it, company, patience):
+        super().__init__(runs_it)
+        self.gate, self.patience = threading.Barrier(company), patience
+
+    def wrap_tool_call(self, request, handler):
+        with suppress(threading.BrokenBarrierError):
+            self.gate.wait(self.patience)
+        return super().wrap_tool_call(request, handler)
+
+    async def awrap_tool_call(self, request, handler):
+        result = await asyncio.to_thread(self.wrap_tool_call, request, handler)
+        return result if self.runs_it else await result
+
+
+@pytest.mark.parametrize("is_async", [False, True])
+@pytest.mark.parametrize("runs_it", [False, True])
+@pytest.mark.parametrize("uses", [2, 3])
+async def test_parallel_calls_through_middleware_keep_to_a_use_count(uses, runs_it, is_async):
+    guard, (send_email, _) = Guard(GRANTED), mailer()
+    courier = SlowCourier(runs_it, company=3, patience=0.3 if uses < 3 else 30)
+    guard.session("t").grant("send_email", recipient="ops", uses=uses)
+    model, _ = scripted(calls(*(("send_email", {"to": "ops", "body": body}) for body in "abc")), "Done.")
+    agent = create_agent(model, [send_email], guard=guard, middleware=[courier], checkpointer=InMemorySaver())
+    result = await agent.ainvoke(ask("Mail"), THREAD) if is_async else agent.invoke(ask("Mail"), THREAD)
+    statuses = [each.status for each in result["messages"] if isinstance(each, ToolMessage)]
+    assert len(courier.offered) == statuses.count("success") == uses and not guard.session("t").grants()
+    assert courier.gate.broken == (uses < 3)  # calls that all fit still run side by side
 
 
 @pytest.mark.parametrize("runs_it", [False, True])

@@ -29,6 +29,11 @@ _UNKNOWN_OUTCOME = (
     "Error: this call was started, but the process stopped before its result was recorded. "
     "It may have taken effect, so it was not run again."
 )
+_TAKEN = "Error: another run of this thread has taken up this call, so it was not run again."
+
+
+class CallTakenError(SixrailError):
+    """Undoes the check of a call that two runs have resumed at once, for the one that comes second."""
 
 
 def _key(call_id: str | None, tool: str, arguments: Any) -> str:
@@ -96,19 +101,19 @@ class Call:
 
     def may_not_run(self, spec: ToolSpec) -> bool:
         """Whether `authorise` would hold it, or answer it from its record. Nothing is spent or recorded."""
-        key = _key(self.id, self.tool, self.arguments)
-
-        def trial(state: State) -> bool:
-            if self.run.resumed and state.session.get(_RECORDS, key):
-                return True
-            arguments = state.session.get(_WRITTEN, key) or self.arguments
-            decision, _ = self.run.session.guard.engine.decide(self._request(arguments, spec), state)
-            return decision.held
-
         try:
-            return Rehearsal(self.run.session).transact(trial)
+            return Rehearsal(self.run.session).transact(lambda state: self.rehearse(state, spec))
         except Exception:  # the real check meets it too, and denies
             return True
+
+    def rehearse(self, state: State, spec: ToolSpec) -> bool:
+        """`may_not_run`, in a rehearsal's state, where a permitted call leaves less for the next."""
+        key = _key(self.id, self.tool, self.arguments)
+        if self.run.resumed and state.session.get(_RECORDS, key):
+            return True
+        arguments = state.session.get(_WRITTEN, key) or self.arguments
+        decision, _ = self.run.session.guard.engine.decide(self._request(arguments, spec), state)
+        return decision.held
 
     def _authorise(self, specs: Any) -> None:
         run = self.run
@@ -126,7 +131,7 @@ class Call:
         elif "asked" in record and (message := approvals.apply_answer(self, record["asked"])):
             self.finish(self.error(message))
         else:
-            self._check(specs(self.tool))
+            self._check(specs(self.tool), record)
 
     def _recall(self) -> dict[str, Any]:
         def read(state: State) -> tuple[Any, Any]:
@@ -137,16 +142,22 @@ class Call:
         self.arguments = written or self.arguments
         return record if record and self.run.resumed and not self.run.shadow else {}
 
-    def _check(self, spec: ToolSpec | None) -> None:
+    def _check(self, spec: ToolSpec | None, recalled: dict[str, Any]) -> None:
         if spec is None:
             return self.finish(self.error(f"{NOT_RUN} The reviewer chose {self.tool}, which is no tool of this agent."))
         session = self.run.session
 
         def start(state: State, decision: Decision) -> None:
+            record = state.session.get(_RECORDS, self.key)
+            if self.run.resumed and record and record != recalled and "asked" not in record:
+                self.output = self.error(_TAKEN)
+                raise CallTakenError
             if not decision.held:
                 state.session.put(_RECORDS, self.key, self._start_record(spec, self._permitted(decision)))
 
         decision = session.decide(self._request(self.arguments, spec, start if self._is_recorded else None))
+        if self.output is not None:
+            return None
         if not decision.held:
             self.arguments = self._permitted(decision)
             return None

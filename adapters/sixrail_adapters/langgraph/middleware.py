@@ -1,6 +1,9 @@
 """Fit the guard around a host's middleware, which can swap models, supply tools and call models of its own."""
 
-from collections.abc import Sequence
+import asyncio
+import threading
+from collections.abc import Callable, Sequence
+from contextlib import nullcontext
 from typing import Any
 
 from langchain.agents.middleware import (
@@ -16,9 +19,9 @@ from langchain.agents.structured_output import StructuredOutputValidationError
 from sixrail import Channel, Guard, SixrailError
 from sixrail_adapters.langgraph.messages import METADATA
 from sixrail_adapters.langgraph.model import wrap_models
-from sixrail_adapters.langgraph.offers import Offer
+from sixrail_adapters.langgraph.offers import Offer, turn_of
 from sixrail_adapters.langgraph.prompt import check_system
-from sixrail_adapters.langgraph.run import run_for
+from sixrail_adapters.langgraph.run import Run, run_for
 from sixrail_adapters.langgraph.runnables import models_in
 from sixrail_adapters.langgraph.structured import Formats
 from sixrail_adapters.langgraph.tools import GuardedTool, guard_tool
@@ -87,15 +90,20 @@ class SixrailOuter(AgentMiddleware[Any, Any]):
         return await handler(await run_for(self._guard).session.run(self._with_checked_system, request))
 
     def wrap_tool_call(self, request: Any, handler: Any) -> Any:
-        with Offer(run_for(self._guard), request, self._siblings) as offer:
+        run = run_for(self._guard)
+        with self._turn(run, request, threading.Lock), Offer(run, request, self._siblings) as offer:
             held = self._screens(request) and offer.screen()
             return held or offer.settle(handler(offer.request))
 
     async def awrap_tool_call(self, request: Any, handler: Any) -> Any:
         run = run_for(self._guard)
-        with Offer(run, request, self._siblings) as offer:
-            held = self._screens(request) and await run.session.run(offer.screen)
-            return held or await run.session.run(offer.settle, await handler(offer.request))
+        async with await run.session.run(self._turn, run, request, asyncio.Lock):
+            with Offer(run, request, self._siblings) as offer:
+                held = self._screens(request) and await run.session.run(offer.screen)
+                return held or await run.session.run(offer.settle, await handler(offer.request))
+
+    def _turn(self, run: Run, request: Any, new_lock: Callable[[], Any]) -> Any:
+        return turn_of(run, request, self._siblings, new_lock) if self._may_run_calls else nullcontext()
 
     def _screens(self, request: Any) -> bool:
         """A reviewer's edit may turn a held call into a permitted one, so that call is judged at the tool alone."""

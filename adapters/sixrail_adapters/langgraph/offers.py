@@ -5,11 +5,14 @@ Any other is judged at the tool, as middleware has left it; or afterwards, if it
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from contextlib import nullcontext
 from typing import Any, Self
 
-from langchain_core.messages import ToolMessage
+from langchain_core.messages import AIMessage, ToolMessage
 
 from sixrail import SixrailError, ToolSpec
+from sixrail.transient import Rehearsal
 from sixrail_adapters.langgraph.calls import Call
 from sixrail_adapters.langgraph.results import check_output
 from sixrail_adapters.langgraph.run import Run, settings_of
@@ -17,11 +20,37 @@ from sixrail_adapters.langgraph.tools import GuardedTool
 from sixrail_adapters.langgraph.updates import mask_update
 
 
+def turn_of(run: Run, request: Any, tools: dict[str, GuardedTool], new_lock: Callable[[], Any]) -> Any:
+    """What to hold while a call is offered: a lock, if the calls of its reply cannot all have what they would spend."""
+    reply = next((each for each in reversed(request.state["messages"]) if isinstance(each, AIMessage)), None)
+    if reply is None or len(reply.tool_calls) < 2:
+        return nullcontext()
+    if reply.id not in run.turns:  # the first to answer does so before any of the calls has spent
+        run.turns.setdefault(reply.id, new_lock() if _compete(run, reply.tool_calls, tools) else nullcontext())
+    return run.turns[reply.id]
+
+
+def _compete(run: Run, made: list[Any], tools: dict[str, GuardedTool]) -> bool:
+    """Whether one of these calls would be held only because of the others."""
+    calls = [(_as_call(run, each, tools), getattr(tools.get(each["name"]), "spec", ToolSpec())) for each in made]
+    try:
+        held = Rehearsal(run.session).transact(
+            lambda state: [(call, spec) for call, spec in calls if call.rehearse(state, spec)]
+        )
+    except Exception:  # each call's own check meets it too
+        return True
+    return not all(call.may_not_run(spec) for call, spec in held)
+
+
+def _as_call(run: Run, made: Any, tools: dict[str, GuardedTool]) -> Call:
+    arguments = tools[made["name"]].written(made["args"]) if made["name"] in tools else made["args"]
+    return Call(run, made["id"], made["name"], arguments, settings_of())
+
+
 class Offer:
     def __init__(self, run: Run, request: Any, tools: dict[str, GuardedTool]) -> None:
         self.request, self._tools = request, tools
-        made = request.tool_call
-        self._call = Call(run, made["id"], made["name"], self._written(made["name"], made["args"]), settings_of())
+        self._call = _as_call(run, request.tool_call, tools)
         self._offered = self._call.tool, self._call.arguments
         self._is_permitted = self._is_taken = False
 
@@ -68,6 +97,3 @@ class Offer:
         if name in self._tools:
             return self._tools[name].spec
         return ToolSpec() if name == self.request.tool_call["name"] else None  # middleware may supply it
-
-    def _written(self, name: str, arguments: Any) -> Any:
-        return self._tools[name].written(arguments) if name in self._tools else arguments

@@ -37,6 +37,7 @@ class Run:
     refusal: str | None = None  # the input was denied, and this is the answer
     rewritten: set[str] = field(default_factory=set)  # tools in whose calls the model wrote out a value
     offers: dict[Any, Any] = field(default_factory=dict)  # the calls that are now with the host's middleware
+    turns: dict[str | None, Any] = field(default_factory=dict)  # by a reply's id; see `offers.turn_of`
     memo: Memo = field(default_factory=Memo)
     state: State | None = None  # as last read, for callers that may not wait on the store
 

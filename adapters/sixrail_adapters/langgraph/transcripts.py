@@ -19,18 +19,25 @@ _FIELDS = attrgetter("__dict__")
 _STEPS_AFTER = {"tool": 2, "human": 3}  # LangGraph's steps from one model call to the next, by the last message
 
 
+def _marks(messages: list[BaseMessage]) -> list[tuple[Any, Any, Any]]:
+    """What an edit is known by. Other fields may hold objects that are dear or impossible to compare."""
+    return [(fields["id"], fields["content"], fields.get("tool_calls")) for fields in map(_FIELDS, messages)]
+
+
 @dataclass(slots=True)
 class _Passed:
-    fields: list[dict[str, Any]] = field(default_factory=list)  # of each message, as it was
+    marks: list[tuple[Any, Any, Any]] = field(default_factory=list)
     changed: list[int] = field(default_factory=list)
     lineage: object = None
 
     def begins(self, messages: list[BaseMessage], first: int, lineage: object) -> bool:
-        end = first + len(self.fields)
-        if end >= len(messages) or (self.fields and messages[end - 1].id != self.fields[-1]["id"]):
+        end = first + len(self.marks)
+        if end >= len(messages) or (self.marks and messages[end - 1].id != self.marks[-1][0]):
             return False
-        is_untouched = lineage is not None and lineage is self.lineage
-        return is_untouched or list(map(_FIELDS, messages[first:end])) == self.fields
+        if lineage is not None and lineage is self.lineage:
+            return True
+        before, self.marks = self.marks, _marks(messages[first:end])  # the same objects are quicker to compare
+        return self.marks == before
 
 
 class Transcripts:
@@ -69,7 +76,7 @@ class Transcripts:
         if passed is None or not passed.begins(messages, first, lineage):
             passed = _Passed()
         result: list[BaseMessage] = []
-        changed, done, start = [], 0, first + len(passed.fields)
+        changed, done, start = [], 0, first + len(passed.marks)
         for index in (*range(first), *passed.changed, *range(start, len(messages))):
             if (replacement := change(index)) is not None:
                 result += messages[done:index]
@@ -77,7 +84,7 @@ class Transcripts:
                 if first <= index < newest:
                     changed.append(index)
                 done = index + 1
-        passed.fields += map(dict.copy, map(_FIELDS, messages[start:newest]))
+        passed.marks += _marks(messages[start:newest])
         passed.changed, passed.lineage = changed, lineage
         self._passed[key] = passed
         if len(self._passed) > _KEPT:
