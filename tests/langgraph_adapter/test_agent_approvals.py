@@ -1,5 +1,7 @@
 """Held calls, reviewers, and the ways in which LangGraph runs a task again."""
 
+import itertools
+
 import pytest
 from agent_kit import ANA, BEN, THREAD, answer, ask, calls, hand_built, mailer, placeholders, saved, scripted
 from langchain.agents.middleware import HumanInTheLoopMiddleware
@@ -9,7 +11,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 
 from sixrail import Guard
-from sixrail_adapters.langgraph import create_agent
+from sixrail_adapters.langgraph import create_agent, guard_graph, guard_tools
 from sixrail_eval.models import call
 
 REVIEWED = {"approvals": {"enabled": True}, "tools": {"send_email": {"requires": "approval"}}}
@@ -244,3 +246,55 @@ def test_an_edit_in_langchains_own_review_is_authorised_at_the_tool(decision, ex
     agent.invoke(decide(decision), THREAD)
 
     assert sent == expected and BEN not in saved(agent.checkpointer)
+
+
+def graph_of(node, guard):
+    builder = StateGraph(MessagesState).add_node("node", node).add_edge(START, "node")
+    return guard_graph(builder.compile(checkpointer=InMemorySaver()), guard)
+
+
+def test_a_nodes_own_call_runs_in_each_turn_that_makes_it_and_not_on_time_travel():
+    guard, (send_email, sent) = Guard(), mailer()
+    (tool,) = guard_tools([send_email], guard)
+
+    def node(state):
+        tool.invoke({"to": "before"})
+        interrupt("Go on?")
+        tool.invoke({"to": "after"})
+
+    graph = graph_of(node, guard)
+    for _ in range(2):
+        graph.invoke(ask("Mail"), THREAD)
+        graph.invoke(Command(resume="yes"), THREAD)
+    assert sent == ["before", "after"] * 2
+    graph.invoke(None, next(each for each in graph.get_state_history(THREAD) if each.next == ("node",)).config)
+    assert sent == ["before", "after"] * 2
+
+
+def test_a_node_that_repeats_a_call_gets_each_result_on_a_resume():
+    guard, numbers, seen = Guard(), itertools.count(), []
+
+    def get_status() -> str:
+        """Get the status."""
+        return str(next(numbers))
+
+    def node(state):
+        seen.extend(tool.invoke({}) for _ in range(2))
+        interrupt("Go on?")
+        seen.extend(tool.invoke({}) for _ in range(2))
+
+    (tool,), graph = guard_tools([get_status], guard), graph_of(node, guard)
+    graph.invoke(ask("Watch it"), THREAD)
+    graph.invoke(Command(resume="yes"), THREAD)
+    assert seen == ["0", "1", "0", "1", "2", "3"]
+
+
+def test_a_nodes_own_call_needs_an_approval_in_each_turn():
+    guard = Guard({"approvals": {"enabled": True}, "tools": {"send_email": {"requires": "approval"}}})
+    send_email, sent = mailer()
+    (tool,) = guard_tools([send_email], guard)
+    graph = graph_of(lambda _: {"messages": [AIMessage(tool.invoke({"to": "ops"}))]}, guard)
+    for turn in range(2):
+        assert graph.invoke(ask("Mail"), THREAD)["__interrupt__"] and len(sent) == turn
+        assert answer(graph.invoke(Command(resume={"decisions": [{"type": "approve"}]}), THREAD)) == "Sent."
+    assert sent == ["ops", "ops"]

@@ -1,7 +1,8 @@
 """Authorise a tool call once, however often LangGraph runs the task that holds it.
 
 A resumed or replayed task runs again from its start. So each call on a checkpointed thread has a record beside the
-session, which says how far it got.
+session, which says how far it got. A call that the host's code makes has no id: it is known by its task, and by how
+often that task has made it.
 """
 
 import base64
@@ -9,6 +10,7 @@ import hashlib
 import json
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import count
 from typing import Any
 
 from langchain_core.messages import ToolMessage
@@ -88,8 +90,12 @@ class Call:
         return self.run.checkpointed and not self.run.shadow
 
     @property
+    def _task(self) -> Any:
+        return self.settings.get(internals.TASK_ID)
+
+    @property
     def offer_key(self) -> tuple[Any, str | None]:
-        return self.settings.get(internals.TASK_ID), self.id
+        return self._task, self.id
 
     def authorise(self, specs: Any) -> None:
         """`specs(name)` describes a tool. Raises `GraphInterrupt` to wait for a reviewer."""
@@ -118,7 +124,7 @@ class Call:
     def _authorise(self, specs: Any) -> None:
         run = self.run
         may_be_known = run.resumed or run.loose or run.state is None or self.tool in run.rewritten
-        self.key = _key(self.id, self.tool, self.arguments) if may_be_known or run.checkpointed else ""
+        self.key = self._new_key() if may_be_known or run.checkpointed else ""
         record = self._recall() if may_be_known else {}
         if "output" in record:
             self.output = self._decoded(record["output"])
@@ -133,14 +139,29 @@ class Call:
         else:
             self._check(specs(self.tool), record)
 
+    def _new_key(self) -> str:
+        key = _key(self.id, self.tool, self.arguments)
+        if self.id is None and (repeats := next(self.run.repeats.setdefault((self._task, key), count()))):
+            return _key(f"{key} again {repeats}", self.tool, None)
+        return key
+
+    def _record_in(self, state: State) -> dict[str, Any]:
+        """What an earlier attempt at this call left. Time travel replays a task under a new id."""
+        record: dict[str, Any] = state.session.get(_RECORDS, self.key, {})
+        is_own = record.get("task", self._task) == self._task or self.run.rewound
+        return record if is_own and self.run.resumed and not self.run.shadow else {}
+
+    def _put(self, state: State, record: dict[str, Any] | None) -> None:
+        state.session.put(_RECORDS, self.key, record | {"task": self._task} if record and self.id is None else record)
+
     def _recall(self) -> dict[str, Any]:
-        def read(state: State) -> tuple[Any, Any]:
+        def read(state: State) -> tuple[Any, dict[str, Any]]:
             self.run.state = state
-            return state.session.get(_WRITTEN, self.key), state.session.get(_RECORDS, self.key)
+            return state.session.get(_WRITTEN, self.key), self._record_in(state)
 
         written, record = self.run.session.transact(read)
         self.arguments = written or self.arguments
-        return record if record and self.run.resumed and not self.run.shadow else {}
+        return record
 
     def _check(self, spec: ToolSpec | None, recalled: dict[str, Any]) -> None:
         if spec is None:
@@ -148,12 +169,12 @@ class Call:
         session = self.run.session
 
         def start(state: State, decision: Decision) -> None:
-            record = state.session.get(_RECORDS, self.key)
-            if self.run.resumed and record and record != recalled and "asked" not in record:
+            record = self._record_in(state)
+            if record and record != recalled and "asked" not in record:
                 self.output = self.error(_TAKEN)
                 raise CallTakenError
             if not decision.held:
-                state.session.put(_RECORDS, self.key, self._start_record(spec, self._permitted(decision)))
+                self._put(state, self._start_record(spec, self._permitted(decision)))
 
         decision = session.decide(self._request(self.arguments, spec, start if self._is_recorded else None))
         if self.output is not None:
@@ -187,7 +208,7 @@ class Call:
 
         def record(state: State, decision: Decision) -> None:
             self._recorded = {"content": decision.content, "name": output.name, "status": output.status}
-            state.session.put(_RECORDS, self.key, {"output": self._recorded})
+            self._put(state, {"output": self._recorded})
 
         then = record if self._is_recorded and _is_bare(output) and output.content is content else None
         request = Request(Channel.OBSERVATION, content, call_id=self.id or "", error=error, then=then)
@@ -218,7 +239,7 @@ class Call:
 
     def _record(self, record: dict[str, Any] | None) -> None:
         if self._is_recorded:
-            self.run.session.transact(lambda state: state.session.put(_RECORDS, self.key, record))
+            self.run.session.transact(lambda state: self._put(state, record))
 
     def _decoded(self, stored: dict[str, Any]) -> Any:
         if "packed" in stored:

@@ -171,6 +171,7 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
         run.checkpointed = run.checkpointed or bool(checkpointer)
         resumes = given is None or isinstance(given, Command) or bool(settings.get(internals.RESUMING))
         run.resumed = run.resumed or resumes
+        run.rewound = run.rewound or (given is None and bool(settings.get("checkpoint_id")))
         run.sealed = self.sealed and not (run.nested or run.resumed)
         run.embedded = run.embedded or (not run.nested and internals.TASK_ID in settings)
         if waiting:

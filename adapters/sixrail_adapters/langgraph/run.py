@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -31,12 +32,14 @@ class Run:
     loose: bool = False  # a wrapper was called outside any guarded graph
     checkpointed: bool = False
     resumed: bool = False  # it carries on from a checkpoint, so a call may have run before
+    rewound: bool = False  # it replays from a checkpoint that the caller named
     embedded: bool = False  # inside an unguarded graph, which takes in the answers to interrupts
     sealed: bool = False  # none of the host's code is given the graph's messages
     lineage: object = None  # of a sealed run's messages; see `transcripts`
     refusal: str | None = None  # the input was denied, and this is the answer
     rewritten: set[str] = field(default_factory=set)  # tools in whose calls the model wrote out a value
     offers: dict[Any, Any] = field(default_factory=dict)  # the calls that are now with the host's middleware
+    repeats: dict[tuple[Any, str], Iterator[int]] = field(default_factory=dict)  # counts a task's calls with no id
     turns: dict[str | None, Any] = field(default_factory=dict)  # by a reply's id; see `offers.turn_of`
     memo: Memo = field(default_factory=Memo)
     state: State | None = None  # as last read, for callers that may not wait on the store
