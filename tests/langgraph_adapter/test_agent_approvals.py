@@ -8,10 +8,11 @@ from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
-from langgraph.types import Command, interrupt
+from langgraph.prebuilt import ToolNode
+from langgraph.types import Command, RetryPolicy, interrupt
 
 from sixrail import Guard
-from sixrail_adapters.langgraph import create_agent, guard_graph, guard_tools
+from sixrail_adapters.langgraph import create_agent, guard_graph, guard_model, guard_tools
 from sixrail_eval.models import call
 
 REVIEWED = {"approvals": {"enabled": True}, "tools": {"send_email": {"requires": "approval"}}}
@@ -298,3 +299,21 @@ def test_a_nodes_own_call_needs_an_approval_in_each_turn():
         assert graph.invoke(ask("Mail"), THREAD)["__interrupt__"] and len(sent) == turn
         assert answer(graph.invoke(Command(resume={"decisions": [{"type": "approve"}]}), THREAD)) == "Sent."
     assert sent == ["ops", "ops"]
+
+
+def test_a_retry_of_a_tool_node_does_not_repeat_the_call_that_had_finished():
+    guard, (send_email, sent), failures = Guard(), mailer(), [ConnectionError("No route.")]
+
+    def get_status() -> str:
+        """Get the status."""
+        if failures:
+            raise failures.pop()
+        return "Up."
+
+    model = guard_model(scripted(calls(("send_email", {"to": "ops"}), ("get_status", {})))[0], guard)
+    builder = StateGraph(MessagesState).add_node("model", lambda state: {"messages": [model.invoke(state["messages"])]})
+    retries = RetryPolicy(initial_interval=0, jitter=False)
+    builder.add_node("tools", ToolNode(guard_tools([send_email, get_status], guard)), retry_policy=retries)
+    graph = builder.add_edge(START, "model").add_edge("model", "tools").compile(checkpointer=InMemorySaver())
+    result = guard_graph(graph, guard).invoke(ask("Mail ops"), THREAD)
+    assert sent == ["ops"] and [each.text for each in result["messages"][2:]] == ["Sent.", "Up."]

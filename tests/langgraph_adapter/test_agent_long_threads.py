@@ -1,12 +1,14 @@
 """Old messages are not read again on each turn, and yet none that has changed gets through."""
 
+from functools import partial
+
 import langchain.agents
 import pytest
 from agent_kit import ANA, BEN, THREAD, ask, hand_built, placeholders, saved, scripted
 from hypothesis import given
 from hypothesis import strategies as st
 from langchain.agents.middleware import before_model, dynamic_prompt
-from langchain_core.messages import AIMessage, HumanMessage
+from langchain_core.messages import AIMessage, HumanMessage, RemoveMessage, SystemMessage, ToolMessage
 from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import BaseModel
 
@@ -82,16 +84,19 @@ def test_a_second_agent_on_the_thread_has_its_own_system_prompt_checked():
     assert prompts[-1][0].text.startswith("Escalate to <EMAIL_")
 
 
-@given(st.lists(st.tuples(st.sampled_from(["add", "edit", "drop"]), st.integers(0, 30), st.sampled_from("abX"))))
-def test_any_run_of_edits_gives_what_a_fresh_pass_would(edits):
+@given(
+    st.lists(st.tuples(st.sampled_from(["add", "edit", "drop"]), st.integers(0, 30), st.sampled_from("abX"))), st.data()
+)
+def test_any_run_of_edits_gives_what_a_fresh_pass_would(edits, data):
     kept, messages = Transcripts(), []
 
     def change(index):
-        return [AIMessage("masked")] if messages[index].content == "X" else None
+        return [AIMessage("masked", id="masked")] if messages[index].content == "X" else None
 
     for number, (edit, at, text) in enumerate(edits):
         if edit == "add" or not messages:
-            messages.append(AIMessage(text, id=str(number)))
+            kind = data.draw(st.sampled_from([AIMessage, SystemMessage, partial(ToolMessage, tool_call_id="1")]))
+            messages.append(kind(text, id=str(number)))
         elif edit == "edit":
             messages[at % len(messages)].content = text
         else:
@@ -204,3 +209,13 @@ async def test_what_a_tool_adds_to_its_arguments_stays_out_of_the_graph(is_async
     agent = create_agent(model, [fetch], checkpointer=InMemorySaver())
     result = await agent.ainvoke(ask("Fetch it"), THREAD) if is_async else agent.invoke(ask("Fetch it"), THREAD)
     assert ANA not in repr([result, prompts]) + saved(agent.checkpointer)
+
+
+def test_a_call_whose_result_is_removed_after_a_failed_model_call_is_closed():
+    model, prompts = scripted(call("look_up"), lambda _: 1 / 0, "Done.")
+    agent = create_agent(model, [look_up], checkpointer=InMemorySaver())
+    with pytest.raises(ZeroDivisionError):
+        talk(agent, 1)
+    result = agent.get_state(THREAD).values["messages"][-1]
+    agent.invoke({"messages": [RemoveMessage(id=result.id), HumanMessage("Never mind.")]}, THREAD)
+    assert [each.type for each in prompts[-1]] == ["human", "ai", "tool", "human"]

@@ -90,6 +90,11 @@ class Call:
         return self.run.checkpointed and not self.run.shadow
 
     @property
+    def _may_have_run(self) -> bool:
+        """LangGraph marks its retry of a node as a resume too."""
+        return self.run.resumed or bool(self.settings.get(internals.RESUMING))
+
+    @property
     def _task(self) -> Any:
         return self.settings.get(internals.TASK_ID)
 
@@ -115,7 +120,7 @@ class Call:
     def rehearse(self, state: State, spec: ToolSpec) -> bool:
         """`may_not_run`, in a rehearsal's state, where a permitted call leaves less for the next."""
         key = _key(self.id, self.tool, self.arguments)
-        if self.run.resumed and state.session.get(_RECORDS, key):
+        if self._may_have_run and state.session.get(_RECORDS, key):
             return True
         arguments = state.session.get(_WRITTEN, key) or self.arguments
         decision, _ = self.run.session.guard.engine.decide(self._request(arguments, spec), state)
@@ -123,7 +128,7 @@ class Call:
 
     def _authorise(self, specs: Any) -> None:
         run = self.run
-        may_be_known = run.resumed or run.loose or run.state is None or self.tool in run.rewritten
+        may_be_known = self._may_have_run or run.loose or run.state is None or self.tool in run.rewritten
         self.key = self._new_key() if may_be_known or run.checkpointed else ""
         record = self._recall() if may_be_known else {}
         if "output" in record:
@@ -149,7 +154,7 @@ class Call:
         """What an earlier attempt at this call left. Time travel replays a task under a new id."""
         record: dict[str, Any] = state.session.get(_RECORDS, self.key, {})
         is_own = record.get("task", self._task) == self._task or self.run.rewound
-        return record if is_own and self.run.resumed and not self.run.shadow else {}
+        return record if is_own and self._may_have_run and not self.run.shadow else {}
 
     def _put(self, state: State, record: dict[str, Any] | None) -> None:
         state.session.put(_RECORDS, self.key, record | {"task": self._task} if record and self.id is None else record)

@@ -30,9 +30,9 @@ class _Passed:
     changed: list[int] = field(default_factory=list)
     lineage: object = None
 
-    def begins(self, messages: list[BaseMessage], first: int, lineage: object) -> bool:
+    def begins(self, messages: list[BaseMessage], first: int, limit: int, lineage: object) -> bool:
         end = first + len(self.marks)
-        if end >= len(messages) or (self.marks and messages[end - 1].id != self.marks[-1][0]):
+        if end > limit or (self.marks and messages[end - 1].id != self.marks[-1][0]):
             return False
         if lineage is not None and lineage is self.lineage:
             return True
@@ -69,11 +69,13 @@ class Transcripts:
         """The changed messages, or the list itself if none changed."""
         if not messages:
             return messages
-        newest = len(messages) - 1  # middleware may yet edit its calls, so it does not count as passed
-        first = int(newest > 0 and messages[0].type == "system")  # nor does a prompt, which may be new each time
+        # Two do not count as passed: a system prompt, which may be new each time, and the newest message, whose calls
+        # middleware may yet edit. A result does, since what became of its call depends on it.
+        first = int(len(messages) > 1 and messages[0].type == "system")
+        end = len(messages) - (messages[-1].type != "tool")
         key = use, first, messages[first].id
         passed = self._passed.pop(key, None)  # out of the reach of other threads, and gone if `change` raises
-        if passed is None or not passed.begins(messages, first, lineage):
+        if passed is None or not passed.begins(messages, first, end, lineage):
             passed = _Passed()
         result: list[BaseMessage] = []
         changed, done, start = [], 0, first + len(passed.marks)
@@ -81,10 +83,10 @@ class Transcripts:
             if (replacement := change(index)) is not None:
                 result += messages[done:index]
                 result += replacement
-                if first <= index < newest:
+                if first <= index < end:
                     changed.append(index)
                 done = index + 1
-        passed.marks += _marks(messages[start:newest])
+        passed.marks += _marks(messages[start:end])
         passed.changed, passed.lineage = changed, lineage
         self._passed[key] = passed
         if len(self._passed) > _KEPT:
