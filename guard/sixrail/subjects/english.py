@@ -163,7 +163,9 @@ def may_name_someone(text: str) -> bool:
 
 def is_a_value(text: str, start: int, end: int) -> bool:
     """Whether a name only serves to say something of another person: "Ben Ode is her husband", "Employer: Ben Ode"."""
-    return bool(_RELATION.match(text, end) or _AS_A_VALUE.search(text, max(0, start - 24), start))
+    before = text[max(0, start - 24) : start]
+    is_introduced = (before.endswith(" ") or ":" in before or "=" in before) and _AS_A_VALUE.search(before)
+    return bool(is_introduced or _RELATION.match(text, end))
 
 
 def sentences(text: str, start: int, end: int) -> Iterator[tuple[int, int]]:

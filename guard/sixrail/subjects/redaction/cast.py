@@ -27,6 +27,7 @@ class Cast:
         self._surveys: dict[str, Survey] = {}
         self._owners: dict[str, Owners] = {}
         self._forgotten_among: dict[frozenset[str], str | None] = {}
+        self._groups: dict[frozenset[str], frozenset[str]] = {}
         self._keys: dict[frozenset[str], frozenset[str]] = {}
 
     def survey(self, text: str) -> Survey:
@@ -65,12 +66,16 @@ class Cast:
             found = self.survey(text)
             self._meet_forgotten(found)
             if names := self.names(found):
-                self._owners[text] = frozenset(each.canonical for each in names)
+                self._owners[text] = self.group(frozenset(each.canonical for each in names))
             elif text.startswith(SOMEONE) or english.find_person(text, [each[:2] for each in found.values]) is not None:
                 self._owners[text] = OTHERS
             else:
                 self._owners[text] = None
         return self._owners[text]
+
+    def group(self, people: frozenset[str]) -> frozenset[str]:
+        """One object for the same people, so that looking them up does not compare every name."""
+        return self._groups.setdefault(people, people)
 
     def forgotten_among(self, owners: Owners) -> str | None:
         if owners and owners not in self._forgotten_among:  # all were met before they could own anything

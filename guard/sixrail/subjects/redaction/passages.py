@@ -78,7 +78,7 @@ class Block:
             elif any(map(str.isalnum, self.text[line.start : line.end])):
                 for column, span in row:
                     whose = owners.get(column, OTHERS) | (self._named(*span) or OTHERS)
-                    self.units.append(Unit(*span, whose, whose, ", and ".join(sorted(whose))))
+                    self.units.append(Unit(*span, whose, whose, _listed(whose)))
         return True
 
     def _read(self, lines: list[Line], around: About, before: About) -> About:
@@ -110,7 +110,7 @@ class Block:
                         continue
             named = next((unit for unit in self.units[first:] if unit.named is not None), None)
             if named and waiting is not None:
-                _give(waiting if not line.is_item else [], named)
+                self._give(waiting if not line.is_item else [], named)
                 waiting = None
         return before
 
@@ -147,7 +147,7 @@ class Block:
             if unit.named is not None:
                 points_back = bool(english.POINTS_BACK.match(sentence))
                 is_new_passage = leading and points_back and not english.has_pronoun(self.text[line.start : start])
-                _give(units if leading else units[-1:] if points_back else [], unit, alone=is_new_passage)
+                self._give(units if leading else units[-1:] if points_back else [], unit, alone=is_new_passage)
                 leading = False
             units.append(unit)
         self.units += units
@@ -211,7 +211,7 @@ class Block:
         """With `recent`, a surname or given name alone counts, unless the person last spoken of bears it too."""
         names = within(self.names, start, end)
         if names and (registered := frozenset(each.canonical for each in names) - {ANOTHER}):
-            return registered
+            return self._cast.group(registered)
         text = self.text[start:end]
         skip = [(each.start - start, each.end - start) for each in within(self.values, start, end)]
         if recent and self._has_allusions:
@@ -222,15 +222,21 @@ class Block:
         is_peer = names and not english.has_pronoun(self.text[start : names[0].start])
         return OTHERS if is_peer or english.is_about_another(text, skip) else None
 
+    def _give(self, units: Sequence[Unit], named: Unit, *, alone: bool = False) -> None:
+        """Units that led up to a name are about that person too. An instruction has no anchor, and is about nobody."""
+        joined: dict[frozenset[str], About] = {}
+        for unit in units:
+            if unit.named is None and (unit.owners is None or unit.anchor):
+                if (earlier := OTHERS if alone else unit.owners or OTHERS) not in joined:
+                    owners = self._cast.group(earlier | (named.named or OTHERS))
+                    joined[earlier] = About(owners, _listed(owners))
+                unit.owners, unit.anchor = joined[earlier].owners, joined[earlier].anchor or unit.anchor
+
     def _anchor(self, unit: Unit) -> str:
         if unit.named:
-            return ", and ".join(sorted(unit.named))
+            return _listed(unit.named)
         return SOMEONE * bool(within(self.names, unit.start, unit.end)) + self.text[unit.start : unit.end][:400]
 
 
-def _give(units: Sequence[Unit], named: Unit, *, alone: bool = False) -> None:
-    """Units that led up to a name are about that person too. Instructions have no anchor, and are about nobody."""
-    for unit in units:
-        if unit.named is None and (unit.owners is None or unit.anchor):
-            unit.owners = (OTHERS if alone else unit.owners or OTHERS) | (named.named or OTHERS)
-            unit.anchor = ", and ".join(sorted(unit.owners)) or unit.anchor
+def _listed(people: frozenset[str]) -> str:
+    return ", and ".join(sorted(people))

@@ -19,7 +19,7 @@ _WINDOW = 8  # letters in a 64-bit number
 _STEP = _WINDOW - 1  # a last piece leaves room in its window for the start of the next word
 _MIX = 0x9E3779B97F4A7C15
 _FIRST_CELLS, _GROWTH, _MOST_CELLS = 2**7, 2**5, 2**22
-_BATCH = 2**14  # words; reading more at once would leave the processor's cache
+_BATCH = 2**14  # words; this bounds the memory that a long text takes
 
 # numpy takes longer to convert a Python integer than to apply it to a short text's words.
 _NP_MIX, _NP_MARK = np.array(_MIX, np.uint64), np.array(STARTS_A_WORD, np.uint64)

@@ -14,7 +14,7 @@ from sixrail.subjects.search.sieve import Sieve
 from sixrail.subjects.search.words import Words, squeeze
 
 _BETWEEN_READINGS = "\n\0\n\n"  # all are searched at once, and no value crosses this
-_FEW = 200
+_FEW = 200  # values; a sieve for more takes longer to make than it saves
 _START = itemgetter(0)
 
 
