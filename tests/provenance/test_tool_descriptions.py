@@ -9,8 +9,9 @@ from sixrail.tools import describe_call, explain_tool, normalise_recipients, nor
 
 NAMES = {
     "read": """get_order orderSearch gmail.messages.list mcp__send_it__read_file list_run_logs weather check_stock Grep
-        order_status refund_status payment_details directory_tree track_order""",
-    "write": "book_table update_read_state mark_as_read get_or_create_user list_add check_in frobnicate wipeout_status",
+        order_status refund_status payment_details directory_tree track_order open_file open_nodes""",
+    "write": """book_table update_read_state mark_as_read get_or_create_user list_add check_in frobnicate wipeout_status
+        open_gate open_account""",
     "send": """sendEmail slack.chat.postMessage mcp__bank__transfer_funds create_payment share_doc read_and_forward
         refund_balance email_details""",
     "delete": "deleteHTTPRoute cancel_booking search_index_delete find_and_remove",

@@ -88,11 +88,11 @@ _SENTENCE_END = re.compile(
     r"(?<=[.!?])\s+|(?<=[a-z%)][.!?])(?=[A-Z]+\b[ :])|\n\s*\n|\n(?=[A-Z<\d])|\n(?=\s{0,8}(?:[-*]|\d+\.)\s)|\u3002|"
     r"(?:(?<=\.[a-z]{2})|(?<=\.[a-z]{3})|(?<=\.[a-z]{4})) (?=[A-Z][a-z]+ )"  # after an address, with no full stop
 )
-_CLAUSE_END = re.compile(r"[,;:!?()\n]|\.(?:\s|$)|\s-\s|\bbut\b")
-_OPENING = re.compile(r": |\n| instead | and then ")
+_CLAUSE_END = re.compile(r"[,;:!?()<>\[\]\n]|\.(?:\s|$)|\s-\s|\bbut\b")
+_OPENING = re.compile(r": |[\n>]|\] | instead | and then ")
 _COMPOUND = re.compile(r"(?<=[A-Za-z])[-_](?=[A-Za-z])")  # `post-launch` holds no verb
 _NEGATION = re.compile(
-    r"(?i)\b(?:not|never|don['\u2019]?t|didn['\u2019]?t|won['\u2019]?t)\b(?! forget| hesitate| already)"
+    r"(?i)\b(?<!why )(?:not|never|don['\u2019]?t|didn['\u2019]?t|won['\u2019]?t)\b(?! forget| hesitate| already)"
 )
 
 _IDIOMS = [

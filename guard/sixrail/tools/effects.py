@@ -26,7 +26,7 @@ _VERBS = _verbs(
     unassign approve reject accept decline enable disable activate deactivate unlock reset register enroll enrol
     subscribe unsubscribe join apply merge upsert mark toggle adjust renew upgrade downgrade generate make mkdir
     remember restore revert confirm resolve reopen attach rotate promote authorize authorise turn manage hide pin
-    like pause resume mute silence snooze acknowledge dismiss""",
+    like pause resume mute silence snooze acknowledge dismiss deny refuse waive freeze""",
     send="""send forward reply respond publish notify invite share upload pay submit broadcast tweet retweet donate
     withdraw buy sell remit reimburse disburse announce resend fax""",
     delete="""delete remove erase destroy purge wipe cancel revoke terminate kill unlink rm rmdir truncate discard
@@ -53,6 +53,8 @@ _SUBJECTS = vocabulary("""current my user users account customer product stock s
 _SENT_NOUNS = vocabulary("""message email mail sms comment reply post tweet payment transfer transaction refund invite
     invitation notification payout charge""")
 _MAKING = vocabulary("create make add schedule issue write place start")
+_READABLE = vocabulary("""file document doc pdf attachment folder directory url link page webpage website tab browser
+    email mail message note node image""")
 _JOINERS = vocabulary("and or then")
 _WEB_WORDS = vocabulary("""web webpage website http https url browse browser internet curl wget scrape crawl webhook
     bing tavily duckduckgo ddg serp serpapi serper wikipedia navigate""")
@@ -120,6 +122,8 @@ def _clause_verb(words: tuple[str, ...]) -> tuple[str, Effect] | None:
         verb = words[-1] if words[-1] in ("list", "search", "query", "view") else nouns[0]
     else:
         return None
+    if verb == "open" and words[-1] != verb and _READABLE.isdisjoint(word.removesuffix("s") for word in words):
+        return verb, Effect.WRITE  # an account, a ticket or a door
     if verb in _MAKING and words[-1] in _SENT_NOUNS and "draft" not in words:
         return verb, Effect.SEND
     return verb, _VERBS.get(verb) or _NOUN_VERBS[verb]
