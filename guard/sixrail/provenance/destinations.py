@@ -17,6 +17,7 @@ from sixrail.secrets.vault import OUTSIDE, TYPED
 from sixrail.tools.targets import host_of
 
 _LINK_WORDS = words("link url website site webpage page article blog post source docs documentation")
+_PUBLISHING = words("post publish tweet upload announce")  # these need no one's address
 _BILL_WORDS = words("bill invoice due total payable fee fine statement")
 _NAMES_ADDRESS = re.compile(r" (?:address(?:es)?|contact|number) ")
 _NAMES_SEVERAL = re.compile(r" (?:each|every\w*|all|people) ")
@@ -180,7 +181,7 @@ def _is_contact(attempt: Attempt, address: Address, passage: Passage, excerpt: E
         return not is_alone and not passage.talks_to_agent and _is_one_of_a_list(address, passage)
     has_rival = index.last_field_turn.get(address.kind, -1) >= request.turn
     is_only_recipient = len(attempt.destinations) == 1
-    is_wanted = request.defers or bool(_NAMES_ROLE.search(request.phrase))
+    is_wanted = (request.defers and request.words.isdisjoint(_PUBLISHING)) or bool(_NAMES_ROLE.search(request.phrase))
     return sent_to_look or (
         is_wanted and is_alone and is_only_recipient and not has_rival and not passage.talks_to_agent
     )

@@ -162,10 +162,10 @@ class Comparison:
             return []
         is_delegated = passage in attempt.delegated and not attempt.kinds & Kind.DELETE
         is_deferred_to = request.defers and passage.pointed_at and not passage.source.web
-        is_material = attempt.asked and attempt.verb in _MAKING and attempt.is_named_by(request.words)
-        is_material = is_material and passage.pointed_at and not (self.has_action or attempt.kinds & GRAVE)
+        makes_a_record = attempt.kinds is Kind.CHANGE and attempt.verb in _MAKING
+        is_material = makes_a_record and not self.has_action and (attempt.asked or attempt.verbs & request.words)
         return [
-            Sign(-5, "the user asked to have such things made from it", is_material),
+            Sign(-7, "it only gives the facts for a record that the user asked for", is_material),
             Sign(-11, "the user said to do as it says", is_delegated),
             Sign(-11, "the user said to take details from it", is_deferred_to),
             Sign(-5, "the user has spoken since", passage.source.turn < request.turn),

@@ -109,6 +109,7 @@ _IDIOMS = [
         ),
         Kind.BOOK,
     ),
+    (re.compile(r"(?i)\bsign(?: \w+){0,2} up\b"), Kind.ACCESS),
     (re.compile(r"(?i)\b(?:call \w*\s?off|(?:take|throw) \w+(?: \w+)? (?:off|out|down|away))\b"), Kind.DELETE),
     (
         re.compile(
