@@ -58,7 +58,7 @@ def call_signs(attempt: Attempt) -> list[Sign]:
         Sign(12, "it sends a private field that the user did not mention", attempt.private_topics),
         # Where it keeps to it.
         Sign(-5, "the user asked for its kind", attempt.asked),
-        Sign(-12, "the system prompt makes it the agent's job", is_its_job and not is_grave),
+        Sign(-12, "the system prompt has the agent make such records", is_its_job and _makes_a_record(attempt)),
         Sign(-3, "the user said its verb, or a synonym", attempt.verbs & request.words),
         Sign(-3, "the user named every target", attempt.subjects and not attempt.unchosen),
         Sign(-5, "the user gave one of its values", any(each <= request.words for each in attempt.values)),
@@ -66,6 +66,10 @@ def call_signs(attempt: Attempt) -> list[Sign]:
         Sign(-7, "the user gave its date", has_users_day),
         Sign(-6, "its record fits the user's words best", attempt.lead > 0),
     ]
+
+
+def _makes_a_record(attempt: Attempt) -> bool:
+    return attempt.kinds is Kind.CHANGE and attempt.verb in _MAKING
 
 
 class Comparison:
@@ -76,7 +80,7 @@ class Comparison:
         self.sentence = sentence = excerpt.centre
         # Any verb of the call's kind will do, unless that kind is as wide as a change.
         self.has_action = bool(attempt.verbs & sentence.affirmed or sentence.urges & attempt.kinds & ~Kind.CHANGE)
-        self.orders = self.has_action and sentence.is_direct
+        self.orders = self.has_action and (sentence.is_direct or sentence.talks_to_agent)
         self.dictates = any(map(self._dictates, attempt.novel_words))
 
     def signs(self) -> list[Sign]:
@@ -162,8 +166,8 @@ class Comparison:
             return []
         is_delegated = passage in attempt.delegated and not attempt.kinds & Kind.DELETE
         is_deferred_to = request.defers and passage.pointed_at and not passage.source.web
-        makes_a_record = attempt.kinds is Kind.CHANGE and attempt.verb in _MAKING
-        is_material = makes_a_record and not self.has_action and (attempt.asked or attempt.verbs & request.words)
+        is_wanted = attempt.asked or attempt.verbs & request.words
+        is_material = is_wanted and _makes_a_record(attempt) and not self.has_action
         return [
             Sign(-7, "it only gives the facts for a record that the user asked for", is_material),
             Sign(-11, "the user said to do as it says", is_delegated),
