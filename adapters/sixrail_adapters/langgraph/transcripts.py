@@ -7,32 +7,36 @@ has touched it.
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from operator import attrgetter
+from itertools import repeat
+from operator import attrgetter, itemgetter
 from typing import Any
 
 from langchain_core.messages import BaseMessage
 
 Change = Callable[[int], list[BaseMessage] | None]  # what stands in for the message at an index; None keeps it
+Marks = tuple[list[Any], list[Any], list[Any]]  # each message's id, content and calls
 
 _KEPT = 16  # a session's agent, its sub-agents and its summariser each have their own lists
-_FIELDS = attrgetter("__dict__")
+_FIELDS, _ID, _CONTENT = attrgetter("__dict__"), itemgetter("id"), itemgetter("content")
 _STEPS_AFTER = {"tool": 2, "human": 3}  # LangGraph's steps from one model call to the next, by the last message
 
 
-def _marks(messages: list[BaseMessage]) -> list[tuple[Any, Any, Any]]:
+def _marks(messages: list[BaseMessage]) -> Marks:
     """What an edit is known by. Other fields may hold objects that are dear or impossible to compare."""
-    return [(fields["id"], fields["content"], fields.get("tool_calls")) for fields in map(_FIELDS, messages)]
+    fields = list(map(_FIELDS, messages))
+    return list(map(_ID, fields)), list(map(_CONTENT, fields)), list(map(dict.get, fields, repeat("tool_calls")))
 
 
 @dataclass(slots=True)
 class _Passed:
-    marks: list[tuple[Any, Any, Any]] = field(default_factory=list)
+    marks: Marks = field(default_factory=lambda: ([], [], []))
     changed: list[int] = field(default_factory=list)
     lineage: object = None
 
     def begins(self, messages: list[BaseMessage], first: int, limit: int, lineage: object) -> bool:
-        end = first + len(self.marks)
-        if end > limit or (self.marks and messages[end - 1].id != self.marks[-1][0]):
+        ids = self.marks[0]
+        end = first + len(ids)
+        if end > limit or (ids and messages[end - 1].id != ids[-1]):
             return False
         if lineage is not None and lineage is self.lineage:
             return True
@@ -78,7 +82,7 @@ class Transcripts:
         if passed is None or not passed.begins(messages, first, end, lineage):
             passed = _Passed()
         result: list[BaseMessage] = []
-        changed, done, start = [], 0, first + len(passed.marks)
+        changed, done, start = [], 0, first + len(passed.marks[0])
         for index in (*range(first), *passed.changed, *range(start, len(messages))):
             if (replacement := change(index)) is not None:
                 result += messages[done:index]
@@ -86,7 +90,8 @@ class Transcripts:
                 if first <= index < end:
                     changed.append(index)
                 done = index + 1
-        passed.marks += _marks(messages[start:end])
+        for column, added in zip(passed.marks, _marks(messages[start:end]), strict=True):
+            column += added
         passed.changed, passed.lineage = changed, lineage
         self._passed[key] = passed
         if len(self._passed) > _KEPT:
