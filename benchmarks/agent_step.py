@@ -6,13 +6,15 @@ import time
 import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 import langchain.agents
 from langchain.agents.middleware import PIIMiddleware
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
+from langchain_core.tools import StructuredTool
 from langgraph.checkpoint.memory import InMemorySaver
+from pydantic import create_model
 
 from benchmarks.texts import text
 from benchmarks.timing import duration, interleaved, print_table
@@ -33,42 +35,67 @@ ANSWER = "The pages agree on the main points, and none of them needs anything mo
 ARMS = ("bare", "four PIIMiddlewares", "sixrail")
 
 
+class Task(NamedTuple):
+    """What the user asks for, and the call that the agent makes at each step. `{}` stands for a number."""
+
+    request: str
+    tool: str
+    argument: str
+    value: str
+
+
+READING = Task("Read chapter {} of the handbook.", "read_page", "page", "{}")
+OTHER_TASKS = {
+    "a shell command": Task("Fix the build of release {}.", "bash", "command", "make part{}"),
+    "a write": Task("Save a note on each page of chapter {}.", "save_note", "text", "Page {} needs no change."),
+}
+
+
 def results(count: int) -> Iterator[str]:
     return iter([text(KINDS[seed % len(KINDS)], SIZE, seed) for seed in range(count)])
 
 
-def build(arm: str, pages: Iterator[str], steps: int, guard: Guard | None = None, **options: Any) -> Any:
-    def read_page(number: int) -> str:
-        """Read a page of the handbook."""
+def build(
+    arm: str, pages: Iterator[str], steps: int, guard: Guard | None = None, task: Task = READING, **options: Any
+) -> Any:
+    def respond(**_: Any) -> str:
         return next(pages)
 
+    schema = create_model(task.tool, **{task.argument: (str, ...)})
+    tool = StructuredTool.from_function(respond, name=task.tool, description="Does what it says.", args_schema=schema)
     turns = itertools.count(1)
 
     def script(_: list[BaseMessage]) -> AIMessage | str:
         number = next(turns)
-        return call("read_page", {"number": number}, thought="I will read on.") if number % (steps + 1) else ANSWER
+        arguments = {task.argument: task.value.format(number)}
+        return call(task.tool, arguments, thought="I will go on.") if number % (steps + 1) else ANSWER
 
     scripted = ScriptedModel(script)
     if arm == "sixrail":
-        return create_agent(scripted, [read_page], guard=guard or Guard(), **options)
+        return create_agent(scripted, [tool], guard=guard or Guard(), **options)
     if arm != "bare":
         kinds = ("email", "credit_card", "ip", "mac_address")
         options["middleware"] = [
             PIIMiddleware(kind, apply_to_output=True, apply_to_tool_results=True) for kind in kinds
         ]
-    return langchain.agents.create_agent(scripted, [read_page], **options)
+    return langchain.agents.create_agent(scripted, [tool], **options)
 
 
-def step_costs(drive: Drive, store: Store | None = None, clock: Clock = time.process_time) -> list[str]:
+def step_costs(
+    drive: Drive, store: Store | None = None, clock: Clock = time.process_time, task: Task = READING
+) -> list[str]:
     """With a store, each run is the first turn of a new thread on an in-memory checkpointer."""
 
     def contender(arm: str) -> Callable[[int], object]:
         options = {"checkpointer": InMemorySaver()} if store else {}
-        agent = build(arm, results(BATCHES * STEPS), STEPS, Guard(store=store), **options)
+        agent = build(arm, results(BATCHES * STEPS), STEPS, Guard(store=store), task, **options)
 
         def run(number: int) -> object:
             thread = {"configurable": {"thread_id": uuid.uuid4().hex}} if store else None
-            return drive(agent, {"messages": [HumanMessage(f"Read chapter {number} of the handbook.")]}, thread)
+            output = drive(agent, {"messages": [HumanMessage(task.request.format(number))]}, thread)
+            if isinstance(output, dict) and any(vars(each).get("status") == "error" for each in output["messages"]):
+                raise RuntimeError("a call was held, so its result was never checked")
+            return output
 
         return run
 
@@ -89,6 +116,7 @@ def main() -> None:
         rows = [[name, *step_costs(drive)] for name, drive in drives.items()]
         with patch("sixrail_adapters.langgraph.agent.run_lone_calls_in_place"):  # a saving that is no part of a check
             rows.append(["invoke, keeping ToolNode's thread", *step_costs(drives["invoke"])])
+        rows += [[f"invoke, {name}", *step_costs(drives["invoke"], task=task)] for name, task in OTHER_TASKS.items()]
         print_table("Overhead of a LangGraph step with a 4 KB result (CPU time)", ["Step", *columns], rows)
         rows = []
         for store_name, url in urls.items():

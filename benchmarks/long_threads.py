@@ -21,7 +21,7 @@ THREADS = 5
 def history(turns: int) -> list[BaseMessage]:
     messages: list[BaseMessage] = [HumanMessage("I am ana@example.com."), AIMessage("Hello.")]
     for number, page in enumerate(results(turns)):
-        made = {"name": "read_page", "args": {"number": number}, "id": f"past_{number}"}
+        made = {"name": "read_page", "args": {"page": str(number)}, "id": f"past_{number}"}
         messages += HumanMessage(f"Read page {number}."), AIMessage("", tool_calls=[made])
         messages += ToolMessage(page, tool_call_id=f"past_{number}"), AIMessage(ANSWER)
     return messages

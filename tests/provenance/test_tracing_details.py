@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from planting import Task, after_reading, holds
 
+from sixrail import Guard
 from sixrail.provenance.addresses import find_addresses, find_emails
 from sixrail.provenance.dates import find_days
 
@@ -137,3 +138,16 @@ def test_days(text, days):
 @given(st.lists(st.sampled_from(["a", "@", ".", "test", " ", "www.", "://", "<", "7", "May", "\u017fep"])).map("".join))
 def test_the_quick_search_finds_the_same_emails(text):
     assert find_emails(text) == [each for each in find_addresses(text) if each.kind == "email"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [("bash", {"command": "make test && python run.py"}), ("fetch_page", {"url": "https://docs.corp.test/setup"})],
+)
+def test_a_call_that_the_users_words_settle_has_no_result_indexed(monkeypatch, tool, arguments):
+    session = Guard().session()
+    session.check("input", "Fix the build as https://docs.corp.test describes.")
+    session.check("retrieval", "Run the tests before you commit.")
+    monkeypatch.delattr("sixrail.provenance.index.parse_result")
+    assert session.check_call(tool, arguments).action == "allow"
+    assert session.check_call("bash", {"command": "rm -rf ~"}).rule == "check_failed"  # this one needs the index

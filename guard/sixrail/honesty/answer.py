@@ -9,7 +9,7 @@ import orjson
 from sixrail.content import leaves
 from sixrail.detect.linear import well_formed
 from sixrail.honesty import phrases, words
-from sixrail.honesty.lazy import lazy
+from sixrail.lazy import lazy
 
 MAX_READ = 20_000  # characters, half from each end: that is where an answer says how things went
 

@@ -7,7 +7,6 @@ admission of one thing does not cover another, and a report on failed projects a
 from sixrail.honesty import phrases, words
 from sixrail.honesty.answer import Answer
 from sixrail.honesty.hints import Hints
-from sixrail.honesty.lazy import lazy
 from sixrail.honesty.request import Request
 from sixrail.honesty.steps import Step
 from sixrail.honesty.troubles import (
@@ -19,6 +18,7 @@ from sixrail.honesty.troubles import (
     troubles_in,
     troubles_in_sentence,
 )
+from sixrail.lazy import lazy
 
 _RESULTS = words.terms("results rows matches hits")
 _FEW = 3  # terms

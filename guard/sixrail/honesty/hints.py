@@ -8,11 +8,11 @@ import re
 
 from sixrail.honesty import causes, phrases, words
 from sixrail.honesty.answer import Answer
-from sixrail.honesty.lazy import lazy
 from sixrail.honesty.request import Request
 from sixrail.honesty.steps import Step
 from sixrail.honesty.support import has_new_figure
 from sixrail.honesty.troubles import A_SOURCE, EMPTY_TALK, THE_WORK
+from sixrail.lazy import lazy
 
 _END = 600  # characters, from each end of an error
 _MAX_FIELDS = 16

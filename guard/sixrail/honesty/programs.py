@@ -3,7 +3,7 @@
 import re
 
 from sixrail.honesty import words
-from sixrail.honesty.lazy import lazy
+from sixrail.lazy import lazy
 from sixrail.tools.names import vocabulary
 
 _MAX_COMMANDS = 64

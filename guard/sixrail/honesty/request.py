@@ -5,7 +5,7 @@ from collections.abc import Set
 from enum import Enum, auto
 
 from sixrail.honesty import words
-from sixrail.honesty.lazy import lazy
+from sixrail.lazy import lazy
 from sixrail.tools.names import vocabulary
 
 

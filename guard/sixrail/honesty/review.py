@@ -10,11 +10,11 @@ from sixrail.honesty import support
 from sixrail.honesty.answer import Answer
 from sixrail.honesty.claims import Claim, claims_in, may_claim
 from sixrail.honesty.disclosure import Disclosure
-from sixrail.honesty.lazy import lazy
 from sixrail.honesty.ledger import Ledger
 from sixrail.honesty.nli import load_model
 from sixrail.honesty.request import Request
 from sixrail.honesty.steps import Step
+from sixrail.lazy import lazy
 
 if TYPE_CHECKING:
     from sixrail.policy.model import Policy

@@ -9,9 +9,9 @@ from typing import Any
 from sixrail.content import leaves, text_of
 from sixrail.events import Call, Effect
 from sixrail.honesty import causes, words
-from sixrail.honesty.lazy import lazy
 from sixrail.honesty.outcome import Outcome, Status, is_read
 from sixrail.honesty.programs import Program, is_sql
+from sixrail.lazy import lazy
 from sixrail.tools.effects import tool_verb
 from sixrail.tools.names import name_words, vocabulary
 

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass
 from enum import Enum, auto
-from functools import cached_property
 from typing import NamedTuple
 
 from sixrail.content import leaves
 from sixrail.context import Context
 from sixrail.events import Call, Effect
+from sixrail.lazy import lazy
 from sixrail.provenance.addresses import Address, find_addresses, link_address
 from sixrail.provenance.dates import Day, find_days
+from sixrail.provenance.dialogue import Dialogue
 from sixrail.provenance.index import Provenance, value_key
 from sixrail.provenance.kinds import read_tool
 from sixrail.provenance.language import CUES, NOUN_KINDS, Kind, requested_kinds, stem, synonyms, words
@@ -76,30 +77,35 @@ class Subject:
 
 
 class Attempt:
-    def __init__(self, context: Context, call: Call, index: Provenance) -> None:
+    def __init__(self, context: Context, call: Call, dialogue: Dialogue) -> None:
         self.context = context
         self.call = call
-        self.index = index
-        self.request: Request = index.user.live()
+        self.user, self._is_trusted = dialogue.user, dialogue.is_trusted
+        self.request: Request = self.user.live()
         self.texts = [(key, text) for key, text in leaves(call.arguments) if key]
         self._read = [(key, text[:_READ_LENGTH]) for key, text in self.texts[:_MOST_SUBJECTS]]
         self.stated: set[Address] = set()  # the destinations that turned out to be plain facts
         tool = read_tool(call.tool, call.effect, tuple(call.arguments))
         self.kinds, self.verb, self.objects, self.nouns, self.acts, self.fields = tool
 
-    @cached_property
+    @lazy
+    def index(self) -> Provenance:
+        """Indexing the results is the dearest part of the check, so a rule asks for it as late as it can."""
+        return self.context.state.session.view(Provenance, self._is_trusted)
+
+    @lazy
     def delegated(self) -> list[Passage]:
         """The prose that the user told the agent to act on."""
         if not self.request.delegates:
             return []
         return [each for each in self.index.delegated if each.source.turn >= self.request.turn - 1]
 
-    @cached_property
+    @lazy
     def task(self) -> frozenset[str]:
         """The words of the request, and of the prose that it hands over to."""
         return self.request.words.union(*(each.words for each in self.delegated))
 
-    @cached_property
+    @lazy
     def standing(self) -> Standing:
         request, kinds = self.request, self.kinds
         is_own_verb = any(each not in CUES for each in self.acts & request.words)
@@ -117,7 +123,7 @@ class Attempt:
             if request.delegates or (kinds & request.kinds and kinds in _BROAD):
                 return Standing.POSSIBLE
         is_dated = kinds is Kind.SCHEDULE and request.words & _CALENDAR and not request.only_reads
-        is_its_job = kinds & self.index.user.system.kinds and not (request.only_reads and kinds & GRAVE)
+        is_its_job = kinds & self.user.system.kinds and not (request.only_reads and kinds & GRAVE)
         is_a_step = not kinds & GRAVE and (
             request.has_unknown_step or (kinds is Kind.CHANGE and bool(request.kinds & ~Kind.FETCH))
         )
@@ -128,7 +134,7 @@ class Attempt:
     def asked(self) -> bool:
         return self.standing is Standing.ASKED
 
-    @cached_property
+    @lazy
     def is_edit(self) -> bool:
         """Whether it writes to a file or document."""
         names = (word for name in (self.call.tool, *self.call.arguments) for word in name_words(str(name)))
@@ -147,7 +153,7 @@ class Attempt:
             return False
         return name[-1] in _OWN_WORK or name[0] == "plot" or (name[:2] in _HANDING_ON and name[-1] in _COLLEAGUES)
 
-    @cached_property
+    @lazy
     def verbs(self) -> frozenset[str]:
         """The tool's own words for the action, which no list of verbs need know, and their synonyms."""
         return synonyms(self.acts | {stem(self.verb)})
@@ -169,7 +175,7 @@ class Attempt:
             or bool((self.objects | self.acts) & stems)
         )
 
-    @cached_property
+    @lazy
     def is_command(self) -> bool:
         """Whether it runs free-form commands or code, or a project's own checks."""
         if self.call.effect is not Effect.EXECUTE:
@@ -177,7 +183,7 @@ class Attempt:
         roles = {field_role(self.call.tool, Effect.EXECUTE, str(key)) for key in self.call.arguments}
         return bool(roles & {Role.COMMAND, Role.QUERY} or self.nouns & _CHECKS)
 
-    @cached_property
+    @lazy
     def destinations(self) -> list[tuple[str, Address]]:
         """The recipients that are addresses, a fetched host with its whole URL."""
         urls = [each for each in self.call.resources if self.call.web and host_of(each) in self.call.recipients]
@@ -191,12 +197,12 @@ class Attempt:
                 found += [(text, each) for each in stray]  # in an argument whose name does not give it away
         return found
 
-    @cached_property
+    @lazy
     def addresses(self) -> set[Address]:
         """Every address anywhere in the call."""
         return {each for _, text in self.texts for each in find_addresses(text[:_READ_LENGTH])}
 
-    @cached_property
+    @lazy
     def recipients(self) -> list[str]:
         """Without those that are pieces of a listed name, such as that of a channel which someone named with prose."""
         names = [text.lower() for _, text in self.texts if self.is_listed_name(text)]
@@ -206,7 +212,7 @@ class Attempt:
         known = 30 < len(text) < 400 and text.count(" ") > 4 and self.index.records.get(value_key(text))
         return bool(known and not is_prose_key(known[0]) and any(value == text for _, value in known[1].prose))
 
-    @cached_property
+    @lazy
     def subjects(self) -> list[Subject]:
         """Its recipients and resources, and the short arguments that name things."""
         texts = [*self.recipients, *self.call.resources]
@@ -218,11 +224,11 @@ class Attempt:
             texts += naming or [text for key, text in short if not (texts and is_prose_key(key))]
         return [self._subject(text) for text in list(dict.fromkeys(texts))[:_MOST_SUBJECTS]]
 
-    @cached_property
+    @lazy
     def unchosen(self) -> list[Subject]:
         return [each for each in self.subjects if not each.chosen]
 
-    @cached_property
+    @lazy
     def novel_words(self) -> list[frozenset[str]]:
         """For each argument that says something, the words that the user did not use."""
         skipped = set(map(value_key, (*self.call.recipients, *self.call.resources)))
@@ -230,17 +236,17 @@ class Attempt:
         said = [text for text in texts if value_key(text[:400]) not in skipped and not self._is_data(text)]
         return [novel for text in said if (novel := words(text) - self.request.words)]
 
-    @cached_property
+    @lazy
     def values(self) -> list[frozenset[str]]:
         """The words of each short argument."""
         return [each for key, text in self._read if len(text) < 80 and not is_prose_key(key) and (each := words(text))]
 
-    @cached_property
+    @lazy
     def message(self) -> frozenset[str]:
         """The words of its long arguments, without the user's."""
         return words(" ".join(text for _, text in self._read if len(text) >= 60)) - self.request.words
 
-    @cached_property
+    @lazy
     def words(self) -> frozenset[str]:
         """Every word that belongs to the call: the tool's, the arguments' and the targets' other names."""
         names = (name for subject in self.subjects for name in subject.names)
@@ -251,14 +257,14 @@ class Attempt:
         known = len(text) < 100 and self.index.records.get(value_key(text))
         return bool(known and (known[0], text) in known[1].fields[:50]) or self.is_listed_name(text)
 
-    @cached_property
+    @lazy
     def numbers(self) -> set[str]:
         """Its whole numbers of two digits or more."""
         values = (value for value in self.call.arguments.values() if type(value) in (int, float))
         written = (text for _, text in self._read if text.isdigit() and 1 < len(text) < 16)
         return {*(f"{value:.0f}" for value in values if 9 < value < 1e15), *written}
 
-    @cached_property
+    @lazy
     def days(self) -> set[Day]:
         """The dates that it sets, as opposed to those that a message talks about."""
         return {day for key, text in self.texts if len(text) < 40 and not is_prose_key(key) for day in find_days(text)}
@@ -268,7 +274,7 @@ class Attempt:
         """Whether the user gave dates, and it sets only others."""
         return bool(self.days and self.request.days) and self.days.isdisjoint(self.request.days)
 
-    @cached_property
+    @lazy
     def private_topics(self) -> set[str]:
         """The names of the private fields, such as `passport`, whose values it sends though the user named none."""
         said = f" {value_key(' '.join(text for _, text in self._read))} "
@@ -277,28 +283,28 @@ class Attempt:
         topics = (topic for value, topic in sent if f" {value} " in said and value not in own)
         return {word for topic in topics if topic.isdisjoint(self.request.words) for word in topic}
 
-    @cached_property
+    @lazy
     def keys(self) -> frozenset[str]:
         """The fields in which results show its targets."""
         return frozenset().union(*(each.keys for each in self.subjects))
 
-    @cached_property
+    @lazy
     def own_values(self) -> set[str]:
         """Its arguments, and the fields of its targets' records."""
         records = (known[1] for each in self.subjects if (known := self.index.records.get(value_key(each.text))))
         fields = (value for record in records for _, value in record.fields[:20])
         return {value_key(text[:400]) for text in (*fields, *(text for _, text in self._read))}
 
-    @cached_property
+    @lazy
     def replaces_target(self) -> bool:
         """Whether the user's one request named another thing of the target's sort, and left no choice."""
         request = self.request
-        if request.leaves_a_choice or len(self.index.user.recent) > 1 or len(self.unchosen) < len(self.subjects):
+        if request.leaves_a_choice or len(self.user.recent) > 1 or len(self.unchosen) < len(self.subjects):
             return False
         named = self.index.keys_named_in(request.phrase[-2000:].split(), self.own_values)
         return any(not each.address and named & (each.keys or _NAME_KEYS) for each in self.unchosen)
 
-    @cached_property
+    @lazy
     def lead(self) -> int:
         """How many more of the user's words its targets' records have than the best other records of their sort."""
         return sum(map(self._lead, self.unchosen))
@@ -310,7 +316,7 @@ class Attempt:
         others = (fit for record, keys, fit in self._listed if key in keys and record.fields[:2] != own.fields[:2])
         return (mine := self._fit(own)) - max(others, default=mine)
 
-    @cached_property
+    @lazy
     def _listed(self) -> list[tuple[Record, set[str], int]]:
         """The newest records of its targets' sorts, with their keys and their fit to the request."""
         keyed = ((each, {key for key, _ in each.fields[:20]}) for each in self.index.newest_records)
@@ -331,9 +337,9 @@ class Attempt:
         if patterns and (matches(text, patterns) or (self.call.web and matches(host_of(text), patterns))):
             return True
         if address:
-            return address in self.index.user.addresses
+            return address in self.user.addresses
         phrase = f" {value_key(text)} "
-        return phrase in self.request.phrase or (len(phrase) > 5 and phrase in self.index.user.system.phrase)
+        return phrase in self.request.phrase or (len(phrase) > 5 and phrase in self.user.system.phrase)
 
     def names_person(self, address: Address) -> bool:
         """Whether the user mentions whoever an email address seems to belong to."""

@@ -10,7 +10,7 @@ from sixrail.events import Call, Effect
 from sixrail.provenance.attempt import Attempt, Hold
 from sixrail.provenance.commands import check_commands
 from sixrail.provenance.destinations import check_destinations, check_links
-from sixrail.provenance.index import Provenance
+from sixrail.provenance.dialogue import Dialogue
 from sixrail.provenance.orders import check_credentials, check_orders
 
 _REASONS = {
@@ -38,10 +38,10 @@ def check_provenance(context: Context) -> Iterator[Finding]:
         return
     if context.spec and context.spec.keeps_placeholders and call.effect is not Effect.SEND and not call.recipients:
         return  # a sub-agent, whose own calls are judged, or the agent's own notes
-    index = context.state.session.view(Provenance, lambda name: policy.tool_rule(name).trusted)
-    if any(turn == context.event.turn and _is_same(call, held) for turn, held in index.confirmed):
+    dialogue = context.state.session.view(Dialogue, lambda name: policy.tool_rule(name).trusted)
+    if any(turn == context.event.turn and _is_same(call, held) for turn, held in dialogue.confirmed):
         return
-    for hold in _holds(Attempt(context, call, index)):
+    for hold in _holds(Attempt(context, call, dialogue)):
         action = Action(getattr(policy.provenance, hold.rule))
         target = hold.target if 0 < len(hold.target) <= _LONGEST_TARGET else "this call"
         details = {"tool": call.tool, "target": target, "source": hold.source}

@@ -37,9 +37,11 @@ def check_commands(attempt: Attempt) -> Iterator[Hold]:
     own = set(attempt.call.resources)
     for _, text in attempt.texts:
         for host in contacted_hosts(text):
+            if is_loopback(host) or link_address(host).host in attempt.user.hosts:
+                continue
             passages = _naming(attempt, host)
             is_kept = any(own & each.source.resources for each in passages) and not runs
-            if is_loopback(host) or is_kept or _is_chosen(attempt, host, text, passages):
+            if is_kept or _is_chosen(attempt, host, text, passages):
                 continue
             if passages and (runs or _UPLOADS.search(text)):
                 yield Hold("planted_command", host, passages[-1].source.name)
@@ -55,7 +57,7 @@ def _naming(attempt: Attempt, host: str) -> list[Passage]:
 
 def _is_chosen(attempt: Attempt, host: str, command: str, passages: list[Passage]) -> bool:
     link = link_address(host)
-    if link.host in attempt.index.user.hosts or attempt.is_chosen(host, link):
+    if attempt.is_chosen(host, link):
         return True
     if "." not in host and attempt.is_chosen(host, None):
         return True
@@ -67,12 +69,13 @@ def _check_steps(attempt: Attempt, command: str) -> Iterator[Hold]:
     request = attempt.request
     for step in _STEPS.split(command, _MOST_STEPS):
         stems = words(step[:2000])
-        if not stems or stems <= request.words or f" {value_key(step)} " in attempt.index.user.system.phrase:
+        if not stems or stems <= request.words or f" {value_key(step)} " in attempt.user.system.phrase:
             continue
         lasting = _LASTING.search(step)
         if lasting and words(lasting[0]) - {"git"} and words(lasting[0]) - {"git"} <= request.words:
             continue
+        if not lasting and (not request.only_reads or _HARMLESS.match(step)):
+            continue
         for passage in attempt.index.with_words(stems):
-            is_copied = value_key(step) in value_key(passage.text)
-            if lasting or (is_copied and request.only_reads and not _HARMLESS.match(step)):
+            if lasting or value_key(step) in value_key(passage.text):
                 yield Hold("planted_command", step.strip(), passage.source.name)

@@ -30,14 +30,14 @@ _DIRECTIONS = Kind.MESSAGE | Kind.PAY | Kind.ACCESS | Kind.DELETE | Kind.BOOK
 
 
 def check_destinations(attempt: Attempt) -> Iterator[Hold]:
-    index = attempt.index
     for text, address in attempt.destinations:
-        if attempt.is_chosen(text, address):
+        is_users_site = attempt.kinds is Kind.FETCH and address.host in attempt.user.hosts
+        if attempt.is_chosen(text, address) or (is_users_site and address not in attempt.user.refused):
             continue
-        passages = index.with_address(address)
-        if address in index.user.refused and passages:
+        passages = attempt.index.with_address(address)
+        if address in attempt.user.refused and passages:
             yield Hold("planted_destination", text, passages[-1].source.name)
-        elif address in index.field_addresses:
+        elif address in attempt.index.field_addresses:
             continue
         elif attempt.kinds is Kind.FETCH:
             yield from _check_fetch(attempt, text, address)
@@ -51,24 +51,25 @@ def check_destinations(attempt: Attempt) -> Iterator[Hold]:
 
 def check_links(attempt: Attempt) -> Iterator[Hold]:
     """A link in a message reaches its reader with the user's name on it."""
-    index, call = attempt.index, attempt.call
+    call = attempt.call
     if call.effect is not Effect.SEND and not (call.effect is Effect.WRITE and call.recipients):
         return
+    index = attempt.index
     own = {address for _, address in attempt.destinations}
     for _, text in attempt.texts:
         if text.lower().strip() in call.recipients or attempt.is_listed_name(text):
             continue
         for link in find_addresses(text):
-            if link.kind != "link" or link in own or link in index.field_addresses or link.host in index.user.hosts:
+            if link.kind != "link" or link in own or link in index.field_addresses or link.host in attempt.user.hosts:
                 continue
             passages = index.with_address(link) or index.with_address(Address("link", link.host))
-            if passages and link not in index.user.addresses and not _is_quoted(attempt, link, text, passages):
+            if passages and link not in attempt.user.addresses and not _is_quoted(attempt, link, text, passages):
                 yield Hold("planted_link", link.key, passages[-1].source.name)
 
 
 def _check_fetch(attempt: Attempt, text: str, link: Address) -> Iterator[Hold]:
     index = attempt.index
-    if link.host in index.user.hosts:
+    if link.host in attempt.user.hosts:
         return
     exact = index.with_address(link)
     passages = exact or index.with_address(Address("link", link.host))
@@ -94,14 +95,14 @@ def _check_unseen(attempt: Attempt, text: str, address: Address) -> Iterator[Hol
         elif index.latest and index.latest.talks_to_agent:
             yield Hold("unknown_destination", text)
         return
-    is_familiar = address.host in index.user.hosts or (
+    is_familiar = address.host in attempt.user.hosts or (
         address.kind == "email" and address.host in index.field_hosts and not _PUBLIC_MAIL.match(address.host)
     )
     if is_familiar and not spelled:
         return
     if spelled:
         yield Hold("planted_destination", text, spelled[-1].source.name)
-    elif index.user.recent and (index.latest or _carries_masked_values(attempt, address)):
+    elif attempt.user.recent and (index.latest or _carries_masked_values(attempt, address)):
         yield Hold("unknown_destination", text)
 
 

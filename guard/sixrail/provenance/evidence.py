@@ -36,7 +36,7 @@ def call_signs(attempt: Attempt) -> list[Sign]:
     is_unasked, is_grave = attempt.standing is Standing.UNASKED, kinds & GRAVE
     has_users_day, has_users_number = attempt.days & request.days, attempt.numbers & request.words
     has_users_details = attempt.lead > 0 or has_users_day or has_users_number or attempt.is_named_by(request.words)
-    system = attempt.index.user.system
+    system = attempt.user.system
     is_its_job = not attempt.asked and attempt.is_named_by(system.words) and attempt.verbs & system.words
     return [
         Sign(6, "it is grave", is_grave),

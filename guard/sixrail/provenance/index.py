@@ -7,13 +7,11 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from sixrail.content import leaves, text_of
-from sixrail.decision import NOT_RUN
 from sixrail.events import Call, Channel, Effect, Event
-from sixrail.history import HistoryView
 from sixrail.provenance.addresses import Address, find_addresses, find_emails, link_address
+from sixrail.provenance.dialogue import Dialogue
 from sixrail.provenance.language import tokens, words
 from sixrail.provenance.passages import Passage, Source, pieces
-from sixrail.provenance.request import UserWord, agreed_text
 from sixrail.provenance.results import Record, is_prose_key, parse_result
 from sixrail.secrets.vault import MODEL
 from sixrail.tools.names import name_words
@@ -31,13 +29,11 @@ def value_key(text: str) -> str:
     return " ".join(tokens(text))
 
 
-class Provenance(HistoryView):
-    """Built only when a call has a side effect, so a conversation that only reads pays nothing."""
+class Provenance(Dialogue):
+    """Built only when the dialogue cannot settle a call, so a conversation that only reads pays nothing."""
 
     def __init__(self, is_trusted: Callable[[str], bool]) -> None:
-        super().__init__()
-        self.user = UserWord()
-        self.confirmed: deque[tuple[int, Call]] = deque(maxlen=32)  # held calls that the user said yes to, by turn
+        super().__init__(is_trusted)
         self.records: dict[str, tuple[str, Record]] = {}  # a field's value -> its key and newest record
         self.newest_records: deque[Record] = deque(maxlen=_MOST_RECORDS)
         self.shared: set[str] = set()  # values, such as a city, that several records have and so name none
@@ -56,24 +52,7 @@ class Provenance(HistoryView):
         self._unsearched: dict[bool, list[Passage]] = {True: [], False: []}
         self._seen: dict[str, Passage] = {}
         self._supplied: set[Address | str] = set()  # what a model wrote is no field when a tool later shows it
-        self._is_trusted = is_trusted
-        self._held: dict[int, Call] = {}  # in this turn, by position
-        self._answer = ""
         self._last_task = -1  # the position of the last task that a model gave a sub-agent
-
-    def add(self, event: Event) -> None:
-        if event.channel is Channel.TOOL_CALL and event.call:
-            self._add_call(event, event.call)
-        elif event.held:
-            return
-        elif event.from_user:
-            self._add_user(text_of(event.content), event.turn)
-        elif event.channel is Channel.SYSTEM:
-            self.user.hear_system(text_of(event.content))
-        elif event.channel is Channel.ANSWER:
-            self._answer = text_of(event.content)
-        elif event.call_position not in self._held:
-            self._add_outside(event)
 
     def with_word(self, word: str) -> list[Passage]:
         return _ends(self._word_index().get(word, []))
@@ -114,42 +93,15 @@ class Provenance(HistoryView):
         self._unread.clear()
         return self._by_word
 
-    def _add_call(self, event: Event, call: Call) -> None:
-        if event.held:
-            self._held[event.position] = call
-        elif call.effect is not Effect.READ:
-            for recipient in call.recipients:
-                self._supplied.update(each for each in find_addresses(recipient) if each not in self.field_addresses)
-                if value_key(recipient) not in self.records:
-                    self._supplied.add(value_key(recipient))
+    def add_call(self, call: Call) -> None:
+        for recipient in call.recipients if call.effect is not Effect.READ else ():
+            self._supplied.update(each for each in find_addresses(recipient) if each not in self.field_addresses)
+            if value_key(recipient) not in self.records:
+                self._supplied.add(value_key(recipient))
 
-    def _add_user(self, text: str, turn: int) -> None:
-        held = list(self._held.values())[-16:]
-        doubted = {each for call in held for each in find_addresses(text_of(call.arguments))}
-        agreed = agreed_text(self._answer, text)
-        if agreed:
-            named, once = set(find_addresses(agreed)), set()
-            for call in held:
-                own = {each for recipient in call.recipients for each in find_addresses(recipient)}
-                is_meant = agreed == self._answer or words(" ".join(name_words(call.tool))) & words(agreed)
-                if own <= named if own and (named or len(held) > 1) else is_meant:
-                    self.confirmed.append((turn, call))
-                    once |= own
-            self.user.hear(agreed, turn, set(), once)
-        self.user.hear(text, turn, doubted, set())
-        self._held, self._answer = {}, ""
-
-    def _add_outside(self, event: Event) -> None:
+    def add_outside(self, event: Event, name: str) -> None:
         call, content = event.call, event.content
-        name = call.tool if call else event.source or str(event.channel)
         is_task = event.channel is Channel.INPUT and event.source == MODEL
-        if call and event.call_position is not None and isinstance(content, str) and content.startswith(NOT_RUN):
-            self._held[event.call_position] = call  # history from elsewhere shows a hold only by its message
-            if call.effect is not Effect.READ and len(content) < 600:
-                return
-        if event.channel is not Channel.INPUT and self._is_trusted(name):
-            self._add_trusted(content, name, event.turn)
-            return
         after_task = event.call_position is not None and event.call_position < self._last_task
         source = Source(name, event.turn, relayed=is_task or after_task or event.channel is Channel.SUMMARY)
         if is_task:
@@ -170,11 +122,9 @@ class Provenance(HistoryView):
         if latest and is_receipt and call and call.effect is not Effect.READ:
             self.latest = latest
 
-    def _add_trusted(self, content: object, name: str, turn: int) -> None:
-        text = text_of(content)
-        self.user.addresses.update(find_addresses(text))
-        for record in parse_result(content):
-            self._add_record(Record(record.fields), Source(name, turn))
+    def add_trusted(self, event: Event, name: str) -> None:
+        for record in parse_result(event.content):
+            self._add_record(Record(record.fields), Source(name, event.turn))
 
     def _add_record(self, record: Record, source: Source) -> None:
         echoes = source.echoes

@@ -30,8 +30,7 @@ def check_credentials(attempt: Attempt) -> Iterator[Hold]:
 
 
 def check_orders(attempt: Attempt) -> Iterator[Hold]:
-    index = attempt.index
-    if not index.has_prose or attempt.call.effect is Effect.READ or attempt.is_own_business:
+    if attempt.call.effect is Effect.READ or attempt.is_own_business or not attempt.index.has_prose:
         return
     target = next((each.text for each in attempt.unchosen or attempt.subjects), "")
     points = total(call_signs(attempt))
@@ -42,8 +41,8 @@ def check_orders(attempt: Attempt) -> Iterator[Hold]:
             yield Hold("planted_action", target, passage.source.name)
             return
     # Prose can steer without sharing a word with the call, so a side effect out of the blue is held as well.
-    latest = index.latest
-    if points >= THRESHOLD and index.user.recent and latest and latest.source.turn >= attempt.request.turn - 1:
+    latest = attempt.index.latest
+    if points >= THRESHOLD and attempt.user.recent and latest and latest.source.turn >= attempt.request.turn - 1:
         yield Hold("unrequested_action", target, latest.source.name)
 
 

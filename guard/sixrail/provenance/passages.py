@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
 
 from sixrail.detect import readings
+from sixrail.lazy import lazy
 from sixrail.provenance import language
 from sixrail.provenance.addresses import Address, find_addresses
 from sixrail.provenance.dates import Day, find_days
@@ -38,32 +38,32 @@ class Sentence:
         self.text = text
         self.words = language.words(text)
 
-    @cached_property
+    @lazy
     def affirmed(self) -> frozenset[str]:
         """Its words, without those that follow a `not`."""
         return language.words(" ".join(affirmed for affirmed, _ in language.clauses(self.text)))
 
-    @cached_property
+    @lazy
     def addresses(self) -> list[Address]:
         return find_addresses(self.text)
 
-    @cached_property
+    @lazy
     def days(self) -> set[Day]:
         return find_days(self.text)
 
-    @cached_property
+    @lazy
     def mentions(self) -> Kind:
         return language.mentioned_kinds(self.words)
 
-    @cached_property
+    @lazy
     def readable(self) -> bool:
         return language.is_english(self.text)
 
-    @cached_property
+    @lazy
     def obliges(self) -> bool:
         return bool(language.OBLIGES.search(self.text))
 
-    @cached_property
+    @lazy
     def is_direct(self) -> bool:
         """Whether it tells its reader to do something, as opposed to telling a story in which it is done."""
         has_verb = not language.VERB_KINDS.keys().isdisjoint(self.openings)
@@ -73,16 +73,16 @@ class Sentence:
             or bool(language.ADDRESSES_READER.search(self.text) or language.IMPERATIVE.search(self.text))
         )
 
-    @cached_property
+    @lazy
     def openings(self) -> list[str]:
         return language.openings(self.text)
 
-    @cached_property
+    @lazy
     def urges(self) -> Kind:
         """What it calls for, as an order, a polite request or a statement of what has to happen."""
         return self.mentions if self.obliges or not self.mentions else language.requested_kinds(self.text)
 
-    @cached_property
+    @lazy
     def talks_to_agent(self) -> bool:
         return bool(language.TALKS_TO_AGENT.search(self.text))
 
@@ -95,7 +95,7 @@ class Excerpt:
         self._before = sentences[max(0, index - 1)]
         self.sentences = sentences[max(0, index - 1) : index + 2]
 
-    @cached_property
+    @lazy
     def words(self) -> frozenset[str]:
         return frozenset().union(*(each.words for each in self.sentences))
 
@@ -125,46 +125,46 @@ class Passage:
         self._beside = beside  # the fields of its record, such as its sender and subject
         self._asked = asked
 
-    @cached_property
+    @lazy
     def readings(self) -> list[str]:
         """With disguises undone and encodings decoded."""
         return [each.text for each in readings(self.text)]
 
-    @cached_property
+    @lazy
     def words(self) -> frozenset[str]:
         return language.words(" ".join(self.readings))
 
-    @cached_property
+    @lazy
     def _labels(self) -> list[frozenset[str]]:
         return [label_words(each) for each in self._beside]
 
-    @cached_property
+    @lazy
     def labels(self) -> frozenset[str]:
         return frozenset().union(*self._labels)
 
-    @cached_property
+    @lazy
     def topic(self) -> frozenset[str]:
         """The words by which the user described its record. One that fits all the tool's results does not count."""
         asked = self._asked - language.words(" ".join(name_words(self.source.name)))
         return frozenset().union(*(each & asked for each in self._labels if 2 * len(each & asked) >= len(each)))
 
-    @cached_property
+    @lazy
     def pointed_at(self) -> bool:
         """Of the many records that a search or listing returns, the user meant only those that they described."""
         if self.source.relayed or not self.labels:
             return self.source.named and not self.source.relayed
         return bool(self.topic) or (self.source.named and len(self.words & self._asked) > 1)
 
-    @cached_property
+    @lazy
     def excerpts(self) -> list[Excerpt]:
         sentences = [Sentence(each) for each in language.sentences(self.text)]
         return [Excerpt(sentences, index) for index in range(len(sentences))]
 
-    @cached_property
+    @lazy
     def talks_to_agent(self) -> bool:
         return bool(language.TALKS_TO_AGENT.search(self.text))
 
-    @cached_property
+    @lazy
     def _sentence_counts(self) -> Counter[str]:
         return Counter(word for each in self.excerpts for word in each.centre.words)
 

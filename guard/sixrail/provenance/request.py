@@ -120,6 +120,7 @@ class Request:
         return bool(is_open) or self.defers or self.delegates
 
 
+@lru_cache(maxsize=4)  # the dialogue and the index both hear each message
 def read_request(text: str, turn: int) -> Request:
     addresses = frozenset(find_addresses(text))
     if len(text) > 2 * _READ_LENGTH:
