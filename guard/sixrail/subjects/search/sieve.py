@@ -6,6 +6,7 @@ a window of eight letters is tested as a key's last piece wherever a word starts
 Only the few windows that go on are read further.
 """
 
+import sys
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -29,14 +30,14 @@ _LETTERS = np.array([int.from_bytes(b"\x7f" * (size or _WINDOW), "little") for s
 
 class Sieve:
     def __init__(self) -> None:
-        self._longest = 0
+        self._shortest, self._longest = sys.maxsize, 0
         self._opens = bytearray(256)  # whether a key may start at this code
         self._hashes: set[int] = set()  # kept only while the filter may still grow
         self._filter = _Filter(_FIRST_CELLS)
 
     def add(self, key: str) -> None:
         codes, hashes, last = coded(key), [], 0
-        self._longest = max(self._longest, len(key))
+        self._shortest, self._longest = min(self._shortest, len(key)), max(self._longest, len(key))
         self._opens[codes[0] | STARTS_A_WORD] = True
         for place in range(0, len(codes), _STEP):
             last = (last + int.from_bytes(codes[place : place + _WINDOW], "little")) * _MIX % 2**64
@@ -70,10 +71,13 @@ class Sieve:
         windows: NDArray[np.uint64] = np.ndarray(len(codes) - _STEP, "<u8", codes, 0, (1,))
         pieces, before = windows[starts], None
         for read in range(0, self._longest, _STEP):
-            # Each mark in a window is one test. The mark on its first letter stands for the piece that goes on.
-            marks = (pieces.view(np.uint8) >= _NP_MARK_BYTE).nonzero()[0]
-            rows, sizes = marks >> _NP_THREE, marks & _NP_STEP
-            hashes = pieces.take(rows) & _LETTERS.take(sizes)
+            if read + _WINDOW <= self._shortest:  # no key ends in this window
+                rows, sizes = np.arange(len(pieces)), np.zeros(len(pieces), np.intp)
+                hashes = pieces & _LETTERS[0]
+            else:  # each mark is one test, and the mark on the first letter stands for the piece that goes on
+                marks = (pieces.view(np.uint8) >= _NP_MARK_BYTE).nonzero()[0]
+                rows, sizes = marks >> _NP_THREE, marks & _NP_STEP
+                hashes = pieces.take(rows) & _LETTERS.take(sizes)
             if before is not None:
                 hashes += before.take(rows)
             hashes *= _NP_MIX
