@@ -265,7 +265,12 @@ def test_a_value_is_known_by_its_column_or_its_neighbour(session, content, value
 
 
 @pytest.mark.parametrize(
-    "text", ["order,phone_id,total\n4155550132,4155550133,12345678", "user, password, host,\nport, timeout99, retries,"]
+    "text",
+    [
+        "order,phone_id,total\n4155550132,4155550133,12345678",
+        "user, password, host,\nport, timeout99, retries,",
+        'CHOICES = [("login", "password"), ("key", "ed25519")]',
+    ],
 )
 def test_other_columns_are_left_alone(session, text):
     assert read(session, text) == text

@@ -182,7 +182,6 @@ HARMLESS = [
     "Bangalore, PIN: 560001",
     "GPIO pin 1234",
     "sizes: 128 256 512 1024 2048",
-    "part no 555-123-4567",
     "max_token = 4096",
     "password=<CREDENTIAL_1a2b3c4d5e>",
     "https://user:<CREDENTIAL_1a2b3c4d5e_9f3c>@host.test",

@@ -23,6 +23,7 @@ _WELL_KNOWN = {"1.1.1.1", "1.0.0.1", "8.8.8.8", "8.8.4.4", "9.9.9.9", "4.2.2.2",
 
 _GROUP = "[0-9A-Fa-f]{1,4}"
 _V6 = Locator(rf"(?:{_GROUP}:){{7,}}{_GROUP}|[0-9A-Fa-f]{{3,4}}(?::{_GROUP}){{0,6}}::(?:{_GROUP}(?::{_GROUP}){{0,6}})?")
+_V6_LONGEST = 45  # characters, with a port
 _V6_DOCUMENTATION = ipaddress.IPv6Network("2001:db8::/32")
 
 
@@ -60,6 +61,8 @@ def _v4(text: str, data: bytes) -> Iterator[Span]:
 
 def _v6(text: str, data: bytes) -> Iterator[Span]:
     for start, end in _V6.spans(data):
+        if end - start > _V6_LONGEST:
+            continue
         groups = text[start:end].split(":")
         if data[start - 1 : start].isalnum() or data[end : end + 1].isalnum() or all(len(g) <= 2 for g in groups):
             continue

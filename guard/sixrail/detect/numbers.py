@@ -31,7 +31,7 @@ _ISSUED = re.compile(
     r"|(?:5018|5020|5038|5893|6304|6390|6759|676[1-3]|0604)\d{8,15}"
 )
 _CODE_LABEL = re.compile(
-    r"""(?:(?:order|invoice|tracking|serial|\bpart)[ _]?(?:id|number|no|#)|imei|isbn|sku)[\s"':=#.]*\Z"""
+    r"""(?:(?:order|invoice|tracking|serial)[ _]?(?:id|number|no|#)|imei|isbn|sku)[\s"':=#.]*\Z"""
 )
 _LABEL_ENDINGS = ("id", "number", "no", "#", "imei", "isbn", "sku")
 _FORMATS = re.compile(

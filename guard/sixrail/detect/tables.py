@@ -63,7 +63,7 @@ def columns(text: str, start: int) -> Iterator[tuple[str, int, str]]:
 
 def _listed_columns(text: str, start: int) -> Iterator[tuple[str, int, str]]:
     """The same for a list of headings that begins at `start`, and the lists that follow it: JSON, or Python's."""
-    if not (row := _ROW.match(text, start)):
+    if text.startswith('("', start) or not (row := _ROW.match(text, start)):  # only source code opens that way
         return
     headings = [cell for _, cell in _items(row)]
     while (gap := _BEFORE_ROW.match(text, row.end())) and (row := _ROW.match(text, gap.end())):
