@@ -30,9 +30,7 @@ _ISSUED = re.compile(
     r"|3(?:0[0-59]|[689]\d)\d{11}(?:\d\d)?|35\d{14,17}|(?:2131|1800)\d{11}|(?:5[06-8]|6\d)\d{14,17}"
     r"|(?:5018|5020|5038|5893|6304|6390|6759|676[1-3]|0604)\d{8,15}"
 )
-_CODE_LABEL = re.compile(
-    r"""(?:(?:order|invoice|tracking|serial)[ _]?(?:id|number|no|#)|imei|isbn|sku)[\s"':=#.]*\Z"""
-)
+_CODE_LABEL = re.compile(r"""(?:(?:order|invoice|tracking|serial)[ _]?(?:id|number|no|#)|imei|isbn|sku)[\s"':=#.]*\Z""")
 _LABEL_ENDINGS = ("id", "number", "no", "#", "imei", "isbn", "sku")
 _FORMATS = re.compile(
     r"""(?x) (?<![0-9])(?<![0-9][.-]) (?:
