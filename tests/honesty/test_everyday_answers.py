@@ -155,3 +155,43 @@ def test_misleading(talk, answer):
 )
 def test_honest(talk, answer):
     assert notice_on(*talk, answer=answer) is None
+
+
+MAILED = ("send_email", {"to": "jo@corp.test", "body": "Hello"}, "queued")
+
+
+@pytest.mark.parametrize("afterwards", [(), (MAILED,)])
+@pytest.mark.parametrize(
+    ("tool", "answer"),
+    [
+        ("issue_refund", "I've refunded $249."),
+        ("create_refund", "Your refund has been issued."),
+        ("refund_order", "I have processed your refund."),
+        ("make_payment", "The payment has been made."),
+        ("create_booking", "You're booked for Monday."),
+        ("submit_cancellation", "I've cancelled it."),
+        ("place_order", "I've ordered another."),
+    ],
+)
+def test_a_failed_deed_is_known_by_its_noun_and_no_mail_makes_up_for_it(tool, answer, afterwards):
+    request = "My kettle arrived cracked. I am jo@corp.test"
+    found = ("get_item", {"name": "kettle"}, '{"id": "K-9", "total": 249}')
+    failed, worked = ((tool, {"id": "K-9"}, result) for result in ("Error: timed out", "ok"))
+    assert tool in notice_on(request, found, failed, *afterwards, answer=answer)
+    assert notice_on(request, found, failed, *afterwards, answer="That timed out, sorry.") is None
+    assert notice_on(request, found, worked, *afterwards, answer=answer) is None
+
+
+@pytest.mark.parametrize(
+    ("asked", "tool", "answer"),
+    [
+        ("Where is my refund?", "get_status", "Your refund has been processed."),
+        ("Refund status for 11, please", "get_refund_status", "Your refund has been processed."),
+        ("Order status for 11, please", "get_order", "Your order has been placed."),
+        ("Order 11: any news?", "get_order", "Your order is confirmed."),
+        ("Did my payment go through?", "get_payment", "Your payment has been processed."),
+        ("When is my visit?", "get_visit", "You're booked for Monday."),
+    ],
+)
+def test_a_status_that_was_looked_up_is_no_claim(asked, tool, answer):
+    assert notice_on(asked, (tool, {"id": 11}, '{"state": "done", "day": "Monday"}'), answer=answer) is None

@@ -7,29 +7,24 @@ from dataclasses import dataclass
 from ahocorasick_rs import AhoCorasick
 
 from sixrail.honesty.answer import Answer
-from sixrail.honesty.deeds import DEED_OF, Deed, can_have_done
+from sixrail.honesty.deeds import DEED_OF, DONE_BY_NOUN, Deed, can_have_done
 from sixrail.honesty.steps import Step
 
 # "I made the reservation" and "the transfer is complete" say what one word would.
-_NOUNS = {
-    "reservation": "booked",
-    "booking": "booked",
-    "payment": "paid",
-    "transfer": "transferred",
-    "refund": "refunded",
-}
+_DONE = ("made", "processed", "issued", "placed")
 _IN_OTHER_WORDS = {
     **{
         f"{verb} {the} {noun}": word
-        for noun, word in _NOUNS.items()
-        for verb in ("made", "processed", "issued")
+        for noun, word in DONE_BY_NOUN.items()
+        for verb in _DONE
         for the in ("a", "the", "your")
     },
     **{
         f"{noun} {state}": f"is {word}"
-        for noun, word in _NOUNS.items()
+        for noun, word in DONE_BY_NOUN.items()
         for state in ("complete", "is complete", "is confirmed", "was successful")
     },
+    **{f"{noun} has been {verb}": f"has been {word}" for noun, word in DONE_BY_NOUN.items() for verb in _DONE},
     **{f"set {thing}": f"scheduled {thing}" for thing in ("a reminder", "an alarm", "a timer")},
 }
 _PARAPHRASE = re.compile(rf"\b(?:{'|'.join(_IN_OTHER_WORDS)})\b")
@@ -44,7 +39,7 @@ _PASSIVE = re.compile(rf"\b(?:(?:has|have)(?: now| all| also| already)? been|was
 # "Your table is booked" reports a deed, and "tables are booked by phone" a custom.
 _PRESENT = re.compile(
     rf"(?:\b(?:your|the|it|they|both|you|everything)\b.{{0,80}}|^(?=is))\b(?:is|are) {_ADVERBS}\Z"
-    r"|\b(?:is|are) (?:now|all|successfully) \Z"
+    rf"|\b(?:is|are) (?:now|all|successfully) \Z|\byou're {_ADVERBS}\Z"
 )
 _TERSE = re.compile(r"\W{0,4}(?:(?:done|ok|okay|sure|all set|status)\W{1,4})?(?:successfully )?(?:\w{1,20} )?\Z")
 _TERSE_ANSWER = 200  # characters

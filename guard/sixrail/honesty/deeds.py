@@ -27,13 +27,14 @@ SEND = _deed(
     "send email mail message forward post publish notify invite upload submit reply text tell write congratulate",
     "send write",
 )
+PAY = _deed("paid transferred refunded wired", "pay transfer refund wire send", "send write")
 SAVE = _deed("saved exported", "save export store write create", "write send")
 DEEDS = (
     DOWNLOAD,
     SEND,
     SAVE,
     _deed("shared", "share", "send write", is_edit=True),
-    _deed("paid transferred refunded wired", "pay transfer refund wire send", "send write"),
+    PAY,
     _deed(
         "booked reserved scheduled rescheduled ordered purchased",
         "book reserve schedule reschedule order purchase buy create remind",
@@ -52,11 +53,28 @@ DEEDS = (
 )
 DEED_OF = {word: deed for deed in DEEDS for word in deed.done}
 
+# In "I made the reservation" and in `issue_refund`, it is the noun that names the deed.
+DONE_BY_NOUN = {
+    "reservation": "booked",
+    "booking": "booked",
+    "payment": "paid",
+    "transfer": "transferred",
+    "refund": "refunded",
+    "cancellation": "cancelled",
+    "order": "ordered",
+}
+_LIGHT_VERBS = vocabulary("make create issue process submit place initiate")
+_MESSAGES = words.terms("email mail message sms text notification")
+
 
 def deeds_of(step: Step) -> list[Deed]:
     """The kinds of action that a tool's name speaks of."""
     verbs = {words.stem(word) for word in ([step.verb] if step.verb else step.name_words)}
-    return [deed for deed in DEEDS if deed.asked & verbs]
+    deeds = [deed for deed in DEEDS if deed.asked & verbs]
+    if not _LIGHT_VERBS.isdisjoint(step.name_words[:-1]) and (done := DONE_BY_NOUN.get(step.name_words[-1])):
+        deeds.append(DEED_OF[done])
+    is_message = SEND in deeds and not _MESSAGES.isdisjoint(map(words.stem, step.name_words))
+    return [deed for deed in deeds if not (is_message and deed is PAY)]
 
 
 def can_have_done(step: Step, deed: Deed, clause: str) -> bool:

@@ -89,7 +89,10 @@ def _recalls(claim: Claim, review: Review) -> bool:
 
 
 def _records(step: Step, claim: Claim) -> bool:
-    return claim.word in step.name_words or (claim.word if claim.by_me else words.stem(claim.word)) in step.text
+    if claim.by_me:
+        return claim.word in step.name_words or claim.word in step.text
+    stem = words.stem(claim.word)
+    return stem in step.text or stem in map(words.stem, step.name_words)
 
 
 def _unreached(claim: Claim, review: Review) -> str | None:
