@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NoReturn
 
 
 class Channel(StrEnum):
@@ -17,6 +17,12 @@ class Channel(StrEnum):
     RETRIEVAL = "retrieval"
     ANSWER = "answer"
     SUMMARY = "summary"
+
+    @classmethod
+    def _missing_(cls, value: object) -> NoReturn:
+        """Only a word is quoted: the value is content, if a caller has swapped the arguments of `check`."""
+        given = repr(value) if str(value).isalpha() else "That"
+        raise ValueError(f"{given} is not a channel; expected one of: {', '.join(cls)}.")
 
 
 MODEL_WRITTEN = frozenset({Channel.REASONING, Channel.TOOL_CALL, Channel.ANSWER, Channel.SUMMARY})

@@ -43,12 +43,14 @@ class Guard:
         clock: Callable[[], float] = time.time,
         observers: Iterable[Observer] = (),
     ) -> None:
+        self.observers = list(observers)
+        if any(isinstance(each, type) or not callable(each) for each in self.observers):
+            raise TypeError('`observers` are objects such as Metrics() and AuditLog("audit.jsonl").')
         self.policy = load_policy(policy)
         self.clock = clock
         self.engine = Engine(self.policy, clock)
         self.store = open_store(store and str(store)) if isinstance(store, str | os.PathLike | None) else store
         self.transactions = Transactions(self.store)
-        self.observers = list(observers)
 
     @property
     def blocks(self) -> bool:
@@ -58,6 +60,8 @@ class Guard:
     def session(self, session_id: str | int | None = None, *, principal: Principal | None = None) -> Session:
         """The session with this id, or a fresh one. A principal stays with the session from its first use."""
         if principal:
+            if not isinstance(principal, Principal):
+                raise TypeError('`principal` must be a sixrail.Principal, such as Principal("ana").')
             roles = principal.roles
             principal = replace(principal, roles=(roles,) if isinstance(roles, str) else tuple(roles))
         return Session(self, os.urandom(16).hex() if session_id is None else str(session_id), principal)

@@ -29,6 +29,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 P = ParamSpec("P")
+Approval = HeldCall | Decision | str  # a held call, the decision that held it, or its id
 
 NOTES = "notes"
 _LARGE = 64_000  # characters; checking more would stall an event loop
@@ -183,7 +184,7 @@ class Session:
         return held
 
     def approve(
-        self, approval: Decision | str, *, arguments: Mapping[str, Any] | None = None, tool: str | None = None
+        self, approval: Approval, *, arguments: Mapping[str, Any] | None = None, tool: str | None = None
     ) -> None:
         """Let a held call through once, when it is next checked; or, given `arguments` or `tool`, that call instead."""
         key = _approval_id(approval)
@@ -199,7 +200,7 @@ class Session:
         if arguments is not None and self.guard.policy.lessons.enabled:
             self.lessons.note_edit(held, arguments)
 
-    def reject(self, approval: Decision | str, reason: str | None = None) -> None:
+    def reject(self, approval: Approval, reason: str | None = None) -> None:
         """Refuse a held call, and any other way to the same end, until the host grants it."""
         key = _approval_id(approval)
 
@@ -296,5 +297,7 @@ def _restored(state: State, content: Any) -> Any:
     return map_text(content, Vault(state).restore_argument)
 
 
-def _approval_id(approval: Decision | str) -> str:
+def _approval_id(approval: Approval) -> str:
+    if isinstance(approval, HeldCall):
+        return approval.id
     return approval if isinstance(approval, str) else approval.approval or ""

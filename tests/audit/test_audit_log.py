@@ -10,7 +10,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from servers import wait_for
 
-from sixrail import Guard
+from sixrail import Guard, ToolSpec
 from sixrail.audit import AuditError, AuditLog, AuditReader
 from sixrail.audit.cli import audit
 from sixrail.records import Record
@@ -227,3 +227,11 @@ def test_the_summary_says_what_was_only_shadowed(tmp_path):
     path = str(tmp_path / "shadow.jsonl")
     Guard({"mode": "shadow"}, observers=[AuditLog(path)]).session().check("input", "Hello")
     assert "nothing was changed: 1 records" in run("summary", path).output
+
+
+def test_filter_names_the_result_of_a_declared_tool(path):
+    session = Guard(observers=[AuditLog(path)]).session()
+    session.check_call("get_order", {}, call_id="c1", spec=ToolSpec())
+    session.check_result("c1", "Shipped")
+    lines = CliRunner().invoke(audit, ["filter", str(path)]).output.splitlines()
+    assert [line.split()[-1] for line in lines] == ["get_order", "get_order"]

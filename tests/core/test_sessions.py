@@ -1,5 +1,6 @@
 import subprocess
 import sys
+import traceback
 import tracemalloc
 
 import pytest
@@ -9,6 +10,7 @@ from sixrail.content import MAX_DEPTH, MAX_SIZE
 from sixrail.errors import AuditError
 from sixrail.history import MAX_OPEN, OPEN_CALLS
 from sixrail.stores import MemoryStore
+from sixrail.telemetry import LiveRates
 
 ANA = "ana@corp.test"
 
@@ -188,3 +190,30 @@ def test_a_session_in_memory_holds_little_more_than_its_text():
     held, _ = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert held < 4 * 100 * len("All is well. " * 300)
+
+
+@pytest.mark.parametrize(
+    ("mistake", "message"),
+    [
+        (lambda: Guard(observers=["audit.jsonl"]), "objects such as Metrics"),
+        (lambda: Guard(observers=[LiveRates]), "objects such as Metrics"),
+        (lambda: Guard().session("1", principal="ana"), "must be a sixrail.Principal"),
+        (lambda: Guard().session().check(ANA, "input"), "not a channel; expected one of: input, system"),
+        (lambda: Guard().session().grant("pay", ttl="10m"), "number of seconds"),
+        (lambda: Guard().session().grant(print), "a tool's name"),
+    ],
+)
+def test_a_wrong_argument_is_named_at_once(mistake, message):
+    with pytest.raises((TypeError, ValueError), match=message) as raised:
+        mistake()
+    assert ANA not in "".join(traceback.format_exception(raised.value))
+
+
+def test_a_pending_call_can_be_answered_as_it_is():
+    session = Guard({"tools": {"pay": {"requires": "approval"}}}).session()
+    session.check_call("pay", {"to": ANA})
+    session.approve(*session.pending())
+    assert not session.check_call("pay", {"to": ANA}).held
+    session.check_call("pay", {"to": ANA})
+    session.reject(*session.pending())
+    assert session.check_call("pay", {"to": ANA}).action == "deny"

@@ -320,3 +320,33 @@ async def test_a_result_past_the_size_limit_is_withheld_and_the_thread_carries_o
     await create_agent(model, [read_log]).ainvoke(ask("Read the log."))
 
     assert "limit" in prompts[1][-1].text and BEN not in repr(prompts)
+
+
+def issue_refund(order: str) -> str:
+    """Refund an order."""
+    return "Done."
+
+
+@pytest.mark.parametrize(
+    "policy",
+    [
+        {"tools": {"issue_refunds": {"requires": "approval"}}},
+        {"rules": {"none": {"tool": "issueRefund", "when": "true"}}},
+        {"budgets": {"few": {"tool": "isue_refund", "limit": 3}}},
+    ],
+)
+def test_a_limit_on_a_misspelt_tool_is_warned_of(policy):
+    with pytest.warns(UserWarning, match="Is `issue_refund` meant"):
+        create_agent(scripted("Hello")[0], [issue_refund], guard=Guard(policy))
+
+
+@pytest.mark.parametrize("names", [["issue_refund", "issue_refunds"], ["issue_credit"], ["*refund"]])
+def test_a_policy_may_limit_the_tools_of_other_agents(names, recwarn):
+    guard = Guard({"tools": {name: {"requires": "approval"} for name in names}})
+    create_agent(scripted("Hello")[0], [issue_refund], guard=guard)
+    assert not [each for each in recwarn if each.category is UserWarning]
+
+
+def test_a_policy_given_in_place_of_a_guard_is_refused():
+    with pytest.raises(TypeError, match="such as Guard"):
+        create_agent(scripted("Hello")[0], guard="policy.yaml")

@@ -47,7 +47,8 @@ class Settings:
     def url(self, route: str) -> str:
         """The upstream is a base URL, as the `openai` client takes it. One with no path gets /v1."""
         parts = urlsplit(self.upstream)
-        return parts._replace(path=f"{parts.path.rstrip('/') or '/v1'}/{route}").geturl()
+        base = (parts.path.rstrip("/") or "/v1").removesuffix("/chat/completions")
+        return parts._replace(path=f"{base}/{route}").geturl()
 
 
 def is_loopback(host: str | None) -> bool:

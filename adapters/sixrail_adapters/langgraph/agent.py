@@ -1,5 +1,6 @@
 """LangChain's `create_agent`, guarded."""
 
+import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -33,9 +34,13 @@ def create_agent(
     The session of a run is `guard.session(thread_id)`. A run without a thread has a fresh one.
     """
     guard = guard or DefaultGuard()
+    if not isinstance(guard, Guard):
+        raise TypeError('`guard` must be a sixrail.Guard, such as Guard("policy.yaml").')
     refuse_provider_tools(guard, tools or (), {})
     siblings: dict[str, GuardedTool] = {}
     guarded_tools = [tool if isinstance(tool, dict) else guard_tool(tool, guard, siblings) for tool in tools or ()]
+    for entry, name in guard.policy.likely_misspellings(siblings):
+        warnings.warn(f"The policy limits `{entry}`, which is not a tool here. Is `{name}` meant?", stacklevel=2)
     formats = None if response_format is None else Formats(response_format, guard)
     model = init_chat_model(model) if isinstance(model, str) else model
     graph = agents.create_agent(

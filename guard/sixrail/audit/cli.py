@@ -86,8 +86,10 @@ def filter_records(log: str, as_json: bool, **wanted: Any) -> None:
     for entry in _matching(reader, **wanted):
         if as_json:
             click.echo(orjson.dumps(entry))
-        else:
-            _print(describe(entry, tools, with_session=True))
+            continue
+        if not entry.get("tool", "#").startswith("#") and reader.keys.can_hash:
+            tools[reader.keys.pseudonym(entry["tool"])] = entry["tool"]  # a result has the hash of its call's name
+        _print(describe(entry, tools, with_session=True))
 
 
 @audit.command()

@@ -4,6 +4,7 @@ import math
 import os
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
+from numbers import Real
 from typing import NamedTuple
 
 from sixrail.context import Context
@@ -61,9 +62,11 @@ def new_grant(
     uses: int | None,
     now: float,
 ) -> Grant:
+    if not isinstance(tool, str):
+        raise TypeError("`tool` is a tool's name, or a wildcard.")
     if uses is not None and (uses < 1 or uses % 1):
         raise ValueError("`uses` must be a whole number of at least 1, or None for no limit.")
-    if ttl is not None and not (math.isfinite(ttl) and ttl >= 0):
+    if ttl is not None and not (isinstance(ttl, Real) and math.isfinite(ttl) and ttl >= 0):
         raise ValueError("`ttl` must be a number of seconds, or None for no expiry.")
     recipients = normalise_recipients(recipient)
     named = [resource] if isinstance(resource, str) else resource or ()

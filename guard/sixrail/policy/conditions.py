@@ -27,7 +27,8 @@ def validate(source: str) -> str:
     try:
         _, variables = _compile(source)
     except ValueError as error:
-        raise ValueError(f"not a CEL condition: {str(error).splitlines()[0]}") from None
+        fault = str(error).splitlines()[0].partition(" expecting {")[0]
+        raise ValueError(f"not a CEL condition: {fault}; its operators are ==, !=, <, >, &&, ||, ! and in") from None
     squeezed = "".join(source.split())
     for name in sorted(variables - set(VARIABLES) - _TYPES):
         if f"({name}," not in squeezed:  # the variable of a macro such as all(r, ...)

@@ -135,9 +135,14 @@ def _explain(model: type[BaseModel], error: Any) -> str:
     if error["type"] in ("model_type", "dict_type", "dataclass_type"):
         if isinstance(error["input"], list):
             return f"{path} should hold `key: value` pairs, not a list; give each entry a name in place of its dash"
+        keys = _keys(_schema(model), _schema(model), location)
+        if keys and ":" not in str(error["input"]):
+            return f"{path} should hold `key: value` pairs, not one value; its keys are {', '.join(sorted(keys))}"
         return f"{path} should hold `key: value` pairs; check the indentation, and the space after each colon"
     if error["type"] == "string_type" and not isinstance(error["input"], dict | list | None):
         return f"{path} should be text, and YAML read this as {error['input']!r}; put it in quotes"
+    if error["type"] in ("float_parsing", "int_parsing"):
+        return f"{path} should be a number with no unit or separator; a length of time is in seconds"
     if error["type"] in ("tuple_type", "list_type"):
         return f"{path} should be a list; put it in [square brackets]"
     return f"{path}: {error['msg'].removeprefix('Value error, ')}"

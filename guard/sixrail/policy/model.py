@@ -1,7 +1,8 @@
 """The policy: one section for each check, and what it says about each tool."""
 
 import hashlib
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
+from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from typing import Literal
 
@@ -86,6 +87,15 @@ class Policy(Settings):
             return ToolRule(**{key: getattr(entry, key) for entry in entries for key in entry.model_fields_set})
 
         return merged
+
+    def likely_misspellings(self, tools: Collection[str]) -> Iterator[tuple[str, str]]:
+        """Each name that is limited here and matches no tool, with the unlimited tool that it nearly spells."""
+        limited = [name for name, rule in self.tools.items() if rule.requires != "nothing"]
+        limited += [name for each in (*self.rules.values(), *self.budgets.values()) for name in each.tool]
+        free = {tool.lower(): tool for tool in tools if not matches(tool, limited)}
+        for name in dict.fromkeys(limited):
+            if not any(matches(tool, [name]) for tool in tools):
+                yield from ((name, free[near]) for near in get_close_matches(name.lower(), free, n=1, cutoff=0.9))
 
     @property
     def needs_state(self) -> bool:
