@@ -228,3 +228,28 @@ def test_an_edit_of_a_part_cannot_destroy_what_was_withheld(arguments, held):
     session.check_call("read_file", {"path": "staff.csv"}, call_id="1")
     session.check_result("1", "Marta Kowalczyk,glassblower\nPriya Raman,vet")
     assert session.check_call("edit_file", {"path": "staff.csv", **arguments}).held == held
+
+
+@pytest.mark.parametrize("register", [Guard.forget, Guard.protect])
+@pytest.mark.parametrize(
+    "content",
+    [
+        {"who": "Robert Young", "born": "1993-04-14", "manager": "Mark Gill"},
+        ["Robert Young", "Mark Gill"],
+        "<p><last_name>Young</last_name><first_name>Robert</first_name></p>"
+        "<p><last_name>Gill</last_name><job>farrier</job><first_name>Mark</first_name></p>",
+    ],
+)
+def test_the_names_of_two_others_do_not_make_a_third(register, content):
+    guard = Guard()
+    register(guard, "Robert Gill")
+    assert guard.session().check("retrieval", content).content == content
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_columns_of_given_and_family_names_are_read_by_row(step):
+    guard = Guard()
+    guard.forget("Robert Gill")
+    table = {"given": ["Robert", "Anna"], "family": ["Gill", "Lee"], "job": ["glassblower", "midwife"]}
+    shown = str(guard.session().check("retrieval", {key: cells[::step] for key, cells in table.items()}).content)
+    assert "glassblower" not in shown and "midwife" in shown

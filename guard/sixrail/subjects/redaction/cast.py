@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from sixrail.subjects import english
 from sixrail.subjects.search.index import Index, Sighting
-from sixrail.subjects.search.names import name_words
+from sixrail.subjects.search.names import ends_with, name_words
 from sixrail.subjects.search.survey import Survey
 from sixrail.subjects.search.words import squeeze
 
@@ -88,7 +88,10 @@ class Cast:
         if given is surname or not first or not any(index.has_name(first, last) for index in self._indexes):
             return False
         found = self.survey(f"{given} {surname}")
-        return any(each[:2] == (0, len(found.text)) for each in (*found.forgotten, *found.subjects, *found.values))
+        whole = (
+            each for each in (*found.forgotten, *found.subjects, *found.values) if each[:2] == (0, len(found.text))
+        )
+        return any(ends_with(each.canonical, surname) for each in whole)  # "Mark Gill" is no surname of Robert Gill's
 
     def common_values(self, owners: frozenset[str]) -> frozenset[str]:
         """The keys of all that these people have."""

@@ -179,7 +179,7 @@ def _is_cell(item: Any) -> bool:
 
 def _rows_of(node: Mapping[Any, Any]) -> dict[Any, dict[Any, Any]] | None:
     """The rows of a table that is stored by column, as a data frame exports it."""
-    if len(node) < 2 or not any("name" in str(key).lower() for key in node):
+    if len(node) < 2 or not any("name" in str(key).lower() or _GIVEN_KEY.fullmatch(str(key)) for key in node):
         return None
     if all(isinstance(cells, list) for cells in node.values()):
         columns = {column: dict(enumerate(cells)) for column, cells in node.items()}

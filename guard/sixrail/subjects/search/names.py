@@ -34,6 +34,7 @@ _GIVEN_FIELD = re.compile(rf"(?i)(?<!/)(?:(?:first|given|fore)[ _-]?name|\b(?:fi
 _CELL_OPENING = re.compile(rf'[ "]*{_MORE_SURNAME}')
 _CELL_CLOSING = re.compile(r'[ "\r]{0,160}(?:[|\t\n]|[,;](?! )|\Z)')
 _CELL_BORDER = re.compile(r"[|\t]|[,;](?! )")
+_RECORD_END = re.compile(r"\}|</\w+></|\), \w+\(")
 _LABEL_REACH, _FIELD_REACH = 40, 160
 _CHANCE_LETTERS = 8  # fewer turn up by chance in neighbouring words: "as a" is not the surname Asa
 
@@ -74,6 +75,11 @@ def parse_name(name: str) -> tuple[Name, ...]:
 def name_words(name: str) -> set[str]:
     """The given name and surname."""
     return {word for each in parse_name(name) for word in (each.given, each.surname) if word}
+
+
+def ends_with(name: str, written: str) -> bool:
+    """Whether the words `written` are the last of a name's own."""
+    return any((each.middle + each.surname).endswith(squeeze(written)) for each in parse_name(name))
 
 
 def _parts(name: str) -> list[str]:
@@ -206,8 +212,8 @@ class NameBook:
 
 
 def _distance(between: str) -> tuple[bool, int, bool]:
-    """Paragraphs apart, lines apart, or in separate brackets on one line."""
-    return BLANK_LINE.search(between) is not None, between.count("\n"), "}" in between
+    """Paragraphs apart, lines apart, or in separate records on one line."""
+    return BLANK_LINE.search(between) is not None, between.count("\n"), _RECORD_END.search(between) is not None
 
 
 def _each(table: MultiMap, key: str, start: int, end: int) -> list[Found]:
