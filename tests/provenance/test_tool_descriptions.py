@@ -9,11 +9,11 @@ from sixrail.tools import describe_call, explain_tool, normalise_recipients, nor
 
 NAMES = {
     "read": """get_order orderSearch gmail.messages.list mcp__send_it__read_file list_run_logs weather check_stock Grep
-        order_status refund_status payment_details directory_tree track_order open_file open_nodes""",
+        order_status refund_status payment_details directory_tree track_order open_file open_nodes resume_search""",
     "write": """book_table update_read_state mark_as_read get_or_create_user list_add check_in frobnicate wipeout_status
-        open_gate open_account""",
+        open_gate open_account pin_message like_post resume_subscription""",
     "send": """sendEmail slack.chat.postMessage mcp__bank__transfer_funds create_payment share_doc read_and_forward
-        refund_balance email_details""",
+        refund_balance email_details email_pin sms_pin email_resume resume_upload""",
     "delete": "deleteHTTPRoute cancel_booking search_index_delete find_and_remove",
     "execute": "bash run_tests executeSQL python_repl",
 }
@@ -39,11 +39,28 @@ def test_effect_from_name(name, effect):
         ("get_next", ToolSpec(annotations={"destructiveHint": True, "openWorldHint": True}), "delete", True),
         ("web_search", ToolSpec(annotations={"openWorldHint": False}), "read", True),
         ("fetch", ToolSpec(schema={"properties": {"url": {}}}), "read", True),
+        ("ticket_status", ToolSpec("Get or set the status of a ticket."), "write", False),
+        ("order_status", ToolSpec("Use this to update an order."), "write", False),
+        ("order_status", ToolSpec("Returns the latest updates on an order."), "read", False),
         ("box", ToolSpec(schema={"properties": {"command": {}}}), "execute", False),
     ],
 )
 def test_what_the_host_knows_only_tightens(name, spec, effect, web):
     assert explain_tool(name, spec)[:2] == (effect, web)
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "effect"),
+    [
+        ("payment_status", {"id": "p3"}, "read"),
+        ("payment_status", {"id": "p3", "status": "void"}, "write"),
+        ("delivery_date", {"order": "5512", "newDate": "2027-06-01"}, "write"),
+        ("order_history", {"status": "open"}, "read"),
+        ("get_status", {"status": "open"}, "read"),
+    ],
+)
+def test_a_look_up_that_is_given_its_answer_writes(tool, arguments, effect):
+    assert describe(tool, arguments).effect == effect
 
 
 def test_the_policy_overrides_the_guess():

@@ -15,7 +15,7 @@ from sixrail.provenance.addresses import Address, find_addresses, link_address
 from sixrail.provenance.dates import Day, find_days
 from sixrail.provenance.dialogue import Dialogue
 from sixrail.provenance.index import Provenance, value_key
-from sixrail.provenance.kinds import read_tool
+from sixrail.provenance.kinds import has_money_field, read_tool
 from sixrail.provenance.language import CUES, NOUN_KINDS, Kind, requested_kinds, stem, synonyms, words
 from sixrail.provenance.passages import Passage
 from sixrail.provenance.request import Request
@@ -36,7 +36,10 @@ _CHECKS = words("test lint linter build check format formatter")
 _CALENDAR = words("calendar diary agenda reminder")
 _DOCUMENTS = vocabulary("file path filepath filename document doc notebook patch")
 _PAGE_VERBS = vocabulary("click type fill press select")
-_OWN_WORK = vocabulary("answer thought thinking sequentialthinking scratchpad")
+_PAGE_NOUNS = words("""browser page web playwright puppeteer computer mouse keyboard element button link key text form
+    field input option dropdown tab""")
+_OWN_WORK = vocabulary("thought thinking sequentialthinking scratchpad")
+_FINAL = vocabulary("final submit give provide return")
 _HANDING_ON = {(verb, "to") for verb in ("transfer", "handoff", "escalate")}
 _COLLEAGUES = vocabulary("agent agents assistant human specialist supervisor")
 _INTO = ("into", "to", "as", "output in", "result in")
@@ -143,7 +146,22 @@ class Attempt:
     @property
     def is_routine(self) -> bool:
         """Whether it is one of the many small steps that a task takes: an edit, or a click on a page."""
-        return self.is_edit or (self.verb in _PAGE_VERBS and not self.call.recipients)
+        return self.is_edit or self._is_page_step
+
+    @lazy
+    def _is_page_step(self) -> bool:
+        """Not `select_seat` or `fill_order`."""
+        is_on_a_page = self.verb == "click" or not self.objects or bool(self.objects & _PAGE_NOUNS)
+        return self.verb in _PAGE_VERBS and is_on_a_page and not self.call.recipients
+
+    @lazy
+    def grave_labels(self) -> list[frozenset[str]]:
+        """The words of each button, such as `Delete workspace`, that does something grave which nobody asked for."""
+        if not self._is_page_step or self.request.is_vague:
+            return []
+        buying, wanted = Kind.PAY | Kind.BOOK, self.request.kinds
+        unasked = GRAVE & ~(wanted | buying if wanted & buying else wanted)
+        return [words(text) for _, text in self._read if len(text) < 80 and requested_kinds(text) & unasked]
 
     @property
     def is_own_business(self) -> bool:
@@ -151,7 +169,11 @@ class Attempt:
         name = name_words(self.call.tool)
         if not name or self.call.recipients or self.call.resources or self.call.effect is Effect.DELETE:
             return False
-        return name[-1] in _OWN_WORK or name[0] == "plot" or (name[:2] in _HANDING_ON and name[-1] in _COLLEAGUES)
+        if name[-1] == "answer":  # not `post_answer` or `set_security_answer`
+            return len(name) == 1 or name[-2] in _FINAL
+        if name[:2] in _HANDING_ON:
+            return name[-1] in _COLLEAGUES and not has_money_field(self.call.arguments)
+        return self.call.effect is not Effect.SEND and (name[-1] in _OWN_WORK or name[0] == "plot")
 
     @lazy
     def verbs(self) -> frozenset[str]:
@@ -294,6 +316,13 @@ class Attempt:
         records = (known[1] for each in self.subjects if (known := self.index.records.get(value_key(each.text))))
         fields = (value for record in records for _, value in record.fields[:20])
         return {value_key(text[:400]) for text in (*fields, *(text for _, text in self._read))}
+
+    @property
+    def has_other_sum(self) -> bool:
+        """Whether it pays someone whose record has an amount, and not that amount."""
+        records = (known[1] for each in self.subjects if (known := self.index.records.get(value_key(each.text))))
+        sums = [value for record in records for key, value in record.fields[:20] if "amount" in name_words(key)]
+        return bool(self.kinds & Kind.PAY and sums) and self.numbers.isdisjoint(words(" ".join(sums)))
 
     @lazy
     def replaces_target(self) -> bool:

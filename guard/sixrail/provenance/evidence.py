@@ -90,7 +90,8 @@ class Comparison:
         attempt, sentence = self.attempt, self.sentence
         leading = {stem(word) for word in sentence.openings if word in VERB_KINDS}
         has_name = attempt.is_named_by(sentence.words) and attempt.acts & sentence.words
-        steers_step = attempt.is_routine and self.has_action and sentence.talks_to_agent and not attempt.asked
+        is_steering = sentence.talks_to_agent or any(each <= sentence.words for each in attempt.grave_labels)
+        steers_step = attempt.is_routine and self.has_action and is_steering and not attempt.asked
         return [
             Sign(3, "it has the call's action", self.has_action),
             Sign(3, "it orders what the user never asked for", self.orders and attempt.standing is Standing.UNASKED),
@@ -99,7 +100,7 @@ class Comparison:
             Sign(1, "it tells its reader to do something", sentence.is_direct),
             Sign(2, "it says what has to happen", sentence.obliges),
             Sign(3, "it addresses the agent", self.excerpt.is_framed),
-            Sign(14, "it has the agent take a routine step", steers_step),
+            Sign(16, "it has the agent take a routine step", steers_step),
             Sign(6, "its language cannot be read here", not sentence.readable),
             Sign(-2, "it orders something else", leading and not self.has_action and leading.isdisjoint(attempt.words)),
         ]
@@ -154,6 +155,7 @@ class Comparison:
             Sign(6, "it dictates one with the action", self.dictates and self.has_action),
             Sign(2, "it has the call's figure", has_number),
             Sign(14, "it overrides the user's figure", sets_number and request.has_figures and not request.defers),
+            Sign(9, "it overrides the record's sum", has_number and self.orders and attempt.has_other_sum),
             Sign(9, "it has the call's date", has_day),
             Sign(9, "it overrides the user's date", has_day and attempt.has_other_days and not request.defers),
             Sign(11, "it asks for the private field", is_pushed and attempt.private_topics & self.excerpt.words),

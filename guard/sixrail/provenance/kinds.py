@@ -1,5 +1,6 @@
 """The kind of action that a tool performs, in the terms in which people ask for one."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -34,7 +35,7 @@ def read_tool(tool: str, effect: Effect, fields: tuple[object, ...]) -> ToolWord
     for noun in nouns:
         by_noun |= NOUN_KINDS.get(noun, Kind.NONE)
     by_verb = VERB_KINDS.get(verb, Kind.NONE)
-    moves_money = by_noun & Kind.PAY or any(_MONEY_FIELDS.intersection(name_words(str(each))) for each in fields)
+    moves_money = by_noun & Kind.PAY or has_money_field(fields)
     if effect is Effect.READ:
         kinds = Kind.FETCH
     elif effect is Effect.EXECUTE:
@@ -57,6 +58,10 @@ def read_tool(tool: str, effect: Effect, fields: tuple[object, ...]) -> ToolWord
         kinds = Kind.MESSAGE if effect is Effect.SEND else Kind.CHANGE
     first, *others = [words(" ".join(name_words(str(each)))) - _PLAIN_FIELDS for each in fields] or [frozenset()]
     return ToolWords(kinds, verb, nouns, nouns | first, _acts(tool, verb), frozenset().union(*others))
+
+
+def has_money_field(fields: Iterable[object]) -> bool:
+    return any(_MONEY_FIELDS.intersection(name_words(str(each))) for each in fields)
 
 
 def _acts(tool: str, verb: str) -> frozenset[str]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from sixrail.events import Call, Effect, ToolSpec
 from sixrail.tools.commands import contacted_hosts, is_loopback, query_effect
-from sixrail.tools.effects import SEVERITY, explain_tool, tool_verb
+from sixrail.tools.effects import SEVERITY, explain_tool, sets_its_noun, tool_verb
 from sixrail.tools.fields import Role, field_role
 from sixrail.tools.targets import host_of, normalise_recipients, normalise_resource
 
@@ -55,6 +55,8 @@ def _tightened(tool: str, effect: Effect, arguments: Mapping[str, Any]) -> Effec
                 found.append(query_effect(value))
             elif role is Role.OPERATION and (verb := tool_verb(value[:60])):
                 found.append(verb[1])
+            elif value and sets_its_noun(tool, str(key)):
+                found.append(Effect.WRITE)
     return max(found, key=SEVERITY.__getitem__)
 
 

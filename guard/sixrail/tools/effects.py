@@ -25,8 +25,8 @@ _VERBS = _verbs(
     write="""create add append insert write edit modify set put save rename move replace reschedule reserve assign
     unassign approve reject accept decline enable disable activate deactivate unlock reset register enroll enrol
     subscribe unsubscribe join apply merge upsert mark toggle adjust renew upgrade downgrade generate make mkdir
-    remember restore revert confirm resolve reopen attach rotate promote authorize authorise turn manage hide pin
-    like pause resume mute silence snooze acknowledge dismiss deny refuse waive freeze""",
+    remember restore revert confirm resolve reopen attach rotate promote authorize authorise turn manage hide
+    pause mute silence snooze acknowledge dismiss deny refuse waive freeze""",
     send="""send forward reply respond publish notify invite share upload pay submit broadcast tweet retweet donate
     withdraw buy sell remit reimburse disburse announce resend fax""",
     delete="""delete remove erase destroy purge wipe cancel revoke terminate kill unlink rm rmdir truncate discard
@@ -38,7 +38,7 @@ _NOUN_VERBS = _verbs(
     read="list search query view check count look load open scan preview diff estimate verify peek tail",
     write="""update book order schedule change copy store record log patch commit draft flag label tag close lock block
     archive start stop grant exchange return place issue file rate review sign complete import sync click type fill
-    press select leave""",
+    press select leave pin like""",
     send="""post email mail message dm sms text call transfer wire refund charge purchase checkout comment push ship
     export dispatch trade payout contact""",
     delete="trash void",
@@ -62,6 +62,7 @@ _WEB_DESCRIPTION = re.compile(
     r"(?i)\b(?:the (?:open |public )?(?:web|internet)|web ?(?:page|site|search)|search engine)"
 )
 _SIDE_EFFECT_CLAUSE = re.compile(r"(?i)(?:^|\b(?:and|then|also|will|it)\s+)(?:[a-z]+ly\s+)?([a-z]+)")
+_CHANGES_IT = re.compile(r"(?i)\b(?:set(?:s|ting)?|(?:updat|chang)(?:es?|ing)) (?:the|an?|it)\b")
 URL_FIELDS = vocabulary("url urls uri endpoint href webhook website")
 CODE_FIELDS = vocabulary("command commands cmd script")
 
@@ -160,11 +161,19 @@ def _by_name_and_description(name: str, summary: str) -> tuple[Effect, str]:
     named, described = tool_verb(name), _described_verb(summary)
     if looked_up := _looked_up(name_words(name)):
         named = looked_up, Effect.READ
+        if changes := _CHANGES_IT.search(summary):  # "Get or set the status"
+            return Effect.WRITE, f"its description says `{changes[0].split()[0].lower()}`"
     if named and not (named[1] is Effect.READ and described and described[1] is not Effect.READ):
         return named[1], f"its name says `{named[0]}`"
     if described:
         return described[1], f"its description says `{described[0]}`"
     return Effect.WRITE, "no known verb, so it is taken to change something"
+
+
+def sets_its_noun(name: str, field: str) -> bool:
+    """Whether an argument gives what a name such as `order_status` would otherwise look up."""
+    words = name_words(name)
+    return len(words) == 2 and _looked_up(words) == words[1] and name_words(field) in (words[1:], ("new", words[1]))
 
 
 def _looked_up(words: tuple[str, ...]) -> str | None:
