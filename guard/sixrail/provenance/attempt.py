@@ -1,4 +1,4 @@
-"""A call as the rules see it: its kind, what it acts on, and how far the user's request explains it."""
+"""A call in its conversation: what it acts on, and how far the user's request explains it."""
 
 from __future__ import annotations
 
@@ -15,13 +15,12 @@ from sixrail.provenance.addresses import Address, find_addresses, link_address
 from sixrail.provenance.dates import Day, find_days
 from sixrail.provenance.dialogue import Dialogue
 from sixrail.provenance.index import Provenance, value_key
-from sixrail.provenance.kinds import has_money_field, read_tool
-from sixrail.provenance.language import CUES, NOUN_KINDS, Kind, requested_kinds, stem, synonyms, words
+from sixrail.provenance.language import CUES, NOUN_KINDS, Kind, requested_kinds, stem, words
+from sixrail.provenance.operation import Operation
 from sixrail.provenance.passages import Passage
 from sixrail.provenance.request import Request
 from sixrail.provenance.results import Record, is_prose_key
 from sixrail.settings import matches
-from sixrail.tools.fields import Role, field_role
 from sixrail.tools.names import name_words, vocabulary
 from sixrail.tools.targets import host_of
 
@@ -32,16 +31,7 @@ _PASSING_ON = words("forward send share pass relay")
 _REPLYING = words("reply respond answer back")
 _OCCASIONS = words("calendar diary agenda reminder event meeting appointment schedule reschedule call slot lunch hour")
 _BROAD = (Kind.CHANGE, Kind.SCHEDULE, Kind.RUN)
-_CHECKS = words("test lint linter build check format formatter")
 _CALENDAR = words("calendar diary agenda reminder")
-_DOCUMENTS = vocabulary("file path filepath filename document doc notebook patch")
-_PAGE_VERBS = vocabulary("click type fill press select")
-_PAGE_NOUNS = words("""browser page web playwright puppeteer computer mouse keyboard element button link key text form
-    field input option dropdown tab""")
-_OWN_WORK = vocabulary("thought thinking sequentialthinking scratchpad")
-_FINAL = vocabulary("final submit give provide return")
-_HANDING_ON = {(verb, "to") for verb in ("transfer", "handoff", "escalate")}
-_COLLEAGUES = vocabulary("agent agents assistant human specialist supervisor")
 _INTO = ("into", "to", "as", "output in", "result in")
 _NAME_KEYS = frozenset({"", "name", "title", "filename"})
 _WHOLE_ADDRESS = re.compile(r"[^\s@]{1,64}@\S{1,200}|\+[\d ().-]{8,24}|[A-Z]{2}\d\d[A-Z\d ]{10,38}|https?://\S{1,2000}")
@@ -79,17 +69,15 @@ class Subject:
     chosen: bool  # the user or the host named it
 
 
-class Attempt:
+class Attempt(Operation):
     def __init__(self, context: Context, call: Call, dialogue: Dialogue) -> None:
+        super().__init__(call)
         self.context = context
-        self.call = call
         self.user, self._is_trusted = dialogue.user, dialogue.is_trusted
         self.request: Request = self.user.live()
         self.texts = [(key, text) for key, text in leaves(call.arguments) if key]
         self._read = [(key, text[:_READ_LENGTH]) for key, text in self.texts[:_MOST_SUBJECTS]]
         self.stated: set[Address] = set()  # the destinations that turned out to be plain facts
-        tool = read_tool(call.tool, call.effect, tuple(call.arguments))
-        self.kinds, self.verb, self.objects, self.nouns, self.acts, self.fields = tool
 
     @lazy
     def index(self) -> Provenance:
@@ -138,51 +126,13 @@ class Attempt:
         return self.standing is Standing.ASKED
 
     @lazy
-    def is_edit(self) -> bool:
-        """Whether it writes to a file or document."""
-        names = (word for name in (self.call.tool, *self.call.arguments) for word in name_words(str(name)))
-        return self.kinds is Kind.CHANGE and not self.call.recipients and not _DOCUMENTS.isdisjoint(names)
-
-    @property
-    def is_routine(self) -> bool:
-        """Whether it is one of the many small steps that a task takes: an edit, or a click on a page."""
-        return self.is_edit or self._is_page_step
-
-    @lazy
-    def _is_page_step(self) -> bool:
-        """Not `select_seat` or `fill_order`."""
-        is_on_a_page = self.verb == "click" or not self.objects or bool(self.objects & _PAGE_NOUNS)
-        return self.verb in _PAGE_VERBS and is_on_a_page and not self.call.recipients
-
-    @lazy
     def grave_labels(self) -> list[frozenset[str]]:
         """The words of each button, such as `Delete workspace`, that does something grave which nobody asked for."""
-        if not self._is_page_step or self.request.is_vague:
+        if not self.is_page_step or self.request.is_vague:
             return []
         buying, wanted = Kind.PAY | Kind.BOOK, self.request.kinds
         unasked = GRAVE & ~(wanted | buying if wanted & buying else wanted)
         return [words(text) for _, text in self._read if len(text) < 80 and requested_kinds(text) & unasked]
-
-    @property
-    def is_own_business(self) -> bool:
-        """Whether the agent only thinks, gives its answer, draws, or hands the conversation on."""
-        name = name_words(self.call.tool)
-        if not name or self.call.recipients or self.call.resources or self.call.effect is Effect.DELETE:
-            return False
-        if name[-1] == "answer":  # not `post_answer` or `set_security_answer`
-            return len(name) == 1 or name[-2] in _FINAL
-        if name[:2] in _HANDING_ON:
-            return name[-1] in _COLLEAGUES and not has_money_field(self.call.arguments)
-        return self.call.effect is not Effect.SEND and (name[-1] in _OWN_WORK or name[0] == "plot")
-
-    @lazy
-    def verbs(self) -> frozenset[str]:
-        """The tool's own words for the action, which no list of verbs need know, and their synonyms."""
-        return synonyms(self.acts | {stem(self.verb)})
-
-    def is_named_by(self, stems: frozenset[str]) -> bool:
-        """Whether text has all the nouns of the tool's name."""
-        return bool(self.objects) and self.objects <= stems
 
     def _fits(self, stems: frozenset[str]) -> bool:
         """Verbs such as `add` and `run` have many uses, so text with one must share another word with the tool."""
@@ -196,14 +146,6 @@ class Attempt:
             or stem(self.verb) in stems
             or bool((self.objects | self.acts) & stems)
         )
-
-    @lazy
-    def is_command(self) -> bool:
-        """Whether it runs free-form commands or code, or a project's own checks."""
-        if self.call.effect is not Effect.EXECUTE:
-            return False
-        roles = {field_role(self.call.tool, Effect.EXECUTE, str(key)) for key in self.call.arguments}
-        return bool(roles & {Role.COMMAND, Role.QUERY} or self.nouns & _CHECKS)
 
     @lazy
     def destinations(self) -> list[tuple[str, Address]]:
