@@ -1,6 +1,7 @@
 """Whole conversations through a live agent."""
 
 import json
+import re
 import socket
 
 import pytest
@@ -159,7 +160,7 @@ def test_a_denied_turn_ends_with_an_answer_and_the_thread_carries_on(make):
 
     assert prompts == [] and "card" in answer(denied) and streamed == answer(denied)
     assert answer(agent.invoke(ask("Hi"), THREAD)) == "Hello."
-    assert "4111" not in repr(prompts) + saved(agent.checkpointer)
+    assert not re.search(r"(?<![\w.:-])4111(?![\da-f]{4}-)", repr(prompts) + saved(agent.checkpointer))  # but in an id
 
 
 def test_a_question_about_a_forgotten_person_never_reaches_the_model():
