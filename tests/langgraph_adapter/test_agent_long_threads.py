@@ -219,3 +219,10 @@ def test_a_call_whose_result_is_removed_after_a_failed_model_call_is_closed():
     result = agent.get_state(THREAD).values["messages"][-1]
     agent.invoke({"messages": [RemoveMessage(id=result.id), HumanMessage("Never mind.")]}, THREAD)
     assert [each.type for each in prompts[-1]] == ["human", "ai", "tool", "human"]
+
+
+def test_what_a_channel_allows_is_still_masked_in_a_messages_metadata():
+    guard, saver = Guard({"secrets": {"rules": [{"action": "allow", "channel": "answer"}]}}), InMemorySaver()
+    history = [HumanMessage("Hello."), AIMessage("Hello.", response_metadata={"account": ANA}), HumanMessage("Bye.")]
+    create_agent(scripted("Bye.")[0], [], guard=guard, checkpointer=saver).invoke({"messages": history}, THREAD)
+    assert ANA not in saved(saver)

@@ -74,7 +74,8 @@ def mask_message(run: Run, message: M, *, whole: bool = False) -> M:
         fields["tool_calls"] = each(message.tool_calls, lambda call: _mask_call(run, call))
         fields["invalid_tool_calls"] = each(message.invalid_tool_calls, lambda call: mask_part(call, mask))
     if whole:
-        fields["response_metadata"] = message.response_metadata and mask_part(message.response_metadata, mask)
+        metadata = message.response_metadata  # it is on no channel, so no channel's allowance covers it
+        fields["response_metadata"] = metadata and mask_part(metadata, masker(run, None))
         if isinstance(message, ToolMessage) and message.artifact is not None:
             fields["artifact"] = run.mask([message.artifact])[0]
     return updated(message, **fields)
