@@ -17,7 +17,8 @@ Rewrite = Callable[[str, str], str]  # (the nearest key, the text) -> the new te
 
 _TEXTS, _NUMBERS, _COLLECTIONS = (str, bytes), (int, float), (list, tuple, set, frozenset)
 _MAPPINGS = (dict, Mapping)  # an abstract class is slow to test for
-_PAYLOAD_KEYS = frozenset({"url", "image_url", "file_data", "data", "base64"})
+_URL_KEYS, _DATA_KEYS = ("url", "image_url", "file_data"), ("data", "base64")
+_PAYLOAD_KEYS = frozenset(_URL_KEYS + _DATA_KEYS)
 _SHORT_SECRETS = ("password", "Password", "PASSWORD", "passcode")
 _MEDIA_BLOCKS = frozenset({"image", "audio", "video", "file", "base64"})
 _MEDIA_TYPES = ("image/", "audio/", "video/", "application/pdf")
@@ -53,9 +54,9 @@ def text_of(content: Any) -> str:
 
 def is_payload(block: Mapping[Any, Any], key: Any, value: Any) -> bool:
     """Whether this field holds the bytes of a picture, sound or PDF, which rewriting would only damage."""
-    if key in ("url", "image_url", "file_data"):
+    if key in _URL_KEYS:
         return isinstance(value, str) and value.startswith(_MEDIA_URLS) and " " not in value
-    if key not in ("data", "base64") or not isinstance(value, str) or " " in value or "@" in value:
+    if key not in _DATA_KEYS or not isinstance(value, str) or " " in value or "@" in value:
         return False
     mime = block.get("mime_type") or block.get("media_type") or block.get("mimeType")
     if mime:

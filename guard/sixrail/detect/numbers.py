@@ -197,7 +197,8 @@ def _in_run(text: str, start: int, end: int, regions: tuple[str, ...], spans: li
         match = _FORMATS.match(text, start, end) if fresh else _FORMATS.search(text, start, end)
         span = match and _by_format(text, match, regions)
         if span and span.end >= end:
-            return spans.append(span)
+            spans.append(span)
+            break
         if fresh and not span:
             span = _by_cue(text, start, end, regions)
         elif span and span.kind == "phone" and match and match.lastgroup == "national":
@@ -212,7 +213,6 @@ def _in_run(text: str, start: int, end: int, regions: tuple[str, ...], spans: li
         else:
             break
         fresh = bool(span)
-    return None
 
 
 def _find(regions: tuple[str, ...], text: str, data: bytes) -> list[Span]:

@@ -18,7 +18,7 @@ from sixrail.detect.views import Reading
 
 Recognizer = Callable[[str], list[Span]]
 
-_FEW = 8
+_FEW = 8  # finders, for which one pass is cheaper than two
 _PLACEHOLDER = re.compile(r"<[A-Z][A-Z0-9_]{0,64}_[0-9a-f]{10}(?:_[0-9a-f]{1,16})?>")
 _WORD = re.compile(rf"""[^\s"'\0{UNSPACED}]+""")
 

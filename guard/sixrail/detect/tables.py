@@ -36,9 +36,12 @@ _SIZES = {"phone": range(7, 16), "ssn": range(9, 10), "card": range(12, 20)}
 
 def _cells(line: str, sign: str) -> list[tuple[int, str]]:
     """Each cell's offset and text, without quotes and padding."""
-    return [
-        (each.start(each.lastindex or 0), each[each.lastindex or 0].rstrip()) for each in _CELLS[sign].finditer(line)
-    ]
+    return [(at, cell.rstrip()) for at, cell in map(_unquoted, _CELLS[sign].finditer(line))]
+
+
+def _unquoted(cell: re.Match[str]) -> tuple[int, str]:
+    """The offset and text of whichever group has matched."""
+    return cell.start(cell.lastindex or 0), cell[cell.lastindex or 0]
 
 
 def columns(text: str, start: int) -> Iterator[tuple[str, int, str]]:
@@ -73,10 +76,7 @@ def _listed_columns(text: str, start: int) -> Iterator[tuple[str, int, str]]:
 
 
 def _items(row: re.Match[str]) -> list[tuple[int, str]]:
-    return [
-        (each.start(each.lastindex or 0), each[each.lastindex or 0])
-        for each in _ITEMS.finditer(row.string, *row.span())
-    ]
+    return list(map(_unquoted, _ITEMS.finditer(row.string, *row.span())))
 
 
 def _value(kind: str, cell: str, regions: tuple[str, ...]) -> str | None:

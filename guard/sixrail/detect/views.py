@@ -4,8 +4,9 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
-from functools import cached_property
 from itertools import accumulate
+
+from sixrail.lazy import lazy
 
 
 class Reading:
@@ -38,7 +39,7 @@ class Rewritten(Reading):
         self.parent = parent
         self._pieces = before, after
 
-    @cached_property
+    @lazy
     def _bounds(self) -> list[Sequence[int]]:
         """Where each piece starts, in the parent and here."""
         return [array("q", accumulate(map(len, pieces), initial=0)) for pieces in self._pieces]

@@ -4,9 +4,9 @@ import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from operator import attrgetter
 
+from sixrail.lazy import lazy
 from sixrail.subjects import english
 from sixrail.subjects.redaction import columns
 from sixrail.subjects.redaction.cast import OTHERS, SOMEONE, Cast, Owners
@@ -168,11 +168,11 @@ class Block:
             return False
         return english.has_pronoun(sentence) if line.is_item or self._names_anyone else english.refers_back(sentence)
 
-    @cached_property
+    @lazy
     def _has_allusions(self) -> bool:
         return self._cast.may_be_in(self.text)
 
-    @cached_property
+    @lazy
     def _names_anyone(self) -> bool:
         return bool(self.names) or english.find_person(self.text) is not None
 
