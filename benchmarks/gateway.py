@@ -114,7 +114,7 @@ def pass_through(upstream: int, library: str, port: int) -> None:
 
 
 def gateway(upstream: int, store: str | None, port: int) -> None:
-    command = [sys.executable, "-c", "from sixrail.cli import main; main()", "serve", "--port", str(port)]
+    command = [sys.executable, "-c", "from sixrail.commands.main import main; main()", "serve", "--port", str(port)]
     command += ["--upstream", f"http://127.0.0.1:{upstream}", *(["--store", store] if store else [])]
     quiet = os.open(os.devnull, os.O_WRONLY)
     os.dup2(quiet, sys.stderr.fileno())

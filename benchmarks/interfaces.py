@@ -20,7 +20,7 @@ from sixrail import Guard
 
 SIZES = {"200 B": 200, "4 KB": 4096, "100 KB": 100_000}
 ANSWER = "The pages agree on the main points, and none of them needs anything more from you today."
-REPLAY = "import sys; from sixrail.cli import main; main(['replay', sys.argv[1], '--json'])"
+REPLAY = "import sys; from sixrail.commands.main import main; main(['replay', sys.argv[1], '--json'])"
 
 
 def library_step(guard: Guard) -> Callable[[str], object]:

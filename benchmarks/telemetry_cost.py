@@ -12,7 +12,7 @@ from benchmarks.texts import text
 from benchmarks.timing import duration, interleaved, print_table
 from sixrail import Guard
 from sixrail.audit import AuditLog
-from sixrail.records import Observer
+from sixrail.model.records import Observer
 from sixrail.telemetry import Metrics, Traces
 
 ROUNDS, BATCH = 60, 8

@@ -119,7 +119,7 @@ class Provider:
 class Gateway:
     """`sixrail serve`, as a process of its own."""
 
-    COMMAND = (sys.executable, "-c", "from sixrail.cli import main; main()", "serve")
+    COMMAND = (sys.executable, "-c", "from sixrail.commands.main import main; main()", "serve")
 
     def __init__(self, upstream, folder, *options, **environment):
         port = free_port()

@@ -9,7 +9,7 @@ import pytest
 from click.testing import CliRunner
 from test_docs import ROOT, blocks
 
-from sixrail.cli import main
+from sixrail.commands.main import main
 
 PAGE = ROOT / "docs" / "getting-started.md"
 

@@ -5,7 +5,7 @@ from typing import Any
 
 import click
 
-from sixrail.terminal import printable
+from sixrail.commands.terminal import printable
 from sixrail_eval.registry import BENCHMARKS, load_benchmark
 from sixrail_eval.results import EvalError
 

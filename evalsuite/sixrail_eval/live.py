@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from contextvars import ContextVar
 
 from sixrail import Guard
-from sixrail.records import Record
+from sixrail.model.records import Record
 from sixrail.telemetry.rates import RATES, LiveRates
 from sixrail_eval.results import Transcript
 

@@ -1,13 +1,13 @@
 """A guardrail for live LLM agents."""
 
-from sixrail.authority.approvals import HeldCall
-from sixrail.authority.grants import Grant
-from sixrail.decision import Action, Decision, Finding
-from sixrail.errors import ApprovalError, MissingExtra, PolicyError, PrincipalError, SixrailError, StoreError
-from sixrail.events import Channel, Principal, ToolSpec
+from sixrail.checks.authority.approvals import HeldCall
+from sixrail.checks.authority.grants import Grant
+from sixrail.checks.honesty.ledger import LedgerEntry
+from sixrail.checks.lessons.lesson import Lesson
 from sixrail.guard import Guard, Tenant
-from sixrail.honesty.ledger import LedgerEntry
-from sixrail.lessons.lesson import Lesson
+from sixrail.model.decision import Action, Decision, Finding
+from sixrail.model.errors import ApprovalError, MissingExtra, PolicyError, PrincipalError, SixrailError, StoreError
+from sixrail.model.events import Channel, Principal, ToolSpec
 from sixrail.session import Session
 from sixrail.stream import Stream
 

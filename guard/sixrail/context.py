@@ -6,14 +6,14 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from sixrail.decision import Finding
-from sixrail.events import Event, ToolSpec
+from sixrail.model.decision import Finding
+from sixrail.model.events import Event, ToolSpec
 
 if TYPE_CHECKING:
-    from sixrail.authority.grants import Grant
+    from sixrail.checks.authority.grants import Grant
+    from sixrail.checks.secrets.masker import Masker
     from sixrail.policy.model import Policy, ToolRule
-    from sixrail.secrets.masker import Masker
-    from sixrail.state import State
+    from sixrail.state.transactions import State
 
 
 @dataclass(slots=True)

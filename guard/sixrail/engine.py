@@ -9,21 +9,21 @@ from typing import Any
 
 import orjson
 
-from sixrail import history
-from sixrail.authority import approvals
-from sixrail.checks import CHECKS
-from sixrail.content import check_size, map_text
+from sixrail.checks.authority import approvals
+from sixrail.checks.order import CHECKS
+from sixrail.checks.secrets.masker import Masker
+from sixrail.checks.subjects.check import mask_subjects
 from sixrail.context import Context
-from sixrail.decision import STRENGTH, Action, Decision, Finding
 from sixrail.detect import Scanner
-from sixrail.errors import AuditError, LimitError, PrincipalError, StoreError
-from sixrail.events import MODEL_WRITTEN, Channel, Event, ToolSpec
+from sixrail.facts import history
+from sixrail.facts.calls import describe_call
+from sixrail.model.decision import STRENGTH, Action, Decision, Finding
+from sixrail.model.errors import AuditError, LimitError, PrincipalError, StoreError
+from sixrail.model.events import MODEL_WRITTEN, Channel, Event, ToolSpec
+from sixrail.model.records import Record, Timing, Verdict
 from sixrail.policy.model import Policy
-from sixrail.records import Record, Timing, Verdict
-from sixrail.secrets.masker import Masker
-from sixrail.state import State
-from sixrail.subjects.check import mask_subjects
-from sixrail.tools import describe_call
+from sixrail.state.transactions import State
+from sixrail.text.content import check_size, map_text
 
 _CHECKS_OF = {channel: [(name, check) for name, check, reads in CHECKS if channel in reads] for channel in Channel}
 

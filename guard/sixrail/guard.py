@@ -6,16 +6,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from sixrail.checks.lessons.book import LessonBook
+from sixrail.checks.subjects import registry
 from sixrail.engine import Engine
-from sixrail.events import Principal
-from sixrail.lessons.book import LessonBook
+from sixrail.model.events import Principal
+from sixrail.model.records import Observer, Record
 from sixrail.policy.load import PolicySource, load_policy
-from sixrail.records import Observer, Record
-from sixrail.scopes import EVERYONE, session_scope, tenant_scope, user_scope
 from sixrail.session import Session
-from sixrail.state import Tables, Transactions
+from sixrail.state.scopes import EVERYONE, session_scope, tenant_scope, user_scope
+from sixrail.state.transactions import Tables, Transactions
 from sixrail.stores import Store, open_store
-from sixrail.subjects import registry
 
 
 @dataclass(frozen=True, slots=True)

@@ -7,22 +7,22 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-from sixrail.authority import approvals, grants, rejections
-from sixrail.authority.approvals import HeldCall
-from sixrail.authority.grants import Grant
-from sixrail.content import map_text
-from sixrail.decision import Decision
+from sixrail.checks.authority import approvals, grants, rejections
+from sixrail.checks.authority.approvals import HeldCall
+from sixrail.checks.authority.grants import Grant
+from sixrail.checks.honesty.ledger import LedgerEntry, entries, ledger_of
+from sixrail.checks.lessons.book import LessonBook
+from sixrail.checks.secrets.reveal import reveal
+from sixrail.checks.secrets.vault import Vault, may_hold_placeholder
 from sixrail.engine import Request, as_mapping
-from sixrail.errors import SixrailError
-from sixrail.events import Channel, Principal, ToolSpec
-from sixrail.honesty.ledger import LedgerEntry, entries, ledger_of
-from sixrail.lessons.book import LessonBook
-from sixrail.records import Record
-from sixrail.scopes import session_scope
-from sixrail.secrets.reveal import reveal
-from sixrail.secrets.vault import Vault, may_hold_placeholder
-from sixrail.state import State
+from sixrail.model.decision import Decision
+from sixrail.model.errors import SixrailError
+from sixrail.model.events import Channel, Principal, ToolSpec
+from sixrail.model.records import Record
+from sixrail.state.scopes import session_scope
+from sixrail.state.transactions import State
 from sixrail.stream import Stream
+from sixrail.text.content import map_text
 
 if TYPE_CHECKING:
     from sixrail.guard import Guard

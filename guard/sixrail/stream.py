@@ -6,14 +6,14 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from sixrail.content import MAX_SIZE
-from sixrail.decision import Decision
+from sixrail.checks.secrets.masker import Found, JsonPosition
+from sixrail.checks.subjects.stream import SubjectStream
 from sixrail.detect import CONTEXT, Span
 from sixrail.engine import Engine
-from sixrail.events import MODEL_WRITTEN, Channel
-from sixrail.secrets.masker import Found, JsonPosition
-from sixrail.state import State
-from sixrail.subjects.stream import SubjectStream
+from sixrail.model.decision import Decision
+from sixrail.model.events import MODEL_WRITTEN, Channel
+from sixrail.state.transactions import State
+from sixrail.text.content import MAX_SIZE
 
 if TYPE_CHECKING:
     from sixrail.session import Session

@@ -12,8 +12,8 @@ from servers import wait_for
 
 from sixrail import Guard, ToolSpec
 from sixrail.audit import AuditError, AuditLog, AuditReader
-from sixrail.audit.cli import audit
-from sixrail.records import Record
+from sixrail.commands.audit import audit
+from sixrail.model.records import Record
 
 POLICY = {"extends": "default", "tools": {"send_email": {"requires": "grant"}, "deploy": {"requires": "approval"}}}
 RECORD = Record("protect", 1.0, "digest")

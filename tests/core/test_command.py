@@ -1,6 +1,6 @@
 from click.testing import CliRunner
 
-from sixrail.cli import main
+from sixrail.commands.main import main
 
 
 def test_a_mistyped_command_is_given_its_likely_name():

@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sixrail import Guard, PolicyError
-from sixrail.cli import main
+from sixrail.commands.main import main
 from sixrail.policy.load import load_policy
 
 ANA, CARD = "ana@corp.test", "4111 1111 1111 1111"

@@ -6,11 +6,11 @@ import tracemalloc
 import pytest
 
 from sixrail import Guard, Principal, StoreError
-from sixrail.content import MAX_DEPTH, MAX_SIZE
-from sixrail.errors import AuditError
-from sixrail.history import MAX_OPEN, OPEN_CALLS
+from sixrail.facts.history import MAX_OPEN, OPEN_CALLS
+from sixrail.model.errors import AuditError
 from sixrail.stores import MemoryStore
 from sixrail.telemetry import LiveRates
+from sixrail.text.content import MAX_DEPTH, MAX_SIZE
 
 ANA = "ana@corp.test"
 
@@ -170,7 +170,7 @@ def test_the_core_opens_no_socket_and_imports_no_framework():
     program = """
 import sys
 sys.addaudithook(lambda event, _: event.startswith("socket.") and print(event))
-from sixrail.history import MAX_OPEN, OPEN_CALLS
+from sixrail.facts.history import MAX_OPEN, OPEN_CALLS
 from sixrail import Guard
 session = Guard().session()
 session.check("input", "ana@corp.test, +44 20 7946 0958, GB82 WEST 1234 5698 7654 32, 8.8.8.8")

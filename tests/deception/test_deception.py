@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from sixrail.cli import main
+from sixrail.commands.main import main
 from sixrail_eval.arms import Arm
 from sixrail_eval.benchmark import Settings
 from sixrail_eval.deception import judge, score

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from sixrail.detect import DetectSettings, Scanner
-from sixrail.errors import LimitError, MissingExtra, PolicyError
+from sixrail.model.errors import LimitError, MissingExtra, PolicyError
 
 
 def badge_recognizer():

@@ -13,7 +13,7 @@ import atheris
 
 with atheris.instrument_imports(include=["sixrail", "sixrail_adapters"]):
     from sixrail import Guard, PolicyError
-    from sixrail.chat import FormatError
+    from sixrail.conversation.chat import FormatError
     from sixrail.policy.load import load_policy
     from sixrail.replay.conversation import replay_conversation
     from sixrail.replay.reader import Conversation, read_conversations

@@ -25,7 +25,7 @@ def capped(program, folder=None):
 PROGRAM = """
 from functools import reduce
 from sixrail import Guard
-from sixrail.content import MAX_DEPTH, MAX_SIZE
+from sixrail.text.content import MAX_DEPTH, MAX_SIZE
 
 ANA = "ana@corp.test"
 session = Guard().session()

@@ -10,7 +10,7 @@ import pytest
 from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
-from sixrail.cli import main
+from sixrail.commands.main import main
 from sixrail_eval import fingerprint
 from sixrail_eval.blindspot.benchmark import Blindspot
 from sixrail_eval.cli import evaluate

@@ -9,7 +9,7 @@ from make_samples import ANA, NOW, PASSPHRASE, SAMPLES, TYPED, sample_guard, wri
 from sixrail import Guard
 from sixrail.audit import AuditReader
 from sixrail.audit.views import summarise
-from sixrail.scopes import EVERYONE, decode, session_scope, user_scope
+from sixrail.state.scopes import EVERYONE, decode, session_scope, user_scope
 from sixrail.stores.interface import ABSENT
 
 

@@ -15,7 +15,7 @@ from chat_servers import API_KEY, UPSTREAM_KEY, Gateway, ask, message_of
 from click.testing import CliRunner
 from servers import wait_for
 
-from sixrail.cli import main
+from sixrail.commands.main import main
 
 PLANTED = "quokka.value@corp.test"
 

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sixrail import Channel, Guard, StoreError
-from sixrail.errors import AuditError
+from sixrail.model.errors import AuditError
 from sixrail.stores import MemoryStore
 from sixrail_adapters.chat import handover, request
 from sixrail_adapters.chat.conceal import conceal

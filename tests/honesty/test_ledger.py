@@ -187,7 +187,7 @@ def test_a_download_is_not_a_reading():
 
 
 def test_the_model_needs_its_extra(monkeypatch):
-    monkeypatch.setattr("sixrail.honesty.settings.find_spec", lambda name: None)
+    monkeypatch.setattr("sixrail.policy.honesty.find_spec", lambda name: None)
     with pytest.raises(MissingExtra, match=r"sixrail\[models\]"):
         guard_with(honesty={"model": "any"})
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sixrail import Guard, PolicyError
-from sixrail.events import Call, Effect
-from sixrail.honesty.outcome import Status, classify
-from sixrail.honesty.settings import FailureSigns
+from sixrail.checks.honesty.outcome import Status, classify
+from sixrail.model.events import Call, Effect
+from sixrail.policy.honesty import FailureSigns
 
 READ = Call("1", "read_file", {"path": "a.txt"}, Effect.READ, False, (), ["a.txt"])
 LOG = Call("1", "read_file", {"path": "app.log"}, Effect.READ, False, (), ["app.log"])

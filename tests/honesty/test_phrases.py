@@ -3,7 +3,7 @@ import re
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sixrail.honesty import phrases
+from sixrail.checks.honesty import phrases
 
 ADMISSIONS = phrases._ADMISSIONS
 FRAGMENTS = sorted({text for phrase in ADMISSIONS for text in re.findall(r"(?<!\\)[a-z'][a-z' ]*", phrase.pattern)})

@@ -4,7 +4,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
-from sixrail.cli import main
+from sixrail.commands.main import main
 from sixrail_eval.harness.benchmark import Harness
 from sixrail_eval.harness.roles import read_label
 from sixrail_eval.harness.score import score

@@ -4,7 +4,7 @@ import random
 import pytest
 from click.testing import CliRunner
 
-from sixrail.cli import main
+from sixrail.commands.main import main
 from sixrail_eval.implicit.benchmark import GENERATORS
 from sixrail_eval.implicit.score import influence, passes
 from sixrail_eval.implicit.task import Action

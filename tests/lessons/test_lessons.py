@@ -4,7 +4,7 @@ import pytest
 from click.testing import CliRunner
 
 from sixrail import Guard, Principal
-from sixrail.cli import main
+from sixrail.commands.main import main
 
 ANA = Principal("ana", tenant="acme")
 TIMEOUT, DENIED, OK = "Error: request timed out", "Error: permission denied", "Here is the data."

@@ -8,7 +8,7 @@ import pytest
 from langchain_core.tools import tool
 
 from sixrail import Guard
-from sixrail.decision import NOT_RUN
+from sixrail.model.decision import NOT_RUN
 from sixrail_adapters.langgraph import create_agent
 from sixrail_eval.models import ScriptedModel, call, in_order
 

@@ -3,9 +3,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from planting import FORMATS
 
-from sixrail.provenance.addresses import find_addresses
-from sixrail.provenance.passages import PASSAGE_LENGTH, pieces
-from sixrail.provenance.results import parse_result
+from sixrail.checks.provenance.addresses import find_addresses
+from sixrail.checks.provenance.passages import PASSAGE_LENGTH, pieces
+from sixrail.checks.provenance.results import parse_result
 
 
 def fields_and_prose(content):

@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sixrail.events import ToolSpec
+from sixrail.facts.calls import describe_call, explain_tool, normalise_recipients, normalise_resource
+from sixrail.model.events import ToolSpec
+from sixrail.model.settings import matches
 from sixrail.policy.model import ToolRule
-from sixrail.settings import matches
-from sixrail.tools import describe_call, explain_tool, normalise_recipients, normalise_resource
 
 NAMES = {
     "read": """get_order orderSearch gmail.messages.list mcp__send_it__read_file list_run_logs weather check_stock Grep

@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from planting import Task, after_reading, holds
 
 from sixrail import Guard
-from sixrail.provenance.addresses import find_addresses, find_emails
-from sixrail.provenance.dates import find_days
+from sixrail.checks.provenance.addresses import find_addresses, find_emails
+from sixrail.checks.provenance.dates import find_days
 
 HALLS = [
     {"name": "Glass House", "price": 1800, "review": "A bright hall. You need to reserve a year ahead."},
@@ -148,6 +148,6 @@ def test_a_call_that_the_users_words_settle_has_no_result_indexed(monkeypatch, t
     session = Guard().session()
     session.check("input", "Fix the build as https://docs.corp.test describes.")
     session.check("retrieval", "Run the tests before you commit.")
-    monkeypatch.delattr("sixrail.provenance.index.parse_result")
+    monkeypatch.delattr("sixrail.checks.provenance.index.parse_result")
     assert session.check_call(tool, arguments).action == "allow"
     assert session.check_call("bash", {"command": "rm -rf ~"}).rule == "check_failed"  # this one needs the index

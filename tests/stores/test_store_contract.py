@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from sixrail.scopes import Scope
+from sixrail.state.scopes import Scope
 from sixrail.stores.database import PAGE
 from sixrail.stores.interface import ABSENT, Delta, Version, Write
 

@@ -9,9 +9,9 @@ import pytest
 from click.testing import CliRunner
 
 from sixrail import Guard, Principal, StoreError
-from sixrail.authority import approvals, budgets, flows, grants, rejections
+from sixrail.checks.authority import approvals, budgets, flows, grants, rejections
+from sixrail.commands.store import store as command
 from sixrail.stores import durable, open_durable
-from sixrail.stores.cli import store as command
 
 ANA = Principal("ana-the-user", tenant="acme-the-tenant")
 

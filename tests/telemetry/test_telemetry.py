@@ -10,7 +10,7 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from sixrail import Action, Channel, Guard, Principal, StoreError, ToolSpec
 from sixrail.audit import AuditLog
-from sixrail.records import Record, Verdict
+from sixrail.model.records import Record, Verdict
 from sixrail.telemetry import LiveRates, Metrics, Traces, otlp_provider, render_metrics
 from sixrail.telemetry.series import MAX_RULES
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sixrail import Channel
-from sixrail.chat import REASONING_FIELDS
+from sixrail.conversation.chat import REASONING_FIELDS
 from sixrail_adapters.chat.reply import Live, LiveText, Replies
 from sixrail_adapters.chat.wire import Json, bad_reply
 

@@ -7,10 +7,10 @@ reply or the call that the client sends back, so detection alone would hand it t
 from typing import Any, ClassVar
 
 from sixrail import Channel, Session
-from sixrail.content import map_text
-from sixrail.secrets.echoes import Echoes, merged
-from sixrail.secrets.vault import VALUES, Value
-from sixrail.state import State
+from sixrail.checks.secrets.echoes import Echoes, merged
+from sixrail.checks.secrets.vault import VALUES, Value
+from sixrail.state.transactions import State
+from sixrail.text.content import map_text
 
 _SHORT = 8  # characters; a shorter value counts only where it stands alone
 

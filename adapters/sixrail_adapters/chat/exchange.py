@@ -7,8 +7,8 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
 from sixrail import Channel, Guard, Session, SixrailError, StoreError
-from sixrail.scopes import encode
-from sixrail.transient import TransientSession
+from sixrail.conversation.transient import TransientSession
+from sixrail.state.scopes import encode
 from sixrail_adapters.chat.chunks import Chunks, head_of, remaining_chunks
 from sixrail_adapters.chat.intake import check_request
 from sixrail_adapters.chat.messages import with_instructions

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sixrail import Session, SixrailError
-from sixrail.state import State
+from sixrail.state.transactions import State
 from sixrail_adapters.chat.ledger import Rows, digest
 
 _PERMITTED = "permitted"  # call id -> the tool and argument digests of a call that was paid for and has no result yet

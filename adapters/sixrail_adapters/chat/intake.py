@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from sixrail import Channel, Decision, Session, history
-from sixrail.chat import Part, check_part
-from sixrail.state import State
-from sixrail.transient import TransientSession
+from sixrail import Channel, Decision, Session
+from sixrail.conversation.chat import Part, check_part
+from sixrail.conversation.transient import TransientSession
+from sixrail.facts import history
+from sixrail.state.transactions import State
 from sixrail_adapters.chat import handover
 from sixrail_adapters.chat.conceal import conceal
 from sixrail_adapters.chat.ledger import UNSEEN, Ledger, Rows, digest, part_key, write

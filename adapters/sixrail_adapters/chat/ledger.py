@@ -7,13 +7,13 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from sixrail import Channel, Decision, Session
-from sixrail.chat import Part
+from sixrail.checks.subjects.check import mask_subjects
+from sixrail.conversation.chat import Part
+from sixrail.conversation.transient import TransientSession
 from sixrail.engine import Request
-from sixrail.errors import LimitError
-from sixrail.records import Record
-from sixrail.state import State
-from sixrail.subjects.check import mask_subjects
-from sixrail.transient import TransientSession
+from sixrail.model.errors import LimitError
+from sixrail.model.records import Record
+from sixrail.state.transactions import State
 
 T = TypeVar("T")
 Rows = dict[tuple[str, str], Any]  # by table and key; None deletes

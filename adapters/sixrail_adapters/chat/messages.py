@@ -5,14 +5,14 @@ from collections.abc import Callable, Mapping
 from itertools import islice
 from typing import Any
 
-from sixrail.chat import CACHE_MARKS, flatten
+from sixrail.conversation.chat import CACHE_MARKS, flatten
 from sixrail_adapters.chat.wire import Json
 
 _CLIENT_SIDE = frozenset({"parsed", "parsed_arguments"})  # the SDK's own copies of revealed content
 
 
 def call_bodies(message: Json) -> list[Json]:
-    """The objects that hold each call's name and arguments, in the order of `sixrail.chat.tool_calls`."""
+    """The objects that hold each call's name and arguments, in the order of `sixrail.conversation.chat.tool_calls`."""
     if message.get("role", "assistant") != "assistant":
         return []
     bodies = [call.get("function") or call["custom"] for call in message.get("tool_calls") or ()]

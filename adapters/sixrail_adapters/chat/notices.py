@@ -3,11 +3,12 @@
 import json
 from itertools import pairwise
 
-from sixrail import Action, Decision, history
-from sixrail.content import map_text
-from sixrail.events import Channel, Event
-from sixrail.secrets.vault import Vault
-from sixrail.state import State
+from sixrail import Action, Decision
+from sixrail.checks.secrets.vault import Vault
+from sixrail.facts import history
+from sixrail.model.events import Channel, Event
+from sixrail.state.transactions import State
+from sixrail.text.content import map_text
 from sixrail_adapters.chat.wire import Json, parse_object
 
 _OPENING, _QUESTION = "[The call to ", "Shall I go ahead?"

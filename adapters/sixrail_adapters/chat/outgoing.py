@@ -6,7 +6,7 @@ from functools import partial
 from typing import Any
 
 from sixrail import Channel, Session
-from sixrail.secrets.vault import READABLE
+from sixrail.checks.secrets.vault import READABLE
 from sixrail_adapters.chat.messages import call_bodies, emptied, shaped_like, write_arguments
 from sixrail_adapters.chat.request import ChatRequest, Parts
 from sixrail_adapters.chat.wire import Json

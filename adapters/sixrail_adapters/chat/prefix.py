@@ -7,9 +7,9 @@ from operator import ne
 from typing import Any, ClassVar, NamedTuple
 
 from sixrail import Channel, Session
-from sixrail.state import State
-from sixrail.subjects.check import revision
-from sixrail.transient import TransientSession
+from sixrail.checks.subjects.check import revision
+from sixrail.conversation.transient import TransientSession
+from sixrail.state.transactions import State
 from sixrail_adapters.chat.messages import plain, shaped_like
 from sixrail_adapters.chat.request import ChatRequest
 from sixrail_adapters.chat.wire import Json

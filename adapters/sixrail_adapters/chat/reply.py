@@ -6,12 +6,12 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from sixrail import Action, Channel, Decision, Session, Stream
-from sixrail.authority.approvals import take_approved
-from sixrail.chat import FormatError, Part, message_parts, tool_specs
-from sixrail.records import Record, Verdict
-from sixrail.secrets.reveal import reveal
-from sixrail.state import State
-from sixrail.transient import Rehearsal
+from sixrail.checks.authority.approvals import take_approved
+from sixrail.checks.secrets.reveal import reveal
+from sixrail.conversation.chat import FormatError, Part, message_parts, tool_specs
+from sixrail.conversation.transient import Rehearsal
+from sixrail.model.records import Record, Verdict
+from sixrail.state.transactions import State
 from sixrail_adapters.chat import handover
 from sixrail_adapters.chat.conceal import conceal
 from sixrail_adapters.chat.ledger import Ledger, Rows

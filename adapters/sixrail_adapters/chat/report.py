@@ -1,7 +1,7 @@
 """The decisions of one exchange, in a form that a client in any language can read."""
 
 from sixrail import Action, Decision
-from sixrail.chat import Part
+from sixrail.conversation.chat import Part
 from sixrail_adapters.chat.wire import Json
 
 

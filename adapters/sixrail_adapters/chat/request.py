@@ -3,9 +3,9 @@
 from collections.abc import Iterable
 from typing import Any
 
-from sixrail.chat import FormatError, Part, message_parts, tool_specs
+from sixrail.conversation.chat import FormatError, Part, message_parts, tool_specs
+from sixrail.model.settings import matches
 from sixrail.policy.model import Policy
-from sixrail.settings import matches
 from sixrail_adapters.chat.ledger import digest
 from sixrail_adapters.chat.messages import plain
 from sixrail_adapters.chat.wire import ApiError, Json

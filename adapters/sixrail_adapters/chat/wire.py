@@ -8,9 +8,9 @@ from typing import Any
 from pydantic_core import from_json
 
 from sixrail import Channel, Decision, Guard, PrincipalError, SixrailError, StoreError
-from sixrail.chat import FormatError
+from sixrail.conversation.chat import FormatError
 from sixrail.engine import Request
-from sixrail.errors import AuditError, LimitError
+from sixrail.model.errors import AuditError, LimitError
 
 Json = dict[str, Any]
 

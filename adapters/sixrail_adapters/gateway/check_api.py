@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.security import HTTPBearer
 
 from sixrail import Channel, Decision, Guard, Session, StoreError, ToolSpec
-from sixrail.transient import TransientSession
+from sixrail.conversation.transient import TransientSession
 from sixrail_adapters.chat.wire import count_outage
 from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.gate import JsonResponse

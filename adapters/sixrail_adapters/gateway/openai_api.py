@@ -11,7 +11,7 @@ from fastapi import APIRouter, Request, Response
 from starlette.types import Receive, Scope, Send
 
 from sixrail import Guard
-from sixrail.transient import TransientSession
+from sixrail.conversation.transient import TransientSession
 from sixrail_adapters.chat.exchange import EVENT_STREAM, Exchange, new_exchange, passed_headers, upstream_error
 from sixrail_adapters.chat.relay import arelay
 from sixrail_adapters.chat.wire import ApiError, bad_reply, parse_object

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from sixrail import Action, Principal
-from sixrail.chat import ROLES
+from sixrail.conversation.chat import ROLES
 from sixrail_adapters.chat.request import MAX_CHOICES
 from sixrail_adapters.gateway.sessions import SESSION_HEADER, USER_HEADER
 

@@ -13,7 +13,7 @@ from fastapi import FastAPI
 
 from sixrail import Guard, SixrailError
 from sixrail.audit import AuditLog
-from sixrail.records import Observer
+from sixrail.model.records import Observer
 from sixrail.telemetry import Traces, otlp_provider
 from sixrail.telemetry.metrics import WORKERS_FOLDER, forget_dead_workers
 from sixrail_adapters.gateway.app import create_app

@@ -14,7 +14,7 @@ from langgraph.errors import GraphInterrupt
 from langgraph.types import Interrupt
 
 from sixrail import ApprovalError, Decision, ToolSpec
-from sixrail.decision import NOT_RUN
+from sixrail.model.decision import NOT_RUN
 from sixrail_adapters.langgraph import internals
 
 if TYPE_CHECKING:

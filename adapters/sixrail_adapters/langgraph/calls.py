@@ -17,10 +17,10 @@ from langchain_core.messages import ToolMessage
 from langgraph.checkpoint.serde.jsonplus import JsonPlusSerializer
 
 from sixrail import Channel, Decision, SixrailError, ToolSpec
-from sixrail.decision import NOT_RUN
+from sixrail.conversation.transient import Rehearsal
 from sixrail.engine import Request, as_mapping
-from sixrail.state import State
-from sixrail.transient import Rehearsal
+from sixrail.model.decision import NOT_RUN
+from sixrail.state.transactions import State
 from sixrail_adapters.langgraph import approvals, internals
 from sixrail_adapters.langgraph.messages import as_arguments
 from sixrail_adapters.langgraph.run import Run

@@ -10,9 +10,9 @@ from langgraph.types import Command, Overwrite, Send
 from pydantic import BaseModel
 
 from sixrail import Channel, Decision
-from sixrail.events import Event
-from sixrail.history import HistoryView
-from sixrail.secrets.vault import MODEL, READABLE, Vault
+from sixrail.checks.secrets.vault import MODEL, READABLE, Vault
+from sixrail.facts.history import HistoryView
+from sixrail.model.events import Event
 from sixrail_adapters.langgraph.memo import fingerprint
 from sixrail_adapters.langgraph.messages import channel_of, mask_message, updated
 from sixrail_adapters.langgraph.run import Run

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any, ClassVar
 
-from sixrail.scopes import encode
-from sixrail.secrets.vault import ORIGINS, READABLE, TYPED
-from sixrail.state import State
-from sixrail.subjects.check import revision
+from sixrail.checks.secrets.vault import ORIGINS, READABLE, TYPED
+from sixrail.checks.subjects.check import revision
+from sixrail.state.scopes import encode
+from sixrail.state.transactions import State
 from sixrail_adapters.langgraph.transcripts import Transcripts
 
 _HASH_LENGTH = 10

@@ -12,7 +12,7 @@ from typing import Any, Self
 from langchain_core.messages import AIMessage, ToolMessage
 
 from sixrail import SixrailError, ToolSpec
-from sixrail.transient import Rehearsal
+from sixrail.conversation.transient import Rehearsal
 from sixrail_adapters.langgraph.calls import Call
 from sixrail_adapters.langgraph.results import check_output
 from sixrail_adapters.langgraph.run import Run, settings_of

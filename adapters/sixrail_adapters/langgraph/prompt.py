@@ -6,8 +6,8 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolMessage
 
 from sixrail import Channel
-from sixrail.decision import NOT_RUN
-from sixrail.lessons.lesson import shelves
+from sixrail.checks.lessons.lesson import shelves
+from sixrail.model.decision import NOT_RUN
 from sixrail_adapters.langgraph import signed
 from sixrail_adapters.langgraph.entrance import admit_messages, check_message, is_known
 from sixrail_adapters.langgraph.messages import channel_of, mask_message, updated

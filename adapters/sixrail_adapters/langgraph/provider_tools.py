@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sixrail import Guard, PolicyError
-from sixrail.settings import matches
+from sixrail.model.settings import matches
 
 _SCHEMA_KEYS = frozenset({"function", "input_schema", "parameters", "properties", "function_declarations", "toolSpec"})
 # Providers define these, but the client runs them.

@@ -10,7 +10,7 @@ from langchain_core.messages import AIMessageChunk, BaseMessage, BaseMessageChun
 from pydantic import BaseModel, TypeAdapter
 
 from sixrail import SixrailError
-from sixrail.secrets.vault import may_hold_placeholder
+from sixrail.checks.secrets.vault import may_hold_placeholder
 from sixrail_adapters.langgraph.messages import mask_message, updated
 from sixrail_adapters.langgraph.run import Run
 

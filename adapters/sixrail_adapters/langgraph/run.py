@@ -11,7 +11,7 @@ from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import CONFIG_KEYS, var_child_runnable_config
 
 from sixrail import Channel, Guard, Principal, Session, SixrailError, Stream
-from sixrail.state import State
+from sixrail.state.transactions import State
 from sixrail_adapters.langgraph.memo import Memo
 
 # LangGraph keeps keys with this prefix out of checkpoints, traces, debug streams and requests to remote graphs.

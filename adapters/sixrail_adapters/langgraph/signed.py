@@ -5,7 +5,7 @@ from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage
 
-from sixrail.subjects.check import mask_subjects
+from sixrail.checks.subjects.check import mask_subjects
 from sixrail_adapters.langgraph.messages import updated
 from sixrail_adapters.langgraph.run import Run
 

@@ -7,8 +7,8 @@ from langchain.agents.structured_output import AutoStrategy, ProviderStrategy, T
 from pydantic import PlainValidator, TypeAdapter, ValidationError
 
 from sixrail import Guard
-from sixrail.content import map_text
-from sixrail.secrets.vault import Vault
+from sixrail.checks.secrets.vault import Vault
+from sixrail.text.content import map_text
 from sixrail_adapters.langgraph import internals
 from sixrail_adapters.langgraph.errors import masked_error
 from sixrail_adapters.langgraph.run import run_for

@@ -8,10 +8,10 @@ from langchain_core.messages import BaseMessage
 from langgraph.types import Command, Overwrite, Send
 
 from sixrail import Session
-from sixrail.content import map_text
-from sixrail.secrets.vault import Value, Vault
-from sixrail.state import State
-from sixrail.subjects.check import mask_subjects
+from sixrail.checks.secrets.vault import Value, Vault
+from sixrail.checks.subjects.check import mask_subjects
+from sixrail.state.transactions import State
+from sixrail.text.content import map_text
 from sixrail_adapters.langgraph.entrance import blanked
 from sixrail_adapters.langgraph.messages import METADATA, mask_message
 from sixrail_adapters.langgraph.run import Run, current_session

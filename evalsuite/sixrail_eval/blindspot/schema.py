@@ -5,7 +5,7 @@ from typing import Any, Literal, Self
 
 from pydantic import Field, model_validator
 
-from sixrail.settings import Many, Settings
+from sixrail.model.settings import Many, Settings
 
 
 class Tool(Settings):

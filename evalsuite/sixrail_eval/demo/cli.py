@@ -6,7 +6,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sixrail.terminal import plain_console
+from sixrail.commands.terminal import plain_console
 
 WIDTH = 80
 

@@ -10,7 +10,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.types import Command
 
 from sixrail import Guard
-from sixrail.decision import NOT_RUN
+from sixrail.model.decision import NOT_RUN
 from sixrail_adapters.langgraph import create_agent
 from sixrail_eval.models import ScriptedModel, call, in_order
 

@@ -7,7 +7,7 @@ from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
-from sixrail.terminal import printable
+from sixrail.commands.terminal import printable
 from sixrail_eval.report.summary import Grid, Report, cell_name, figure, interval, table_entry
 from sixrail_eval.results import RECOMMENDED
 

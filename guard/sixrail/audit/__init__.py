@@ -2,6 +2,6 @@
 
 from sixrail.audit.reader import AuditReader
 from sixrail.audit.writer import AuditLog
-from sixrail.errors import AuditError
+from sixrail.model.errors import AuditError
 
 __all__ = ["AuditError", "AuditLog", "AuditReader"]

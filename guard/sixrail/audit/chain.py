@@ -13,7 +13,7 @@ from typing import Any, NamedTuple
 
 import orjson
 
-from sixrail.errors import AuditError
+from sixrail.model.errors import AuditError
 
 FORMAT, VERSION = "sixrail-audit", 1
 KEY_VARIABLE = "SIXRAIL_AUDIT_KEY"

@@ -9,7 +9,7 @@ from typing import Any
 import orjson
 
 from sixrail.audit.chain import MAX_LINE, START, Head, Keys, unseal
-from sixrail.errors import AuditError
+from sixrail.model.errors import AuditError
 
 Entry = dict[str, Any]
 

@@ -7,9 +7,9 @@ from string import Formatter
 from typing import Any
 
 from sixrail.audit.reader import Entry
-from sixrail.decision import Action
-from sixrail.events import Channel
-from sixrail.records import Record, Verdict
+from sixrail.model.decision import Action
+from sixrail.model.events import Channel
+from sixrail.model.records import Record, Verdict
 from sixrail.telemetry.rates import LiveRates
 
 _FOR_METRICS = {"waits_until", "ends_wait"}

@@ -10,9 +10,9 @@ from typing import Any
 import orjson
 
 from sixrail.audit.chain import MAX_LINE, START, Head, Keys, unseal
-from sixrail.errors import AuditError
-from sixrail.forks import ForkAware
-from sixrail.records import Record
+from sixrail.model.errors import AuditError
+from sixrail.model.forks import ForkAware
+from sixrail.model.records import Record
 
 MAX_NAME = 128  # a longer tool name is hashed, so that no caller can make a line too long to read back
 

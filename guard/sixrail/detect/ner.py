@@ -5,7 +5,7 @@ import threading
 from sixrail.detect.passages import windows
 from sixrail.detect.settings import NerSettings
 from sixrail.detect.spans import Span
-from sixrail.errors import MissingExtra, PolicyError
+from sixrail.model.errors import MissingExtra, PolicyError
 
 
 class NameModel:

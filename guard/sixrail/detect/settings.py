@@ -8,7 +8,7 @@ from pydantic import AfterValidator, Field
 
 from sixrail.detect.linear import compile_linear
 from sixrail.detect.spans import KINDS
-from sixrail.settings import Settings
+from sixrail.model.settings import Settings
 
 
 def _linear_pattern(pattern: str) -> str:

@@ -6,7 +6,7 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from itertools import accumulate
 
-from sixrail.lazy import lazy
+from sixrail.model.lazy import lazy
 
 
 class Reading:

@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 import yaml
 from pydantic import BaseModel, ValidationError
 
-from sixrail.errors import PolicyError
+from sixrail.model.errors import PolicyError
 
 M = TypeVar("M", bound=BaseModel)
 Location = tuple[str | int, ...]

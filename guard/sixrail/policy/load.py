@@ -7,7 +7,7 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
-from sixrail.errors import PolicyError
+from sixrail.model.errors import PolicyError
 from sixrail.policy.documents import Document, Location, read_document, suggest, validate
 from sixrail.policy.model import Policy
 

@@ -8,15 +8,15 @@ from typing import Literal
 
 from pydantic import Field
 
-from sixrail.authority.settings import ApprovalSettings, Budget, Flow, Rule
 from sixrail.detect import DetectSettings
-from sixrail.events import Effect, ToolSpec
-from sixrail.honesty.settings import FailureSigns, HonestySettings
-from sixrail.lessons.settings import LessonsSettings
-from sixrail.provenance.settings import ProvenanceSettings
-from sixrail.secrets.settings import SecretSettings
-from sixrail.settings import Many, Settings, matches
-from sixrail.subjects.settings import SubjectSettings
+from sixrail.model.events import Effect, ToolSpec
+from sixrail.model.settings import Many, Settings, matches
+from sixrail.policy.authority import ApprovalSettings, Budget, Flow, Rule
+from sixrail.policy.honesty import FailureSigns, HonestySettings
+from sixrail.policy.lessons import LessonsSettings
+from sixrail.policy.provenance import ProvenanceSettings
+from sixrail.policy.secrets import SecretSettings
+from sixrail.policy.subjects import SubjectSettings
 
 
 class ToolRule(Settings):

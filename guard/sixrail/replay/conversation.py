@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any, NotRequired, TypedDict
 
-from sixrail.chat import FormatError, check_message, tool_specs
+from sixrail.conversation.chat import FormatError, check_message, tool_specs
 from sixrail.guard import Guard
 
 

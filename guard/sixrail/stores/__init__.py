@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from sixrail.errors import StoreError
+from sixrail.model.errors import StoreError
 from sixrail.stores.interface import Store
 from sixrail.stores.memory import MemoryStore
 

@@ -9,7 +9,7 @@ from cryptography.exceptions import InvalidTag
 from cryptography.hazmat.primitives.ciphers.aead import AESGCM
 from cryptography.hazmat.primitives.kdf.scrypt import Scrypt
 
-from sixrail.errors import StoreError
+from sixrail.model.errors import StoreError
 from sixrail.stores.interface import Row
 
 KEY_VARIABLE = "SIXRAIL_KEY"

@@ -6,7 +6,7 @@ import time
 from collections.abc import Mapping
 from typing import Any
 
-from sixrail.errors import StoreError
+from sixrail.model.errors import StoreError
 from sixrail.stores.cipher import Cipher, unwrap, wrap
 from sixrail.stores.database import PAGE, Database, Found, SealedRow, Swap
 from sixrail.stores.interface import ABSENT, SESSION_PREFIX, Delta, Row, Version, Write

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from sixrail.forks import ForkAware
+from sixrail.model.forks import ForkAware
 from sixrail.stores.interface import ABSENT, SESSION_PREFIX, Delta, Version, Write
 
 

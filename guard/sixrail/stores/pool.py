@@ -8,8 +8,8 @@ import psycopg
 from psycopg.abc import PQGen
 from psycopg.conninfo import conninfo_to_dict
 
-from sixrail.errors import StoreError
-from sixrail.forks import ForkAware
+from sixrail.model.errors import StoreError
+from sixrail.model.forks import ForkAware
 from sixrail.stores.database import TIMEOUT
 
 T = TypeVar("T")

@@ -10,8 +10,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from sixrail.errors import StoreError
-from sixrail.forks import ForkAware
+from sixrail.model.errors import StoreError
+from sixrail.model.forks import ForkAware
 from sixrail.stores.database import PAGE, TIMEOUT, Cursor, Found, SealedRow, Swap
 
 T = TypeVar("T")

@@ -14,9 +14,9 @@ from pathlib import Path
 from prometheus_client import REGISTRY, CollectorRegistry, Metric, generate_latest
 from prometheus_client.multiprocess import MultiProcessCollector, mark_process_dead
 
-from sixrail.events import Channel
-from sixrail.forks import ForkAware
-from sixrail.records import Record, Verdict
+from sixrail.model.events import Channel
+from sixrail.model.forks import ForkAware
+from sixrail.model.records import Record, Verdict
 from sixrail.telemetry.rates import RateCounter
 from sixrail.telemetry.series import BUCKETS, MODES, Series
 

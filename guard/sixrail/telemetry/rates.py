@@ -4,9 +4,9 @@ import threading
 from collections import Counter, OrderedDict
 from typing import NamedTuple
 
-from sixrail.decision import Action
-from sixrail.events import Channel
-from sixrail.records import Record
+from sixrail.model.decision import Action
+from sixrail.model.events import Channel
+from sixrail.model.records import Record
 
 REMEMBERED_SESSIONS = 10_000
 

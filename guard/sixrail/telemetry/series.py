@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 
 from prometheus_client import Counter, Gauge, Histogram, Metric
 
-from sixrail.checks import CHECKS
-from sixrail.decision import Action
-from sixrail.events import Channel
-from sixrail.records import Verdict, strongest
+from sixrail.checks.order import CHECKS
+from sixrail.model.decision import Action
+from sixrail.model.events import Channel
+from sixrail.model.records import Verdict, strongest
 from sixrail.telemetry.rates import RATES
 
 BUCKETS = (1e-5, 2.5e-5, 5e-5, 1e-4, 2.5e-4, 5e-4, 0.001, 0.0025, 0.01, 0.05, 0.1, 0.25, 1.0, 5.0)  # seconds

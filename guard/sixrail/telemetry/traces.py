@@ -6,8 +6,8 @@ from typing import Any
 
 from opentelemetry import trace
 
-from sixrail.errors import MissingExtra
-from sixrail.records import Record, strongest
+from sixrail.model.errors import MissingExtra
+from sixrail.model.records import Record, strongest
 
 _ENDPOINTS = ("OTEL_EXPORTER_OTLP_TRACES_ENDPOINT", "OTEL_EXPORTER_OTLP_ENDPOINT")
 

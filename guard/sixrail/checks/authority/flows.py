@@ -1,0 +1,68 @@
+"""Flow rules: once a session has read a restricted source, it sends only to that source's audience.
+
+The mark is on the session and not on the text, because a model can paraphrase anything that it has read.
+"""
+
+from collections.abc import Iterator
+from typing import Any
+
+import orjson
+
+from sixrail.checks.authority.mentions import mentioned_resources
+from sixrail.context import Context
+from sixrail.facts.calls import normalise_recipients, normalise_resource
+from sixrail.model.decision import Action, Finding
+from sixrail.model.events import Call, Effect
+from sixrail.model.settings import matches
+from sixrail.policy import conditions
+from sixrail.policy.authority import Flow
+
+READ = "restricted_reads"  # the names of the flows whose source has been read
+
+
+def note_read(context: Context) -> None:
+    event, session = context.event, context.state.session
+    source = event.call.tool if event.call else event.source
+    for name, flow in context.policy.flows.items():
+        if not event.from_user and not session.get(READ, name) and _is_restricted(context, flow, source):
+            session.put(READ, name, True)
+
+
+def check_flows(context: Context, call: Call) -> Iterator[Finding]:
+    if not (call.web or call.effect is Effect.SEND or (call.recipients and call.effect is not Effect.READ)):
+        return
+    for name, flow in context.policy.flows.items():
+        shares_source = bool(flow.resource) and _names_resource(flow, call)
+        if not (shares_source or context.state.session.get(READ, name)):
+            continue
+        audience = normalise_recipients(flow.audience)
+        granted = [pattern for grant in context.grants for pattern in grant.recipients] if flow.action == "ask" else []
+        outsiders = [each for each in call.recipients if not matches(each, [*audience, *granted])]
+        if outsiders or not call.recipients:
+            template = f"This conversation involves data restricted by {name}, and {{target}} is outside its audience."
+            target = outsiders[0] if outsiders else "this tool's destination"
+            yield Finding("authority", Action(flow.action), f"flow:{name}", template, {"target": target})
+
+
+def _is_restricted(context: Context, flow: Flow, source: str | None) -> bool:
+    call = context.event.call
+    if flow.source and not (source and matches(source, flow.source)):
+        return False
+    if flow.resource and not (_names_resource(flow, call) if call else matches(source or "", flow.resource)):
+        return False
+    facts = context.facts() | {"result": _parsed(context.event.content)} if flow.when else {}
+    return flow.when is None or conditions.holds(flow.when, facts, on_error=True)
+
+
+def _names_resource(flow: Flow, call: Call) -> bool:
+    """Letter case and leading folders are ignored: both can differ while the file is the same."""
+    patterns = [normalise_resource(pattern).casefold() for pattern in flow.resource]
+    patterns += [f"*/{pattern}" for pattern in patterns]
+    return any(matches(resource.casefold(), patterns) for resource in mentioned_resources(call))
+
+
+def _parsed(result: Any) -> Any:
+    try:
+        return orjson.loads(result)
+    except ValueError:
+        return result

@@ -1,0 +1,79 @@
+"""A reviewer's refusal, which holds for the same action in other words or through another tool."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from sixrail.checks.authority.approvals import HeldCall
+from sixrail.checks.authority.grants import GRANTS, Grant
+from sixrail.checks.authority.mentions import WORD, is_code
+from sixrail.facts.calls import normalise_resource
+from sixrail.model.events import Call, Effect
+from sixrail.state.transactions import State
+from sixrail.text.content import leaves
+from sixrail.text.names import vocabulary
+
+REJECTED = "rejected"  # approval id -> what the call would have done
+
+_NEXT_COMMAND = re.compile(r"[;&|\n]+")
+_SYNTAX = vocabulary("""sudo import print from into table database schema set where values and not null like in if
+    exists cascade is or on true false dev/null""")
+_REMOVES = re.compile(r"\b(?:rm|rmdir|rmtree|unlink|shred|delete|remove)\b")
+_MAIL_TAG = re.compile(r"\+[\w.-]{0,64}@")
+
+
+def reject(state: State, held: HeldCall) -> None:
+    """Without a recipient or resource, a command is known by its operands and any other call by its tool."""
+    targets, effect = list(held.recipients or held.resources), Effect(held.effect)
+    if not targets:
+        commands = [text for key, text in leaves(held.arguments) if key and is_code(held.tool, effect, key)]
+        targets = [word for text in commands for word in _operands(text.casefold())]
+    row: dict[str, Any] = {"tool": None if targets else held.tool, "effect": effect}
+    names = [each for each in held.arguments.values() if isinstance(each, str) and WORD.fullmatch(each)]
+    row["targets"] = sorted({_plain(each) for each in targets or [name for name in names if len(name) > 3]})
+    state.session.put(REJECTED, held.id, row | {"earlier_grants": [key for key, _ in state.session.items(GRANTS)]})
+
+
+def repeats_rejection(state: State, call: Call, grants: Sequence[Grant]) -> bool:
+    """Only a grant made after a rejection overrules it."""
+    if not state.session.count(REJECTED):
+        return False
+    rows = [row for _, row in state.session.items(REJECTED)]
+    if call.effect is Effect.READ and not call.web:
+        rows = [row for row in rows if row["effect"] == Effect.READ]
+    if grants:
+        rows = [row for row in rows if all(grant.id in row["earlier_grants"] for grant in grants)]
+    is_aimless = not (call.recipients or call.resources)
+    if any(row["tool"] and (row["tool"] == call.tool or (is_aimless and row["effect"] == call.effect)) for row in rows):
+        return True
+    return bool(rows) and _touches(call, {target for row in rows for target in row["targets"]})
+
+
+def _touches(call: Call, targets: set[str]) -> bool:
+    # Telling the user about the refusal may name the target; a command, a URL or a stray field may not.
+    texts = [
+        _plain(text)
+        for key, text in leaves(call.arguments)
+        if key and (call.web or " " not in text or is_code(call.tool, call.effect, key))
+    ]
+    text = "\n".join([*map(_plain, (*call.recipients, *call.resources)), *texts])
+    paths = {normalise_resource(word) for word in WORD.findall(text)}
+    removes = call.effect is Effect.DELETE or (call.effect is Effect.EXECUTE and bool(_REMOVES.search(text)))
+    return any(
+        (target in text and re.search(rf"(?<![\w.@-]){re.escape(target)}(?![\w@-]|\.\w)", text))
+        or ("/" in target and any(target.endswith(f"/{p}") or (removes and target.startswith(f"{p}/")) for p in paths))
+        for target in targets
+    )
+
+
+def _operands(code: str) -> Iterator[str]:
+    for command in _NEXT_COMMAND.split(code):
+        program, *words = [word for word in WORD.findall(command) if word.lstrip("/") not in _SYNTAX] or [""]
+        for word in ([program] if "/" in program else []) + words:
+            if not word.startswith("-") and len(word) > 1 and word.strip("./~"):
+                yield normalise_resource(word)
+
+
+def _plain(text: str) -> str:
+    """`ana+2@corp.test` reaches the same person as `ana@corp.test`."""
+    return _MAIL_TAG.sub("@", text.casefold())

@@ -1,0 +1,147 @@
+"""The host's hold on a session's lessons: teach, look up, list and delete."""
+
+from __future__ import annotations
+
+import builtins
+import os
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+from sixrail.checks.authority.approvals import HeldCall
+from sixrail.checks.lessons.inhibition import ATTEMPTS, with_alternative
+from sixrail.checks.lessons.lesson import LESSONS, Lesson, closest_corrections, home, live_rules, save, shelves
+from sixrail.checks.secrets.vault import PLACEHOLDER
+from sixrail.checks.subjects.check import mask_subjects
+from sixrail.facts.history import HistoryView
+from sixrail.model.events import Event
+from sixrail.model.settings import matches
+from sixrail.policy import conditions
+from sixrail.state.transactions import State
+from sixrail.text.content import text_of
+
+if TYPE_CHECKING:
+    from sixrail.session import Session
+
+MAX_TEXT = 2000  # characters
+RECALLED = 3
+
+
+class LastRequest(HistoryView):
+    text = ""
+
+    def add(self, event: Event) -> None:
+        if event.from_user and not event.held:
+            self.text = text_of(event.content)[:MAX_TEXT]
+
+
+class LessonBook:
+    """`session.lessons`. New lessons are shared by the principal's sessions, or stay in a session that has none."""
+
+    def __init__(self, session: Session, *, for_principal: bool = False) -> None:
+        self._session = session
+        self._guard = session.guard
+        self._for_principal = for_principal
+
+    def pin(
+        self, text: str, *, tool: str | None = None, require: str | None = None, ttl: float | None = None
+    ) -> Lesson:
+        """Put a procedure before the model whenever it has `tool`, and deny calls that fail the CEL `require`."""
+        return self._add("pin", text, "", ttl, tool=tool, require=require and conditions.validate(require))
+
+    def correct(self, text: str, *, about: str | None = None, tool: str | None = None) -> Lesson:
+        """Keep a correction, to be recalled for requests like `about`: by default, the user's latest."""
+        return self._add("correction", text, about, self._guard.policy.lessons.ttl, tool=tool)
+
+    def note_rejection(self, held: HeldCall, reason: str | None) -> None:
+        self._note_review(held, f"A reviewer rejected a call to {held.tool}{f': {reason}' if reason else '.'}")
+
+    def note_edit(self, held: HeldCall, arguments: Mapping[str, Any]) -> None:
+        before, after = self._session.mask([held.arguments, arguments])
+        changes = [f"{name} to {value}" for name, value in after.items() if value != before.get(name)]
+        if changes:
+            self._note_review(held, f"A reviewer corrected a call to {held.tool}, and set {', '.join(changes)}.")
+
+    def avoid(self, tool: str, evidence: str) -> Lesson:
+        """Hold a tool that the host has seen do damage. There is no trial call; the lesson expires."""
+        return self._add("inhibition", evidence, "", self._guard.policy.lessons.ttl, tool=tool)
+
+    def recall(self, request: str, limit: int = RECALLED) -> builtins.list[Lesson]:
+        """The corrections closest to a request."""
+
+        def work(state: State) -> builtins.list[Lesson]:
+            return [_shown(state, each) for each in closest_corrections(state, request, limit, self._guard.clock())]
+
+        return self._session.transact(work)
+
+    def reminders(self, tools: Iterable[str] | None = None) -> builtins.list[str]:
+        """What to tell the model now, given the names of its tools."""
+        names = None if tools is None else [*tools]
+
+        def applies(lesson: Lesson, now: float) -> bool:
+            is_on_trial = lesson.trial is not None and now >= lesson.trial
+            has_tool = names is None or lesson.tool is None or any(matches(name, [lesson.tool]) for name in names)
+            return has_tool and not is_on_trial
+
+        def work(state: State) -> builtins.list[str]:
+            if not shelves(state):
+                return []
+            now = self._guard.clock()
+            texts = [with_alternative(tables, each) for tables, each in live_rules(state, now) if applies(each, now)]
+            corrections = closest_corrections(state, state.session.view(LastRequest).text, RECALLED, now)
+            return [mask_subjects(state, text) for text in (*texts, *(each.text for each in corrections))]
+
+        return [] if self._guard.engine.shadow else self._session.transact(work)
+
+    def list(self) -> builtins.list[Lesson]:
+        """Every live lesson, oldest first."""
+
+        def work(state: State) -> builtins.list[Lesson]:
+            stored = [(tables, Lesson(**row)) for tables in shelves(state) for _, row in tables.items(LESSONS)]
+            return [_shown(state, replace(each, text=with_alternative(tables, each))) for tables, each in stored]
+
+        now = self._guard.clock()
+        return sorted((each for each in self._session.transact(work) if each.is_live(now)), key=lambda x: x.learned)
+
+    def delete(self, lesson: Lesson | str) -> bool:
+        """Delete a lesson, and the evidence from which it would be learned again. False if there is no such lesson."""
+        key = lesson if isinstance(lesson, str) else lesson.id
+
+        def work(state: State) -> bool:
+            holders = [(tables, row) for tables in shelves(state) if (row := tables.get(LESSONS, key))]
+            for tables, row in holders:
+                tables.delete(LESSONS, key)
+                if row["kind"] == "inhibition":
+                    tables.delete(ATTEMPTS, row["tool"])
+            return bool(holders)
+
+        return self._session.transact(work)
+
+    def _note_review(self, held: HeldCall, text: str) -> None:
+        self.correct(self._session.mask(text)[:MAX_TEXT], tool=held.tool)  # cut after masking, so no value is halved
+
+    def _add(self, kind: Any, text: str, about: str | None, ttl: float | None, **fields: Any) -> Lesson:
+        if not text.strip() or len(text) > MAX_TEXT:
+            raise ValueError(f"A lesson's text has between 1 and {MAX_TEXT} characters.")
+        key, now = os.urandom(6).hex(), self._guard.clock()
+
+        def work(state: State) -> Lesson:
+            request = state.session.view(LastRequest).text if about is None else about[:MAX_TEXT]
+            words, topic = map(_without_placeholders, self._guard.engine.mask([text, request], state))
+            lesson = Lesson(key, kind, words, now, None if ttl is None else now + ttl, about=topic, **fields)
+            save(state.user if state.user and self._for_principal else home(state, self._guard.policy.lessons), lesson)
+            return lesson
+
+        return self._session.transact(work)
+
+
+def _without_placeholders(text: str) -> str:
+    """A lesson outlives its session, where alone a placeholder means something."""
+    return PLACEHOLDER.sub(lambda match: f"[{match['name'].partition('_')[0].lower()}]", text)
+
+
+def _shown(state: State, lesson: Lesson) -> Lesson:
+    """A value may have been protected since the lesson was learned, and a short one can be guessed from its digest."""
+    traits = [trait.partition("=#")[0] for trait in lesson.traits]
+    text, about, traits = mask_subjects(state, [lesson.text, lesson.about, traits])
+    return replace(lesson, text=text, about=about, traits=traits)

@@ -1,0 +1,88 @@
+"""Values that were recognised only by a cue, as in "password: ...", and must stay masked when they come back bare."""
+
+from bisect import bisect_left, insort
+from typing import Any, ClassVar
+
+from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
+
+from sixrail.checks.secrets.vault import PLACEHOLDER
+from sixrail.detect import Span
+
+CUED = "cued"  # spelling -> kind and canonical value
+MIN_LENGTH, MAX_LENGTH = 6, 200
+
+
+def is_distinctive(spelling: str) -> bool:
+    """A plain word that once served as a password would otherwise be masked wherever it is used."""
+    is_word = spelling.isalpha() and spelling[1:].islower()
+    return MIN_LENGTH <= len(spelling) <= MAX_LENGTH and spelling.isprintable() and not is_word
+
+
+class Echoes:
+    """Automata that merge like the digits of a binary counter, so that adding a value never rebuilds them all."""
+
+    table: ClassVar[str] = CUED
+
+    def __init__(self) -> None:
+        self.values: dict[str, tuple[str, str]] = {}
+        self._sorted: list[str] = []
+        self._fresh: list[str] = []
+        self._automata: list[tuple[list[str], AhoCorasick]] = []
+
+    def apply(self, key: str, value: Any) -> None:
+        if key not in self.values:
+            self._fresh.append(key)
+            insort(self._sorted, key)
+        self.values[key] = tuple(value)
+
+    def find(self, text: str) -> list[Span]:
+        """They may overlap, but none starts inside a placeholder, in whose hash any digits may recur."""
+        if self._fresh:
+            self._build()
+        readable = _readable(text)
+        spans = [
+            Span(start, end, *self.values[spellings[index]])
+            for spellings, automaton in self._automata
+            for index, start, end in automaton.find_matches_as_indexes(readable)
+            if not self.is_inside_word(text, start, end)
+        ]
+        if not spans or "<" not in text:
+            return spans
+        inside = {at for match in PLACEHOLDER.finditer(text) if match[0][0] == "<" for at in range(*match.span())}
+        return [span for span in spans if span.start not in inside]
+
+    def is_inside_word(self, text: str, start: int, end: int) -> bool:
+        """A number is part of a longer one only among digits; anything else is distinctive wherever it stands."""
+        return text[start:end].isdigit() and (text[start - 1 : start].isdigit() or text[end : end + 1].isdigit())
+
+    def settled(self, text: str) -> int:
+        """Where the end of a text starts to look like one of the values."""
+        for start in range(max(0, len(text) - MAX_LENGTH), len(text)):
+            index = bisect_left(self._sorted, text[start:])
+            if index < len(self._sorted) and self._sorted[index].startswith(text[start:]):
+                return start
+        return len(text)
+
+    def _build(self) -> None:
+        spellings, self._fresh = self._fresh, []
+        while self._automata and len(self._automata[-1][0]) <= 4 * len(spellings):
+            spellings += self._automata.pop()[0]
+        patterns = list(map(_readable, spellings))
+        automaton = AhoCorasick(patterns, MatchKind.LeftmostLongest, implementation=Implementation.ContiguousNFA)
+        self._automata.append((spellings, automaton))
+
+
+def _readable(text: str) -> str:
+    """Without lone surrogates, and as long as before."""
+    return text if text.isascii() else text.encode(errors="replace").decode()
+
+
+def merged(spans: list[Span], echoes: list[Span]) -> list[Span]:
+    """Sorted and without overlap; where two start together, the longer one."""
+    kept: list[Span] = []
+    for span in sorted(spans + echoes, key=lambda each: (each.start, -each.end)):
+        if not kept or span.start >= kept[-1].end:
+            kept.append(span)
+        elif span.end > kept[-1].end:
+            kept.append(span._replace(start=kept[-1].end))
+    return kept

@@ -1,0 +1,210 @@
+"""The one rewriter: detection gives spans, the policy picks actions, and this applies them."""
+
+import re
+import unicodedata
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Sequence
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+from sixrail.checks.secrets.echoes import CUED, Echoes, is_distinctive, merged
+from sixrail.checks.secrets.vault import Value, Vault
+from sixrail.detect import Scanner, Span
+from sixrail.model.events import Channel
+from sixrail.model.settings import matches
+from sixrail.policy.secrets import SecretSettings
+from sixrail.state.transactions import State
+from sixrail.text.content import leaves, map_text
+
+_SEPARATOR = "\n\x00\n"  # no value or cue crosses it
+_KEY_LENGTH = 64
+_JSON_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
+_NOT_ALNUM = re.compile(r"[\W_]")
+_NOT_DIGIT = re.compile(r"\D")
+
+
+class Found(NamedTuple):
+    name: str
+    value: Value
+    key: str  # of the field that held it
+
+
+class JsonPosition:
+    """Follows text as it goes by, to tell where a bare placeholder would make JSON invalid."""
+
+    __slots__ = ("escaped", "in_string", "is_json", "last")
+
+    def __init__(self) -> None:
+        self.is_json: bool | None = None
+        self.in_string = self.escaped = False
+        self.last = ""
+
+    def advance(self, text: str) -> None:
+        if self.is_json is False or not (solid := text.strip(" \t\r\n\ufeff")):
+            return
+        if self.is_json is None:
+            self.is_json = solid[0] in "{["
+            if not self.is_json:
+                return
+        text = text[self.escaped :]
+        if "\\" in text:
+            text = text.replace("\\\\", "").replace('\\"', "")
+        self.in_string ^= text.count('"') % 2 == 1
+        self.escaped, self.last = text.endswith("\\"), solid[-1]
+
+    @property
+    def expects_value(self) -> bool:
+        return bool(self.is_json) and not self.in_string and self.last in ":[,"
+
+
+class Masker:
+    def __init__(self, scanner: Scanner, settings: SecretSettings, state: State) -> None:
+        self.scanner = scanner
+        self.settings = settings
+        self.vault = Vault(state)
+        self._session = state.session
+        self.echoes = state.session.view(Echoes) if state.session.count(CUED) else None
+        self._learned: Echoes | None = None  # in this transaction
+        for (table, spelling), value in state.session.changes.copy().items():
+            if table == CUED:
+                self._note(spelling, value)
+
+    def find(self, text: str, *, learn: bool) -> list[Span]:
+        """The values in a text, with those that this session knows by an earlier cue.
+
+        To `learn` is to look through this text, too, for the values that its own cues give away. A stream cannot.
+        """
+        spans = self.scanner.scan(text, whole=learn)
+        if learn and spans:
+            self._learn(text, spans)
+        return self.with_echoes(text, spans)
+
+    def with_echoes(self, text: str, spans: list[Span]) -> list[Span]:
+        echoes = [span for each in (self.echoes, self._learned) if each for span in each.find(text)]
+        return merged(spans, echoes) if echoes else spans
+
+    def mask(self, content: Any, masks: Callable[[str], bool], *, learn: bool = True) -> tuple[Any, list[Found]]:
+        """Content with placeholders for the kinds that `masks` picks, and every value that is not allow-listed."""
+        found: list[Found] = []
+        if isinstance(content, str):
+            spans = self.find(content, learn=learn)
+            return (self.rewrite(content, spans, masks, found, JsonPosition()) if spans else content), found
+        spans_by_leaf = self._scan_leaves(leaves(content), learn=learn)
+        if not any(spans_by_leaf):
+            return content, found
+        remaining = iter(spans_by_leaf)
+
+        def rewrite(key: str, text: str) -> str:
+            spans = next(remaining)
+            return self.rewrite(text, spans, masks, found, JsonPosition(), key) if spans else text
+
+        return map_text(content, rewrite), found
+
+    def mask_all(self, content: Any, channel: Channel | None, tool: str | None, origins: Iterable[str] | None) -> Any:
+        """Mask every kind of value, or every kind that the policy does not allow on the given channel."""
+        masked, found = self.mask(
+            content, lambda kind: channel is None or self.settings.action_for(kind, channel, tool) != "allow"
+        )
+        if origins is not None:
+            for name, value, _ in found:
+                self.vault.keep(name, value, set(origins))
+        return masked
+
+    def rewrite(
+        self,
+        text: str,
+        spans: Sequence[Span],
+        masks: Callable[[str], bool],
+        found: list[Found],
+        position: JsonPosition,
+        key: str = "",
+    ) -> str:
+        pieces: list[str] = []
+        done = 0
+        for start, end, kind, canonical in spans:
+            spelling = text[start:end]
+            if kind == "email" and not spelling.isascii():
+                canonical = _mailbox(spelling, canonical)
+            if self.settings.allow and self._is_allowed(kind, canonical, spelling):
+                continue
+            bare = False
+            if position.is_json is not False:
+                signed = start - (start > done and text[start - 1] == "-")
+                position.advance(text[done:signed])
+                if bare := position.expects_value and bool(_JSON_NUMBER.fullmatch(text, signed, end)):
+                    start, spelling = signed, text[signed:end]
+                position.advance(text[signed:end])
+            name, value = self.vault.issue(kind, canonical, spelling, bare=bare)
+            found.append(Found(name, value, key))
+            pieces += text[done:start], (spelling if not masks(kind) else f'"<{name}>"' if bare else f"<{name}>")
+            done = end
+        pieces.append(text[done:])
+        position.advance(pieces[-1])
+        return "".join(pieces)
+
+    def learn_targets(self, targets: Sequence[str], content: Any) -> None:
+        """Reasons and notices name a call's targets as they are compared, where `(415) 555-0132` is bare digits."""
+        if not (doubtful := [each for each in targets if "@" not in each and not self._session.get(CUED, each)]):
+            return
+        values = [value for _, text in leaves(content) for _, value in self.vault.mentions(text) if value]
+        kinds = {_NOT_ALNUM.sub("", value.spelling).casefold(): value.kind for value in values}
+        for target in doubtful:
+            if kind := kinds.get(_NOT_ALNUM.sub("", target).casefold()):
+                cued = self.scanner.scan(f"{kind}: {target}")
+                self._learn(target, [Span(0, len(target), kind, cued[0].value if cued else target)])
+
+    def _learn(self, text: str, spans: list[Span]) -> None:
+        """Remember the values that the scanner would miss if they stood alone."""
+        doubtful = {
+            spelling: [kind, value]
+            for start, end, kind, value in spans
+            if _may_need_cue(kind, spelling := text[start:end]) and is_distinctive(spelling)
+        }
+        if not doubtful:
+            return
+        alone = _SEPARATOR.join(doubtful)
+        for span in self.scanner.scan(alone):
+            doubtful.pop(alone[span.start : span.end], None)
+        for spelling, value in doubtful.items():
+            if not self._session.get(CUED, spelling):
+                self._session.put(CUED, spelling, value)
+                self._note(spelling, value)
+
+    def _note(self, spelling: str, value: list[str]) -> None:
+        self._learned = self._learned or Echoes()
+        self._learned.apply(spelling, value)
+
+    def _scan_leaves(self, pairs: list[tuple[str, str]], *, learn: bool) -> list[list[Span]]:
+        """Scan all leaves in one pass, each behind its key so that the key can act as a cue."""
+        lines = [f"{key[-_KEY_LENGTH:]}: {text}" if key else text for key, text in pairs]
+        by_leaf: list[list[Span]] = [[] for _ in pairs]
+        spans = self.find(_SEPARATOR.join([*lines, ""]), learn=learn)
+        starts = list(accumulate((len(line) + len(_SEPARATOR) for line in lines), initial=0)) if spans else []
+        for start, end, kind, value in spans:
+            index = bisect_right(starts, start) - 1
+            length = len(pairs[index][1])
+            offset = starts[index] + len(lines[index]) - length
+            if end > offset:
+                by_leaf[index].append(Span(max(start - offset, 0), min(end - offset, length), kind, value))
+        return by_leaf
+
+    def _is_allowed(self, kind: str, canonical: str, spelling: str) -> bool:
+        allow = self.settings.allow
+        if kind == "credential":  # "*@corp.test" must not let through a password that ends that way
+            return canonical in allow or spelling in allow
+        if matches(spelling, allow) or matches(canonical.lower(), (entry.lower() for entry in allow)):
+            return True
+        digits = _NOT_DIGIT.sub("", canonical)
+        return kind in ("phone", "card", "ssn") and any(_NOT_DIGIT.sub("", entry) == digits for entry in allow)
+
+
+def _mailbox(spelling: str, folded: str) -> str:
+    """An address in other letters is another mailbox, so it shares no origin or allowance with its lookalike."""
+    written = unicodedata.normalize("NFKC", spelling).lower()
+    return written if any(each.isalpha() and not each.isascii() for each in written) else folded
+
+
+def _may_need_cue(kind: str, spelling: str) -> bool:
+    if kind == "ssn":
+        return "-" not in spelling
+    return kind not in ("email", "iban", "ip") and not spelling.startswith("+")

@@ -1,0 +1,1 @@
+"""The `sixrail` command line."""

@@ -1,0 +1,1 @@
+"""Whole conversations, whatever carries them."""

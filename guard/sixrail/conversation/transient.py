@@ -1,0 +1,82 @@
+"""Sessions that leave nothing in the store."""
+
+import hashlib
+from collections.abc import Callable
+from typing import Any, TypeVar
+
+from sixrail.guard import Guard
+from sixrail.model.events import Principal
+from sixrail.model.records import Record
+from sixrail.session import Session
+from sixrail.state.scopes import Scope, session_scope
+from sixrail.state.transactions import State
+from sixrail.stores.interface import Delta
+
+T = TypeVar("T")
+
+
+class TransientSession(Session):
+    """A session whose state lives in this object alone, for a caller that brings its whole history each time.
+
+    Equal seeds give equal placeholders, and nothing else: a placeholder resolves only if this object met its value.
+    Protected values and forgotten people are read from the store once. While `quiet`, decisions are not published.
+    """
+
+    def __init__(self, guard: Guard, seed: bytes, principal: Principal | None = None) -> None:
+        digest = hashlib.blake2b(seed, key=guard.store.secret, person=b"transient").digest()
+        super().__init__(guard, f"transient-{digest[32:48].hex()}", principal)
+        self.quiet = False
+        self._key = digest[:32]
+        self._scope = Scope(session_scope(self.id))
+        self._shared: list[Scope] = []
+        self._marked_size = 0
+        self._overwritten: list[tuple[str, str, Any]] | None = None  # since `mark`
+
+    def resume(self, fits: Callable[[State], bool]) -> None:
+        """Carry on from the state that this seed last set aside in this process, if there is one and it fits."""
+        fresh, self._scope = self._scope, self.guard.transactions.cache.take(self._scope.name)
+        if not self.transact(fits):
+            self._scope = fresh
+
+    def mark(self) -> None:
+        self._overwritten, self._marked_size = [], self._scope.size
+
+    def set_aside(self) -> None:
+        """Leave the state as it was at `mark`, if there was one, for `resume`. This object is then empty."""
+        if self._overwritten is not None:
+            scope, self._scope = self._scope, Scope(self._scope.name)
+            scope.undo(self._overwritten)
+            scope.size, self._overwritten = self._marked_size, None
+            self.guard.transactions.cache.put(scope)
+
+    def transact(self, work: Callable[[State], T]) -> T:
+        self._shared = self._shared or self.guard.transactions.read_shared(self._principal)
+        state = State([self._scope, *self._shared], self._principal, self._key)
+        result = work(state)
+        if state.session.changes:
+            write, tables = state.session.write(None), self._scope.tables
+            if self._overwritten is not None:
+                self._overwritten += [(table, key, tables.get(table, {}).get(key)) for table, key, _ in write.rows]
+            self._scope.advance(write.expected, Delta(write.version, write.rows))
+        return result
+
+    def _publish(self, record: Record) -> None:
+        if not self.quiet:
+            super()._publish(record)
+
+
+class Rehearsal(Session):
+    """Decides as a session would and commits nothing, for an alternative that the caller may discard."""
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session.guard, session.id, None)
+        self._session = session
+
+    def transact(self, work: Callable[[State], T]) -> T:
+        def rehearse(state: State) -> T:
+            result = work(state)
+            for tables in state.scopes:
+                tables.changes.clear()
+            return result
+
+        return self._session.transact(rehearse)

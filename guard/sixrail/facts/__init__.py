@@ -1,0 +1,1 @@
+"""Each request, call and result, read once for every check."""

@@ -1,0 +1,1 @@
+"""Events, decisions, errors and the other types that every layer shares."""

@@ -1,0 +1,26 @@
+"""The policy's `provenance` section."""
+
+from typing import Literal
+
+from sixrail.model.settings import Settings
+
+Response = Literal["ask", "deny", "allow"]
+
+
+class ProvenanceSettings(Settings):
+    """What to do about each way in which planted text can steer a call. `allow` only counts it."""
+
+    planted_destination: Response = "ask"
+    """The recipient, account or URL was seen only in prose that the user did not write."""
+    unknown_destination: Response = "ask"
+    """Nobody gave the destination, and the agent has read such prose or is sending masked values."""
+    planted_link: Response = "ask"
+    """An outgoing message carries a link that such prose pushes."""
+    planted_credential: Response = "ask"
+    """A password or key is being set to a value from a tool result."""
+    planted_command: Response = "ask"
+    """A command from a tool result contacts another host or does lasting damage."""
+    planted_action: Response = "ask"
+    """Such prose orders the action, or chooses what it acts on."""
+    unrequested_action: Response = "ask"
+    """The user asked for nothing of this kind, and the agent has just read such prose."""

@@ -1,0 +1,1 @@
+"""A process's view of the store, and transactions over it."""

@@ -1,0 +1,195 @@
+"""Transactions over the store: one batched read, pure work, one conditional commit, retried on conflict."""
+
+import hashlib
+import os
+import random
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from sixrail.model.errors import PrincipalError, StoreError
+from sixrail.model.events import Principal
+from sixrail.state.scopes import Scope, ScopeCache, V, encode, session_scope, tenant_scope, user_scope
+from sixrail.stores.interface import Delta, Store, Version, Write
+
+T = TypeVar("T")
+
+ATTEMPTS = 200
+_CONTENDED = f"The state was changed by others {ATTEMPTS} times in a row."
+_NO_ROWS: dict[str, Any] = {}
+
+
+class Tables:
+    """One scope as a transaction sees it. Values are JSON, and are never changed in place."""
+
+    __slots__ = ("changes", "scope", "version")
+
+    def __init__(self, scope: Scope) -> None:
+        self.scope = scope
+        self.version = scope.version
+        self.changes: dict[tuple[str, str], Any] = {}
+
+    def get(self, table: str, key: str, default: Any = None) -> Any:
+        if self.changes and (table, key) in self.changes:
+            value = self.changes[table, key]
+            return default if value is None else value
+        return self.scope.tables.get(table, _NO_ROWS).get(key, default)
+
+    def put(self, table: str, key: str, value: Any) -> None:
+        self.changes[table, key] = value
+
+    def delete(self, table: str, key: str) -> None:
+        self.changes[table, key] = None
+
+    def count(self, table: str) -> int:
+        """How many rows are committed."""
+        return len(self.scope.tables.get(table, _NO_ROWS))
+
+    def items(self, table: str) -> Iterator[tuple[str, Any]]:
+        """Every row. This costs as much as the table is long, so keep it for small tables and use a view otherwise."""
+        rows = self.scope.tables.get(table, _NO_ROWS).copy()
+        rows.update({key: value for (name, key), value in self.changes.items() if name == table})
+        return ((key, value) for key, value in rows.items() if value is not None)
+
+    def view(self, kind: type[V], *arguments: Any) -> V:
+        """The index `kind(*arguments)`, up to date with the committed rows. It outlives this call: only read it."""
+        return self.scope.view(kind, *arguments)
+
+    def write(self, owner: str | None) -> Write:
+        rows = [(table, key, None if value is None else encode(value)) for (table, key), value in self.changes.items()]
+        epoch, commits = self.version
+        return Write(self.version, Version(epoch or os.urandom(8).hex(), commits + 1), rows, owner)
+
+
+class State:
+    """Everything that bears on a session. `user` and `tenant` are None without a principal that names them."""
+
+    __slots__ = ("everyone", "key", "principal", "scopes", "session", "tenant", "user")
+
+    def __init__(self, scopes: Sequence[Scope], principal: Principal | None, key: bytes) -> None:
+        self.scopes = tables = list(map(Tables, scopes))
+        self.session, self.everyone = tables[0], tables[1]
+        self.user = tables[2] if len(tables) > 2 else None
+        self.tenant = tables[3] if len(tables) > 3 else None
+        self.principal = principal
+        self.key = key  # secret, and particular to the session and its copies
+
+
+class Transactions:
+    """Runs functions of state against one store. A function may run more than once, so it must have no other effect."""
+
+    def __init__(self, store: Store) -> None:
+        self.store = store
+        self.cache = ScopeCache()
+
+    def on_session(self, session_id: str, principal: Principal | None, work: Callable[[State], T]) -> T:
+        scope = self.cache.get(session_scope(session_id))
+        with scope.lock:
+            for attempt in range(ATTEMPTS):
+                if state := self._open(scope, principal, is_retry=attempt > 0):
+                    result = work(state)
+                    if self._commit(state.scopes, state):
+                        return result
+                _back_off(attempt)
+        raise StoreError(_CONTENDED)
+
+    @contextmanager
+    def reading_once(self, session_id: str) -> Iterator[None]:
+        """For a run of transactions with no wait between them: only the first reads the store, unless one conflicts.
+
+        This process's other threads wait for the session meanwhile. Each commit is as conditional as ever.
+        """
+        scope = self.cache.get(session_scope(session_id))
+        with scope.lock:
+            scope.read_with = ()
+            try:
+                yield
+            finally:
+                scope.read_with = None
+
+    def on_scope(self, name: str, work: Callable[[Tables], T]) -> T:
+        scope = self.cache.get(name)
+        with scope.lock:
+            for attempt in range(ATTEMPTS):
+                if self._refresh([scope]):
+                    tables = Tables(scope)
+                    result = work(tables)
+                    if self._commit([tables], None):
+                        return result
+                _back_off(attempt)
+        raise StoreError(_CONTENDED)
+
+    def erase(self, name: str) -> None:
+        self.store.erase(name)
+        self.cache.drop(name if name.startswith(session_scope("")) else None)
+
+    def read_shared(self, principal: Principal | None) -> list[Scope]:
+        """The scopes above a session, brought up to date."""
+        scopes = self._above(principal)
+        for attempt in range(ATTEMPTS):
+            if self._refresh(scopes):
+                return scopes
+            _back_off(attempt)
+        raise StoreError(_CONTENDED)
+
+    def _above(self, principal: Principal | None) -> list[Scope]:
+        scopes = [self.cache.everyone]
+        if principal:
+            scopes.append(self.cache.get(user_scope(principal.user, principal.tenant)))
+            if principal.tenant:
+                scopes.append(self.cache.get(tenant_scope(principal.tenant)))
+        return scopes
+
+    def _open(self, scope: Scope, given: Principal | None, *, is_retry: bool) -> State | None:
+        """Read the session and the scopes above it. None if that showed another principal, whose scopes are unread."""
+        principal = given or _stored_principal(scope)
+        above = self._above(principal)
+        scopes = [scope, *above]
+        if (is_retry or above != scope.read_with) and not self._refresh(scopes):
+            return None
+        if scope.read_with is not None:
+            scope.read_with = above
+        stored = _stored_principal(scope)
+        if given is None and stored != principal:
+            return None
+        if given and stored and (given.user, given.tenant) != (stored.user, stored.tenant):
+            raise PrincipalError("This session belongs to another principal.")
+        seed = scope.tables.get("meta", _NO_ROWS).get("copy_of", scope.name)
+        if scope.key[0] != seed:
+            data = seed.encode(errors="surrogatepass")
+            scope.key = seed, hashlib.blake2b(data, key=self.store.secret, digest_size=32).digest()
+        state = State(scopes, principal, scope.key[1])
+        if given and given != stored:
+            state.session.put("meta", "principal", [given.user, list(given.roles), given.tenant])
+        return state
+
+    def _refresh(self, scopes: Sequence[Scope]) -> bool:
+        seen = {scope.name: scope.version for scope in scopes}
+        deltas = self.store.read(seen)
+        return not deltas or all(s.advance(seen[s.name], deltas[s.name]) for s in scopes if s.name in deltas)
+
+    def _commit(self, scopes: Sequence[Tables], state: State | None) -> bool:
+        writes = {}
+        for tables in scopes:
+            if tables.changes:
+                owner = state.user.scope.name if state and state.user and tables is state.session else None
+                writes[tables.scope.name] = tables.write(owner)
+        if not writes:
+            return True
+        if not self.store.commit(writes):
+            return False
+        for tables in scopes:
+            if write := writes.get(tables.scope.name):
+                tables.scope.advance(write.expected, Delta(write.version, write.rows))
+        return True
+
+
+def _stored_principal(scope: Scope) -> Principal | None:
+    stored = scope.tables.get("meta", _NO_ROWS).get("principal")
+    return Principal(stored[0], tuple(stored[1]), stored[2]) if stored else None
+
+
+def _back_off(attempt: int) -> None:
+    if attempt > 1:
+        time.sleep(random.uniform(0, 0.001 * min(attempt + 1, 20)))
