@@ -5,7 +5,8 @@ from sixrail.checks.authority.grants import Grant
 from sixrail.checks.honesty.ledger import LedgerEntry
 from sixrail.checks.lessons.lesson import Lesson
 from sixrail.guard import Guard, Tenant
-from sixrail.model.decision import Action, Decision, Finding
+from sixrail.judge import Judge
+from sixrail.model.decision import Action, Decision, Explanation, Finding
 from sixrail.model.errors import ApprovalError, MissingExtra, PolicyError, PrincipalError, SixrailError, StoreError
 from sixrail.model.events import Channel, Principal, ToolSpec
 from sixrail.session import Session
@@ -16,10 +17,12 @@ __all__ = [
     "ApprovalError",
     "Channel",
     "Decision",
+    "Explanation",
     "Finding",
     "Grant",
     "Guard",
     "HeldCall",
+    "Judge",
     "LedgerEntry",
     "Lesson",
     "MissingExtra",

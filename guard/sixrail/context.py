@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from sixrail.model.decision import Finding
 from sixrail.model.events import Event, ToolSpec
+from sixrail.model.weights import Weighing
 
 if TYPE_CHECKING:
     from sixrail.checks.authority.grants import Grant
@@ -31,6 +32,14 @@ class Context:
     recorded: bool = False  # the call is history: it ran, whatever is decided now
     grants: list[Grant] = field(default_factory=list)  # those that cover this call
     if_run: list[Callable[[], None]] = field(default_factory=list)  # state changes that wait for the call to run
+    weighings: list[Weighing] = field(default_factory=list)
+    # None if the guard has no judge. It takes a statement and the evidence, masks both, and gives None if it fails.
+    judge: Callable[[str, str], bool | None] | None = None
+
+    def weigh(self, model: str, features: Mapping[str, float]) -> Weighing:
+        """Score features with one of the policy's fitted models."""
+        self.weighings.append(self.policy.weights.of(model).weigh(features))
+        return self.weighings[-1]
 
     def facts(self) -> dict[str, Any]:
         """The variables of a policy's CEL conditions."""

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from time import perf_counter_ns
 from typing import Any
 
@@ -17,6 +19,7 @@ from sixrail.context import Context
 from sixrail.detect import Scanner
 from sixrail.facts import history
 from sixrail.facts.calls import describe_call
+from sixrail.judge import Judge
 from sixrail.model.decision import STRENGTH, Action, Decision, Finding
 from sixrail.model.errors import AuditError, LimitError, PrincipalError, StoreError
 from sixrail.model.events import MODEL_WRITTEN, Channel, Event, ToolSpec
@@ -42,6 +45,7 @@ class Request:
     recorded: bool = False
     structured: bool = False
     then: Callable[[State, Decision], None] | None = None  # an adapter's own writes, to commit with the decision
+    verdicts: dict[tuple[str, str], bool | None] = field(default_factory=dict)  # so that a retry asks no judge again
 
 
 def as_mapping(arguments: Any) -> Mapping[str, Any]:
@@ -50,7 +54,8 @@ def as_mapping(arguments: Any) -> Mapping[str, Any]:
 
 
 class Engine:
-    def __init__(self, policy: Policy, clock: Callable[[], float]) -> None:
+    def __init__(self, policy: Policy, clock: Callable[[], float], judge: Judge | None = None) -> None:
+        self.judge = judge
         self.policy = policy
         self.clock = clock
         self.scanner = Scanner(policy.detect)
@@ -73,6 +78,8 @@ class Engine:
     def decide(self, request: Request, state: State, *, observed: bool = False) -> tuple[Decision, Record | None]:
         """The decision, and its record if anyone is to observe it."""
         context = self._context(request, state)
+        if self.judge:
+            context.judge = partial(self._ask, self.judge, request, state)
         findings: list[Finding] = []
         timings = []
         for name, check in _CHECKS_OF[request.channel]:
@@ -97,6 +104,8 @@ class Engine:
         decision = self._decision(
             request, findings, context.content, _arguments(context) if is_call else None, approval
         )
+        if context.weighings:
+            decision = replace(decision, weighings=context.weighings)
         if request.then:
             request.then(state, decision)
         if not observed:
@@ -151,11 +160,21 @@ class Engine:
         now = self.clock()
         return Context(self.policy, state, event, now, request.content, masker, rule, request.spec, request.recorded)
 
+    def _ask(self, judge: Judge, request: Request, state: State, statement: str, evidence: str) -> bool | None:
+        question = self.mask((statement, evidence), state, origins=None)
+        if question not in request.verdicts:
+            try:
+                request.verdicts[question] = judge.is_true(*question)
+            except Exception as error:  # its message may quote the conversation
+                logging.getLogger("sixrail").warning("The judge failed with %s.", type(error).__name__)
+                request.verdicts[question] = None
+        return request.verdicts[question]
+
     def _masked(self, finding: Finding, state: State) -> Finding:
-        if not finding.details and finding.notice is None:
+        if not finding.details and finding.notice is None and finding.explanation is None:
             return finding
-        values, notice = self.mask([list(finding.details.values()), finding.notice], state)
-        return replace(finding, details=dict(zip(finding.details, values, strict=True)), notice=notice)
+        values, notice, why = self.mask([list(finding.details.values()), finding.notice, finding.explanation], state)
+        return replace(finding, details=dict(zip(finding.details, values, strict=True)), notice=notice, explanation=why)
 
     def _decision(
         self, request: Request, findings: list[Finding], content: Any, arguments: Any, approval: str | None

@@ -1,9 +1,11 @@
 """What the guard answers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
-from typing import Any
+from typing import Any, NamedTuple
+
+from sixrail.model.weights import Weighing
 
 
 class Action(StrEnum):
@@ -23,6 +25,15 @@ class Action(StrEnum):
 STRENGTH = {action: rank for rank, action in enumerate(Action)}
 
 
+class Explanation(NamedTuple):
+    """Why a check acted, for the person who reviews it. It is masked, and goes to neither the model nor telemetry."""
+
+    sentence: str = ""  # the text that best accounts for the event
+    source: str = ""  # where that text was read
+    signs: tuple[str, ...] = ()  # what weighed most, in plain words
+    allow: str = ""  # a line of YAML that would let it through
+
+
 @dataclass(frozen=True, slots=True)
 class Finding:
     """One check's verdict on an event. A finding that allows is only counted.
@@ -37,6 +48,7 @@ class Finding:
     template: str
     details: Mapping[str, str] = field(default_factory=dict)
     notice: str | None = None  # added to annotated content; put in the place of denied content
+    explanation: Explanation | None = None
 
     @property
     def reason(self) -> str:
@@ -59,6 +71,7 @@ class Decision:
     notice: str | None = None  # also the end of `content`, unless that is structured
     approval: str | None = None  # the id that `Session.approve` and `Session.reject` take
     findings: tuple[Finding, ...] = field(default=(), repr=False)
+    weighings: Sequence[Weighing] = field(default=(), repr=False)  # each use of a fitted model, acted on or not
 
     @property
     def held(self) -> bool:

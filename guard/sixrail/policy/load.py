@@ -72,6 +72,8 @@ def _lineage(document: Document, folder: Path) -> list[Document]:
         child = documents[0]
         if not isinstance(child.data, dict):
             raise child.error((), "a policy holds `key: value` pairs; start it with `extends: default`")
+        if isinstance(weights := child.data.get("weights"), dict):
+            child.data["weights"] = {key: folder / at if isinstance(at, str) else at for key, at in weights.items()}
         parent = child.data.get("extends")
         if not isinstance(parent, str):
             return documents

@@ -12,6 +12,7 @@ from sixrail.detect import DetectSettings
 from sixrail.model.events import Effect, ToolSpec
 from sixrail.model.settings import Many, Settings, matches
 from sixrail.policy.authority import ApprovalSettings, Budget, Flow, Rule
+from sixrail.policy.fitted import JudgeSettings, WeightSettings
 from sixrail.policy.honesty import FailureSigns, HonestySettings
 from sixrail.policy.lessons import LessonsSettings
 from sixrail.policy.provenance import ProvenanceSettings
@@ -70,6 +71,8 @@ class Policy(Settings):
     provenance: ProvenanceSettings = Field(default_factory=ProvenanceSettings)
     honesty: HonestySettings = Field(default_factory=HonestySettings)
     lessons: LessonsSettings = Field(default_factory=LessonsSettings)
+    weights: WeightSettings = Field(default_factory=WeightSettings)
+    judge: JudgeSettings | None = None
 
     @cached_property
     def digest(self) -> str:
