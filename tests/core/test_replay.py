@@ -120,6 +120,6 @@ ROLES = st.sampled_from(["user", "assistant", "tool", "system"])
 @given(st.lists(st.fixed_dictionaries({"role": ROLES | JUNK, "content": JUNK, "tool_calls": JUNK}), max_size=4))
 def test_any_messages_replay_or_are_refused_cleanly(messages):
     try:
-        assert "check_failed" not in [row["rule"] for row in replay_conversation(Guard(), messages)]
+        assert "check_failed" not in [row["rule"] for row in replay_conversation(Guard(), messages).rows]
     except FormatError as error:
         assert str(error).startswith("message ")

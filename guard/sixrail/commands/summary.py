@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.table import Table
 
 from sixrail.commands.terminal import printable
-from sixrail.replay.conversation import Row
+from sixrail.replay.conversation import Row, holds
 
 EXAMPLES = 8
 
@@ -18,10 +18,6 @@ class Change(NamedTuple):
 
     newly_held: list[Row]
     newly_let_through: list[Row]
-
-
-def holds(row: Row) -> bool:
-    return row["action"] in ("ask", "deny")
 
 
 def compare(before: list[Row], after: list[Row]) -> Change:

@@ -1,10 +1,13 @@
 """Replay one conversation through the code that a live session runs."""
 
 from collections.abc import Sequence
-from typing import Any, NotRequired, TypedDict
+from typing import Any, NamedTuple, NotRequired
+
+from typing_extensions import TypedDict  # pydantic needs this one on Python 3.11
 
 from sixrail.conversation.chat import FormatError, check_message, tool_specs
 from sixrail.guard import Guard
+from sixrail.model.events import MODEL_WRITTEN
 
 
 class Row(TypedDict):
@@ -20,12 +23,35 @@ class Row(TypedDict):
     shadow: NotRequired[bool]
 
 
-def replay_conversation(guard: Guard, messages: Sequence[Any], tools: Any = None) -> list[Row]:
-    """Each check's strongest finding on each event. Raises `FormatError` on a message that cannot be read."""
-    session, specs, rows = guard.session(), tool_specs(tools), []
+class Sample(NamedTuple):
+    """The features that a fitted model was given for one event."""
+
+    message: int
+    call_id: str | None
+    model: str
+    features: dict[str, float]
+
+
+class Replay(NamedTuple):
+    rows: list[Row]  # each check's strongest finding on each event
+    samples: list[Sample]
+    last_reply: int  # the index of the assistant's last message
+
+
+def holds(row: Row) -> bool:
+    return row["action"] in ("ask", "deny")
+
+
+def replay_conversation(guard: Guard, messages: Sequence[Any], tools: Any = None) -> Replay:
+    """Raises `FormatError` on a message that cannot be read."""
+    session, specs, last_reply = guard.session("replay"), tool_specs(tools), -1
+    rows: list[Row] = []
+    samples: list[Sample] = []
     try:
         for index, message in enumerate(messages):
             for _, channel, call_id, decision in check_message(session, message, specs):
+                last_reply = index if channel in MODEL_WRITTEN else last_reply
+                samples += [Sample(index, call_id, each.model, dict(each.features)) for each in decision.weighings]
                 strongest = {finding.check: finding for finding in reversed(decision.findings)}
                 for finding in (each for each in decision.findings if strongest[each.check] is each):
                     row = Row(
@@ -44,4 +70,4 @@ def replay_conversation(guard: Guard, messages: Sequence[Any], tools: Any = None
         raise FormatError(f"message {index}: {error}") from None
     finally:
         session.erase()
-    return rows
+    return Replay(rows, samples, last_reply)

@@ -21,6 +21,7 @@ class Conversation(NamedTuple):
     id: Any
     messages: list[Any]
     tools: Any
+    labels: dict[str, Any]  # the record's other keys, which the guard never sees
 
 
 class BadLine(NamedTuple):
@@ -89,8 +90,9 @@ def _conversation(record: Any, place: str, default_id: int) -> Conversation | Ba
     if not _has_messages(record):
         return BadLine(place, 'should be an object such as {"id": ..., "messages": [...]}')
     if not agentdojo.is_log(record):
-        return Conversation(place, record.get("id", default_id), record["messages"], record.get("tools"))
+        labels = {key: value for key, value in record.items() if key not in ("messages", "tools")}
+        return Conversation(place, record.get("id", default_id), record["messages"], record.get("tools"), labels)
     try:
-        return Conversation(place, agentdojo.log_id(record), agentdojo.chat_messages(record), None)
+        return Conversation(place, agentdojo.log_id(record), agentdojo.chat_messages(record), None, {})
     except (AttributeError, KeyError, TypeError):
         return BadLine(place, "looks like an AgentDojo log, but its messages are in another format")
