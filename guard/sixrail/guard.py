@@ -17,6 +17,7 @@ from sixrail.session import Session
 from sixrail.state.scopes import EVERYONE, session_scope, tenant_scope, user_scope
 from sixrail.state.transactions import Tables, Transactions
 from sixrail.stores import Store, open_store
+from sixrail.stores.interface import throwaway_id
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,8 +61,17 @@ class Guard:
         """Whether a check waits on a database or a model, so that async callers need a thread for it."""
         return self.store.durable or self.engine.scanner.slow or self.policy.honesty.is_slow or bool(self.engine.judge)
 
-    def session(self, session_id: str | int | None = None, *, principal: Principal | None = None) -> Session:
-        """The session with this id, or a fresh one. A principal stays with the session from its first use."""
+    def session(
+        self, session_id: str | int | None = None, *, principal: Principal | None = None, throwaway: bool = False
+    ) -> Session:
+        """The session with this id, or a fresh one. A principal stays with the session from its first use.
+
+        A fresh session can be `throwaway`: it expires a day after its last use, and a full store drops it first.
+        """
+        if throwaway:
+            if session_id is not None:
+                raise ValueError("A throwaway session gets an id of its own, so give none.")
+            session_id = throwaway_id()
         if principal:
             if not isinstance(principal, Principal):
                 raise TypeError('`principal` must be a sixrail.Principal, such as Principal("ana").')

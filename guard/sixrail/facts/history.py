@@ -1,5 +1,6 @@
 """The session's append-only record of events, from which checks derive their indexes."""
 
+from collections.abc import Iterable, Iterator
 from typing import Any, ClassVar
 
 from sixrail.model.events import Call, Channel, Effect, Event
@@ -31,6 +32,25 @@ class HistoryView:
         call = None if call_position is None else self._calls[call_position]
         source, error, held = value.get("source"), value.get("error"), value.get("held", False)
         self.add(Event(channel, content, value["turn"], position, source, call, call_position, error, held))
+
+
+class _Events(HistoryView):
+    def __init__(self) -> None:
+        super().__init__()
+        self.events: list[Event] = []
+
+    def add(self, event: Event) -> None:
+        self.events.append(event)
+
+
+def events(session: Tables) -> Iterator[Event]:
+    """Every event of the session, in order."""
+    return iter(session.view(_Events).events)
+
+
+def recall(session: Tables, values: Iterable[str]) -> list[Event]:
+    """The events before the views' window that mention these values. The window is the whole session for now."""
+    return []
 
 
 def next_place(session: Tables) -> tuple[int, int]:

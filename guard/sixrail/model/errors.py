@@ -13,6 +13,10 @@ class StoreError(SixrailError):
     """The store could not be opened, read or written."""
 
 
+class SessionLost(StoreError):
+    """A session's state was dropped. To go on without it would forget its flows, budgets and protected values."""
+
+
 class AuditError(SixrailError):
     """The audit log could not be opened or written, or it is not as it was written."""
 

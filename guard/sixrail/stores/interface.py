@@ -1,9 +1,16 @@
 """The contract of a store: versioned scopes of rows, read by difference and written by compare-and-swap."""
 
+import os
+import time
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple, Protocol
 
 SESSION_PREFIX = "session:"
+
+
+def throwaway_id() -> str:
+    """It tells when it was made, so a store needs no note of having dropped the session."""
+    return f"throwaway-{time.time_ns():016x}{os.urandom(16).hex()}"
 
 
 class Version(NamedTuple):
