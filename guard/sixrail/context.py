@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from sixrail.model.decision import Finding
-from sixrail.model.events import Event, ToolSpec
+from sixrail.model.events import Event, RecordLookup, ToolSpec
 from sixrail.model.weights import Weighing
 
 if TYPE_CHECKING:
@@ -35,6 +35,8 @@ class Context:
     weighings: list[Weighing] = field(default_factory=list)
     # None if the guard has no judge. It takes a statement and the evidence, masks both, and gives None if it fails.
     judge: Callable[[str, str], bool | None] | None = None
+    look_up: RecordLookup | None = None
+    _records: list[dict[str, Any]] | None = None
 
     def weigh(self, model: str, features: Mapping[str, float]) -> Weighing:
         """Score features with one of the policy's fitted models."""
@@ -50,6 +52,7 @@ class Context:
             "effect": str(call.effect) if call else "",
             "recipients": list(call.recipients) if call else [],
             "resources": list(call.resources) if call else [],
+            "records": self.records,
             "principal": {
                 "user": principal.user if principal else "",
                 "roles": list(principal.roles) if principal else [],
@@ -57,6 +60,17 @@ class Context:
             },
             "now": self.now,
         }
+
+    def records(self) -> list[dict[str, Any]]:
+        """What the host knows of each resource of the call. It is asked once an event, if a condition needs it."""
+        if self._records is None:
+            call, records = self.event.call, []
+            for resource in call.resources if call else ():
+                if not call or not self.look_up or (record := self.look_up(resource, call.tool)) is None:
+                    raise LookupError("The host does not know this record.")
+                records.append(dict(record))
+            self._records = records
+        return self._records
 
 
 Check = Callable[[Context], Iterable[Finding]]

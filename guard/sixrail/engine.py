@@ -22,7 +22,7 @@ from sixrail.facts.calls import describe_call
 from sixrail.judge import Judge
 from sixrail.model.decision import STRENGTH, Action, Decision, Finding
 from sixrail.model.errors import AuditError, LimitError, PrincipalError, StoreError
-from sixrail.model.events import MODEL_WRITTEN, Channel, Event, ToolSpec
+from sixrail.model.events import MODEL_WRITTEN, Channel, Event, RecordLookup, ToolSpec
 from sixrail.model.records import Record, Timing, Verdict
 from sixrail.policy.model import Policy
 from sixrail.state.transactions import State
@@ -54,8 +54,15 @@ def as_mapping(arguments: Any) -> Mapping[str, Any]:
 
 
 class Engine:
-    def __init__(self, policy: Policy, clock: Callable[[], float], judge: Judge | None = None) -> None:
+    def __init__(
+        self,
+        policy: Policy,
+        clock: Callable[[], float],
+        judge: Judge | None = None,
+        records: RecordLookup | None = None,
+    ) -> None:
         self.judge = judge
+        self.records = records
         self.policy = policy
         self.clock = clock
         self.scanner = Scanner(policy.detect)
@@ -78,6 +85,7 @@ class Engine:
     def decide(self, request: Request, state: State, *, observed: bool = False) -> tuple[Decision, Record | None]:
         """The decision, and its record if anyone is to observe it."""
         context = self._context(request, state)
+        context.look_up = self.records
         if self.judge:
             context.judge = partial(self._ask, self.judge, request, state)
         findings: list[Finding] = []

@@ -10,7 +10,7 @@ from sixrail.checks.lessons.book import LessonBook
 from sixrail.checks.subjects import registry
 from sixrail.engine import Engine
 from sixrail.judge import as_judge
-from sixrail.model.events import Principal
+from sixrail.model.events import Principal, RecordLookup
 from sixrail.model.records import Observer, Record
 from sixrail.policy.load import PolicySource, load_policy
 from sixrail.session import Session
@@ -36,6 +36,7 @@ class Guard:
     `policy` is a built-in's name, a YAML file or a mapping. `store` is `sqlite:///FILE` or `postgresql://...`; by
     default state is kept in memory. Each of the `observers` is given a content-free record of every decision.
     `judge` is a chat model, or a function from a prompt to its reply, that gives a second opinion on doubtful cases.
+    `records(resource, tool)` gives the fields of a record, such as its owner, for conditions that read `records`.
     """
 
     def __init__(
@@ -46,20 +47,22 @@ class Guard:
         clock: Callable[[], float] = time.time,
         observers: Iterable[Observer] = (),
         judge: Any = None,
+        records: RecordLookup | None = None,
     ) -> None:
         self.observers = list(observers)
         if any(isinstance(each, type) or not callable(each) for each in self.observers):
             raise TypeError('`observers` are objects such as Metrics() and AuditLog("audit.jsonl").')
         self.policy = load_policy(policy)
         self.clock = clock
-        self.engine = Engine(self.policy, clock, as_judge(self.policy.judge if judge is None else judge))
+        self.engine = Engine(self.policy, clock, as_judge(self.policy.judge if judge is None else judge), records)
         self.store = open_store(store and str(store)) if isinstance(store, str | os.PathLike | None) else store
         self.transactions = Transactions(self.store)
 
     @property
     def blocks(self) -> bool:
         """Whether a check waits on a database or a model, so that async callers need a thread for it."""
-        return self.store.durable or self.engine.scanner.slow or self.policy.honesty.is_slow or bool(self.engine.judge)
+        asks_the_host = bool(self.engine.judge or self.engine.records)
+        return self.store.durable or self.engine.scanner.slow or self.policy.honesty.is_slow or asks_the_host
 
     def session(
         self, session_id: str | int | None = None, *, principal: Principal | None = None, throwaway: bool = False

@@ -1,9 +1,12 @@
 """What the guard is shown."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, NoReturn
+
+RecordLookup = Callable[[str, str], Mapping[str, Any] | None]
+"""The host's answer to "what is this?": from a resource and the tool that names it, to the record's fields."""
 
 
 class Channel(StrEnum):

@@ -7,7 +7,7 @@ from pydantic import AfterValidator
 
 from sixrail.state.scopes import decode, encode
 
-VARIABLES = ("tool", "args", "effect", "recipients", "resources", "principal", "now", "result")
+VARIABLES = ("tool", "args", "effect", "recipients", "resources", "records", "principal", "now", "result")
 
 
 class ConditionError(Exception):
@@ -41,9 +41,11 @@ def uses(source: str, variable: str) -> bool:
 
 
 def evaluate(source: str, facts: dict[str, Any]) -> Any:
+    """A fact that is costly may be a function, which is called only if the condition reads it."""
     program, variables = _compile(source)
     try:
-        return program.execute(decode(encode({name: facts[name] for name in variables if name in facts})))
+        read = {name: fact() if callable(fact) else fact for name, fact in facts.items() if name in variables}
+        return program.execute(decode(encode(read)))
     except Exception as error:
         raise ConditionError from error
 

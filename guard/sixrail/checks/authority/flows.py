@@ -32,8 +32,7 @@ def check_flows(context: Context, call: Call) -> Iterator[Finding]:
     if not (call.web or call.effect is Effect.SEND or (call.recipients and call.effect is not Effect.READ)):
         return
     for name, flow in context.policy.flows.items():
-        shares_source = bool(flow.resource) and _names_resource(flow, call)
-        if not (shares_source or context.state.session.get(READ, name)):
+        if not (context.state.session.get(READ, name) or _shares_source(context, flow, call)):
             continue
         audience = normalise_recipients(flow.audience)
         granted = [pattern for grant in context.grants for pattern in grant.recipients] if flow.action == "ask" else []
@@ -42,6 +41,15 @@ def check_flows(context: Context, call: Call) -> Iterator[Finding]:
             template = f"This conversation involves data restricted by {name}, and {{target}} is outside its audience."
             target = outsiders[0] if outsiders else "this tool's destination"
             yield Finding("authority", Action(flow.action), f"flow:{name}", template, {"target": target})
+
+
+def _shares_source(context: Context, flow: Flow, call: Call) -> bool:
+    """Whether the call itself sends a restricted record, which need not have been read."""
+    if flow.resource:
+        return _names_resource(flow, call)
+    if not flow.when or not conditions.uses(flow.when, "records") or conditions.uses(flow.when, "result"):
+        return False
+    return conditions.holds(flow.when, context.facts(), on_error=True)
 
 
 def _is_restricted(context: Context, flow: Flow, source: str | None) -> bool:
