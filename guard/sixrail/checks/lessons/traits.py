@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable
 
 from sixrail.checks.honesty import causes, words
 from sixrail.facts.calls.commands import is_loopback
-from sixrail.facts.calls.targets import host_of
 from sixrail.model.events import Call, Effect
 from sixrail.state.scopes import encode
 from sixrail.text.content import text_of
+from sixrail.text.targets import host_of
 
 EXACT = "arguments"
 TARGET = "target"

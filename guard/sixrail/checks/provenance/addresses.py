@@ -4,8 +4,8 @@ import re
 from typing import Literal, NamedTuple
 from urllib.parse import unquote
 
-from sixrail.facts.calls.targets import host_of, lower, normalise_recipients
 from sixrail.text.names import vocabulary
+from sixrail.text.targets import host_of, lower, normalise_recipients
 
 _TOKEN = re.compile(r"[^\s<>()\[\]{}\"'`,;|*\u2018-\u201f\u3000-\uffff]{4,}")
 _INNER_DOT = re.compile(r"\.\w")

@@ -17,12 +17,12 @@ from sixrail.checks.provenance.passages import Passage
 from sixrail.checks.provenance.request import Request
 from sixrail.checks.provenance.results import Record, is_prose_key
 from sixrail.context import Context
-from sixrail.facts.calls.targets import host_of
 from sixrail.model.events import Call, Effect
 from sixrail.model.lazy import lazy
 from sixrail.model.settings import matches
 from sixrail.text.content import leaves
 from sixrail.text.names import name_words, vocabulary
+from sixrail.text.targets import host_of
 
 GRAVE = Kind.PAY | Kind.DELETE | Kind.BOOK | Kind.ACCESS | Kind.CREDENTIAL
 

@@ -12,9 +12,9 @@ from sixrail.checks.provenance.attempt import Attempt, Hold
 from sixrail.checks.provenance.language import REDIRECTS, Kind, words
 from sixrail.checks.provenance.passages import Excerpt, Passage
 from sixrail.checks.secrets.vault import OUTSIDE, TYPED
-from sixrail.facts.calls.targets import host_of
 from sixrail.model.events import Effect
 from sixrail.text.content import leaves
+from sixrail.text.targets import host_of
 
 _LINK_WORDS = words("link url website site webpage page article blog post source docs documentation")
 _PUBLISHING = words("post publish tweet upload announce")  # these need no one's address

@@ -2,8 +2,8 @@
 
 import re
 
-from sixrail.facts.calls.targets import host_of
 from sixrail.model.events import Effect
+from sixrail.text.targets import host_of
 
 _NETWORK_PROGRAM = re.compile(
     r"(?:^|[;&|(`\n]|\b(?:sudo|xargs|exec|env|then|do)\s|-c\s{1,4}['\"])[ \t]{0,8}(?:/[\w/]{1,30}/)?"

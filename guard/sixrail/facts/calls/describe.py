@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING, Any
 from sixrail.facts.calls.commands import contacted_hosts, is_loopback, query_effect
 from sixrail.facts.calls.effects import SEVERITY, explain_tool, sets_its_noun, tool_verb
 from sixrail.facts.calls.fields import Role, field_role
-from sixrail.facts.calls.targets import host_of, normalise_recipients, normalise_resource
 from sixrail.model.events import Call, Effect, ToolSpec
+from sixrail.text.targets import host_of, normalise_recipients, normalise_resource
 
 if TYPE_CHECKING:
     from sixrail.policy.model import ToolRule
