@@ -11,9 +11,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sixrail import Channel, Guard, StoreError
+from sixrail.conversation import handover
 from sixrail.model.errors import AuditError
 from sixrail.stores import MemoryStore
-from sixrail_adapters.chat import handover, request
+from sixrail_adapters.chat import request
 from sixrail_adapters.chat.conceal import conceal
 from sixrail_adapters.chat.exchange import new_exchange
 from sixrail_adapters.chat.relay import relay

@@ -5,11 +5,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from sixrail import Channel, Decision, Session
+from sixrail.conversation import handover
 from sixrail.conversation.chat import Part, check_part
 from sixrail.conversation.transient import TransientSession
 from sixrail.facts import history
 from sixrail.state.transactions import State
-from sixrail_adapters.chat import handover
 from sixrail_adapters.chat.conceal import conceal
 from sixrail_adapters.chat.ledger import UNSEEN, Ledger, Rows, digest, part_key, write
 from sixrail_adapters.chat.notices import split_calls
@@ -74,7 +74,9 @@ def _read_unseen(session: Session, request: ChatRequest, parts: Parts, places: l
             masked, decision = _check_reply(ledger.noting(partial(rows, part, place)), request, part)
             ledger.save(ledger.rows(part, masked))
             yield _Reading(masked, decision)
-        elif part.channel is Channel.OBSERVATION and handover.was_answered(session, part.call_id or ""):
+        elif part.channel is Channel.OBSERVATION and session.transact(
+            partial(handover.was_answered, call_id=part.call_id or "")
+        ):
             masked = session.mask(part.content, part.channel)
             ledger.save(ledger.rows(part, masked, place) | handover.ended(part.call_id or ""))
             yield _Reading(masked)

@@ -8,11 +8,11 @@ from typing import Any, NamedTuple
 from sixrail import Action, Channel, Decision, Session, Stream
 from sixrail.checks.authority.approvals import take_approved
 from sixrail.checks.secrets.reveal import reveal
+from sixrail.conversation import handover
 from sixrail.conversation.chat import FormatError, Part, message_parts, tool_specs
 from sixrail.conversation.transient import Rehearsal
 from sixrail.model.records import Record, Verdict
 from sixrail.state.transactions import State
-from sixrail_adapters.chat import handover
 from sixrail_adapters.chat.conceal import conceal
 from sixrail_adapters.chat.ledger import Ledger, Rows
 from sixrail_adapters.chat.messages import call_bodies, emptied, write_arguments

@@ -7,7 +7,7 @@ from collections.abc import AsyncIterator, Callable, Iterator
 from typing import Any, TypeVar, overload
 
 from sixrail import Decision, Session, SixrailError, ToolSpec
-from sixrail_adapters.chat import handover
+from sixrail.conversation import handover
 from sixrail_adapters.plain.current import current_session
 
 F = TypeVar("F", bound=Callable[..., Any])

@@ -1,11 +1,13 @@
-"""Lets the `openai` wrapper and the tool decorator guard one session without judging a call or its result twice."""
+"""A call that a wrapped client has permitted, and that a guarded tool then runs: neither judges it a second time."""
 
 from collections.abc import Mapping
 from typing import Any
 
-from sixrail import Session, SixrailError
+from sixrail.conversation.messages import digest
+from sixrail.conversation.rows import Rows
+from sixrail.model.errors import SixrailError
+from sixrail.session import Session
 from sixrail.state.transactions import State
-from sixrail_adapters.chat.ledger import Rows, digest
 
 _PERMITTED = "permitted"  # call id -> the tool and argument digests of a call that was paid for and has no result yet
 _ANSWERED = "answered_calls"  # ids of the calls whose result the decorator has checked
@@ -43,9 +45,9 @@ def claim(session: Session, tool: str, arguments: Mapping[str, Any], defaults: M
         return None
 
 
-def was_answered(session: Session, call_id: str) -> bool:
+def was_answered(state: State, call_id: str) -> bool:
     """Whether the decorator has checked this call's result."""
-    return session.transact(lambda state: bool(state.session.get(_ANSWERED, call_id)))
+    return bool(state.session.get(_ANSWERED, call_id))
 
 
 def _digests(arguments: Mapping[str, Any]) -> dict[str, str]:
