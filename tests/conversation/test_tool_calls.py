@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 from sixrail import ApprovalError, Guard, ToolSpec
 from sixrail.conversation import CallState, Review, Reviewer, ToolCall, drop_waiting, note_issued, would_stop
 
-POLICY = {"extends": "default", "tools": {"pay": {"requires": "grant"}, "wipe": {"requires": "approval"}}}
+TOOLS = {"pay": {"requires": "grant"}, "wipe": {"requires": "approval"}}
+POLICY = {"extends": "default", "approvals": {"enabled": True}, "tools": TOOLS}
 SPEC = ToolSpec()
 
 

@@ -89,7 +89,11 @@ class Reading:
         known = session.transact(partial(self._look_up, places))
         for (_, part), place, checked in zip(self._parts, places, known, strict=True):
             if checked is _ELSEWHERE:
-                content = session.conceal(part.content) if part.channel in MODEL_WRITTEN else part.content
+                content = (
+                    session.conceal(part.content, part.channel, part.tool or None)
+                    if part.channel in MODEL_WRITTEN
+                    else part.content
+                )
                 checked = Checked(session.mask(content, part.channel))
                 ended = handover.ended(part.call_id or "") if part.channel is Channel.OBSERVATION else {}
                 save(session, seen_rows(session, part, checked.content, place) | ended)
@@ -120,7 +124,7 @@ class Reading:
         if part.channel not in MODEL_WRITTEN:
             decision = check_part(session, part)
             return Checked(decision.content, decision)
-        shown, part = part, part._replace(content=self._session.conceal(part.content))
+        shown, part = part, part._replace(content=self._session.conceal(part.content, part.channel, part.tool or None))
         is_said = part.channel is Channel.ANSWER and isinstance(part.content, str)
         said, held = split_calls(part.content) if is_said and isinstance(session, TransientSession) else ("", [])
         for tool, arguments in held:

@@ -132,7 +132,7 @@ class Turn:
             return found
 
         calls = self.session.transact(work) if tools and self.is_stored and not self.shadow else []
-        return [(call._replace(content=self.session.conceal(call.content)), kept) for call, kept in calls]
+        return [(c._replace(content=self.session.conceal(c.content, c.channel, c.tool)), kept) for c, kept in calls]
 
     def keep_held(self, call: Part, decision: Decision, kept: Any) -> None:
         if decision.approval and self.is_stored:
