@@ -3,7 +3,7 @@
 import json
 import re
 
-PLACEHOLDER = re.compile(r"<[A-Z_]+_[0-9a-f]{10}(?:_[0-9a-f]{6})?>")
+PLACEHOLDER = re.compile(r"<[A-Z][A-Z0-9_]*_[a-z0-9_]{4,}(?:@[a-z0-9.-]+)?>")
 
 
 def tool(name, *fields):

@@ -13,7 +13,9 @@ import orjson
 
 from sixrail.checks.authority import approvals
 from sixrail.checks.order import CHECKS
+from sixrail.checks.secrets.check import is_third_partys, prepared
 from sixrail.checks.secrets.masker import Masker
+from sixrail.checks.secrets.restore import restore_argument
 from sixrail.checks.subjects.check import mask_subjects
 from sixrail.context import Context
 from sixrail.detect import Scanner
@@ -22,7 +24,7 @@ from sixrail.facts.calls import describe_call
 from sixrail.judge import Judge
 from sixrail.model.decision import STRENGTH, Action, Decision, Finding
 from sixrail.model.errors import AuditError, LimitError, PrincipalError, StoreError
-from sixrail.model.events import MODEL_WRITTEN, Channel, Event, RecordLookup, ToolSpec
+from sixrail.model.events import Channel, Event, RecordLookup, ToolSpec
 from sixrail.model.records import Record, Timing, Verdict
 from sixrail.policy.model import Policy
 from sixrail.state.transactions import State
@@ -85,6 +87,7 @@ class Engine:
     def decide(self, request: Request, state: State, *, observed: bool = False) -> tuple[Decision, Record | None]:
         """The decision, and its record if anyone is to observe it."""
         context = self._context(request, state)
+        context.content = prepared(context)
         context.look_up = self.records
         if self.judge:
             context.judge = partial(self._ask, self.judge, request, state)
@@ -109,9 +112,8 @@ class Engine:
                 change()
         history.append(state.session, context.event, held=held)
 
-        decision = self._decision(
-            request, findings, context.content, _arguments(context) if is_call else None, approval
-        )
+        arguments = self._arguments(request, context) if is_call else None
+        decision = self._decision(request, findings, context.content, arguments, approval)
         if context.weighings:
             decision = replace(decision, weighings=context.weighings)
         if request.then:
@@ -140,15 +142,16 @@ class Engine:
         else:
             rule, reason = "check_failed", f"A check failed with {type(error).__name__}, so this was not let through."
         findings = [Finding("guard", Action.DENY, rule, reason)]
-        return self._decision(request, findings, {}, None, None), self._record(request, findings, self.clock())
+        arguments = request.content if self.shadow and request.channel is Channel.TOOL_CALL else None
+        return self._decision(request, findings, {}, arguments, None), self._record(request, findings, self.clock())
 
     def _context(self, request: Request, state: State) -> Context:
         masker, channel = self.masker(state), request.channel
         turn, position = history.next_place(state.session)
         content = request.content
         if channel is Channel.TOOL_CALL:
-            content = map_text(content, masker.vault.restore_argument)
-        elif channel in MODEL_WRITTEN or channel is Channel.INPUT:
+            content = map_text(content, lambda key, text: restore_argument(masker.vault, key, text))
+        elif channel is not Channel.SYSTEM and not is_third_partys(channel, request.source):
             content = map_text(content, lambda _, text: masker.vault.restore(text))
         elif isinstance(content, str):  # outside text is judged as it stands: a placeholder in it gains it nothing
             check_size(len(content))
@@ -178,6 +181,12 @@ class Engine:
                 request.verdicts[question] = None
         return request.verdicts[question]
 
+    def _arguments(self, request: Request, context: Context) -> Any:
+        """Even in shadow mode a tool gets real values for placeholders that were issued before."""
+        if not context.tool_rule.keeps_placeholders(context.spec):
+            return context.event.content
+        return request.content if self.shadow else context.content
+
     def _masked(self, finding: Finding, state: State) -> Finding:
         if not finding.details and finding.notice is None and finding.explanation is None:
             return finding
@@ -190,7 +199,7 @@ class Engine:
         is_call = request.channel is Channel.TOOL_CALL
         acted = _strongest_first(findings) if findings else ()
         if self.shadow:
-            return Decision(Action.ALLOW, request.content, request.content if is_call else None, findings=acted)
+            return Decision(Action.ALLOW, request.content, arguments, findings=acted)
         if not acted:
             return Decision(Action.ALLOW, content, arguments)
         top, notice = acted[0], None
@@ -221,10 +230,6 @@ class Engine:
 def _strongest_first(findings: list[Finding]) -> tuple[Finding, ...]:
     acted = [finding for finding in findings if finding.action is not Action.ALLOW]
     return tuple(sorted(acted, key=lambda finding: -STRENGTH[finding.action]))
-
-
-def _arguments(context: Context) -> Any:
-    return context.content if context.tool_rule.keeps_placeholders(context.spec) else context.event.content
 
 
 def _is_json(text: str) -> bool:

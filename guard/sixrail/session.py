@@ -12,8 +12,9 @@ from sixrail.checks.authority.approvals import HeldCall
 from sixrail.checks.authority.grants import Grant
 from sixrail.checks.honesty.ledger import LedgerEntry, entries, ledger_of
 from sixrail.checks.lessons.book import LessonBook
-from sixrail.checks.secrets.reveal import reveal
-from sixrail.checks.secrets.vault import Vault, may_hold_placeholder
+from sixrail.checks.secrets import outlets
+from sixrail.checks.secrets.conceal import conceal
+from sixrail.checks.secrets.reveal import may_change, reveal, without_tags
 from sixrail.engine import Request, as_mapping
 from sixrail.model.decision import Decision
 from sixrail.model.errors import SixrailError
@@ -22,7 +23,7 @@ from sixrail.model.records import Record
 from sixrail.state.scopes import session_scope
 from sixrail.state.transactions import State
 from sixrail.stream import Stream
-from sixrail.text.content import map_text
+from sixrail.text.tags import may_hold_placeholder
 
 if TYPE_CHECKING:
     from sixrail.guard import Guard
@@ -97,16 +98,45 @@ class Session:
         return self.transact(lambda state: self.guard.engine.mask(content, state, channel))
 
     def reveal(self, content: T) -> T:
-        """Put back the values that the user may read. Credentials stay masked, and so does all if the store is down."""
-        if self.guard.engine.shadow or (isinstance(content, str) and not may_hold_placeholder(content)):
+        """Content for the user: the values that they may read, and a stub for each other one."""
+        if isinstance(content, str) and not may_change(content):
             return content
         try:
-            revealed, count = self.transact(lambda state: reveal(state, content))
+            revealed, count = self.transact(lambda state: reveal(state, content, self.guard.policy))
             if count:
                 self.guard.emit("reveal", self.id, values=count)
         except (SixrailError, OSError):
-            return content
+            return without_tags(content)
         return revealed
+
+    def conceal(self, content: T, channel: Channel = Channel.ANSWER, tool: str | None = None) -> T:
+        """Undo `reveal`, for messages that a client sends back. Give them together, so that twins keep their order."""
+        action_for, shadow = self.guard.policy.secrets.action_for, self.guard.engine.shadow
+        if shadow:
+            return content
+        return self.transact(lambda s: conceal(s, content, lambda kind: action_for(kind, channel, tool) != "allow"))
+
+    def explanation(self) -> str:
+        """What to add to the system prompt so that the model can use placeholders. Empty until there are any."""
+        return "" if self.guard.engine.shadow else self.transact(outlets.explanation)
+
+    def for_store(self, content: T, known: Any = None) -> T:
+        """Content for the host's own store: real values, but no credential or protected value that `known` lacks."""
+        engine = self.guard.engine
+        if engine.shadow:
+            return self.transact(lambda state: outlets.restored(state, content))
+        return self.transact(lambda state: outlets.for_store(state, engine.masker(state), content, known))
+
+    def for_embedder(self, content: T) -> T:
+        """Content with one fixed word for each kind of value."""
+        engine = self.guard.engine
+        if engine.shadow:
+            return self.transact(lambda state: outlets.restored(state, content))
+        return self.transact(lambda state: outlets.for_embedder(state, engine.masker(state), content))
+
+    def for_reviewer(self, content: T) -> T:
+        """Content for whoever decides on a call: real personal data, and stubs for cards and credentials."""
+        return self.transact(lambda state: outlets.for_reviewer(state, content))
 
     async def acheck(
         self, channel: Channel | str, content: Any, *, source: str | None = None, structured: bool = False
@@ -127,7 +157,7 @@ class Session:
         return await self.run(self.stream, *channels)
 
     async def areveal(self, content: T) -> T:
-        if isinstance(content, str) and not may_hold_placeholder(content):
+        if isinstance(content, str) and not may_change(content):
             return content
         return await self.run(self.reveal, content)
 
@@ -152,7 +182,7 @@ class Session:
     ) -> Grant:
         """Permit calls to a tool. Names may hold wildcards, `when` is a CEL condition, and `ttl` is in seconds."""
         if may_hold_placeholder(f"{recipient} {resource}"):  # copied from what the model was shown
-            recipient, resource = self.transact(lambda state: _restored(state, (recipient, resource)))
+            recipient, resource = self.transact(lambda state: outlets.restored(state, (recipient, resource)))
         grant = grants.new_grant(tool, recipient, resource, when, ttl, uses, self.guard.clock())
         self.guard.emit("grant", self.id, tool=tool, grant=grant.id, ttl=ttl, uses=uses)
         self.transact(lambda state: grants.save(state.session, grant))
@@ -191,7 +221,7 @@ class Session:
 
         def work(state: State) -> HeldCall:
             held = approvals.take(state, key, self._oldest_pending())
-            real = held.arguments if arguments is None else _restored(state, arguments)
+            real = held.arguments if arguments is None else outlets.restored(state, arguments)
             approvals.approve(state, held, tool or held.tool, real, self.guard.clock(), self.guard.policy.approvals.ttl)
             return held
 
@@ -291,10 +321,6 @@ class Session:
 
     def _oldest_pending(self) -> float:
         return self.guard.clock() - self.guard.policy.approvals.wait
-
-
-def _restored(state: State, content: Any) -> Any:
-    return map_text(content, Vault(state).restore_argument)
 
 
 def _approval_id(approval: Approval) -> str:

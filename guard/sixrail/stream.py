@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Protocol
 
 from sixrail.checks.secrets.masker import Found, JsonPosition
+from sixrail.checks.secrets.vault import Vault, has_values
 from sixrail.checks.subjects.stream import SubjectStream
 from sixrail.detect import CONTEXT, Span
 from sixrail.engine import Engine
@@ -18,7 +19,9 @@ from sixrail.text.content import MAX_SIZE
 if TYPE_CHECKING:
     from sixrail.session import Session
 
-_PLACEHOLDER_START = re.compile(r'"?<(?:[A-Z][A-Za-z0-9_]{0,60}>?)?\Z|(?<!\w)[A-Z][A-Z0-9]{0,39}(?:_\w{0,40})?\Z|"\Z')
+_PLACEHOLDER_START = re.compile(r'"?<(?:[A-Z][A-Za-z0-9_@.-]{0,160}>?)?\Z|"\Z')
+_UNCLOSED_TAG = re.compile(r"<(?:[A-Z][A-Za-z0-9_@.-]{0,160})?\Z")
+_ASCII_SIGNS = "".join(map(chr, range(33, 127)))  # all that a placeholder is written with, however it is escaped
 _LONG = 256
 _STRIDE = 8  # characters that must come between two looks: a look costs as much as scanning 1,000
 
@@ -35,16 +38,22 @@ class Stream:
         self._size = 0
         self._released: list[str] = []
         self._shadow = engine.shadow
-        self._stages: tuple[SubjectStream, _SecretStream] | None = None
+        self._stages: tuple[_Stage, ...] | None = None
         if state and not engine.shadow and _can_stream(engine, channels):
-            self._stages = SubjectStream(engine.policy, state, channels[0]), _SecretStream(engine, state, channels[0])
+            subjects, secrets = (
+                SubjectStream(engine.policy, state, channels[0]),
+                _SecretStream(engine, state, channels[0]),
+            )
+            self._stages = _TidyStream(Vault(state)), subjects, secrets
+        elif state and engine.shadow and has_values(state):  # placeholders from before may still come
+            self._stages = (_WholeTags(),)
 
     def feed(self, text: str) -> str:
         """The masked text that may be shown now, often empty."""
         if self._size <= MAX_SIZE:
             self._raw.append(text)
         self._size += len(text)
-        if self._shadow:
+        if self._shadow and self._stages is None:
             return text
         released = self._pass(text, last=False) if self._size <= MAX_SIZE else ""
         if released:
@@ -63,16 +72,17 @@ class Stream:
     def _pass(self, text: str, *, last: bool) -> str:
         if self._stages is None:
             return ""
-        subjects, secrets = self._stages
         try:
-            return secrets.feed(subjects.feed(text, last=last), last=last)
+            for stage in self._stages:
+                text = stage.feed(text, last=last)
         except Exception:  # release nothing more; the check of the whole text decides
             self._stages = None
             return ""
+        return text
 
     def _rest(self, decision: Decision) -> str:
         if self._shadow:
-            return ""
+            return self._pass("", last=True)
         content: str = decision.content
         if not self._released:
             return content
@@ -101,6 +111,40 @@ def _can_stream(engine: Engine, channels: Sequence[Channel]) -> bool:
     return all(len(each) == 1 and "deny" not in each for each in actions)
 
 
+class _Stage(Protocol):
+    def feed(self, text: str, /, *, last: bool) -> str: ...
+
+
+class _WholeTags:
+    """Changes nothing, and holds back only the start of a placeholder."""
+
+    def __init__(self) -> None:
+        self._held = ""
+
+    def feed(self, piece: str, *, last: bool) -> str:
+        text = self._held + piece
+        partial = None if last else _UNCLOSED_TAG.search(text)
+        end = partial.start() if partial else len(text)
+        self._held = text[end:]
+        return text[:end]
+
+
+class _TidyStream:
+    """Passes on whole words, with each miscopied placeholder written as it was issued."""
+
+    def __init__(self, vault: Vault) -> None:
+        self._vault = vault
+        self._word: list[str] = []
+
+    def feed(self, piece: str, *, last: bool) -> str:
+        end = len(piece if last else piece.rstrip(_ASCII_SIGNS))
+        if not end and not last:
+            self._word.append(piece)
+            return ""
+        text, self._word = "".join([*self._word, piece[:end]]), [piece[end:]]
+        return self._vault.tidy(text)
+
+
 class _SecretStream:
     def __init__(self, engine: Engine, state: State, channel: Channel) -> None:
         self._masker = engine.masker(state)
@@ -121,7 +165,7 @@ class _SecretStream:
         end, scanned = (len(text), scanner.scan(text)) if last else scanner.settled(text, start)
         if not last and self._masker.echoes:
             end = max(start, min(end, self._masker.echoes.settled(text)))
-        if not last and (partial := _PLACEHOLDER_START.search(text, max(start, end - 100), end)):
+        if not last and (partial := _PLACEHOLDER_START.search(text, max(start, end - 170), end)):
             end = partial.start()
         spans = []
         for span in self._masker.with_echoes(text, scanned) if end > start else ():
@@ -136,6 +180,6 @@ class _SecretStream:
             return ""
         found: list[Found] = []
         released = self._masker.rewrite(text[start:end], spans, self._masks, found, self._position)
-        for name, value, _ in found:
-            self._masker.vault.keep_unsaved(name, value)
+        for value, _ in found:
+            self._masker.vault.keep_unsaved(value)
         return released

@@ -68,8 +68,7 @@ def test_a_placeholder_resolves_against_a_word(session):
 def test_foreign_and_made_up_placeholders_never_resolve(session):
     foreign = typed(session.guard.session("two"), ANA)
     for placeholder in (foreign, "<EMAIL_0123456789>"):
-        assert session.reveal(typed(session, placeholder)) == placeholder
-        assert read(session, placeholder) == placeholder
+        assert session.reveal(typed(session, placeholder)) == "[hidden]"
         decision = session.check_call("send_email", {"to": placeholder})
         assert (decision.rule, decision.arguments) == ("unknown_placeholder", None)
     assert typed(session, ANA) != foreign
@@ -374,4 +373,4 @@ def test_a_copy_resolves_placeholders_and_has_no_grants(session):
     twin = session.copy("twin")
     session.erase()
     assert (twin.reveal(masked), typed(twin, ANA), twin.grants()) == (ANA, masked, [])
-    assert session.reveal(masked) == masked
+    assert session.reveal(masked) == "[hidden]"

@@ -91,7 +91,7 @@ def test_work_resumes_when_the_store_is_back():
     session = Guard(store=store).session()
     masked = session.check("input", ANA).content
     store.down = True
-    assert (session.check("input", "Hello").rule, session.reveal(masked)) == ("store_down", masked)
+    assert (session.check("input", "Hello").rule, session.reveal(masked)) == ("store_down", "[hidden]")
     store.down = False
     assert session.reveal(masked) == ANA
 
@@ -130,7 +130,7 @@ def test_a_result_belongs_to_the_oldest_open_call_with_its_id():
     for tool in ("get_held", "get_mine", "get_theirs"):
         session.check_call(tool, {}, call_id="same")
     mine, theirs = (session.check_result("same", value).content for value in (ANA, "ben@corp.test"))
-    assert (session.reveal(mine), session.reveal(theirs)) == (ANA, theirs)
+    assert (session.reveal(mine), session.reveal(theirs)) == (ANA, "b•••@corp.test")
 
 
 def test_calls_that_get_no_result_do_not_pile_up():
@@ -145,7 +145,7 @@ def test_a_session_stays_with_its_principal():
     masked = guard.session("t", principal=ana).check("input", ANA).content
     assert guard.session("t").principal == ana
     intruder = guard.session("t", principal=Principal("ana", tenant="other"))
-    assert (intruder.check("input", "Hello").rule, intruder.reveal(masked)) == ("principal", masked)
+    assert (intruder.check("input", "Hello").rule, intruder.reveal(masked)) == ("principal", "[hidden]")
 
 
 def test_erasing_a_principal_takes_their_sessions_and_no_others():
@@ -153,7 +153,7 @@ def test_erasing_a_principal_takes_their_sessions_and_no_others():
     sessions = [guard.session(name, principal=Principal(name)) for name in ("ana", "ben")]
     masked = [session.check("input", ANA).content for session in sessions]
     guard.erase(Principal("ana"))
-    assert [session.reveal(text) for session, text in zip(sessions, masked, strict=True)] == [masked[0], ANA]
+    assert [session.reveal(text) for session, text in zip(sessions, masked, strict=True)] == ["[hidden]", ANA]
 
 
 def test_a_path_is_no_store(tmp_path):

@@ -176,7 +176,7 @@ def test_a_value_protected_after_it_was_masked_is_neither_restored_nor_revealed(
     placeholder = session.check("input", "ana@corp.test").content
     assert session.reveal(placeholder) == "ana@corp.test"
     guard.protect("ana@corp.test")
-    assert session.reveal(placeholder) == placeholder
+    assert session.reveal(placeholder) == "[hidden]"
     assert session.check_call("lookup", {"email": placeholder}).rule == "protected"
 
 

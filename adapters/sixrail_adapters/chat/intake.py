@@ -10,7 +10,6 @@ from sixrail.conversation.chat import Part, check_part
 from sixrail.conversation.transient import TransientSession
 from sixrail.facts import history
 from sixrail.state.transactions import State
-from sixrail_adapters.chat.conceal import conceal
 from sixrail_adapters.chat.ledger import UNSEEN, Ledger, Rows, digest, part_key, write
 from sixrail_adapters.chat.notices import split_calls
 from sixrail_adapters.chat.outgoing import masked_fields, masked_messages
@@ -94,7 +93,7 @@ def _expect(part: Part, state: State) -> None:
 
 def _check_reply(session: Session, request: ChatRequest, part: Part) -> tuple[Any, Decision]:
     """A part of an assistant message, as the client was shown it."""
-    part = part._replace(content=conceal(session, part.content, part.channel, part.tool or None))
+    part = part._replace(content=session.conceal(part.content, part.channel, part.tool or None))
     is_said = part.channel is Channel.ANSWER and isinstance(part.content, str)
     said, held = split_calls(part.content) if is_said and isinstance(session, TransientSession) else ("", [])
     for tool, arguments in held:

@@ -66,7 +66,7 @@ class Replies:
     def text_session(self, choice: int) -> Session:
         def rows(state: State, decision: Decision) -> Rows:
             """For the text as the client will get it, unless a notice is added."""
-            return self._text_rows(reveal(state, decision.content)[0], decision.content)
+            return self._text_rows(reveal(state, decision.content, self.session.guard.policy)[0], decision.content)
 
         return Rehearsal(self.session) if choice else self._ledger.noting(rows)
 

@@ -5,13 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Any, ClassVar
 
-from sixrail.checks.secrets.vault import ORIGINS, READABLE, TYPED
+from sixrail.checks.secrets.vault import TAGS
 from sixrail.checks.subjects.check import revision
 from sixrail.state.scopes import encode
 from sixrail.state.transactions import State
 from sixrail_adapters.langgraph.transcripts import Transcripts
 
-_HASH_LENGTH = 10
 _CLEAN = object()
 
 
@@ -22,12 +21,11 @@ def fingerprint(content: Any) -> str | bytes:
 class Memo:
     """A view of the session, so that it is dropped when the session is erased or leaves the cache."""
 
-    table: ClassVar[str] = ORIGINS
+    table: ClassVar[str] = TAGS
 
     def __init__(self) -> None:
         self._revision: Hashable = None
-        self._unreadable: set[str] = set()
-        self.readable: set[str] = set()  # the hashes in the placeholders of values that the user may read
+        self._known: set[str] = set()
         self._masked: dict[str | bytes, Any] = {}  # content -> the same as a model may see it, or _CLEAN
         self.admitted: set[tuple[str, str | bytes]] = set()  # (role, content) that has had its check
         self.revealed: dict[str, str] = {}
@@ -42,14 +40,10 @@ class Memo:
         return memo
 
     def apply(self, key: str, value: Any) -> None:
-        if not value or (TYPED not in value and READABLE not in value):
-            self._unreadable.add(key)
-            return
-        self.readable.add(key[-_HASH_LENGTH:])
-        if key in self._unreadable:  # the user has now typed a value that was hidden from them
-            self._unreadable.remove(key)
+        if not self._known.isdisjoint(value):  # the user may now have typed a value that was hidden from them
             self.revealed = {}
             self.history_changed()
+        self._known.update(value)
 
     @property
     def has_subjects(self) -> bool:

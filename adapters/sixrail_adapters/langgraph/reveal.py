@@ -2,7 +2,6 @@
 
 import copy
 import dataclasses
-import re
 from contextlib import suppress
 from typing import Any
 
@@ -10,18 +9,17 @@ from langchain_core.messages import AIMessageChunk, BaseMessage, BaseMessageChun
 from pydantic import BaseModel, TypeAdapter
 
 from sixrail import SixrailError
-from sixrail.checks.secrets.vault import may_hold_placeholder
+from sixrail.checks.secrets.reveal import may_change
 from sixrail_adapters.langgraph.messages import mask_message, updated
 from sixrail_adapters.langgraph.run import Run
 
 _LONG = 12  # messages
 _CHUNK_PARTS = ("content", "additional_kwargs", "tool_call_chunks", "tool_calls", "invalid_tool_calls")
-_HASH = re.compile(r"_([0-9a-f]{10})")
 
 
 def reveal(run: Run, output: Any) -> Any:
     """A revealed copy of whatever a graph gives out. What the graph itself holds is never changed."""
-    if run.nested or run.shadow or _is_plain_token(output):
+    if run.nested or _is_plain_token(output):
         return output
     try:
         return _Revealer(run).visit(output)
@@ -37,7 +35,7 @@ def _is_plain_token(output: Any) -> bool:
         return False
     if chunk.tool_call_chunks:
         text += repr((chunk.tool_call_chunks, chunk.tool_calls, chunk.invalid_tool_calls))
-    return not may_hold_placeholder(text)
+    return not may_change(text)
 
 
 class _Revealer:
@@ -46,7 +44,7 @@ class _Revealer:
 
     def visit(self, node: Any) -> Any:
         if isinstance(node, str):
-            return self._text(node) if may_hold_placeholder(node) else node
+            return self._text(node) if may_change(node) else node
         if node is None or isinstance(node, int | float):
             return node
         if isinstance(node, dict):
@@ -56,11 +54,9 @@ class _Revealer:
         if type(node) is AIMessageChunk:
             parts = {name: part for name in _CHUNK_PARTS if (part := getattr(node, name))}
             return updated(node, **self._fields(parts))
-        if isinstance(node, BaseMessage) and not isinstance(node, BaseMessageChunk):
-            if self._memo().has_subjects:  # it may have been checkpointed before a value in it was protected
-                node = mask_message(self._run, node, whole=getattr(node, "artifact", None) is not None)
-            if not self._memo().readable:
-                return node
+        if isinstance(node, BaseMessage) and not isinstance(node, BaseMessageChunk) and self._memo().has_subjects:
+            # It may have been checkpointed before a value in it was protected.
+            node = mask_message(self._run, node, whole=getattr(node, "artifact", None) is not None)
         if isinstance(node, BaseModel):
             changed = self._fields(vars(node))
             return node.model_copy(update=changed) if changed else node
@@ -80,8 +76,6 @@ class _Revealer:
 
     def _text(self, text: str) -> str:
         memo = self._memo()
-        if not memo.readable or memo.readable.isdisjoint(_HASH.findall(text)):
-            return text
         if (revealed := memo.revealed.get(text)) is None:
             revealed = memo.revealed[text] = self._run.session.reveal(text)
         return text if revealed == text else revealed
@@ -101,8 +95,6 @@ class _Revealer:
     def _sequence(self, node: Any) -> Any:
         if type(node) is tuple and len(node) == 2 and isinstance(node[1], dict) and "langgraph_node" in node[1]:
             return self.visit(node[0]), node[1]  # a streamed token, and where it came from
-        if len(node) > _LONG and not (self._memo().readable or self._memo().has_subjects):
-            return node
         if len(node) > _LONG and self._is_conversation(node):
 
             def change(index: int) -> list[BaseMessage] | None:

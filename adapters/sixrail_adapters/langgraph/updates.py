@@ -8,7 +8,7 @@ from langchain_core.messages import BaseMessage
 from langgraph.types import Command, Overwrite, Send
 
 from sixrail import Session
-from sixrail.checks.secrets.vault import Value, Vault
+from sixrail.checks.secrets.vault import READABLE, TYPED, Value, Vault
 from sixrail.checks.subjects.check import mask_subjects
 from sixrail.state.transactions import State
 from sixrail.text.content import map_text
@@ -34,11 +34,11 @@ def restore(content: T, session: Session | None = None) -> T:
 
         def is_hosts(value: Value) -> bool:
             is_free = value.kind != "credential" and mask_subjects(state, value.spelling) == value.spelling
-            return is_free and _HOST in vault.origins(value)
+            return is_free and not {_HOST, TYPED, READABLE}.isdisjoint(vault.origins(value))
 
         return map_text(content, lambda _, text: vault.restore(text, is_hosts))
 
-    restored: T = session.reveal(session.transact(work))
+    restored: T = session.transact(work)
     return restored
 
 

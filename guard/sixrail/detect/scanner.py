@@ -15,11 +15,11 @@ from sixrail.detect.settings import DetectSettings
 from sixrail.detect.spans import Finder, Span, disjoint
 from sixrail.detect.streaming import settled_in
 from sixrail.detect.views import Reading
+from sixrail.text.tags import PLACEHOLDER
 
 Recognizer = Callable[[str], list[Span]]
 
 _FEW = 8  # finders, for which one pass is cheaper than two
-_PLACEHOLDER = re.compile(r"<[A-Z][A-Z0-9_]{0,64}_[0-9a-f]{10}(?:_[0-9a-f]{1,16})?>")
 _WORD = re.compile(rf"""[^\s"'\0{UNSPACED}]+""")
 
 
@@ -59,7 +59,7 @@ def _built_in(phone_regions: tuple[str, ...]) -> _Finders:
 
 def _without_placeholders(text: str) -> str:
     """Placeholders as NULs, which no value or cue crosses, so that masked text yields nothing new."""
-    return _PLACEHOLDER.sub(lambda match: "\0" * len(match[0]), text) if "<" in text else text
+    return PLACEHOLDER.sub(lambda match: "\0" * len(match[0]), text) if "<" in text else text
 
 
 def _in_original(reading: Reading, spans: list[Span]) -> list[Span]:

@@ -58,6 +58,7 @@ class ToolSpec:
     schema: Mapping[str, Any] = field(default_factory=dict)
     annotations: Mapping[str, Any] = field(default_factory=dict)  # MCP hints, such as destructiveHint
     keeps_placeholders: bool = False  # a sub-agent, or a tool that writes the agent's own state
+    sees_placeholders: bool = False  # it reads the agent's state or asks a guarded model, so its result may hold some
 
 
 @dataclass(frozen=True, slots=True)

@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from sixrail.checks.authority.approvals import HeldCall
 from sixrail.checks.lessons.inhibition import ATTEMPTS, with_alternative
 from sixrail.checks.lessons.lesson import LESSONS, Lesson, closest_corrections, home, live_rules, save, shelves
-from sixrail.checks.secrets.vault import PLACEHOLDER
 from sixrail.checks.subjects.check import mask_subjects
 from sixrail.facts.history import HistoryView
 from sixrail.model.events import Event
@@ -19,6 +18,7 @@ from sixrail.model.settings import matches
 from sixrail.policy import conditions
 from sixrail.state.transactions import State
 from sixrail.text.content import text_of
+from sixrail.text.tags import PLACEHOLDER
 
 if TYPE_CHECKING:
     from sixrail.session import Session
@@ -137,7 +137,7 @@ class LessonBook:
 
 def _without_placeholders(text: str) -> str:
     """A lesson outlives its session, where alone a placeholder means something."""
-    return PLACEHOLDER.sub(lambda match: f"[{match['name'].partition('_')[0].lower()}]", text)
+    return PLACEHOLDER.sub(lambda match: f"[{match[0][1:].partition('_')[0].lower()}]", text)
 
 
 def _shown(state: State, lesson: Lesson) -> Lesson:

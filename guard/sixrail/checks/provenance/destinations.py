@@ -109,7 +109,7 @@ def _check_unseen(attempt: Attempt, text: str, address: Address) -> Iterator[Hol
 def _carries_masked_values(attempt: Attempt, destination: Address) -> bool:
     vault = attempt.context.masker.vault
     for _, text in leaves(attempt.context.content):
-        for _, value in vault.mentions(text):
+        for _, _, value, _ in vault.mentions(text):
             if value and destination not in find_addresses(value.spelling):
                 origins = vault.origins(value)
                 if OUTSIDE in origins or TYPED in origins:

@@ -2,12 +2,17 @@
 
 from collections.abc import Iterator
 from functools import cache
+from typing import Any
 
 from sixrail.checks.secrets.destinations import check_destination, resource_origins
 from sixrail.checks.secrets.vault import MODEL, OUTSIDE, READABLE, TYPED
 from sixrail.context import Context
+from sixrail.facts.history import HISTORY
 from sixrail.model.decision import Action, Finding
 from sixrail.model.events import MODEL_WRITTEN, Channel
+from sixrail.text.content import map_text
+
+_OWN_TAGS = "own_tags"  # positions of the calls whose results may hold this session's placeholders
 
 
 def check_secrets(context: Context) -> Iterator[Finding]:
@@ -20,16 +25,40 @@ def check_secrets(context: Context) -> Iterator[Finding]:
     )
     if found:
         origins = _origins(context)
-        for name, value, _ in found:
-            is_credential = value.kind == "credential"
-            context.masker.vault.keep(name, value, origins | resource_origins(event) if is_credential else origins)
+        for value, _ in found:
+            context.masker.vault.keep(
+                value, [*origins, *resource_origins(event)] if value.kind == "credential" else origins
+            )
         for kind in dict.fromkeys(each.value.kind for each in found):
             action = settings.action_for(kind, event.channel, tool)
             if action != "allow":
                 yield _finding(kind, action)
     if event.channel is Channel.TOOL_CALL and event.call:
+        spec = context.spec
+        if context.tool_rule.keeps_placeholders(spec) or (spec and spec.sees_placeholders):
+            context.state.session.put(_OWN_TAGS, str(event.position), value=True)
         context.masker.learn_targets(event.call.recipients, context.content)
         yield from check_destination(context, found)
+
+
+def prepared(context: Context) -> Any:
+    """An event's content before any check: its own placeholders as they were issued, and a third party's disarmed."""
+    event, masker, content = context.event, context.masker, context.content
+    if event.content is not content:
+        return map_text(content, lambda _, text: masker.vault.tidy(text))
+    if not is_third_partys(event.channel, event.source) or context.tool_rule.trusted:
+        return content
+    disarmed = masker.disarm(content)
+    if disarmed is content or event.call_position is None:
+        return disarmed
+    session, call = context.state.session, str(event.call_position)
+    return content if session.get(_OWN_TAGS, call) or session.get(HISTORY, call).get("held") else disarmed
+
+
+def is_third_partys(channel: Channel, source: str | None) -> bool:
+    if channel is Channel.INPUT:
+        return source not in (None, MODEL)
+    return channel is Channel.OBSERVATION or channel is Channel.RETRIEVAL
 
 
 @cache
@@ -39,10 +68,10 @@ def _finding(kind: str, action: str) -> Finding:
     return Finding("secrets", Action.DENY, kind, f"The policy allows no {kind} value on this channel.")
 
 
-def _origins(context: Context) -> set[str]:
+def _origins(context: Context) -> list[str]:
     event = context.event
     if event.from_user:
-        return {TYPED}
+        return [TYPED]
     if event.channel in MODEL_WRITTEN or event.source == MODEL:
-        return {MODEL}
-    return {OUTSIDE, READABLE} if context.tool_rule.audience == "user" else {OUTSIDE}
+        return [MODEL]
+    return [OUTSIDE, READABLE] if context.tool_rule.audience == "user" else [OUTSIDE]

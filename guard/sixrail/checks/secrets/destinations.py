@@ -4,12 +4,14 @@ import re
 from collections.abc import Iterator
 
 from sixrail.checks.secrets.masker import Found
-from sixrail.checks.secrets.vault import FILE_BODY, MODEL, MODEL_FIRST, PLACEHOLDER, TYPED, VALUES, Value
+from sixrail.checks.secrets.restore import FILE_BODY
+from sixrail.checks.secrets.vault import MODEL, PROTECTED, TYPED, Value, has_values
 from sixrail.context import Context
 from sixrail.model.decision import Action, Finding
 from sixrail.model.events import Call, Channel, Effect, Event
 from sixrail.text.content import leaves
 from sixrail.text.names import name_words
+from sixrail.text.tags import PLACEHOLDER
 
 _CODE_FIELD = re.compile(r"(?i)(?:^|_)(?:command|commands|cmd|sql|script|code|statement|expression)$")
 _QUERY_FIELD = re.compile(r"(?i)(?:^|_)(?:query|filter|where)$")
@@ -22,9 +24,9 @@ _SQL = re.compile(  # in a field of any name
 )
 _PASSWORD_WORDS = frozenset({"password", "passwd", "pwd", "passphrase", "passcode", "pin"})
 _NAMING_FIELDS = ("name", "key", "title", "slug")
-_SHORTENED = re.compile(r"<([A-Z_]{1,40}?)(_[0-9a-f]{0,9})?>?")
+_SHORTENED = re.compile(r"<([A-Z_]{1,40}?)(_[0-9a-z]{0,9})?>?")
 _MISSPELT = re.compile(r"<([A-Za-z]{2,40})\\?_[0-9A-Fa-f][0-9A-Fa-f_]{5,24}>")
-_QUOTE_OR_PLACEHOLDER = re.compile(rf"""\\[^A-Z]|['"]|(?i:{PLACEHOLDER.pattern})""")
+_QUOTE_OR_PLACEHOLDER = re.compile(rf"""\\[^A-Z]|['"]|{PLACEHOLDER.pattern}""")
 _PLAIN = re.compile(r"[\w@.+:/=,%-]*")
 _PLAIN_IN_QUOTES = re.compile(r"[^'\"`$\\\n]*")
 
@@ -51,23 +53,24 @@ def check_destination(context: Context, written_out: list[Found]) -> Iterator[Fi
     settings = context.policy.secrets
     findings: dict[str, Finding] = {}
     keeps_placeholders = context.tool_rule.keeps_placeholders(context.spec)
-    by_model = {each.name for each in written_out}
+    by_model = {each.value.id for each in written_out}
     for key, text in leaves(context.content):
         if "<" in text and _is_garbled(context, text):
             reason = "An argument holds a shortened or misspelt placeholder; copy the placeholder whole."
             findings["unknown_placeholder"] = Finding("secrets", Action.DENY, "unknown_placeholder", reason)
         unusual = {}
-        for name, value in vault.mentions(text):
+        for start, end, value, label in vault.mentions(text):
+            name = text[start:end]
             if keeps_placeholders and value:
                 continue
             if value is None:
-                finding = None if keeps_placeholders and name.startswith("PROTECTED_") else _unknown(name)
+                finding = None if keeps_placeholders and label == PROTECTED else _unknown(name)
             elif settings.action_for(value.kind, Channel.TOOL_CALL, call.tool) == "deny":
                 finding = _deny(value.kind, f"The policy allows no {value.kind} value in a call to this tool.", name)
             else:
-                is_own = text.strip("<>") == name and _is_own_password(context, call, key, value)
+                is_own = text == name and _is_own_password(context, call, key, value)
                 finding = None if is_own else _judge(context, call, name, value)
-                if name not in by_model and not _PLAIN.fullmatch(value.spelling):
+                if value.id not in by_model and not _PLAIN.fullmatch(value.spelling):
                     unusual[name] = value
             if finding:
                 findings.setdefault(finding.rule, finding)
@@ -83,19 +86,19 @@ _CHANGES_MEANING = (
 
 
 def _deny(rule: str, template: str, name: str) -> Finding:
-    return Finding("secrets", Action.DENY, rule, template, {"value": f"<{name}>"})
+    return Finding("secrets", Action.DENY, rule, template, {"value": name})
 
 
 def _is_garbled(context: Context, text: str) -> bool:
     """Small models write `<EMAIL>` for `<EMAIL_1a2b3c4d5e>`, and the tool would take that for an address."""
     match = _SHORTENED.fullmatch(text)
-    named = [match[1]] if match and (match[2] or context.state.session.count(VALUES)) else []
+    named = [match[1]] if match and (match[2] or has_values(context.state)) else []
     named += [each[1] for each in _MISSPELT.finditer(text) if not PLACEHOLDER.fullmatch(each[0])]
     return bool(named) and not {kind.lower() for kind in named}.isdisjoint(context.policy.detect.kinds)
 
 
 def _unknown(name: str) -> Finding:
-    if name.startswith("PROTECTED_"):
+    if name.startswith(f"<{PROTECTED}_"):
         return _deny("protected_value", "{value} stands for a protected value, which no tool may have.", name)
     return _deny("unknown_placeholder", "{value} is not a placeholder of this conversation.", name)
 
@@ -106,7 +109,7 @@ def _judge(context: Context, call: Call, name: str, value: Value) -> Finding | N
     origins = context.masker.vault.origins(value)
     if value.kind == "credential":
         stays_here = not call.web and not call.recipients and call.effect is not Effect.SEND
-        if (stays_here and (origins == [MODEL] or MODEL_FIRST in origins)) or _is_home(call, origins):
+        if (stays_here and origins[:1] == [MODEL]) or _is_home(call, origins):
             return None
         template = (
             "{value} is a credential, which goes back only to where it was read, "
@@ -150,13 +153,13 @@ def _changes_meaning(call: Call, key: str, text: str, values: dict[str, Value]) 
     """The first of these placeholders whose value would be read as syntax where it stands."""
     if not _is_run(call, key, text):
         return None
-    if text[1:-1] in values and not _CODE_FIELD.search(key):  # a bound parameter
+    if text in values and not _CODE_FIELD.search(key):  # a bound parameter
         return None
     quote = ""
     for token in _QUOTE_OR_PLACEHOLDER.finditer(text):
-        if value := values.get(token["name"]):
+        if value := values.get(token[0]):
             if not quote or not _PLAIN_IN_QUOTES.fullmatch(value.spelling):
-                return token["name"]
+                return token[0]
         elif token[0] in "'\"" and quote in ("", token[0]):
             quote = "" if quote else token[0]
     return None

@@ -5,8 +5,8 @@ from typing import Any, ClassVar
 
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
-from sixrail.checks.secrets.vault import PLACEHOLDER
 from sixrail.detect import Span
+from sixrail.text.tags import PLACEHOLDER
 
 CUED = "cued"  # spelling -> kind and canonical value
 MIN_LENGTH, MAX_LENGTH = 6, 200
@@ -36,7 +36,7 @@ class Echoes:
         self.values[key] = tuple(value)
 
     def find(self, text: str) -> list[Span]:
-        """They may overlap, but none starts inside a placeholder, in whose hash any digits may recur."""
+        """They may overlap, but none starts inside a placeholder, whose hint may be part of a value."""
         if self._fresh:
             self._build()
         readable = _readable(text)
@@ -48,7 +48,7 @@ class Echoes:
         ]
         if not spans or "<" not in text:
             return spans
-        inside = {at for match in PLACEHOLDER.finditer(text) if match[0][0] == "<" for at in range(*match.span())}
+        inside = {at for match in PLACEHOLDER.finditer(text) for at in range(*match.span())}
         return [span for span in spans if span.start not in inside]
 
     def is_inside_word(self, text: str, start: int, end: int) -> bool:

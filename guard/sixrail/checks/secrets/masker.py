@@ -8,7 +8,8 @@ from itertools import accumulate
 from typing import Any, NamedTuple
 
 from sixrail.checks.secrets.echoes import CUED, Echoes, is_distinctive, merged
-from sixrail.checks.secrets.vault import Value, Vault
+from sixrail.checks.secrets.restore import needs_url_encoding
+from sixrail.checks.secrets.vault import AS_NUMBER, IN_URL, LITERAL, Mention, Value, Vault
 from sixrail.detect import Scanner, Span
 from sixrail.model.events import Channel
 from sixrail.model.settings import matches
@@ -24,7 +25,6 @@ _NOT_DIGIT = re.compile(r"\D")
 
 
 class Found(NamedTuple):
-    name: str
     value: Value
     key: str  # of the field that held it
 
@@ -106,8 +106,8 @@ class Masker:
             content, lambda kind: channel is None or self.settings.action_for(kind, channel, tool) != "allow"
         )
         if origins is not None:
-            for name, value, _ in found:
-                self.vault.keep(name, value, set(origins))
+            for value, _ in found:
+                self.vault.keep(value, origins)
         return masked
 
     def rewrite(
@@ -134,19 +134,31 @@ class Masker:
                 if bare := position.expects_value and bool(_JSON_NUMBER.fullmatch(text, signed, end)):
                     start, spelling = signed, text[signed:end]
                 position.advance(text[signed:end])
-            name, value = self.vault.issue(kind, canonical, spelling, bare=bare)
-            found.append(Found(name, value, key))
-            pieces += text[done:start], (spelling if not masks(kind) else f'"<{name}>"' if bare else f"<{name}>")
+            place = AS_NUMBER if bare else IN_URL if needs_url_encoding(text, start, spelling) else ""
+            value = self.vault.issue(kind, canonical, spelling, place)
+            found.append(Found(value, key))
+            pieces += text[done:start], (spelling if not masks(kind) else f'"{value.tag}"' if bare else value.tag)
             done = end
         pieces.append(text[done:])
         position.advance(pieces[-1])
         return "".join(pieces)
 
+    def disarm(self, content: Any) -> Any:
+        """Give a third party's tag-shaped text a placeholder of its own, which stands for just that text."""
+
+        def literal(text: str, mention: Mention) -> str:
+            written = text[mention.start : mention.end]
+            value = self.vault.issue(LITERAL, written, written)
+            self.vault.keep(value, ())
+            return value.tag
+
+        return map_text(content, lambda _, text: self.vault.replace(text, lambda each: literal(text, each)))
+
     def learn_targets(self, targets: Sequence[str], content: Any) -> None:
         """Reasons and notices name a call's targets as they are compared, where `(415) 555-0132` is bare digits."""
         if not (doubtful := [each for each in targets if "@" not in each and not self._session.get(CUED, each)]):
             return
-        values = [value for _, text in leaves(content) for _, value in self.vault.mentions(text) if value]
+        values = [each.value for _, text in leaves(content) for each in self.vault.mentions(text) if each.value]
         kinds = {_NOT_ALNUM.sub("", value.spelling).casefold(): value.kind for value in values}
         for target in doubtful:
             if kind := kinds.get(_NOT_ALNUM.sub("", target).casefold()):

@@ -1,117 +1,253 @@
-"""Placeholders, the values behind them, and where each value came from."""
+"""Placeholders, the values behind them, and where each value came from.
+
+An id is a keyed hash of the session and the value, so processes agree on it without a counter, and a stream can issue
+one without the store. Each value has a row of such hashes, from short to long, and takes the first that is free.
+"""
 
 import hashlib
-import re
-from collections.abc import Callable, Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import Any, ClassVar, NamedTuple
 
+from sixrail.checks.secrets.hints import hint
 from sixrail.state.transactions import State
+from sixrail.text.tags import PLACEHOLDER, written_tags
 
-# Models drop the brackets and the capitals now and then, so a placeholder is read without them too.
-PLACEHOLDER = re.compile(r"<?(?P<name>[A-Z][A-Z0-9_]{0,39}_[0-9a-f]{10}(?:_[0-9a-f]{6})?)(?![0-9a-f])>?")
-_HASH = re.compile(r"_[0-9a-f]{10}")
-_FIND = re.compile(rf'(?P<open>"?)(?:<|(?<![A-Za-z0-9_]))(?i:{PLACEHOLDER.pattern[2:]})(?P<close>"?)')
-_JSON_ESCAPE = re.compile(r"\\u([0-9A-Ca-c][0-9A-Fa-f]{3})")
-FILE_BODY = re.compile(r"(?i)(?:^|_)(?:code|script|contents?|text|str|string|data|body|old|new|find|replace)$")
+TAGS = "tags_v1"  # a row for each commit: id -> the fields of a Value, and its origins
+_OLD_VALUES, _OLD_ORIGINS = "values", "origins"  # written by version 0.2.0, a row for each placeholder
 
-VALUES = "values"  # placeholder -> Value
-ORIGINS = "origins"  # a value's plain placeholder -> origins
-
+# Origins, kept in the order in which a value gained them.
 TYPED = "typed"  # by the user
-READABLE = "readable"  # from a tool whose audience is the user
+READABLE = "readable"  # the user may read it
 MODEL = "model"
-MODEL_FIRST = "model_first"  # the model wrote it before it came from anywhere else
 OUTSIDE = "outside"
+
+LITERAL = "text"  # the kind of third parties' text that has the shape of a placeholder
+PROTECTED = "PROTECTED"  # the label of a protected value, which the vault never holds
+
+# Where a spelling stood, if that bears on putting it back.
+AS_NUMBER = "number"  # in JSON text, so quotes were added around its placeholder
+IN_URL = "url"  # so it is encoded already
+
+# An id's length, and how many values a session may have for it to be used: a slip of the pen must hit no other value.
+_SIZES = ((4, 128), (6, 100_000), (8, None), (8, None), (8, None))
+_LETTERS, _DIGITS = "abcdefghjkmnpqrstuvwxyz", "23456789"
+_TO_SIGNS = ((_LETTERS + _DIGITS) * 9)[:256].encode()
 
 
 class Value(NamedTuple):
+    id: str
     kind: str
+    hint: str
     spelling: str
-    base: str  # the name of the placeholder for the value's canonical spelling
-    bare: bool  # it stood as a number in JSON text, so quotes were added around its placeholder
+    canonical: str
+    place: str
+
+    @staticmethod
+    def of(key: str, row: list[Any]) -> "Value":
+        return Value(key, row[0], row[1], row[2], row[3] or row[2], row[4])
+
+    @property
+    def tag(self) -> str:
+        if self.hint and self.kind != "email":
+            return f"<{self.kind.upper()}_{self.hint}_{self.id}>"
+        return f"<{self.kind.upper()}_{self.id}{'@' if self.hint else ''}{self.hint}>"
+
+    @property
+    def base(self) -> str:
+        """The id that all spellings of this value share."""
+        return self.id.partition("_")[0]
+
+
+class Mention(NamedTuple):
+    """A placeholder in a text, with its value if this session issued it."""
+
+    start: int
+    end: int
+    value: Value | None
+    label: str
+
+
+class Issued:
+    """The session's committed values by id."""
+
+    table: ClassVar[str] = TAGS
+
+    def __init__(self) -> None:
+        self.rows: dict[str, list[Any]] = {}
+        self.commits = 0
+
+    def apply(self, key: str, value: Any) -> None:
+        """A value only ever gains origins, so the commits may come in any order."""
+        self.commits += 1
+        rows = self.rows
+        rows.update({name: row for name, row in value.items() if name not in rows or len(rows[name][5]) < len(row[5])})
 
 
 def keyed_name(state: State, kind: str, value: str) -> str:
-    """The name of the placeholder that stands for a value in this session."""
-    return f"{kind.upper()}_{_digest(state.key, value, 5)}"
+    """A name that is long enough to need no table."""
+    return f"{kind.upper()}_{_digest(state.key, value, 5).hex()}"
 
 
-def _digest(key: bytes, text: str, size: int) -> str:
-    return hashlib.blake2b(text.encode(errors="surrogatepass"), key=key, digest_size=size).hexdigest()
+def has_values(state: State) -> bool:
+    tables = state.session
+    return bool(tables.count(TAGS) or tables.count(_OLD_VALUES) or tables.scope.unsaved)
 
 
-def may_hold_placeholder(text: str) -> bool:
-    return "_" in text and _HASH.search(text) is not None
+def _digest(key: bytes, text: str, size: int) -> bytes:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), key=key, digest_size=size).digest()
 
 
 class Vault:
     def __init__(self, state: State) -> None:
-        self._state = state
-        self._tables = state.session
+        self._state, self._tables = state, state.session
+        self._unkept: dict[str, Value] = {}
 
-    def issue(self, kind: str, canonical: str, spelling: str, *, bare: bool = False) -> tuple[str, Value]:
-        """A placeholder's name depends only on the session and the spelling, so a stream can issue one unaided."""
-        name = base = keyed_name(self._state, kind, canonical)
-        if bare or spelling != canonical:
-            name += "_" + _digest(self._state.key, f"{bare}{spelling}", 3)
-        return name, Value(kind, spelling, base, bare)
+    def issue(self, kind: str, canonical: str, spelling: str, place: str = "") -> Value:
+        """The first spelling of a value gets the plain id, and each other spelling that id with a number."""
+        if self._tables.count(_OLD_VALUES) and (old := self._issued_before(kind, canonical, spelling, place)):
+            return old
+        base, first = self._base(kind, canonical)
+        if first is None:
+            value = Value(base, kind, hint(kind, canonical), spelling, canonical, place)
+        elif (first.spelling, first.place) == (spelling, place):
+            return first
+        else:
+            value = self._variant(first._replace(spelling=spelling, place=place))
+        self._unkept[value.id] = value
+        return value
 
-    def keep(self, name: str, value: Value, origins: set[str]) -> None:
-        known = self._tables.get(VALUES, name)
-        if known is None:
-            self._tables.put(VALUES, name, list(value))
-            self._tables.scope.unsaved.pop(name, None)
-        elif known[1] != value.spelling:
-            raise ValueError("two values share a placeholder")
-        before = self._tables.get(ORIGINS, value.base, ())
-        if not origins.issubset(before):
-            first = [MODEL_FIRST] if before == [MODEL] else []
-            self._tables.put(ORIGINS, value.base, sorted(origins.union(before, first)))
+    def keep(self, value: Value, origins: Iterable[str]) -> None:
+        """Save an issued value with this transaction. All its spellings share their origins."""
+        if value.id != value.base and not self._row(value.id):
+            self._write(value, [])
+        row = self._row(value.base)
+        before = row[5] if row else self.origins(value)
+        added = [each for each in origins if each not in before]
+        if added or not row:
+            self._write(self.get(value.base) or value._replace(id=value.base), [*before, *added])
 
-    def keep_unsaved(self, name: str, value: Value) -> None:
-        self._tables.scope.unsaved[name] = value
+    def keep_unsaved(self, value: Value) -> None:
+        """For a stream, until the check of its whole text keeps the value."""
+        if not self._row(value.id):
+            self._tables.scope.unsaved[value.id] = self._unkept.pop(value.id, value)
 
-    def get(self, name: str) -> Value | None:
-        if not name[:2].isupper() and (digest := _HASH.search(name)):
-            name = name[: digest.start()].upper() + name[digest.start() :]
-        known = self._tables.get(VALUES, name) or self._tables.scope.unsaved.get(name)
-        return Value(*known) if known else None
+    def get(self, key: str) -> Value | None:
+        if row := self._row(key):
+            return Value.of(key, row)
+        return self._unkept.get(key) or self._tables.scope.unsaved.get(key)
+
+    def values(self) -> Iterator[Value]:
+        """Every saved value, oldest first. This costs as much as there are."""
+        old = (self._old(name) for name, _ in self._tables.items(_OLD_VALUES))
+        yield from filter(None, old)
+        yield from filter(None, map(self.get, list(self._committed | self._pending())))
 
     def origins(self, value: Value) -> list[str]:
-        origins: list[str] = self._tables.get(ORIGINS, value.base, [])
-        return origins
+        if row := self._row(value.base):
+            origins: list[str] = row[5]
+            return origins
+        origins = self._tables.get(_OLD_ORIGINS, f"{value.kind.upper()}_{value.base}", [])
+        return [MODEL, *origins] if "model_first" in origins else sorted(origins, key=MODEL.__eq__)
 
-    def mentions(self, text: str) -> Iterator[tuple[str, Value | None]]:
-        """Each placeholder in a text, with its value if this session issued it."""
-        if may_hold_placeholder(text):
-            for match in _FIND.finditer(text):
-                value = self.get(match["name"])
-                if value or (f"<{match['name']}>" in match[0] and PLACEHOLDER.fullmatch(match["name"])):
-                    yield match["name"], value
+    def mentions(self, text: str) -> Iterator[Mention]:
+        """A hint may be left out, but one that differs names some other value."""
+        for start, end, label, key, domain, wrapped in written_tags(text):
+            value = self._old(f"{label.upper()}_{key}") or self.get(key)
+            if value and domain in ("", value.hint) and label.lower() in (value.kind, _hinted(value)):
+                yield Mention(start, end, value, label)
+            elif label.isupper() and (value or (wrapped and PLACEHOLDER.fullmatch(f"<{label}_{key}>"))):
+                yield Mention(start, end, None, label)
 
-    def restore_argument(self, key: str, text: str) -> str:
-        """A lone value that was read in JSON as `\\u002B44...` is meant as `+44...`, except by an editor."""
-        restored = self.restore(text)
-        if restored is text or "\\u" not in restored or FILE_BODY.search(key):
-            return restored
-        value = self.get(text.strip("<>"))
-        is_escaped = value is not None and value.kind != "credential"
-        return _JSON_ESCAPE.sub(lambda match: chr(int(match[1], 16)), restored) if is_escaped else restored
+    def replace(self, text: str, write: Callable[[Mention], str | None]) -> str:
+        """The text with what `write` gives for each placeholder. None leaves one as it is."""
+        pieces, done = list[str](), 0
+        for mention in self.mentions(text):
+            if (new := write(mention)) is not None:
+                start, end = unquoted(text, mention, new)
+                pieces += text[done:start], new
+                done = end
+        return "".join([*pieces, text[done:]]) if pieces else text
 
-    def restore(self, text: str, permitted: Callable[[Value], bool] | None = None) -> str:
+    def restore(self, text: str, permitted: Callable[[Value], bool] = lambda _: True) -> str:
         """Put back the values that this session masked, byte for byte."""
-        if not may_hold_placeholder(text):
-            return text
+        return self.replace(text, lambda each: each.value.spelling if each.value and permitted(each.value) else None)
 
-        def put_back(match: re.Match[str]) -> str:
-            value = self.get(match["name"])
-            if value is None or (permitted and not permitted(value)):
-                return match[0]
-            if value.bare and match["open"] and match["close"]:
-                return value.spelling
-            before, after = match[0].split(match["name"])
-            if before.endswith("<") and (after.startswith(">") or match[0] == text):
-                before, after = before[:-1], after.removeprefix(">")
-            return before + value.spelling + after
+    def tidy(self, text: str) -> str:
+        """Write each miscopied placeholder as it was issued, so that no scan takes it for a new value."""
+        return self.replace(text, lambda each: each.value.tag if each.value else None)
 
-        return _FIND.sub(put_back, text)
+    @cached_property
+    def _committed(self) -> dict[str, list[Any]]:
+        return self._tables.view(Issued).rows
+
+    @cached_property
+    def _next_row(self) -> str:
+        return f"{self._tables.version.commits}.{self._tables.version.epoch}"
+
+    def _pending(self) -> dict[str, list[Any]]:
+        rows: dict[str, list[Any]] = self._tables.changes.get((TAGS, self._next_row), {})
+        return rows
+
+    def _row(self, key: str) -> list[Any] | None:
+        return self._pending().get(key) or self._committed.get(key)
+
+    def _write(self, value: Value, origins: list[str]) -> None:
+        rows, canonical = self._pending(), "" if value.canonical == value.spelling else value.canonical
+        rows[value.id] = [value.kind, value.hint, value.spelling, canonical, value.place, origins]
+        self._tables.put(TAGS, self._next_row, rows)
+        self._unkept.pop(value.id, None)
+        self._tables.scope.unsaved.pop(value.id, None)
+
+    def _base(self, kind: str, canonical: str) -> tuple[str, Value | None]:
+        """The value's plain id, and its first spelling if it has had one."""
+        digest = _digest(self._state.key, f"{kind}:{canonical}", 8 * len(_SIZES))
+        signs = digest.translate(_TO_SIGNS).decode()
+        count = len(self._committed) + len(self._pending()) + len(self._unkept) + len(self._tables.scope.unsaved)
+        free = ""
+        for place, (size, limit) in enumerate(_SIZES):
+            at = 8 * place
+            key = _LETTERS[digest[at] % len(_LETTERS)] + _DIGITS[digest[at + 1] % 8] + signs[at + 2 : at + size]
+            if (known := self.get(key)) is None:
+                if limit is None:
+                    return free or key, None
+                free = free or (key if count < limit else "")
+            elif (known.kind, known.canonical) == (kind, canonical):
+                return key, known
+        raise ValueError("no free placeholder")
+
+    def _variant(self, wanted: Value) -> Value:
+        number = str(int.from_bytes(_digest(self._state.key, f"{wanted.place}:{wanted.spelling}", 16)))[::-1]
+        for suffix in (number[:1], number[1:4], number[4:10], number[10:19], number[19:28]):
+            value = wanted._replace(id=f"{wanted.id}_{suffix}")
+            if self.get(value.id) in (None, value):
+                return value
+        raise ValueError("no free placeholder")
+
+    def _issued_before(self, kind: str, canonical: str, spelling: str, place: str) -> Value | None:
+        """In a thread that version 0.2.0 began, a value that it masked keeps its id."""
+        name, bare = keyed_name(self._state, kind, canonical), place == AS_NUMBER
+        if self._tables.get(_OLD_ORIGINS, name) is None and not self._tables.get(_OLD_VALUES, name):
+            return None
+        if bare or spelling != canonical:
+            name += "_" + _digest(self._state.key, f"{bare}{spelling}", 3).hex()
+        value = Value(name[len(kind) + 1 :], kind, "", spelling, canonical, place)
+        self._unkept[value.id] = value
+        return value
+
+    def _old(self, name: str) -> Value | None:
+        if not (row := self._tables.get(_OLD_VALUES, name)):
+            return None
+        kind, spelling, _, bare = row
+        return Value(name[len(kind) + 1 :], kind, "", spelling, spelling, AS_NUMBER if bare else "")
+
+
+def unquoted(text: str, mention: Mention, new: str) -> tuple[int, int]:
+    """The span that `new` replaces: a number in JSON text loses the quotes that its placeholder needed."""
+    start, end, value, _ = mention
+    is_number = value is not None and value.place == AS_NUMBER and new == value.spelling
+    return (start - 1, end + 1) if is_number and text[start - 1 : start] == text[end : end + 1] == '"' else (start, end)
+
+
+def _hinted(value: Value) -> str:
+    return f"{value.kind}_{value.hint}".lower()

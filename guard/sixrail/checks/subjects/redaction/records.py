@@ -7,13 +7,13 @@ from collections.abc import Iterable, Mapping
 from itertools import pairwise
 from typing import TYPE_CHECKING, Any
 
-from sixrail.checks.secrets.vault import PLACEHOLDER
 from sixrail.checks.subjects import english
 from sixrail.checks.subjects.redaction.cast import SOMEONE
 from sixrail.checks.subjects.redaction.leaves import LONGEST_ROW, LeafWalk, Leaves, is_short
 from sixrail.checks.subjects.redaction.passages import NAME_KEY, SURNAME_KEY
 from sixrail.checks.subjects.search.survey import Survey
 from sixrail.text.content import is_payload
+from sixrail.text.tags import PLACEHOLDER
 
 if TYPE_CHECKING:
     from sixrail.checks.subjects.redaction.reader import Reader

@@ -7,11 +7,11 @@ from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 from operator import itemgetter
 
-from sixrail.checks.secrets.vault import PLACEHOLDER, may_hold_placeholder
 from sixrail.checks.subjects.search.index import Index, Sighting
 from sixrail.checks.subjects.search.sieve import Sieve
 from sixrail.checks.subjects.search.words import Words, squeeze
 from sixrail.detect import readings
+from sixrail.text.tags import PLACEHOLDER, may_hold_placeholder
 
 _BETWEEN_READINGS = "\n\0\n\n"  # all are searched at once, and no value crosses this
 _FEW = 200  # values; a sieve for more takes longer to make than it saves
@@ -96,7 +96,7 @@ class Survey:
                 start, end = each.start - offsets[number], each.end - offsets[number]
                 sightings[place] = _at(each, *self._readings[number].source(start, end))
         if may_hold_placeholder(self.text):
-            placeholders = (match.span() for match in PLACEHOLDER.finditer(self.text) if match[0][0] == "<")
+            placeholders = (match.span() for match in PLACEHOLDER.finditer(self.text))
             taken = {place for span in placeholders for place in range(*span)}
             sightings = [each for each in sightings if each.start not in taken]
         return _ordered(sightings)
