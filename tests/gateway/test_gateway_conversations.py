@@ -28,7 +28,7 @@ def test_a_tool_conversation_keeps_values_from_the_provider(client, provider, st
     messages = [user(f"I am {ANA}. Look up the customer Ben.")]
     messages += [message_of(ask(client, messages, tools=TOOLS, stream=stream)), result("c1", f'{{"email": "{BEN}"}}')]
     answer = message_of(ask(client, messages, tools=TOOLS, stream=stream))
-    assert PLACEHOLDER.sub("#", answer["content"]) == f"Ben is at #; you are {ANA}."
+    assert answer["content"] == f"Ben is at b•••@corp.test; you are {ANA}."
 
     messages += [answer, user("Send Ben an email with my address.")]
     sending = ask(client, messages, tools=TOOLS, stream=stream)

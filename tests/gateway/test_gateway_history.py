@@ -15,7 +15,6 @@ from sixrail.conversation import handover
 from sixrail.model.errors import AuditError
 from sixrail.stores import MemoryStore
 from sixrail_adapters.chat import request
-from sixrail_adapters.chat.conceal import conceal
 from sixrail_adapters.chat.exchange import new_exchange
 from sixrail_adapters.chat.relay import relay
 
@@ -205,7 +204,7 @@ def test_without_a_session_another_system_prompt_shares_no_state():
 def test_a_value_with_a_placeholder_is_concealed_wherever_it_stands_alone(value):
     session = Guard().session()
     name = PLACEHOLDER.search(session.check("input", f'{{"password": "{value}"}}').content)[0]
-    assert conceal(session, [f"\ud83d {value}.", name, "148210"], Channel.ANSWER) == [f"\ud83d {name}.", name, "148210"]
+    assert session.conceal([f"\ud83d {value}.", name, "148210"], Channel.ANSWER) == [f"\ud83d {name}.", name, "148210"]
 
 
 def test_what_another_worker_did_while_the_model_wrote_is_seen():

@@ -35,7 +35,7 @@ def answer(result):
 
 
 def placeholders(text, kind="EMAIL"):
-    return re.findall(rf"<{kind}_\w+>", str(text))
+    return re.findall(rf"<{kind}_[\w@.-]+>", str(text))
 
 
 def calls(*pairs):

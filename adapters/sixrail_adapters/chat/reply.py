@@ -13,7 +13,6 @@ from sixrail.conversation.chat import FormatError, Part, message_parts, tool_spe
 from sixrail.conversation.transient import Rehearsal
 from sixrail.model.records import Record, Verdict
 from sixrail.state.transactions import State
-from sixrail_adapters.chat.conceal import conceal
 from sixrail_adapters.chat.ledger import Ledger, Rows
 from sixrail_adapters.chat.messages import call_bodies, emptied, write_arguments
 from sixrail_adapters.chat.notices import notice, put_to_user
@@ -103,7 +102,7 @@ class Replies:
         for tool, arguments in self.session.transact(lambda state: take_approved(state, offered, now)):
             kind, field = ("custom", "input") if offered[tool].get("custom") else ("function", "arguments")
             body = {"name": tool, field: None}
-            write_arguments(body, conceal(self.session, arguments, Channel.TOOL_CALL, tool))
+            write_arguments(body, self.session.conceal(arguments, Channel.TOOL_CALL, tool))
             calls.append({"id": f"call_{os.urandom(12).hex()}", "type": kind, kind: body})
         return {"role": "assistant", "content": None, "tool_calls": calls} if calls else None
 

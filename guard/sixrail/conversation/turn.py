@@ -215,7 +215,7 @@ class Turn:
     def _text_session(self, choice: int) -> Session:
         def rows(state: State, decision: Decision) -> Rows:
             """For the text as a client will get it, unless the guard adds to it."""
-            shown = reveal(state, decision.content)[0]
+            shown = reveal(state, decision.content, self.session.guard.policy)[0]
             return seen_rows(self.session, Part(Channel.ANSWER, shown), decision.content)
 
         if choice:

@@ -91,7 +91,7 @@ def _deny(rule: str, template: str, name: str) -> Finding:
 
 def _is_garbled(context: Context, text: str) -> bool:
     """Small models write `<EMAIL>` for `<EMAIL_1a2b3c4d5e>`, and the tool would take that for an address."""
-    match = _SHORTENED.fullmatch(text)
+    match = not PLACEHOLDER.fullmatch(text) and _SHORTENED.fullmatch(text)
     named = [match[1]] if match and (match[2] or has_values(context.state)) else []
     named += [each[1] for each in _MISSPELT.finditer(text) if not PLACEHOLDER.fullmatch(each[0])]
     return bool(named) and not {kind.lower() for kind in named}.isdisjoint(context.policy.detect.kinds)
