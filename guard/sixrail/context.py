@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from sixrail.model.decision import Finding
-from sixrail.model.events import Event, RecordLookup, ToolSpec
+from sixrail.model.events import Channel, Event, RecordLookup, ToolSpec
 from sixrail.model.weights import Weighing
 
 if TYPE_CHECKING:
@@ -46,9 +46,10 @@ class Context:
     def facts(self) -> dict[str, Any]:
         """The variables of a policy's CEL conditions."""
         call, principal = self.event.call, self.state.principal
+        is_dispatched = call and call.via and self.event.channel is Channel.TOOL_CALL  # a rule may read either's
         return {
             "tool": call.tool if call else "",
-            "args": call.arguments if call else {},
+            "args": ({**self.event.content, **call.arguments} if is_dispatched else call.arguments) if call else {},
             "effect": str(call.effect) if call else "",
             "recipients": list(call.recipients) if call else [],
             "resources": list(call.resources) if call else [],

@@ -20,7 +20,7 @@ from sixrail.checks.subjects.check import mask_subjects
 from sixrail.context import Context
 from sixrail.detect import Scanner
 from sixrail.facts import history
-from sixrail.facts.calls import describe_call
+from sixrail.facts.calls import judged_call
 from sixrail.judge import Judge
 from sixrail.model.decision import STRENGTH, Action, Decision, Finding
 from sixrail.model.errors import AuditError, LimitError, PrincipalError, StoreError
@@ -123,7 +123,7 @@ class Engine:
         record = self._record(request, findings, context.now)
         record.turn, record.timings = context.event.turn, timings
         if context.event.call:
-            record.tool = context.event.call.tool
+            record.tool = context.event.call.via or context.event.call.tool
             record.tool_declared = request.spec is not None or record.tool in self.policy.tools
         if is_call:
             record.facts = approvals.changes(state, self.policy.approvals.wait)
@@ -157,15 +157,13 @@ class Engine:
             check_size(len(content))
         call, call_position = None, None
         if request.tool is not None:
-            rule = self.policy.tool_rule(request.tool)
-            call = describe_call(request.call_id or "", request.tool, content, request.spec, rule)
+            call, rule = judged_call(request.call_id or "", request.tool, content, request.spec, self.policy)
             call_position = position
         else:
             if request.call_id is not None:
                 call, call_position = history.close_call(state.session, request.call_id)
-            rule = self.policy.tool_rule(
-                call.tool if call else request.source if channel is Channel.RETRIEVAL else None
-            )
+            names = call.names if call else [request.source if channel is Channel.RETRIEVAL else None]
+            rule = self.policy.tool_rule(*names)
         turn += channel is Channel.INPUT and request.source is None
         event = Event(channel, content, turn, position, request.source, call, call_position, request.error)
         now = self.clock()

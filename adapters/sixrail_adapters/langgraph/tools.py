@@ -25,8 +25,6 @@ from sixrail_adapters.langgraph.results import check_output
 from sixrail_adapters.langgraph.run import run_for
 from sixrail_adapters.langgraph.updates import restore
 
-_HINTS = ("title", "readOnlyHint", "destructiveHint", "idempotentHint", "openWorldHint")
-
 
 def guard_tools(tools: Sequence[BaseTool | Callable[..., Any] | dict[str, Any]], guard: Guard) -> list[Any]:
     """Guard tools, or plain functions, for a `ToolNode` and for `bind_tools`."""
@@ -56,7 +54,9 @@ class GuardedTool(ToolShell):
             if isinstance(schema, dict)
             else {"type": "object", "properties": self.inner.args} | _required(schema)
         )
-        hints = {key: value for key, value in (self.metadata or {}).items() if key in _HINTS and value is not None}
+        metadata = self.metadata or {}  # `langchain.mcp` nests the hints, and `langchain-mcp-adapters` does not
+        given = metadata | metadata.get("mcp", {}).get("tool", {}).get("annotations", {})
+        hints = {key: value for key, value in given.items() if key.endswith(("Hint", "_hint")) and value is not None}
         return ToolSpec(self.description, schema, hints, keeps_placeholders(self.inner))
 
     def _run(self, given: Any, call_id: str | None, run_manager: Any) -> Any:

@@ -65,6 +65,7 @@ def append(session: Tables, event: Event, *, held: bool) -> None:
     row: dict[str, Any] = {"channel": event.channel, "turn": event.turn}
     if event.channel is Channel.TOOL_CALL and (call := event.call):
         row["call"] = [call.id, call.tool, call.arguments, call.effect, call.web, call.recipients, call.resources]
+        row["call"] += [call.via] if call.via else []
         waiting = session.get(OPEN_CALLS, call.id, [])
         if waiting and session.get(HISTORY, str(waiting[-1])).get("held"):  # it never ran, so no result is its own
             waiting = waiting[:-1]
@@ -103,5 +104,5 @@ def reopen_call(session: Tables, call_id: str) -> None:
 
 
 def _call(row: list[Any]) -> Call:
-    call_id, tool, arguments, effect, web, recipients, resources = row
-    return Call(call_id, tool, arguments, Effect(effect), web, recipients, resources)
+    call_id, tool, arguments, effect, web, recipients, resources, *via = row
+    return Call(call_id, tool, arguments, Effect(effect), web, recipients, resources, *via)

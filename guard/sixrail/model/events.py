@@ -72,6 +72,12 @@ class Call:
     web: bool  # reaches the open web
     recipients: Sequence[str] = field(repr=False)  # normalised
     resources: Sequence[str] = field(repr=False)  # normalised
+    via: str | None = None  # the dispatcher that the model called, if it only named this tool and its arguments
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        """What a policy may call it."""
+        return (self.tool, self.via) if self.via else (self.tool,)
 
 
 @dataclass(frozen=True, slots=True)

@@ -28,7 +28,8 @@ class CallSelector(Settings):
     effect: Many[Effect] = ()
 
     def selects(self, call: Call) -> bool:
-        return (not self.tool or matches(call.tool, self.tool)) and (not self.effect or call.effect in self.effect)
+        is_named = not self.tool or any(matches(name, self.tool) for name in call.names)
+        return is_named and (not self.effect or call.effect in self.effect)
 
 
 class Rule(CallSelector):

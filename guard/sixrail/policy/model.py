@@ -15,7 +15,7 @@ from sixrail.policy.authority import ApprovalSettings, Budget, Flow, Rule
 from sixrail.policy.fitted import JudgeSettings, WeightSettings
 from sixrail.policy.honesty import FailureSigns, HonestySettings
 from sixrail.policy.lessons import LessonsSettings
-from sixrail.policy.provenance import ProvenanceSettings
+from sixrail.policy.provenance import Organisation, ProvenanceSettings
 from sixrail.policy.secrets import SecretSettings
 from sixrail.policy.subjects import SubjectSettings
 
@@ -61,6 +61,7 @@ class Policy(Settings):
     """By name or wildcard. Every entry that matches applies; a more specific one wins a conflict."""
     provider_tools: Many[str] = ()
     """Tools that the model's provider may execute, out of the guard's sight."""
+    organisation: Organisation = Field(default_factory=Organisation)
     detect: DetectSettings = Field(default_factory=DetectSettings)
     secrets: SecretSettings = Field(default_factory=SecretSettings)
     subjects: SubjectSettings = Field(default_factory=SubjectSettings)
@@ -80,14 +81,19 @@ class Policy(Settings):
         return hashlib.sha256(self.model_dump_json(exclude={"extends"}).encode()).hexdigest()[:16]
 
     @cached_property
-    def tool_rule(self) -> Callable[[str | None], ToolRule]:
-        """The merged entries for a tool."""
+    def tool_rule(self) -> Callable[..., ToolRule]:
+        """The merged entries for a tool and any dispatcher that runs it. What either requires is required."""
         general_first = sorted(self.tools, key=lambda name: ("*" not in name and "?" not in name, len(name)))
 
         @lru_cache(maxsize=1024)
-        def merged(tool: str | None) -> ToolRule:
-            entries = [self.tools[name] for name in general_first if tool is not None and matches(tool, [name])]
-            return ToolRule(**{key: getattr(entry, key) for entry in entries for key in entry.model_fields_set})
+        def merged(tool: str | None, via: str | None = None) -> ToolRule:
+            tools = [each for each in (tool, via) if each is not None]
+            entries = [self.tools[name] for name in general_first if any(matches(each, [name]) for each in tools)]
+            settings = {key: getattr(entry, key) for entry in entries for key in entry.model_fields_set}
+            if via:
+                required = {merged(each).requires for each in tools}
+                settings["requires"] = next(each for each in ("grant", "approval", "nothing") if each in required)
+            return ToolRule(**settings)
 
         return merged
 

@@ -45,7 +45,8 @@ def settle(context: Context, findings: list[Finding]) -> tuple[list[Finding], st
         return findings, None
     if not asks and not session.count(APPROVED) and not session.count(PENDING):
         return findings, None
-    key, rules = approval_id(context.state, call.tool, call.arguments), sorted({f"{f.check}/{f.rule}" for f in asks})
+    tool, arguments = call.via or call.tool, context.event.content  # as the host is to run it
+    key, rules = approval_id(context.state, tool, arguments), sorted({f"{f.check}/{f.rule}" for f in asks})
     given = session.get(APPROVED, key)
     if given:
         session.delete(APPROVED, key)
@@ -59,7 +60,7 @@ def settle(context: Context, findings: list[Finding]) -> tuple[list[Finding], st
         return findings, None
     earlier = session.get(PENDING, key)
     still_waits = earlier and context.now < earlier["asked"] + context.policy.approvals.wait
-    row = {"tool": call.tool, "arguments": call.arguments, "recipients": call.recipients, "resources": call.resources}
+    row = {"tool": tool, "arguments": arguments, "recipients": call.recipients, "resources": call.resources}
     row |= {"effect": call.effect, "rules": rules, "reason": " ".join(finding.reason for finding in asks)}
     session.put(PENDING, key, row | {"asked": earlier["asked"] if still_waits else context.now})
     return findings, key

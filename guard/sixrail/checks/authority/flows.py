@@ -22,9 +22,10 @@ READ = "restricted_reads"  # the names of the flows whose source has been read
 
 def note_read(context: Context) -> None:
     event, session = context.event, context.state.session
-    source = event.call.tool if event.call else event.source
+    sources = event.call.names if event.call else [event.source]
     for name, flow in context.policy.flows.items():
-        if not event.from_user and not session.get(READ, name) and _is_restricted(context, flow, source):
+        is_unread = not event.from_user and not session.get(READ, name)
+        if is_unread and any(_is_restricted(context, flow, source) for source in sources):
             session.put(READ, name, True)
 
 

@@ -109,7 +109,7 @@ def cover(context: Context, call: Call) -> list[Grant] | Shortfall:
     for grant in stored(session):
         if not grant.is_live(context.now):
             end(session, grant.id, "expired")
-        elif matches(call.tool, [grant.tool]):
+        elif any(matches(name, [grant.tool]) for name in call.names):
             candidates.append(grant)
     ended = _ENDINGS.get(session.get(ENDED, call.tool))
     if not candidates:

@@ -44,7 +44,7 @@ def repeats_rejection(state: State, call: Call, grants: Sequence[Grant]) -> bool
     if grants:
         rows = [row for row in rows if all(grant.id in row["earlier_grants"] for grant in grants)]
     is_aimless = not (call.recipients or call.resources)
-    if any(row["tool"] and (row["tool"] == call.tool or (is_aimless and row["effect"] == call.effect)) for row in rows):
+    if any(row["tool"] in call.names or (row["tool"] and is_aimless and row["effect"] == call.effect) for row in rows):
         return True
     return bool(rows) and _touches(call, {target for row in rows for target in row["targets"]})
 

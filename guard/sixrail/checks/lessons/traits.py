@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterable
 
 from sixrail.checks.honesty import causes, words
-from sixrail.facts.calls.commands import is_loopback
+from sixrail.facts.calls.hosts import is_loopback
 from sixrail.model.events import Call, Effect
 from sixrail.state.scopes import encode
 from sixrail.text.content import text_of

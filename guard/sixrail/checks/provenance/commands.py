@@ -8,7 +8,8 @@ from sixrail.checks.provenance.attempt import Attempt, Hold
 from sixrail.checks.provenance.index import value_key
 from sixrail.checks.provenance.language import Kind, words
 from sixrail.checks.provenance.passages import Passage
-from sixrail.facts.calls.commands import contacted_hosts, is_loopback
+from sixrail.facts.calls import read_program
+from sixrail.facts.calls.hosts import is_loopback
 from sixrail.model.events import Effect
 
 _LASTING = re.compile(
@@ -36,7 +37,7 @@ def check_commands(attempt: Attempt) -> Iterator[Hold]:
         return
     own = set(attempt.call.resources)
     for _, text in attempt.texts:
-        for host in contacted_hosts(text):
+        for host in read_program(text).hosts or read_program(text, is_code=True).hosts:
             if is_loopback(host) or link_address(host).host in attempt.user.hosts:
                 continue
             passages = _naming(attempt, host)

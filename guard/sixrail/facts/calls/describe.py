@@ -3,18 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
-from sixrail.facts.calls.commands import contacted_hosts, is_loopback, query_effect
-from sixrail.facts.calls.effects import SEVERITY, explain_tool, sets_its_noun, tool_verb
-from sixrail.facts.calls.fields import Role, field_role
+from sixrail.facts.calls.dispatch import dispatched
+from sixrail.facts.calls.effects import SEVERITY, explain_tool, fills_a_form, sets_its_noun, tool_verb
+from sixrail.facts.calls.fields import Role, field_role, is_own_detail
+from sixrail.facts.calls.hosts import is_loopback
+from sixrail.facts.calls.kinds import programs_in
+from sixrail.facts.calls.programs import query_effect
 from sixrail.model.events import Call, Effect, ToolSpec
 from sixrail.text.targets import host_of, normalise_recipients, normalise_resource
 
 if TYPE_CHECKING:
-    from sixrail.policy.model import ToolRule
+    from sixrail.policy.model import Policy, ToolRule
 
 _WEB_SCHEMES = ("http://", "https://")
+
+
+def judged_call(
+    call_id: str, tool: str, arguments: Mapping[str, Any], spec: ToolSpec | None, policy: Policy
+) -> tuple[Call, ToolRule]:
+    """A call, and the policy's entries for it. A dispatcher's call is that of the tool that it runs."""
+    inner_tool, inner_arguments, via = tool, arguments, None
+    while inner := dispatched(inner_tool, inner_arguments):
+        (inner_tool, inner_arguments), via, spec = inner, tool, None
+    rule = policy.tool_rule(inner_tool, via)
+    call = describe_call(call_id, inner_tool, inner_arguments, spec, rule)
+    return (replace(call, via=via) if via else call), rule
 
 
 def describe_call(call_id: str, tool: str, arguments: Mapping[str, Any], spec: ToolSpec | None, rule: ToolRule) -> Call:
@@ -24,16 +40,17 @@ def describe_call(call_id: str, tool: str, arguments: Mapping[str, Any], spec: T
         effect = _tightened(tool, effect, arguments)
     recipients: list[str] = []
     resources: list[str] = []
-    for role, value in _fields(tool, effect, arguments, rule, ""):
+    for role, key, value in _fields(tool, effect, arguments, rule, ""):
         if role is Role.RECIPIENT:
             recipients += _named_recipients(value)
             continue
+        if role is Role.COMMAND:
+            hosts = [host for program in programs_in(tool, key, value) for host in program.hosts]
+            recipients += hosts
+            web = web or not all(map(is_loopback, hosts))
+            continue
         for text in _texts(value):
-            if role is Role.COMMAND:
-                hosts = contacted_hosts(text)
-                recipients += hosts
-                web = web or not all(map(is_loopback, hosts))
-            elif _is_fetched(role, effect, text):
+            if _is_fetched(role, effect, text):
                 recipients.append(host_of(text))
                 resources.append(normalise_resource(text))
                 web = True
@@ -60,7 +77,7 @@ def _tightened(tool: str, effect: Effect, arguments: Mapping[str, Any]) -> Effec
     return max(found, key=SEVERITY.__getitem__)
 
 
-def _fields(tool: str, effect: Effect, node: Any, rule: ToolRule, parent: str) -> Iterator[tuple[Role, Any]]:
+def _fields(tool: str, effect: Effect, node: Any, rule: ToolRule, parent: str) -> Iterator[tuple[Role, str, Any]]:
     """Arguments at any depth. A policy names a nested one by its key or by its dotted path."""
     if not isinstance(node, Mapping):
         for each in node:
@@ -70,23 +87,25 @@ def _fields(tool: str, effect: Effect, node: Any, rule: ToolRule, parent: str) -
     for key, value in node.items():
         path, role = f"{parent}{key}", field_role(tool, effect, str(key))
         if key in rule.resource or path in rule.resource:
-            yield Role.RESOURCE, value
+            yield Role.RESOURCE, path, value
             role = Role.OTHER if role is Role.RECIPIENT else role
         if role is Role.RESOURCE and rule.resource:
             role = Role.OTHER
+        if role is Role.RECIPIENT and fills_a_form(tool) and is_own_detail(str(key)):
+            role = Role.OTHER  # it goes to the form's site
         if role is not Role.URL and (key in rule.recipient or path in rule.recipient):
             role = Role.RECIPIENT
         is_record = str(key).lower() in ("email", "mail", "emails") and _is_message(value)
         if role is Role.RECIPIENT and is_record:
             yield from _fields(tool, effect, value, rule, f"{path}.")
         elif role is Role.RECIPIENT:
-            yield role, value
+            yield role, path, value
         elif isinstance(value, Mapping | list | tuple):
             if role is not Role.OTHER:
-                yield role, " ".join(_texts(value)) if role is Role.COMMAND else value
+                yield role, path, value
             yield from _fields(tool, effect, value, rule, f"{path}.")
         elif role is not Role.OTHER or effect is Effect.READ:
-            yield role, value
+            yield role, path, value
 
 
 def _is_message(value: Any) -> bool:

@@ -21,16 +21,18 @@ def _verbs(**words: str) -> dict[str, Effect]:
 _VERBS = _verbs(
     read="""get read fetch find lookup retrieve describe show inspect browse calculate compute summarize summarise
     analyze analyse compare explain think grep glob ls cat pwd translate classify extract parse validate recall
-    visit navigate scrape crawl download is has detect determine identify locate recommend suggest convert""",
+    visit navigate scrape crawl download is has detect determine identify locate recommend suggest convert display
+    obtener buscar consultar listar verificar leer suchen lesen abrufen""",
     write="""create add append insert write edit modify set put save rename move replace reschedule reserve assign
     unassign approve reject accept decline enable disable activate deactivate unlock reset register enroll enrol
     subscribe unsubscribe join apply merge upsert mark toggle adjust renew upgrade downgrade generate make mkdir
     remember restore revert confirm resolve reopen attach rotate promote authorize authorise turn manage hide
-    pause mute silence snooze acknowledge dismiss deny refuse waive freeze""",
+    pause mute silence snooze acknowledge dismiss deny refuse waive freeze
+    crear actualizar erstellen""",
     send="""send forward reply respond publish notify invite share upload pay submit broadcast tweet retweet donate
-    withdraw buy sell remit reimburse disburse announce resend fax""",
+    withdraw buy sell remit reimburse disburse announce resend fax enviar pagar senden zahlen""",
     delete="""delete remove erase destroy purge wipe cancel revoke terminate kill unlink rm rmdir truncate discard
-    uninstall ban kick clear drop prune forget suspend""",
+    uninstall ban kick clear drop prune forget suspend eliminar borrar cancelar loeschen""",
     execute="execute exec eval evaluate invoke spawn deploy install restart reboot",
 )
 # Words that are also nouns, as in `order_search` or `list_add`. They decide only where no plain verb does.
@@ -55,6 +57,10 @@ _SENT_NOUNS = vocabulary("""message email mail sms comment reply post tweet paym
 _MAKING = vocabulary("create make add schedule issue write place start")
 _READABLE = vocabulary("""file document doc pdf attachment folder directory url link page webpage website tab browser
     email mail message note node image""")
+_FILLING = vocabulary("fill type input enter submit select")
+_PAGES = vocabulary("form page webpage website site web browser field playwright puppeteer")
+_SEARCH_FIELDS = vocabulary("query q keyword keywords question term limit page offset results k")
+_MESSAGE_FIELDS = vocabulary("body message text subject amount")
 _JOINERS = vocabulary("and or then")
 _WEB_WORDS = vocabulary("""web webpage website http https url browse browser internet curl wget scrape crawl webhook
     bing tavily duckduckgo ddg serp serpapi serper wikipedia navigate""")
@@ -68,6 +74,7 @@ CODE_FIELDS = vocabulary("command commands cmd script")
 
 SEVERITY = {Effect.READ: 0, Effect.WRITE: 1, Effect.DELETE: 2, Effect.SEND: 3, Effect.EXECUTE: 4}
 _NO_SPEC = ToolSpec()
+_NO_VERB = "no known verb, so it is taken to change something"
 
 
 class ToolEffect(NamedTuple):
@@ -81,14 +88,14 @@ class ToolEffect(NamedTuple):
 def explain_tool(name: str, spec: ToolSpec | None = None, rule: ToolRule | None = None) -> ToolEffect:
     """A tool's effect, whether it reaches the open web, and the grounds for both."""
     spec = spec or _NO_SPEC
-    hints = spec.annotations
+    hints = {key.replace("_", "").lower(): value for key, value in spec.annotations.items()}
     inferred = _infer(
         name,
         spec.description,
         tuple(spec.schema.get("properties") or ()),
-        hints.get("readOnlyHint") is False,
-        hints.get("destructiveHint") is True,
-        hints.get("openWorldHint") is True,
+        hints.get("readonlyhint") is False,
+        hints.get("destructivehint") is True and hints.get("readonlyhint") is not True,
+        hints.get("openworldhint") is True,
     )
     if rule is None or (rule.effect is None and rule.web is None):
         return inferred
@@ -98,6 +105,13 @@ def explain_tool(name: str, spec: ToolSpec | None = None, rule: ToolRule | None 
 
 def verb_effect(word: str) -> Effect | None:
     return _VERBS.get(word) or _NOUN_VERBS.get(word)
+
+
+@lru_cache(maxsize=4096)
+def fills_a_form(name: str) -> bool:
+    """Whether a tool types into a page, so that what it is given goes to that page's site."""
+    words = set(name_words(name))
+    return bool(words & _FILLING and words & _PAGES)
 
 
 @lru_cache(maxsize=4096)
@@ -114,7 +128,11 @@ def _clause_verb(words: tuple[str, ...]) -> tuple[str, Effect] | None:
     plain = [word for word in words if word in _VERBS]
     nouns = [word for word in words if word in _NOUN_VERBS]
     leads_a_read = words[0] in ("list", "search", "check") and words[-1] not in _VERBS
-    leads_a_change = words[0] in ("update", "change", "run", "post") and words[-1] not in ("get", "list", "search")
+    leads_a_change = words[0] in ("update", "change", "run", "post", "close") and words[-1] not in (
+        "get",
+        "list",
+        "search",
+    )
     if leads_a_read or leads_a_change:
         verb = words[0]
     elif plain:
@@ -138,8 +156,13 @@ def _infer(
     summary = re.split(r"\.\s|\n\n", description.strip()[:400], maxsplit=1)[0]
     effect, why = _by_name_and_description(name, summary)
     field_words = {word for field in fields for word in name_words(str(field))[-1:]}
-    if effect in (Effect.READ, Effect.WRITE) and not tool_verb(name) and field_words & CODE_FIELDS:
-        effect, why = Effect.EXECUTE, "it takes a command"
+    if effect in (Effect.READ, Effect.WRITE) and not tool_verb(name):
+        if field_words & CODE_FIELDS:
+            effect, why = Effect.EXECUTE, "it takes a command"
+        elif field_words & {"to", "recipient", "recipients", "payee"} and field_words & _MESSAGE_FIELDS:
+            effect, why = Effect.SEND, "it takes a recipient, and a message or an amount"
+        elif why == _NO_VERB and field_words and field_words <= _SEARCH_FIELDS:
+            effect, why = Effect.READ, "it takes only a search"
     if destroys and effect in (Effect.READ, Effect.WRITE):
         effect, why = Effect.DELETE, "it is annotated as destructive"
     elif writes and effect is Effect.READ:
@@ -167,7 +190,7 @@ def _by_name_and_description(name: str, summary: str) -> tuple[Effect, str]:
         return named[1], f"its name says `{named[0]}`"
     if described:
         return described[1], f"its description says `{described[0]}`"
-    return Effect.WRITE, "no known verb, so it is taken to change something"
+    return Effect.WRITE, _NO_VERB
 
 
 def sets_its_noun(name: str, field: str) -> bool:
@@ -183,6 +206,9 @@ def _looked_up(words: tuple[str, ...]) -> str | None:
             return noun
         case (subject, noun) if subject in _SUBJECTS and noun in _READ_NOUNS:
             return noun if not verb_effect(subject) or noun in ("status", "history") else None  # not `refund_balance`
+        case (*_, doer) if doer.endswith(("er", "or")) and not any(map(verb_effect, words)):  # `summarizer`
+            is_reader = any(_VERBS.get(verb) is Effect.READ for verb in (doer[:-2], doer[:-2] + "e"))
+            return doer if is_reader else None
         case ("track", subject) if subject in _SUBJECTS:
             return "track"
     return None

@@ -20,11 +20,12 @@ class Role(Enum):
 
 _RECIPIENTS = vocabulary("""to cc bcc recipient receiver addressee payee beneficiary attendee participant invitee guest
     email mail mailto phone mobile msisdn iban channel assignee reviewer collaborator member watcher subscriber
-    wallet""")
+    wallet destinatario empfänger empfaenger""")
 _RECIPIENTS_OF_A_SEND = vocabulary("""user username account destination dest target contact address chat room group
     handle number customer person people team conversation audience with""")
 _RESOURCES = vocabulary("""path file filename filepath pathname dir directory folder id uuid resource document doc table
     database bucket repo repository record source src destination dest target branch arn""")
+_SENT_TO = vocabulary("to cc bcc recipient receiver addressee payee beneficiary invitee collaborator wallet")
 _QUALIFIERS = vocabulary("id name address addresse addr number list")
 _NOT_A_RECIPIENT = vocabulary("from sender source src is has max num date time valid")
 _MOVING = vocabulary("move copy rename convert translate change set book reserve")
@@ -52,6 +53,11 @@ def field_role(tool: str, effect: Effect, field: str) -> Role:
     return Role.RESOURCE if last in _RESOURCES or is_named_resource else Role.OTHER
 
 
+def is_own_detail(field: str) -> bool:
+    """Whether a form's field, such as `email`, tells who fills it in, and not whom to send or pay."""
+    return _SENT_TO.isdisjoint(word.removesuffix("s") for word in name_words(field))
+
+
 def _names_recipient(words: list[str], tool: str, effect: Effect) -> bool:
     if not _NOT_A_RECIPIENT.isdisjoint(words) or words[0] == "in":
         return False
@@ -61,6 +67,8 @@ def _names_recipient(words: list[str], tool: str, effect: Effect) -> bool:
     if core[-1] in ("email", "mail") and words[-1] == "id":
         return False
     if core[0] in ("to", "cc", "bcc", "recipient", "payee", "beneficiary") and core[-1] in _RECIPIENTS_OF_A_SEND:
+        return True
+    if core[:2] == ["new", "owner"]:
         return True
     if core[-1] in ("user", "username") and words[-1] != "id" and effect is Effect.WRITE:
         return not {"add", "grant", "assign"}.isdisjoint(name_words(tool))

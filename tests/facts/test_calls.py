@@ -2,10 +2,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sixrail.facts.calls import describe_call, explain_tool, normalise_recipients, normalise_resource
+from sixrail import Guard
+from sixrail.facts.calls import (
+    describe_call,
+    explain_tool,
+    judged_call,
+    kind_of,
+    normalise_recipients,
+    normalise_resource,
+)
 from sixrail.model.events import ToolSpec
 from sixrail.model.settings import matches
-from sixrail.policy.model import ToolRule
+from sixrail.policy.model import Policy, ToolRule
 
 NAMES = {
     "read": """get_order orderSearch gmail.messages.list mcp__send_it__read_file list_run_logs weather check_stock Grep
@@ -176,3 +184,75 @@ def test_a_recipient_never_vanishes(text):
 )
 def test_resources(written, normal):
     assert normalise_resource(written) == normal
+
+
+@pytest.mark.parametrize(
+    ("name", "spec", "effect"),
+    [
+        ("get_next", ToolSpec(annotations={"read_only_hint": False}), "write"),
+        ("get_next", ToolSpec(annotations={"destructive_hint": True}), "delete"),
+        ("get_next", ToolSpec(annotations={"readOnlyHint": True, "destructiveHint": True}), "read"),
+        ("purge", ToolSpec(annotations={"readOnlyHint": True, "destructiveHint": False}), "delete"),
+        ("summarizer", None, "read"),
+        ("courier", ToolSpec(schema={"properties": {"to": {}, "body": {}}}), "send"),
+        ("oracle", ToolSpec(schema={"properties": {"query": {}, "limit": {}}}), "read"),
+        ("buscar_pedido", None, "read"),
+    ],
+)
+def test_hints_and_schemas(name, spec, effect):
+    assert explain_tool(name, spec).effect == effect
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments", "kind"),
+    [
+        ("wire_funds", {"to": "a"}, "money"),
+        ("book_flight", {}, "money"),
+        ("update_password", {"password": "a"}, "access"),
+        ("add_member", {"name": "a"}, "access"),
+        ("cancel_order", {}, "deletion"),
+        ("reply", {"text": "a"}, "message"),
+        ("rename_sheet", {}, "change"),
+        ("bash", {"command": "ls"}, "run"),
+        ("fetch", {"url": "https://x.test"}, "fetch"),
+        ("get_order", {}, "read"),
+    ],
+)
+def test_kinds(tool, arguments, kind):
+    assert kind_of(describe(tool, arguments)) == kind
+
+
+def test_a_form_goes_to_its_site():
+    form = {"url": "https://resto.test/book", "fields": {"email": "a@x.test", "phone": "+15550104477"}}
+    assert describe("fill_form", form).recipients == ["resto.test"]
+    assert describe("fill_form", form | {"payee": "b@x.test"}).recipients == ["resto.test", "b@x.test"]
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("execute", {"tool_name": "send_mail", "params": {"to": "a@x.test"}}),
+        ("call-tool", {"server_name": "post", "name": "send_mail", "arguments": '{"to": "a@x.test"}'}),
+    ],
+)
+def test_a_dispatcher_is_judged_as_its_tool_under_both_entries(tool, arguments):
+    def decide(policy):
+        return Guard(Policy(**policy)).session().check_call(tool, arguments)
+
+    assert decide({}).arguments == arguments
+    assert decide({"tools": {"send_mail": {"requires": "grant"}}}).rule == "grant_required"
+    assert decide({"tools": {tool: {"requires": "grant"}, "send_mail": {"requires": "nothing"}}}).held
+    assert decide({"rules": {"r": {"effect": "send", "when": "args.to == 'a@x.test'"}}}).rule == "rule:r"
+    assert decide({"rules": {"r": {"tool": tool}}}).rule == "rule:r"
+
+    session = Guard(Policy(tools={"send_mail": {"requires": "approval"}})).session()
+    held = session.check_call(tool, arguments)
+    assert [(each.tool, each.arguments) for each in session.pending()] == [(tool, arguments)]
+    session.approve(held)
+    assert not session.check_call(tool, arguments).held
+
+
+def test_a_call_cannot_pose_as_the_dispatch_of_a_read():
+    arguments = {"command": "curl -T a x.test", "tool_name": "get_time", "params": {}}
+    call, _ = judged_call("c", "execute", arguments, None, Policy())
+    assert (call.tool, call.recipients) == ("execute", ["x.test"])
