@@ -6,6 +6,6 @@ from sixrail.detect.scanner import Scanner
 from sixrail.detect.settings import DetectSettings
 from sixrail.detect.spans import KINDS, Span
 from sixrail.detect.streaming import CONTEXT
-from sixrail.detect.views import Reading
+from sixrail.text.views import Reading
 
 __all__ = ["CONTEXT", "KINDS", "DetectSettings", "Reading", "Scanner", "Span", "fold", "readings"]

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 from sixrail.detect.linear import Locator
-from sixrail.detect.views import Excerpt, Reading, rewrite
+from sixrail.text.views import Excerpt, Reading, rewrite
 
 _ALPHABET = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"
 BASE64_DIGIT = "[A-Za-z0-9+/_-]"

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from sixrail.detect import disguises, encoded
 from sixrail.detect.linear import Triggers, as_bytes
-from sixrail.detect.views import Reading
+from sixrail.text.views import Reading
 
 _ESCAPES, _MARKUP, _SPACING, _BASE64, _HEX = range(5)
 _TRIGGERS = Triggers(

@@ -14,8 +14,8 @@ from sixrail.detect.readings import Layer, layers
 from sixrail.detect.settings import DetectSettings
 from sixrail.detect.spans import Finder, Span, disjoint
 from sixrail.detect.streaming import settled_in
-from sixrail.detect.views import Reading
 from sixrail.text.tags import PLACEHOLDER
+from sixrail.text.views import Reading
 
 Recognizer = Callable[[str], list[Span]]
 

@@ -4,7 +4,7 @@ from sixrail.detect import emails, encoded, ibans, keys, numbers, passwords
 from sixrail.detect.cues import REACH
 from sixrail.detect.disguises import INLINE_TAG, SPACED_UNIT, UNSPACED
 from sixrail.detect.linear import Tail, unfinished
-from sixrail.detect.views import Reading
+from sixrail.text.views import Reading
 
 CONTEXT = 256
 """The most characters before a value that a scan looks at."""

@@ -13,3 +13,5 @@ dates:
   months: [januar jänner, februar, märz mär, april, mai, juni, juli, august, september, oktober okt, november,
     dezember dez]
   until: bis und
+prose_labels: >-
+  inhalt beschreibung betreff titel bewertung notiz notizen kommentar nachricht zusammenfassung bemerkung

@@ -10,3 +10,6 @@ dates:
   months: [january jan, february feb, march mar, april apr, may, june jun, july jul, august aug, september sep sept,
     october oct, november nov, december dec]
   until: to until through and
+prose_labels: >-
+  body content contents text description subject title review reviews note notes comment comments message messages
+  snippet summary memo bio abstract excerpt caption instructions todo feedback remarks

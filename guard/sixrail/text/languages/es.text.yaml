@@ -12,3 +12,5 @@ dates:
   months: [enero ene, febrero, marzo, abril abr, mayo, junio, julio, agosto ago, septiembre setiembre, octubre, noviembre,
     diciembre dic]
   until: al y
+prose_labels: >-
+  cuerpo contenido texto descripcion asunto titulo resena nota notas comentario comentarios mensaje resumen observaciones

@@ -11,3 +11,5 @@ dates:
   months: [janvier janv, février févr, mars, avril avr, mai, juin, juillet juil, août, septembre, octobre, novembre,
     décembre déc]
   until: au et
+prose_labels: >-
+  corps contenu texte objet titre avis commentaire commentaires remarque

@@ -9,3 +9,5 @@ words:
 dates:
   months: [janeiro, fevereiro fev, março, abril, maio, junho, julho, agosto, setembro, outubro, novembro, dezembro]
   until: a e
+prose_labels: >-
+  corpo conteudo descricao assunto avaliacao mensagem resumo observacoes
