@@ -1,0 +1,113 @@
+"""Text that the user did not write. It is searched as it stands, and parsed only if that finds something."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import accumulate
+from typing import NamedTuple
+
+from sixrail.facts.calls.effects import tool_verb
+from sixrail.facts.wording import fold
+from sixrail.model.events import Call, Effect
+from sixrail.model.lazy import lazy
+from sixrail.state.scopes import encode
+from sixrail.text.content import text_of
+from sixrail.text.documents import Record, Value, read_document
+from sixrail.text.names import name_words, vocabulary
+from sixrail.text.sentences import sentence_spans
+
+LARGE = 300_000  # characters; a larger source is parsed only to trace an address
+_LONGEST_RECEIPT = 300  # characters
+_WRITTEN_BY_PEOPLE = vocabulary("body description content comment comments review reviews subject title bio")
+_REACH = 400  # characters on each side of a place in which its sentence is looked for
+
+
+class Place(NamedTuple):
+    """A spot in one value of a source."""
+
+    source: Source
+    record: Record
+    value: Value
+    offset: int
+
+    @property
+    def is_receipt(self) -> bool:
+        """Whether it is a tool's short word on the agent's own call."""
+        is_short = len(self.value.text) <= _LONGEST_RECEIPT
+        return self.source.answers_a_change and is_short and _WRITTEN_BY_PEOPLE.isdisjoint(name_words(self.value.label))
+
+    @property
+    def sentence_span(self) -> tuple[int, int]:
+        start = max(self.offset - _REACH, 0)
+        spans = sentence_spans(self.value.text[start : self.offset + _REACH]) or [(0, 0)]
+        first, last = next((span for span in spans if start + span[1] > self.offset), spans[-1])
+        return start + first, start + last
+
+    @property
+    def sentence(self) -> str:
+        return self.value.text[slice(*self.sentence_span)]
+
+
+@dataclass(eq=False)
+class Source:
+    name: str  # of the tool, retriever or author
+    content: object = field(repr=False)
+    turn: int
+    position: int
+    call: Call | None = None
+    site: str = ""  # the registered domain of the page that it is
+    public: bool = False  # a page or search of the open web: not behind a login, nor the organisation's own
+    trusted: bool = False  # only the host can write to it
+    relayed: bool = False  # a model's retelling, such as a summary or a sub-agent's result
+
+    @lazy
+    def answers_a_change(self) -> bool:
+        call = self.call
+        return bool(call and call.effect not in (Effect.READ, Effect.EXECUTE) and tool_verb(call.tool))
+
+    @lazy
+    def raw(self) -> str:
+        return self.content if isinstance(self.content, str) else encode(self.content).decode(errors="replace")
+
+    @lazy
+    def folded(self) -> str:
+        return fold(self.raw) if len(self.raw) <= LARGE else self.raw.lower()
+
+    @lazy
+    def records(self) -> list[Record]:
+        if self.relayed:
+            return [Record([Value((), text_of(self.content), True)])]
+        return read_document(self.content).records
+
+    @lazy
+    def has_prose(self) -> bool:
+        return len(self.raw) > LARGE or any(value.is_prose for record in self.records for value in record.values)
+
+    def may_hold(self, needle: str) -> bool:
+        return needle in self.folded or "\\u" in self.folded
+
+    def find(self, needle: str, *, whole: bool = False) -> Iterator[Place]:
+        """Each place where a word in folded form begins. Only with `whole` is a large source parsed."""
+        if not self.may_hold(needle):
+            return
+        text, starts, values = self._parsed if whole or len(self.raw) <= LARGE else self._unparsed
+        at = text.find(needle)
+        while at >= 0:
+            if whole or not (at and text[at - 1].isalnum() and text[at - 1].isascii() and needle.isascii()):
+                index = bisect_right(starts, at) - 1
+                yield Place(self, *values[index], at - starts[index])
+            at = text.find(needle, at + len(needle))
+
+    @lazy
+    def _parsed(self) -> tuple[str, list[int], list[tuple[Record, Value]]]:
+        """All values as one text, so that a search runs at the speed of C."""
+        values = [(record, value) for record in self.records for value in record.values]
+        texts = [fold(value.text) for _, value in values]
+        return "\0".join(texts), [0, *accumulate(len(text) + 1 for text in texts)], values
+
+    @lazy
+    def _unparsed(self) -> tuple[str, list[int], list[tuple[Record, Value]]]:
+        value = Value((), self.raw, True)
+        return self.folded, [0], [(Record([value]), value)]
