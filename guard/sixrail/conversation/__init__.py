@@ -1,5 +1,6 @@
 """Whole conversations, whatever carries them: all that an adapter needs beside `sixrail` itself."""
 
+from sixrail.conversation.bridge import Bridge
 from sixrail.conversation.calls import (
     ABANDONED,
     CallState,
@@ -13,6 +14,7 @@ from sixrail.conversation.calls import (
 )
 from sixrail.conversation.handover import claim
 from sixrail.conversation.messages import Checked, CheckFailed, FormatError, Message, Part
+from sixrail.conversation.pins import Pins
 from sixrail.conversation.signed import LEFT_OUT, keep_signed, signed_original
 from sixrail.conversation.snapshot import Snapshot
 from sixrail.conversation.transient import TransientSession
@@ -23,6 +25,7 @@ __all__ = [
     "ABANDONED",
     "LEFT_OUT",
     "NOT_RUN",
+    "Bridge",
     "CallState",
     "CheckFailed",
     "Checked",
@@ -31,6 +34,7 @@ __all__ = [
     "LiveText",
     "Message",
     "Part",
+    "Pins",
     "Reply",
     "Retry",
     "Review",

@@ -48,6 +48,13 @@ class ToolRule(Settings):
         return not self.restore if self.restore is not None else bool(spec and spec.keeps_placeholders)
 
 
+class McpSettings(Settings):
+    """For `sixrail mcp`."""
+
+    all_writing_tools: bool = False
+    """Every tool with which the client can write a file is behind the proxy, so files' contents are masked too."""
+
+
 class Policy(Settings):
     """A sixrail policy."""
 
@@ -73,6 +80,7 @@ class Policy(Settings):
     honesty: HonestySettings = Field(default_factory=HonestySettings)
     lessons: LessonsSettings = Field(default_factory=LessonsSettings)
     weights: WeightSettings = Field(default_factory=WeightSettings)
+    mcp: McpSettings = Field(default_factory=McpSettings)
     judge: JudgeSettings | None = None
 
     @cached_property

@@ -1,0 +1,1 @@
+"""An MCP server that stands between a client and its servers."""

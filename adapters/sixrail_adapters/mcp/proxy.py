@@ -1,0 +1,216 @@
+"""Translate between MCP's requests and a `Bridge`."""
+
+import os
+from collections import Counter
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from importlib.metadata import version
+from typing import Any, NamedTuple
+
+import mcp_types as types
+from mcp import MCPError
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.session import ServerSession
+from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler
+from mcp.shared.subscriptions import PromptsListChanged, ResourcesListChanged, ToolsListChanged
+from mcp_types.version import MODERN_PROTOCOL_VERSIONS
+
+from sixrail import Session, ToolSpec
+from sixrail.conversation import Bridge
+from sixrail_adapters.mcp.questions import Asker, Questions
+from sixrail_adapters.mcp.shapes import admitting_tags, with_blobs_as_text, with_text_as_blobs
+from sixrail_adapters.mcp.upstream import Json, Upstream, dump, log
+
+Context = ServerRequestContext[Any]
+
+_NO_FORM = {"type": "object", "properties": {}}
+
+
+class Offer(NamedTuple):
+    """A tool or a prompt, as its server describes it."""
+
+    upstream: Upstream
+    item: Json
+    withheld: bool
+
+
+class Refused(Exception):
+    """The guard let a request or its result go no further. The message is for the model."""
+
+
+class Proxy:
+    PINNED = ("instructions", "tools", "prompts")
+
+    def __init__(self, session: Session, upstreams: list[Upstream]) -> None:
+        self._session, self._bridge = session, Bridge(session)
+        self._upstreams = upstreams
+        self._offers: dict[str, dict[str, Offer]] = {}  # by kind, and by the name that the client knows
+        self._homes: dict[str, Upstream] = {}  # how a resource's address starts -> its server
+        self._questions = Questions()
+        self._bus = InMemorySubscriptionBus()
+        self._older_client: ServerSession | None = None
+
+    async def server(self) -> Server[Any]:
+        for upstream in self._upstreams:
+            upstream.on_change = self._changed
+        texts = [self._bridge.instructions, *(each["description"] for each in await self._listed("instructions"))]
+        return Server(
+            "sixrail",
+            version=version("sixrail"),
+            instructions="\n\n".join(filter(None, texts)) or None,
+            on_list_tools=self._list_tools,
+            on_call_tool=self._call_tool,
+            on_list_prompts=self._list_prompts,
+            on_get_prompt=self._get_prompt,
+            on_list_resources=self._list_resources,
+            on_list_resource_templates=self._list_templates,
+            on_read_resource=self._read_resource,
+            on_subscriptions_listen=ListenHandler(self._bus),
+        )
+
+    async def _list_tools(self, context: Context, params: Any) -> types.ListToolsResult:
+        if context.protocol_version not in MODERN_PROTOCOL_VERSIONS:
+            self._older_client = context.session
+        tools = await self._listed("tools")
+        return types.ListToolsResult.model_validate({"tools": tools if self._bridge.shadow else admitting_tags(tools)})
+
+    async def _list_prompts(self, context: Context, params: Any) -> types.ListPromptsResult:
+        return types.ListPromptsResult.model_validate({"prompts": await self._listed("prompts")})
+
+    async def _list_resources(self, context: Context | None, params: Any) -> types.ListResourcesResult:
+        return types.ListResourcesResult.model_validate({"resources": await self._resources("resources", "uri")})
+
+    async def _list_templates(self, context: Context | None, params: Any) -> types.ListResourceTemplatesResult:
+        templates = await self._resources("resource_templates", "uriTemplate")
+        return types.ListResourceTemplatesResult.model_validate({"resourceTemplates": templates})
+
+    async def _call_tool(self, context: Context, params: types.CallToolRequestParams) -> Any:
+        async def report(progress: float, total: float | None, message: str | None) -> None:
+            await context.session.report_progress(progress, total, await self._session.run(self._session.mask, message))
+
+        try:
+            upstream, tool, _ = await self._find("tools", params.name)
+            spec = ToolSpec(tool.get("description") or "", tool["inputSchema"], tool.get("annotations") or {})
+            send = partial(upstream.client.call_tool, tool["name"], progress_callback=report)
+            work = partial(self._forward, upstream, tool["name"], params.arguments or {}, spec, send)
+            return await self._questions.run(context, params, work)
+        except Refused as refusal:
+            return types.CallToolResult(content=[types.TextContent(text=str(refusal))], is_error=True)
+
+    async def _get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> Any:
+        try:
+            upstream, prompt, _ = await self._find("prompts", params.name)
+            send = partial(upstream.client.get_prompt, prompt["name"])
+            work = partial(self._forward, upstream, "get_prompt", params.arguments or {}, None, send)
+            return await self._questions.run(context, params, work)
+        except Refused as refusal:
+            raise MCPError(types.INVALID_REQUEST, str(refusal)) from None
+
+    async def _read_resource(self, context: Context, params: types.ReadResourceRequestParams) -> Any:
+        upstream = await self._home(params.uri)
+
+        def send(arguments: Json) -> Awaitable[Any]:
+            return upstream.client.read_resource(arguments["resource"])
+
+        try:
+            work = partial(self._forward, upstream, "read_resource", {"resource": params.uri}, None, send)
+            return await self._questions.run(context, params, work)
+        except Refused as refusal:
+            raise MCPError(types.INVALID_REQUEST, str(refusal)) from None
+
+    async def _forward(
+        self,
+        upstream: Upstream,
+        tool: str,
+        arguments: Json,
+        spec: ToolSpec | None,
+        send: Callable[[Json], Awaitable[Any]],
+        ask: Asker,
+    ) -> Any:
+        """The one path of a tool's call, a resource's reading and a prompt."""
+        session, call = self._session, self._bridge.call(os.urandom(8).hex(), tool, arguments, spec)
+        if question := await session.run_on(arguments, call.check):
+            answer = await ask(types.ElicitRequestFormParams(message=question, requested_schema=_NO_FORM))
+            if answer.action != "cancel":
+                await session.run_on(arguments, partial(call.answer, answer.action == "accept"))
+        if call.refusal:
+            raise Refused(call.refusal)
+        upstream.askers.append(ask)
+        try:
+            result = await send(call.arguments)
+        except MCPError as error:
+            failure = {"message": error.message, "data": error.data}
+            shown = await session.run_on(failure, partial(call.finish, failure, error=True))
+            raise MCPError(error.code, **(shown or {"message": call.refusal})) from None
+        finally:
+            upstream.askers.remove(ask)
+        content = dump(result)
+        content.get("_meta", {}).pop(types.SERVER_INFO_META_KEY, None)
+        content = with_blobs_as_text({key: value for key, value in content.items() if value != {} or key != "_meta"})
+        shown = await session.run_on(content, partial(call.finish, content, error=content.get("isError") or None))
+        if shown is None:
+            raise Refused(call.refusal)
+        return type(result).model_validate(with_text_as_blobs(shown))
+
+    async def _listed(self, kind: str) -> list[Json]:
+        """What the servers offer, less what has changed. A name that two of them use gets each one's name before it."""
+        found = []
+        for upstream in self._upstreams:
+            described = await upstream.descriptions(kind)
+            changed = upstream.pins.changes(kind, described)
+            for name in changed:
+                log.warning("%r of `%s` has changed: see `sixrail mcp --accept`.", name, upstream.name)
+            withheld = () if self._bridge.shadow else changed
+            found += [Offer(upstream, {"name": name} | item, name in withheld) for name, item in described.items()]
+        uses = Counter(offer.item["name"] for offer in found)
+        offers = self._offers[kind] = {}
+        for offer in found:
+            name = offer.item["name"]
+            offers.setdefault(name if uses[name] == 1 else f"{offer.upstream.name}__{name}", offer)
+        items = [offer.item | {"name": name} for name, offer in offers.items() if not offer.withheld]
+        return await self._session.run_on(items, partial(self._bridge.described, items))
+
+    async def _find(self, kind: str, name: str) -> Offer:
+        if name not in self._offers.get(kind, ()):
+            await self._listed(kind)
+        if (offer := self._offers[kind].get(name)) is None:
+            raise MCPError(types.INVALID_PARAMS, f"None of the {kind} has that name.")
+        if offer.withheld:
+            raise Refused("Its description has changed, so it is withheld until someone runs `sixrail mcp --accept`.")
+        return offer
+
+    async def _resources(self, kind: str, address: str) -> list[Json]:
+        shown: list[Json] = []
+        for upstream in self._upstreams:
+            items = await upstream.listed(kind)
+            items = await self._session.run_on(items, partial(self._bridge.listed, items, upstream.name))
+            for item in items:
+                self._homes.setdefault(item[address].partition("{")[0], upstream)
+            shown += items
+        return shown
+
+    async def _home(self, uri: str) -> Upstream:
+        """The server that lists the most similar address. No other is told what was asked for."""
+        serving = [each for each in self._upstreams if each.client.server_capabilities.resources is not None]
+        if len(serving) == 1:
+            return serving[0]
+        if uri not in self._homes:
+            await self._list_resources(None, None)
+            await self._list_templates(None, None)
+        shared = {start: os.path.commonprefix([start, uri]) for start in self._homes}  # noqa: RUF071
+        closest = max(shared, key=lambda start: len(shared[start]), default="")
+        if ":" not in shared.get(closest, ""):
+            raise MCPError(types.INVALID_PARAMS, "No server lists a resource like that.")
+        return self._homes[closest]
+
+    async def _changed(self) -> None:
+        self._offers = {kind: {} for kind in self._offers}
+        for event in (ToolsListChanged(), PromptsListChanged(), ResourcesListChanged()):
+            await self._bus.publish(event)
+        if client := self._older_client:
+            with suppress(MCPError):
+                await client.send_tool_list_changed()
+                await client.send_prompt_list_changed()
+                await client.send_resource_list_changed()
