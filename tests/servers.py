@@ -23,7 +23,11 @@ def free_port():
 
 def program(name, package):
     """The path of a program. Without it the test skips."""
-    path = shutil.which(name) or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None)
+    path = (
+        shutil.which(name)
+        or shutil.which(name, path="/usr/sbin")
+        or max(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"), default=None)
+    )
     return Path(path) if path else pytest.skip(f"needs Debian's `{package}` package")
 
 
@@ -99,6 +103,39 @@ class Postgres:
             yield
         finally:
             _signal([*children, pid], signal.SIGCONT)
+
+
+class PgBouncer:
+    """In transaction mode, with few server connections, so that a client's statements run on different ones."""
+
+    def __init__(self, postgres, pool_size=4):
+        self._program, self._postgres, self._pool_size = program("pgbouncer", "pgbouncer"), postgres, pool_size
+        self.port = free_port()
+
+    def __enter__(self):
+        folder = self._postgres.data.parent
+        (folder / "users").write_text(f'"sixrail" "{Postgres.PASSWORD}"')
+        (folder / "pgbouncer.ini").write_text(
+            f"[databases]\n* = host=127.0.0.1 port={self._postgres.port}\n[pgbouncer]\n"
+            f"listen_addr = 127.0.0.1\nlisten_port = {self.port}\nunix_socket_dir =\n"
+            f"auth_type = scram-sha-256\nauth_file = {folder}/users\n"
+            f"pool_mode = transaction\ndefault_pool_size = {self._pool_size}\nserver_round_robin = 1\n"
+        )
+        command = [self._program, "-q", folder / "pgbouncer.ini"]
+        self._process = subprocess.Popen(command, cwd=folder, **self._postgres._as)
+        wait_for(self._listens, "PgBouncer")
+        return self
+
+    def __exit__(self, *_):
+        self._process.kill()
+        self._process.wait()
+
+    def new_database(self):
+        return self._postgres.new_database().replace(f":{self._postgres.port}/", f":{self.port}/")
+
+    def _listens(self):
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", self.port)) == 0
 
 
 def _signal(pids, number):

@@ -7,7 +7,15 @@ from sixrail.checks.lessons.lesson import Lesson
 from sixrail.guard import Guard, Tenant
 from sixrail.judge import Judge
 from sixrail.model.decision import Action, Decision, Explanation, Finding
-from sixrail.model.errors import ApprovalError, MissingExtra, PolicyError, PrincipalError, SixrailError, StoreError
+from sixrail.model.errors import (
+    ApprovalError,
+    MissingExtra,
+    PolicyError,
+    PrincipalError,
+    SessionLost,
+    SixrailError,
+    StoreError,
+)
 from sixrail.model.events import Channel, Principal, ToolSpec
 from sixrail.session import Session
 from sixrail.stream import Stream
@@ -30,6 +38,7 @@ __all__ = [
     "Principal",
     "PrincipalError",
     "Session",
+    "SessionLost",
     "SixrailError",
     "StoreError",
     "Stream",

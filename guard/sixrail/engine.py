@@ -19,11 +19,11 @@ from sixrail.checks.secrets.restore import restore_argument
 from sixrail.checks.subjects.check import mask_subjects
 from sixrail.context import Context
 from sixrail.detect import Scanner
-from sixrail.facts import history
+from sixrail.facts import flags, history
 from sixrail.facts.calls import judged_call
 from sixrail.judge import Judge
 from sixrail.model.decision import STRENGTH, Action, Decision, Finding
-from sixrail.model.errors import AuditError, LimitError, PrincipalError, StoreError
+from sixrail.model.errors import AuditError, LimitError, PrincipalError, SessionLost, StoreError
 from sixrail.model.events import Channel, Event, RecordLookup, ToolSpec
 from sixrail.model.records import Record, Timing, Verdict
 from sixrail.policy.model import Policy
@@ -111,6 +111,8 @@ class Engine:
             for change in context.if_run:
                 change()
         history.append(state.session, context.event, held=held)
+        if findings and (self.shadow or not request.recorded):
+            flags.note(state.session, context.event, findings, context.now, approval, shadow=self.shadow)
 
         arguments = self._arguments(request, context) if is_call else None
         decision = self._decision(request, findings, context.content, arguments, approval)
@@ -131,7 +133,9 @@ class Engine:
 
     def fail(self, request: Request, error: Exception) -> tuple[Decision, Record]:
         """Deny what could not be checked. Only this project's own messages are known to hold no content."""
-        if isinstance(error, StoreError):
+        if isinstance(error, SessionLost):
+            rule, reason = "session_lost", str(error)
+        elif isinstance(error, StoreError):
             rule, reason = "store_down", f"The guard's store is unavailable, so nothing can be checked. {error}"
         elif isinstance(error, AuditError):
             rule, reason = "audit_failed", f"Nothing may happen off the record. {error}"

@@ -2,22 +2,26 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any, Self
 
+from sixrail.checks.authority.approvals import HeldCall
 from sixrail.checks.lessons.book import LessonBook
 from sixrail.checks.subjects import registry
 from sixrail.engine import Engine
 from sixrail.judge import as_judge
+from sixrail.model.errors import SessionLost
 from sixrail.model.events import Principal, RecordLookup
 from sixrail.model.records import Observer, Record
 from sixrail.policy.load import PolicySource, load_policy
 from sixrail.session import Session
+from sixrail.state.cache import CACHE_BYTES
 from sixrail.state.scopes import EVERYONE, session_scope, tenant_scope, user_scope
 from sixrail.state.transactions import Tables, Transactions
 from sixrail.stores import Store, open_store
-from sixrail.stores.interface import throwaway_id
+from sixrail.stores.interface import SESSION_PREFIX, throwaway_id
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +41,7 @@ class Guard:
     default state is kept in memory. Each of the `observers` is given a content-free record of every decision.
     `judge` is a chat model, or a function from a prompt to its reply, that gives a second opinion on doubtful cases.
     `records(resource, tool)` gives the fields of a record, such as its owner, for conditions that read `records`.
+    `cache_bytes` bounds the memory that this process spends on its copies of sessions and their indexes.
     """
 
     def __init__(
@@ -48,6 +53,7 @@ class Guard:
         observers: Iterable[Observer] = (),
         judge: Any = None,
         records: RecordLookup | None = None,
+        cache_bytes: int = CACHE_BYTES,
     ) -> None:
         self.observers = list(observers)
         if any(isinstance(each, type) or not callable(each) for each in self.observers):
@@ -56,7 +62,7 @@ class Guard:
         self.clock = clock
         self.engine = Engine(self.policy, clock, as_judge(self.policy.judge if judge is None else judge), records)
         self.store = open_store(store and str(store)) if isinstance(store, str | os.PathLike | None) else store
-        self.transactions = Transactions(self.store)
+        self.transactions = Transactions(self.store, cache_bytes)
 
     @property
     def blocks(self) -> bool:
@@ -81,6 +87,18 @@ class Guard:
             roles = principal.roles
             principal = replace(principal, roles=(roles,) if isinstance(roles, str) else tuple(roles))
         return Session(self, os.urandom(16).hex() if session_id is None else str(session_id), principal)
+
+    def sessions(self) -> Iterator[Session]:
+        """Every session in the store."""
+        return (self.session(name.removeprefix(SESSION_PREFIX)) for name in self.store.sessions())
+
+    def pending(self, *, reviewer: str | None = None) -> list[HeldCall]:
+        """The calls that wait for a reviewer in any session, oldest first. Sessions with none cost nothing."""
+        held = []
+        for name in self.store.marked("waits", self.clock() - self.policy.approvals.wait):
+            with suppress(SessionLost):
+                held += self.session(name.removeprefix(SESSION_PREFIX)).pending(reviewer=reviewer)
+        return sorted(held, key=lambda call: call.asked)
 
     def protect(self, value: str | Iterable[str], subject: str | None = None, *, scope: Reach = None) -> None:
         """Keep a value, or many, out of every channel and every tool. `subject` names the person it is about."""
@@ -119,6 +137,8 @@ class Guard:
     def emit(self, kind: str, session_id: str | None, *, tool: str | None = None, **facts: Any) -> None:
         """Record something that the host did."""
         if self.observers:
+            if facts.get("reviewer", "") is None:
+                del facts["reviewer"]
             record = Record(kind, self.clock(), self.policy.digest, session_id, self.engine.shadow, facts=facts)
             record.tool, record.tool_declared = tool, kind == "grant" or tool in self.policy.tools
             self.publish(record)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 
-from sixrail.checks.authority import approvals, grants, rejections
+from sixrail.checks.authority import approvals, grants, refunds, rejections
 from sixrail.checks.authority.approvals import HeldCall
 from sixrail.checks.authority.grants import Grant
 from sixrail.checks.honesty.ledger import LedgerEntry, entries, ledger_of
@@ -16,13 +16,15 @@ from sixrail.checks.secrets import outlets
 from sixrail.checks.secrets.conceal import conceal
 from sixrail.checks.secrets.reveal import may_change, reveal, without_tags
 from sixrail.engine import Request, as_mapping
+from sixrail.facts import flags, history
 from sixrail.model.decision import Decision
 from sixrail.model.errors import SixrailError
-from sixrail.model.events import Channel, Principal, ToolSpec
+from sixrail.model.events import Channel, Event, Principal, ToolSpec
 from sixrail.model.records import Record
 from sixrail.state.scopes import session_scope
 from sixrail.state.transactions import State
 from sixrail.stream import Stream
+from sixrail.text.content import is_large
 from sixrail.text.tags import may_hold_placeholder
 
 if TYPE_CHECKING:
@@ -33,7 +35,6 @@ P = ParamSpec("P")
 Approval = HeldCall | Decision | str  # a held call, the decision that held it, or its id
 
 NOTES = "notes"
-_LARGE = 64_000  # characters; checking more would stall an event loop
 
 
 class Session:
@@ -162,13 +163,14 @@ class Session:
         return await self.run(self.reveal, content)
 
     async def run(self, method: Callable[P, T], *args: P.args, **kwargs: P.kwargs) -> T:
-        """Call any other method from async code: in a thread if the guard would block, otherwise at once."""
-        return await asyncio.to_thread(method, *args, **kwargs) if self.guard.blocks else method(*args, **kwargs)
+        """Call any other method from async code: in a thread if it could take a while, otherwise at once."""
+        if self.guard.blocks or not self.guard.transactions.cache.is_light(session_scope(self.id)) or is_large(args):
+            return await asyncio.to_thread(method, *args, **kwargs)
+        return method(*args, **kwargs)
 
     async def run_on(self, content: Any, check: Callable[[], T]) -> T:
-        """Like `run`, for work on this content, which also gets a thread if the content is a large text."""
-        is_large = isinstance(content, str) and len(content) > _LARGE
-        return await asyncio.to_thread(check) if is_large else await self.run(check)
+        """Like `run`, for work on this content, which also gets a thread if the content is large."""
+        return await self.run(lambda _: check(), content)
 
     def grant(
         self,
@@ -206,15 +208,24 @@ class Session:
         engine = self.guard.engine
         return self.transact(lambda state: entries(ledger_of(engine.policy, state), lambda v: engine.mask(v, state)))
 
-    def pending(self) -> list[HeldCall]:
-        """The calls that wait for a reviewer, with their real values."""
+    def events(self) -> list[Event]:
+        """All that the session has seen but reasoning, in order, with real values."""
+        return self.transact(lambda state: list(history.events(state.session)))
+
+    def pending(self, *, reviewer: str | None = None) -> list[HeldCall]:
+        """The calls that wait for a reviewer, with their real values. A `reviewer`'s name goes on the record."""
         held = self.transact(lambda state: approvals.pending(state, self._oldest_pending()))
         if held:
-            self.guard.emit("reveal", self.id, held_calls=len(held))
+            self.guard.emit("reveal", self.id, held_calls=len(held), reviewer=reviewer)
         return held
 
     def approve(
-        self, approval: Approval, *, arguments: Mapping[str, Any] | None = None, tool: str | None = None
+        self,
+        approval: Approval,
+        *,
+        arguments: Mapping[str, Any] | None = None,
+        tool: str | None = None,
+        reviewer: str | None = None,
     ) -> None:
         """Let a held call through once, when it is next checked; or, given `arguments` or `tool`, that call instead."""
         key = _approval_id(approval)
@@ -223,24 +234,26 @@ class Session:
             held = approvals.take(state, key, self._oldest_pending())
             real = held.arguments if arguments is None else outlets.restored(state, arguments)
             approvals.approve(state, held, tool or held.tool, real, self.guard.clock(), self.guard.policy.approvals.ttl)
+            flags.note_answer(state.session, key, "approved" if arguments is None else "edited", reviewer)
             return held
 
         held = self.transact(work)
-        self._emit_answer("approve", held, edited=bool(arguments is not None or tool))
+        self._emit_answer("approve", held, edited=bool(arguments is not None or tool), reviewer=reviewer)
         if arguments is not None and self.guard.policy.lessons.enabled:
             self.lessons.note_edit(held, arguments)
 
-    def reject(self, approval: Approval, reason: str | None = None) -> None:
+    def reject(self, approval: Approval, reason: str | None = None, *, reviewer: str | None = None) -> None:
         """Refuse a held call, and any other way to the same end, until the host grants it."""
         key = _approval_id(approval)
 
         def work(state: State) -> HeldCall:
             held = approvals.take(state, key, float("-inf"))
             rejections.reject(state, held)
+            flags.note_answer(state.session, key, "rejected", reviewer)
             return held
 
         held = self.transact(work)
-        self._emit_answer("reject", held)
+        self._emit_answer("reject", held, reviewer=reviewer)
         if self.guard.policy.lessons.enabled:
             self.lessons.note_rejection(held, reason)
 
@@ -258,10 +271,10 @@ class Session:
 
     def copy(self, session_id: str | int) -> Session:
         """A new session for a copy of this thread. Its placeholders resolve; grants and approvals stay behind."""
-        left_behind = {grants.GRANTS, grants.ENDED, approvals.PENDING, approvals.APPROVED}
+        left_behind = {grants.GRANTS, grants.ENDED, approvals.PENDING, approvals.APPROVED, flags.FLAGS}
 
         def read(state: State) -> tuple[Principal | None, dict[str, dict[str, Any]]]:
-            tables = {name: dict(rows) for name, rows in state.session.scope.tables.items() if name not in left_behind}
+            tables = {name: dict(state.session.items(name)) for name in state.session.names() - left_behind}
             tables.setdefault("meta", {}).setdefault("copy_of", state.session.scope.name)
             return state.principal, tables
 
@@ -296,8 +309,21 @@ class Session:
     def decide(self, request: Request) -> Decision:
         """What each `check` method comes to."""
         engine, observed = self.guard.engine, bool(self.guard.observers)
+        position, spent = None, list[refunds.Spent]()
+
+        def work(state: State) -> tuple[Decision, Record | None]:
+            nonlocal position, spent
+            result = engine.decide(request, state, observed=observed)
+            if observed and not result[0].held:
+                position, spent = state.session.scope.length(history.HISTORY), refunds.spending(state)
+            return result
+
+        def take_back(state: State) -> None:
+            refunds.refund(spent, state)
+            history.withhold(state.session, position or 0)
+
         try:
-            decision, record = self.transact(lambda state: engine.decide(request, state, observed=observed))
+            decision, record = self.transact(work)
         except Exception as error:
             decision, record = engine.fail(request, error)
         if record is None:
@@ -306,6 +332,9 @@ class Session:
         try:
             self._publish(record)
         except Exception as error:
+            if position is not None and not decision.held and not engine.shadow:
+                with suppress(SixrailError):  # then it stays spent, which is the safe side
+                    self.transact(take_back)
             decision, record = engine.fail(request, error)
             record.session = self.id
             with suppress(Exception):  # the observers that still work must hear of the denial

@@ -1,4 +1,4 @@
-"""Write the samples of the stored formats: `python tests/formats/make_samples.py`.
+"""Write the samples of the stored formats: `python tests/formats/make_samples.py FOLDER`.
 
 Run it only when a format gets a new version, into a new folder. The old samples stay, to show that they still open.
 """
@@ -42,4 +42,4 @@ def write_samples(folder):
 
 
 if __name__ == "__main__":
-    write_samples(Path(sys.argv[1]) if len(sys.argv) > 1 else SAMPLES)
+    write_samples(Path(sys.argv[1]))

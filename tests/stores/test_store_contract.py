@@ -112,7 +112,7 @@ def test_a_copy_kept_by_differences_equals_what_was_written(store, steps):
         elif step == "catch up":
             if delta := store.read({name: copy.version}).get(name):
                 assert copy.advance(copy.version, delta)
-            assert (copy.version, copy.tables.get("t", {})) == (version, expected)
+            assert (copy.version, {key: int(data) for key, data in copy.fetch("t").items()}) == (version, expected)
         else:
             version = put(store, name, version, *[("t", k, None if v is None else b"%d" % v) for k, v in step.items()])
             expected = {key: value for key, value in (expected | step).items() if value is not None}

@@ -186,7 +186,12 @@ def test_expiry_takes_only_idle_sessions(url):
         assert run("expire", url, "--idle", "30").exit_code == 2
         assert run("expire", url, "--idle", "60d").output == "Sessions erased: 0\n"
         assert run("expire", url, "--idle", "30d").output == "Sessions erased: 229\n"
-        assert (guard.session(7).recall("n"), guard.session(8).recall("n")) == ("again", None)
+        assert guard.session(7).recall("n") == "again"
+        refusal = guard.session(8).check("input", "Hello again")
+        assert refusal.rule == "session_lost"
+        assert "sixrail store expire" in refusal.reason
+        guard.session(8).erase()
+        assert guard.session(8).recall("n") is None
     assert "sessions: 1\nshared scopes: 1\n" in run("status", url).output
 
 

@@ -50,7 +50,7 @@ class Budget(CallSelector):
     """The argument to add up, such as `amount`."""
     distinct: str | None = None
     """The argument or result field whose different values are counted, such as `customer_id`."""
-    per: Literal["session", "principal"] = "session"
+    per: Literal["session", "principal", "tenant"] = "session"
     window: float | None = Field(default=None, gt=0)
     """Seconds after its first use at which the budget starts again."""
     action: Literal["deny", "ask"] = "deny"

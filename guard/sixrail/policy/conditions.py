@@ -5,7 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import AfterValidator
 
-from sixrail.state.scopes import decode, encode
+from sixrail.model.encoding import decode, encode
 
 VARIABLES = ("tool", "args", "effect", "recipients", "resources", "records", "principal", "now", "result")
 

@@ -1,20 +1,31 @@
-"""This process's copy of a store's scopes, kept current by differences so that a turn never rereads the past."""
+"""This process's copy of a store's scopes, kept current by differences so that a turn never rereads the past.
 
-import json
+In a durable store a session's long tables are *paged*: a process that meets the session reads the other tables, and
+fetches paged rows when they are asked for. A *log* is a table whose keys are 0, 1, 2 and so on. Its row in `WINDOWS`
+says which of its rows views are fed.
+"""
+
 import threading
-from collections import Counter, OrderedDict
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, TypeVar
 
-import orjson
-
-from sixrail.model.forks import ForkAware
-from sixrail.stores.interface import ABSENT, SESSION_PREFIX, Delta, Version
+from sixrail.model.encoding import decode
+from sixrail.model.encoding import encode as encode
+from sixrail.state.sizes import deep_size
+from sixrail.stores.interface import ABSENT, SESSION_PREFIX, Delta, Store, Version
 
 EVERYONE = "everyone"
-CACHED_SCOPES = 1024
-CACHED_BYTES = 64 * 2**20  # of sessions, as stored
-_UNCACHED = (None, 0)
+PAGED = "paged"  # table -> whether some of its rows are packed, so that it cannot be read by key
+WINDOWS = "windows"  # log -> {"first": the first row for views, "pinned": earlier rows for them, ...}
+
+_SCOPE_BYTES, _ROW_BYTES = 2000, 130  # what Python spends on each, beside keys and values
+_MEASURED = 32_000  # bytes of rows past which a view's memory is measured, not guessed
+_GUESSED = 20.0  # a view's memory for each byte of its rows
+_BATCH = 96  # rows of a log that are fetched at once
+_ABSENT_KEYS = 2048
+_NO_ROWS: dict[str, bytes] = {}
 
 
 def session_scope(session_id: str) -> str:
@@ -29,23 +40,6 @@ def user_scope(user: str, tenant: str) -> str:
     return f"user:{len(tenant)}:{tenant}:{user}"
 
 
-def encode(value: Any) -> bytes:
-    """A value as JSON. orjson refuses lone surrogates and very large integers; a leading space marks those rows."""
-    try:
-        # Copied, because orjson's result keeps its whole work buffer: 4 KB at least, and 16 times a long string.
-        return memoryview(orjson.dumps(value, default=_plain, option=orjson.OPT_NON_STR_KEYS)).tobytes()
-    except TypeError:
-        return b" " + json.dumps(value, default=_plain, skipkeys=True).encode()
-
-
-def decode(data: bytes) -> Any:
-    return json.loads(data) if data.startswith(b" ") else orjson.loads(data)
-
-
-def _plain(value: Any) -> Any:
-    return dict(value) if hasattr(value, "keys") or hasattr(value, "model_dump") else str(value)
-
-
 class View(Protocol):
     """An index that a check derives from one table. It is fed each committed row once, when it is next asked for."""
 
@@ -58,125 +52,164 @@ class View(Protocol):
 V = TypeVar("V", bound=View)
 
 
+@dataclass(slots=True)
+class _Feed:
+    view: Any
+    unread: list[tuple[str, bytes | None]]
+    fed: int = 0  # bytes
+    measured_at: int = _MEASURED // 2
+    bytes_per_byte: float = _GUESSED
+
+
 class Scope:
-    """The committed tables of one session, user, tenant, or of everyone."""
+    """The committed tables of one session, user, tenant, or of everyone. Rows stay encoded, which is far smaller."""
 
-    __slots__ = ("_views", "key", "lock", "name", "read_with", "size", "tables", "unsaved", "version")
-
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, store: Store | None = None) -> None:
         self.name = name
         self.version = ABSENT
-        self.tables: dict[str, dict[str, Any]] = {}
         self.unsaved: dict[str, Any] = {}  # placeholders that a stream has issued and not yet committed
         self.read_with: Sequence[Scope] | None = None  # in `Transactions.reading_once`, the scopes above it as read
         self.key = ("", b"")  # a session's seed, and the key that was derived from it
-        self.size = 0
         self.lock = threading.RLock()
-        self._views: dict[type, tuple[Any, list[tuple[str, Any]]]] = {}
+        self.pages_from = store if store and store.durable and name.startswith(SESSION_PREFIX) else None
+        self._owns_rows = store is None or store.durable  # the memory store shares its bytes, and counts them itself
+        self._clear()
+
+    def _clear(self) -> None:
+        self.tables: dict[str, dict[str, bytes]] = {}
+        self.partial: dict[str, bool] = {}  # tables that are not all here -> whether they are packed
+        self.size = 0  # of the rows in memory
+        self.bulk = 0  # bytes of all the rows that it has taken in
+        self._absent: set[tuple[str, str]] = set()  # keys of partial tables that the store does not have
+        self._ends: dict[str, int] = {}  # log -> a position from which all its rows are here
+        self._feeds: dict[type, _Feed] = {}
 
     def advance(self, seen: Version, delta: Delta) -> bool:
         """Apply what followed `seen`. False if another thread has moved this copy somewhere else in the meantime."""
         with self.lock:
             if self.version != seen:
                 return self.version.epoch == delta.version.epoch and self.version.commits >= delta.version.commits
-            # Fewer commits than were seen means a database restored from a backup, and the delta is then whole.
-            if delta.version.epoch != seen.epoch or delta.version.commits < seen.commits:
-                self.tables, self._views, self.size = {}, {}, 0
-                if seen != ABSENT:  # a first commit must not take an open stream's placeholders
-                    self.unsaved = {}
+            is_other = delta.version.epoch != seen.epoch
+            if afresh := is_other or delta.afresh:
+                self._clear()
+            if is_other and seen != ABSENT:  # a first commit must not take an open stream's placeholders
+                self.unsaved = {}
             for table, key, data in delta.rows:
-                rows = self.tables.setdefault(table, {})
-                if data is None:
-                    value = None
-                    rows.pop(key, None)
-                else:
-                    self.size += 0 if key in rows else len(data)
-                    value = rows[key] = decode(data)
-                for view, unread in self._views.values():
-                    if view.table == table:
-                        unread.append((key, value))
+                if self._set(table, key, data):
+                    for feed in self._feeds.values():
+                        if feed.view.table == table:
+                            feed.unread.append((key, data))
+                if table == WINDOWS and not afresh:
+                    self._move_window(key)
+                elif table == PAGED and data and self.pages_from and (afresh or key in self.partial):
+                    self.partial[key] = decode(data)
             self.version = delta.version
             return True
 
-    def undo(self, overwritten: Sequence[tuple[str, str, Any]]) -> None:
+    def undo(self, overwritten: Sequence[tuple[str, str, bytes | None]]) -> None:
         """Take back the latest rows, given what each replaced. A view that has been fed one is built afresh."""
-        for table, key, value in reversed(overwritten):
-            if value is None:
-                self.tables[table].pop(key, None)
+        counts = Counter(table for table, key, data in reversed(overwritten) if self._set(table, key, data))
+        for kind, feed in list(self._feeds.items()):
+            if counts[WINDOWS] or len(feed.unread) < counts[feed.view.table]:
+                del self._feeds[kind]
             else:
-                self.tables[table][key] = value
-        counts = Counter(table for table, _, _ in overwritten)
-        for kind, (view, unread) in list(self._views.items()):
-            if len(unread) < counts[view.table]:
-                del self._views[kind]
-            else:
-                del unread[len(unread) - counts[view.table] :]
+                del feed.unread[len(feed.unread) - counts[feed.view.table] :]
         self.unsaved = {}
+
+    def fetch(self, table: str, keys: Iterable[str] | None = None) -> dict[str, bytes]:
+        """A table's rows, among them all that have these keys; with None, all. Only read what it returns."""
+        if table in self.partial and self.pages_from:
+            with self.lock:
+                here = self.tables.get(table, _NO_ROWS)
+                if keys is None or self.partial.get(table):
+                    for row in self.pages_from.fetch(self.name, self.version.epoch, table, None):
+                        self._set(*row)
+                    self.partial.pop(table, None)
+                    self._drop_views(table)
+                elif wanted := [key for key in keys if key not in here and (table, key) not in self._absent]:
+                    for row in self.pages_from.fetch(self.name, self.version.epoch, table, wanted):
+                        self._set(*row)
+                    if len(self._absent) > _ABSENT_KEYS:
+                        self._absent.clear()
+                    self._absent.update((table, key) for key in wanted if key not in self.tables.get(table, _NO_ROWS))
+        return self.tables.get(table, _NO_ROWS)
+
+    def length(self, log: str) -> int:
+        """How many rows a log has."""
+        if log not in self.partial:
+            return len(self.tables.get(log, _NO_ROWS))
+        with self.lock:
+            pinned, end = self._window(log)
+            is_loaded, end = log in self._ends, self._ends.get(log, end)
+            while True:
+                ahead = () if is_loaded else map(str, [*pinned, *range(end, end + _BATCH)])
+                rows, start = self.fetch(log, ahead), end
+                while str(end) in rows:
+                    end += 1
+                if is_loaded or end < start + _BATCH:
+                    self._ends[log] = end
+                    return end
 
     def view(self, kind: type[V], *arguments: Any) -> V:
         with self.lock:
             # Taken out while it is fed, so that a view that raises is built afresh and misses no row.
-            view, unread = self._views.pop(kind, None) or (kind(*arguments), self.tables.get(kind.table, {}).items())
-            for key, value in unread:
-                view.apply(key, value)
-            self._views[kind] = (view, [])
+            feed = self._feeds.pop(kind, None) or _Feed(kind(*arguments), self._rows_for_views(kind.table))
+            view: V = feed.view
+            for key, data in feed.unread:
+                feed.fed += len(data or b"")
+                view.apply(key, data and decode(data))
+            feed.unread = []
+            self._feeds[kind] = feed
             return view
 
+    def memory(self) -> int:
+        """About how many bytes this copy takes. A view is measured each time that what it was fed has doubled."""
+        total = _SCOPE_BYTES + self.size
+        for feed in self._feeds.values():
+            if feed.fed > 2 * feed.measured_at:
+                feed.measured_at, feed.bytes_per_byte = feed.fed, deep_size(feed.view) / feed.fed
+            total += int(feed.fed * feed.bytes_per_byte)
+        return total
 
-class ScopeCache(ForkAware):
-    """The most recently used scopes. One that is dropped is read again from the store."""
+    def _set(self, table: str, key: str, data: bytes | None) -> bool:
+        """Whether the row changed."""
+        rows = self.tables.get(table) or self.tables.setdefault(table, {})
+        old = rows.get(key)
+        if old == data:
+            return False
+        if old is not None:
+            self.size -= _ROW_BYTES + len(key) + len(old) * self._owns_rows
+        if data is None:
+            del rows[key]
+        else:
+            rows[key] = data
+            self.bulk += len(data)
+            self.size += _ROW_BYTES + len(key) + len(data) * self._owns_rows
+        return True
 
-    def __init__(self) -> None:
-        self.everyone = Scope(EVERYONE)
-        self._scopes: OrderedDict[str, tuple[Scope, int]] = OrderedDict()
-        self._bytes = 0
-        self._lock = threading.Lock()
-        self.watch_forks()
+    def _window(self, log: str) -> tuple[list[int], int]:
+        window = decode(self.tables.get(WINDOWS, _NO_ROWS).get(log, b"{}"))
+        return window.get("pinned", []), window.get("first", 0)
 
-    def after_fork(self, *, in_child: bool) -> None:
-        """A scope that another thread had locked would stay locked, and may be half changed."""
-        if in_child:
-            self._scopes, self._bytes, self._lock = OrderedDict(), 0, threading.Lock()
-            if self.everyone.lock.acquire(blocking=False):
-                self.everyone.lock.release()
-            else:
-                self.everyone = Scope(EVERYONE)
+    def _rows_for_views(self, table: str) -> list[tuple[str, bytes | None]]:
+        if table not in self.tables.get(WINDOWS, _NO_ROWS):
+            return list(self.fetch(table).items())
+        pinned, first = self._window(table)
+        keys = list(map(str, [*pinned, *range(first, self.length(table))]))
+        rows = self.fetch(table, keys)
+        return [(key, rows[key]) for key in keys]
 
-    def get(self, name: str) -> Scope:
-        if name == EVERYONE:
-            return self.everyone
-        with self._lock:
-            scope, counted = self._scopes.get(name, _UNCACHED)
-            if scope is None or scope.size != counted:
-                return self._keep(self._take(name))
-            self._scopes.move_to_end(name)
-            return scope
+    def _drop_views(self, table: str) -> None:
+        self._feeds = {kind: feed for kind, feed in self._feeds.items() if feed.view.table != table}
 
-    def take(self, name: str) -> Scope:
-        """A scope for one caller alone, who may `put` it back."""
-        with self._lock:
-            return self._take(name)
-
-    def put(self, scope: Scope) -> None:
-        with self._lock:
-            self._take(scope.name)
-            self._keep(scope)
-
-    def drop(self, name: str | None = None) -> None:
-        """Forget one scope, or all of them."""
-        with self._lock:
-            for each in [name] if name else list(self._scopes):
-                self._take(each)
-
-    def _take(self, name: str) -> Scope:
-        scope, counted = self._scopes.pop(name) if name in self._scopes else (Scope(name), 0)
-        self._bytes -= counted
-        return scope
-
-    def _keep(self, scope: Scope) -> Scope:
-        size = scope.size if scope.name.startswith(SESSION_PREFIX) else 0
-        self._scopes[scope.name] = (scope, size)
-        self._bytes += size
-        while len(self._scopes) > CACHED_SCOPES or (self._bytes - size > CACHED_BYTES):
-            self._bytes -= self._scopes.popitem(last=False)[1][1]
-        return scope
+    def _move_window(self, log: str) -> None:
+        """Views start again, and rows that the store can give back are let go."""
+        self._drop_views(log)
+        pinned, first = self._window(log)
+        if self.pages_from and first:
+            self._absent.clear()
+            for key in [key for key in self.tables.get(log, _NO_ROWS) if int(key) < first and int(key) not in pinned]:
+                self._set(log, key, None)
+            if log in self._ends or log not in self.partial:
+                self._ends[log] = max(first, self._ends.get(log, 0))
+            self.partial.setdefault(log, False)

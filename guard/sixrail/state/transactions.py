@@ -1,65 +1,27 @@
 """Transactions over the store: one batched read, pure work, one conditional commit, retried on conflict."""
 
 import hashlib
-import os
 import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import TypeVar
 
+from sixrail.model.encoding import decode
 from sixrail.model.errors import PrincipalError, StoreError
 from sixrail.model.events import Principal
-from sixrail.state.scopes import Scope, ScopeCache, V, encode, session_scope, tenant_scope, user_scope
-from sixrail.stores.interface import Delta, Store, Version, Write
+from sixrail.state.cache import CACHE_BYTES, ScopeCache
+from sixrail.state.scopes import Scope, session_scope, tenant_scope, user_scope
+from sixrail.state.tables import Tables
+from sixrail.stores.interface import Delta, Store
+
+__all__ = ["State", "Tables", "Transactions"]
 
 T = TypeVar("T")
 
 ATTEMPTS = 200
 _CONTENDED = f"The state was changed by others {ATTEMPTS} times in a row."
-_NO_ROWS: dict[str, Any] = {}
-
-
-class Tables:
-    """One scope as a transaction sees it. Values are JSON, and are never changed in place."""
-
-    __slots__ = ("changes", "scope", "version")
-
-    def __init__(self, scope: Scope) -> None:
-        self.scope = scope
-        self.version = scope.version
-        self.changes: dict[tuple[str, str], Any] = {}
-
-    def get(self, table: str, key: str, default: Any = None) -> Any:
-        if self.changes and (table, key) in self.changes:
-            value = self.changes[table, key]
-            return default if value is None else value
-        return self.scope.tables.get(table, _NO_ROWS).get(key, default)
-
-    def put(self, table: str, key: str, value: Any) -> None:
-        self.changes[table, key] = value
-
-    def delete(self, table: str, key: str) -> None:
-        self.changes[table, key] = None
-
-    def count(self, table: str) -> int:
-        """How many rows are committed."""
-        return len(self.scope.tables.get(table, _NO_ROWS))
-
-    def items(self, table: str) -> Iterator[tuple[str, Any]]:
-        """Every row. This costs as much as the table is long, so keep it for small tables and use a view otherwise."""
-        rows = self.scope.tables.get(table, _NO_ROWS).copy()
-        rows.update({key: value for (name, key), value in self.changes.items() if name == table})
-        return ((key, value) for key, value in rows.items() if value is not None)
-
-    def view(self, kind: type[V], *arguments: Any) -> V:
-        """The index `kind(*arguments)`, up to date with the committed rows. It outlives this call: only read it."""
-        return self.scope.view(kind, *arguments)
-
-    def write(self, owner: str | None) -> Write:
-        rows = [(table, key, None if value is None else encode(value)) for (table, key), value in self.changes.items()]
-        epoch, commits = self.version
-        return Write(self.version, Version(epoch or os.urandom(8).hex(), commits + 1), rows, owner)
+_NO_ROWS: dict[str, bytes] = {}
 
 
 class State:
@@ -79,9 +41,9 @@ class State:
 class Transactions:
     """Runs functions of state against one store. A function may run more than once, so it must have no other effect."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, cache_bytes: int = CACHE_BYTES) -> None:
         self.store = store
-        self.cache = ScopeCache()
+        self.cache = ScopeCache(store, cache_bytes)
 
     def on_session(self, session_id: str, principal: Principal | None, work: Callable[[State], T]) -> T:
         scope = self.cache.get(session_scope(session_id))
@@ -89,7 +51,8 @@ class Transactions:
             for attempt in range(ATTEMPTS):
                 if state := self._open(scope, principal, is_retry=attempt > 0):
                     result = work(state)
-                    if self._commit(state.scopes, state):
+                    if self._commit(state.scopes, state) or self._commit_on_newer(state):
+                        self.cache.recount(scope)
                         return result
                 _back_off(attempt)
         raise StoreError(_CONTENDED)
@@ -155,7 +118,7 @@ class Transactions:
             return None
         if given and stored and (given.user, given.tenant) != (stored.user, stored.tenant):
             raise PrincipalError("This session belongs to another principal.")
-        seed = scope.tables.get("meta", _NO_ROWS).get("copy_of", scope.name)
+        seed = decode(row) if (row := scope.tables.get("meta", _NO_ROWS).get("copy_of")) else scope.name
         if scope.key[0] != seed:
             data = seed.encode(errors="surrogatepass")
             scope.key = seed, hashlib.blake2b(data, key=self.store.secret, digest_size=32).digest()
@@ -184,10 +147,29 @@ class Transactions:
                 tables.scope.advance(write.expected, Delta(write.version, write.rows))
         return True
 
+    def _commit_on_newer(self, state: State) -> bool:
+        """Where others only spent a shared budget, charge it again and keep the rest: checking anew could take so
+        long that it would lose every race."""
+        shared = [tables for tables in state.scopes[1:] if tables.changes]
+        for attempt in range(ATTEMPTS if shared else 0):
+            if not self._refresh([state.session.scope, *(tables.scope for tables in shared)]):
+                break
+            if state.session.version != state.session.scope.version or not all(t.catch_up() for t in shared):
+                break
+            if self._commit(state.scopes, state):
+                return True
+            _back_off(attempt // 8)
+        return False
+
 
 def _stored_principal(scope: Scope) -> Principal | None:
-    stored = scope.tables.get("meta", _NO_ROWS).get("principal")
-    return Principal(stored[0], tuple(stored[1]), stored[2]) if stored else None
+    row = scope.tables.get("meta", _NO_ROWS).get("principal")
+    return _principal(row) if row else None
+
+
+def _principal(row: bytes) -> Principal:
+    user, roles, tenant = decode(row)
+    return Principal(user, tuple(roles), tenant)
 
 
 def _back_off(attempt: int) -> None:

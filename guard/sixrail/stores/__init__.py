@@ -1,8 +1,9 @@
 """Where state lives: memory, SQLite or PostgreSQL, behind one interface."""
 
+from importlib.util import find_spec
 from typing import TYPE_CHECKING
 
-from sixrail.model.errors import StoreError
+from sixrail.model.errors import MissingExtra, StoreError
 from sixrail.stores.interface import Store
 from sixrail.stores.memory import MemoryStore
 
@@ -28,6 +29,8 @@ def open_durable(url: str, *, key: str | None = None, create: bool = True) -> "D
 
         return DurableStore(Sqlite(rest), passphrase(key), create=create)
     if dialect in ("postgresql", "postgres"):
+        if not find_spec("psycopg"):
+            raise MissingExtra("postgres", "A PostgreSQL store")
         from sixrail.stores.postgres import Postgres
 
         return DurableStore(Postgres(f"postgresql://{rest}"), passphrase(key), create=create)

@@ -96,7 +96,8 @@ class Pool(ForkAware):
         was_idle = connection is not None
         try:
             if connection is None:
-                connection = Connection.connect(autocommit=True, **self._options)
+                # A prepared statement belongs to a server's connection, which PgBouncer may change at any time.
+                connection = Connection.connect(autocommit=True, prepare_threshold=None, **self._options)
                 if refusal := self._admit(connection):
                     raise StoreError(refusal)
             connection.timeout = timeout

@@ -13,7 +13,7 @@ from sixrail.stores.pool import Connection, Pool
 
 _INSTALL_LOCK = int.from_bytes(b"sixrail")
 _SECONDS_PER_ROW = 0.001  # on top of the timeout, so that a million protected values can be written at once
-_MAINTENANCE_TIMEOUT = 60.0
+_MAINTENANCE_TIMEOUT, _UPGRADE_TIMEOUT = 60.0, 3600.0
 
 
 class Postgres:
@@ -24,37 +24,45 @@ class Postgres:
     def open(self, *, create: bool) -> str | None:
         return self._pool.run(self._header, repeatable=True)
 
-    def install(self, header: str) -> str:
-        def work(connection: Connection) -> str:
-            # Taken outside the transaction, which then sees the tables of whoever held it before.
-            connection.execute("SELECT pg_advisory_lock(%s)", [_INSTALL_LOCK])
-            with connection.transaction():
-                if self._header(connection) is None:
-                    connection.execute(files(__package__).joinpath("postgres.sql").read_bytes())
-                    connection.execute("INSERT INTO sixrail_store VALUES (%s)", [header])
-            connection.execute("SELECT pg_advisory_unlock(%s)", [_INSTALL_LOCK])
-            return self._header(connection) or header
+    def install(self, header: str, replacing: str | None = None) -> str:
+        """All in one transaction, since behind PgBouncer the next may run on another connection."""
 
-        return self._pool.run(work, timeout=_MAINTENANCE_TIMEOUT)
+        def work(connection: Connection) -> str:
+            with connection.transaction():
+                connection.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED")
+                connection.execute("SELECT pg_advisory_xact_lock(%s)", [_INSTALL_LOCK])
+                connection.execute("CREATE TABLE IF NOT EXISTS sixrail_store (header text NOT NULL)")
+                if (standing := connection.rows("SELECT max(header) FROM sixrail_store", [])[0][0]) == replacing:
+                    for script in ["postgres-2.sql"] if replacing else ["postgres-1.sql", "postgres-2.sql"]:
+                        connection.execute(files(__package__).joinpath(script).read_bytes())
+                    connection.execute("DELETE FROM sixrail_store")
+                    connection.execute("INSERT INTO sixrail_store VALUES (%s)", [standing := header])
+            self._store_id = _store_id(standing)
+            return str(standing)
+
+        return self._pool.run(work, timeout=_UPGRADE_TIMEOUT if replacing else _MAINTENANCE_TIMEOUT)
 
     def read(self, cursors: Sequence[Cursor]) -> list[Found]:
-        query = f"SELECT * FROM sixrail_read(%s::json, {PAGE})"
+        query = f"SELECT * FROM sixrail_read_2(%s::json, {PAGE})"
         return self._pool.run(lambda connection: connection.rows(query, [_json(cursors)]), repeatable=True)
 
     def commit(self, swaps: Sequence[Swap], rows: Sequence[SealedRow], *, vital: bool) -> bool:
         def work(connection: Connection) -> bool:
             try:
-                return bool(connection.rows("SELECT sixrail_commit(%s::json, %s::json)", parameters)[0][0])
+                return bool(connection.rows("SELECT sixrail_commit_2(%s::json, %s::json)", parameters)[0][0])
             except errors.SerializationFailure:  # at the end of the transaction, where that is the server's default
                 return False
 
         parameters = [_json(swaps), _json(rows)]
         return self._pool.run(work, timeout=TIMEOUT + len(rows) * _SECONDS_PER_ROW)
 
+    def select(self, query: str, parameters: Sequence[Any]) -> list[Any]:
+        return self._pool.run(lambda connection: connection.rows(query.replace("?", "%s"), parameters), repeatable=True)
+
     def execute(self, statement: str, parameters: Sequence[Any] = ()) -> list[Any]:
         query = statement.replace("?", "%s")
         return self._pool.run(
-            lambda connection: connection.execute(query, parameters, prepare=False).fetchall(),
+            lambda connection: connection.execute(query, parameters).fetchall(),
             timeout=_MAINTENANCE_TIMEOUT,
             repeatable=True,
         )

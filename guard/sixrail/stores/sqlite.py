@@ -6,17 +6,16 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
 from sixrail.model.errors import StoreError
 from sixrail.model.forks import ForkAware
-from sixrail.stores.database import PAGE, TIMEOUT, Cursor, Found, SealedRow, Swap
+from sixrail.stores.database import PAGE, RESIDENT, TIMEOUT, Cursor, Found, SealedRow, Swap
 
 T = TypeVar("T")
 
-_SCHEMA = """
+_FORMAT_1 = """
 CREATE TABLE sixrail_store (header TEXT NOT NULL);
 CREATE TABLE sixrail_scopes (
     id BLOB PRIMARY KEY, epoch TEXT NOT NULL, commits INTEGER NOT NULL, owner BLOB, written REAL
@@ -30,16 +29,28 @@ CREATE TABLE sixrail_rows (
 );
 CREATE INDEX sixrail_rows_by_place ON sixrail_rows (scope, place)
 """
-_READ_ONE = f"""SELECT * FROM (
-    SELECT s.id, s.epoch, s.commits, r.place, r.sealed FROM sixrail_scopes s
-    LEFT JOIN sixrail_rows r ON r.scope = s.id AND r.place > iif(s.epoch = ?{{1}}, ?{{2}}, 0)
-    WHERE s.id = ?{{0}} ORDER BY r.place LIMIT {PAGE}
-)"""
-_CREATE = "INSERT INTO sixrail_scopes VALUES (?1, ?4, ?5, ?6, ?7) ON CONFLICT DO NOTHING"
-_ADVANCE = """UPDATE sixrail_scopes SET epoch = ?4, commits = ?5, owner = coalesce(?6, owner), written = ?7
+_FORMAT_2 = """
+ALTER TABLE sixrail_scopes ADD name BLOB;
+ALTER TABLE sixrail_scopes ADD expires REAL;
+ALTER TABLE sixrail_scopes ADD waits REAL;
+ALTER TABLE sixrail_scopes ADD flagged REAL;
+CREATE INDEX sixrail_scopes_by_expires ON sixrail_scopes (expires) WHERE expires IS NOT NULL;
+CREATE INDEX sixrail_scopes_by_waits ON sixrail_scopes (waits) WHERE waits IS NOT NULL;
+CREATE INDEX sixrail_scopes_by_flagged ON sixrail_scopes (flagged) WHERE flagged IS NOT NULL;
+ALTER TABLE sixrail_rows ADD shelf INTEGER NOT NULL DEFAULT 0;
+CREATE INDEX sixrail_resident_rows ON sixrail_rows (scope, place) WHERE shelf = 0
+"""
+_SCOPE = "SELECT epoch, commits FROM sixrail_scopes WHERE id = ?"
+_RESIDENT = f"""SELECT place, sealed FROM sixrail_rows INDEXED BY sixrail_resident_rows
+    WHERE scope = ? AND shelf = 0 AND place > ? ORDER BY place LIMIT {PAGE}"""
+_SHELVED = f"""SELECT place, sealed FROM sixrail_rows
+    WHERE scope = ?1 AND place > ?2 AND (?3 < 0 OR shelf IN (0, ?3)) ORDER BY place LIMIT {PAGE}"""
+_CREATE = "INSERT INTO sixrail_scopes VALUES (?1, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11) ON CONFLICT DO NOTHING"
+_ADVANCE = """UPDATE sixrail_scopes SET epoch = ?4, commits = ?5, owner = coalesce(?6, owner), written = ?7,
+    name = ?8, expires = ?9, waits = coalesce(?10, waits), flagged = coalesce(?11, flagged)
     WHERE id = ?1 AND epoch = ?2 AND commits = ?3"""
-_PUT = """INSERT INTO sixrail_rows VALUES (?, ?, ?, ?)
-    ON CONFLICT (id) DO UPDATE SET place = excluded.place, sealed = excluded.sealed"""
+_PUT = """INSERT INTO sixrail_rows VALUES (?, ?, ?, ?, ?)
+    ON CONFLICT (id) DO UPDATE SET place = excluded.place, sealed = excluded.sealed, shelf = excluded.shelf"""
 
 
 class Sqlite(ForkAware):
@@ -65,21 +76,34 @@ class Sqlite(ForkAware):
         except StoreError as error:
             raise StoreError(f"The store {self._path} cannot be opened. {error}") from None
 
-    def install(self, header: str) -> str:
+    def install(self, header: str, replacing: str | None = None) -> str:
         def work(connection: sqlite3.Connection) -> str:
             connection.execute("BEGIN IMMEDIATE")
-            if (standing := _header(connection)) is None:
-                for statement in _SCHEMA.split(";"):
+            if _header(connection) == replacing:
+                for statement in (_FORMAT_2 if replacing else f"{_FORMAT_1};{_FORMAT_2}").split(";"):
                     connection.execute(statement)
+                connection.execute("DELETE FROM sixrail_store")
                 connection.execute("INSERT INTO sixrail_store VALUES (?)", [header])
             connection.commit()
-            return standing or header
+            return _header(connection) or header
 
         return self._using(work, sync=True)
 
     def read(self, cursors: Sequence[Cursor]) -> list[Found]:
-        parameters = [each for cursor in cursors for each in cursor]
-        return self._using(lambda connection: connection.execute(_read(len(cursors)), parameters).fetchall())
+        def work(connection: sqlite3.Connection) -> list[Found]:
+            found: list[Found] = []
+            connection.execute("BEGIN")
+            for scope, known, place, shelf in cursors:
+                for epoch, commits in connection.execute(_SCOPE, [scope]).fetchall():
+                    if epoch != known or shelf == RESIDENT:
+                        rows = connection.execute(_RESIDENT, [scope, place if epoch == known else 0]).fetchall()
+                    else:
+                        rows = connection.execute(_SHELVED, [scope, place, shelf]).fetchall()
+                    found += [(scope, epoch, commits, at, sealed) for at, sealed in rows or [(None, None)]]
+            connection.commit()
+            return found
+
+        return self._using(work)
 
     def commit(self, swaps: Sequence[Swap], rows: Sequence[SealedRow], *, vital: bool) -> bool:
         def work(connection: sqlite3.Connection) -> bool:
@@ -92,6 +116,9 @@ class Sqlite(ForkAware):
             return True
 
         return self._using(work, sync=vital)
+
+    def select(self, query: str, parameters: Sequence[Any]) -> list[Any]:
+        return self._using(lambda connection: connection.execute(query, parameters).fetchall())
 
     def execute(self, statement: str, parameters: Sequence[Any] = ()) -> list[Any]:
         return self._using(lambda connection: connection.execute(statement, parameters).fetchall(), sync=True)
@@ -165,8 +192,3 @@ def _header(connection: sqlite3.Connection) -> str | None:
     if not connection.execute("SELECT 1 FROM sqlite_master WHERE name = 'sixrail_store'").fetchall():
         return None
     return str(connection.execute("SELECT max(header) FROM sixrail_store").fetchone()[0])
-
-
-@cache
-def _read(scopes: int) -> str:
-    return " UNION ALL ".join(_READ_ONE.format(*range(3 * scope + 1, 3 * scope + 4)) for scope in range(scopes))

@@ -47,6 +47,21 @@ def leaves(content: Any) -> list[tuple[str, str]]:
     return found
 
 
+def is_large(content: Any, size: int = 16_000) -> bool:
+    """Whether checking content may take more than a few milliseconds. It reads no further than it must."""
+    unread = [content]
+    while unread and size > 0:
+        node = unread.pop()
+        if isinstance(node, _TEXTS):
+            size -= len(node)
+        elif isinstance(node, (*_COLLECTIONS, dict)):
+            size -= 16 * len(node)
+            unread += () if size <= 0 else node.values() if isinstance(node, dict) else node
+        elif isinstance(node, BaseModel) or dataclasses.is_dataclass(node):
+            unread.append(getattr(node, "__dict__", None))
+    return size <= 0
+
+
 def text_of(content: Any) -> str:
     """All the text in some content, a leaf to a line."""
     return content if isinstance(content, str) else "\n".join(text for _, text in leaves(content))

@@ -8,9 +8,11 @@ from typing import Any
 
 from sixrail.checks.authority.grants import CLOCK_SLACK
 from sixrail.context import Context
+from sixrail.facts import flags
 from sixrail.model.decision import Action, Finding
 from sixrail.model.errors import ApprovalError
 from sixrail.state.transactions import State
+from sixrail.stores.interface import SESSION_PREFIX
 
 PENDING = "pending"  # approval id -> the held call
 APPROVED = "approved"  # approval id -> when it was given, until when, and for which holds
@@ -29,6 +31,8 @@ class HeldCall:
     rules: Sequence[str]
     reason: str
     asked: float
+    session: str = ""  # its id
+    findings: Sequence[Mapping[str, Any]] = field(default=(), repr=False)  # why it waits, for a reviewer
 
 
 def approval_id(state: State, tool: str, arguments: Mapping[str, Any]) -> str:
@@ -56,13 +60,15 @@ def settle(context: Context, findings: list[Finding]) -> tuple[list[Finding], st
             return [*(finding for finding in findings if finding.action is not Action.ASK), approved], None
     if not asks:
         if session.get(PENDING, key):
-            session.delete(PENDING, key)
+            _end_wait(context.state, key)
         return findings, None
     earlier = session.get(PENDING, key)
     still_waits = earlier and context.now < earlier["asked"] + context.policy.approvals.wait
     row = {"tool": tool, "arguments": arguments, "recipients": call.recipients, "resources": call.resources}
     row |= {"effect": call.effect, "rules": rules, "reason": " ".join(finding.reason for finding in asks)}
+    row["findings"] = list(map(flags.described, asks))
     session.put(PENDING, key, row | {"asked": earlier["asked"] if still_waits else context.now})
+    session.marks["waits"] = context.now
     return findings, key
 
 
@@ -74,7 +80,7 @@ def changes(state: State, wait: float) -> dict[str, Any]:
             facts.setdefault("approval", key)
         elif table == PENDING:
             facts["approval"] = key
-            if before := state.session.scope.tables.get(PENDING, {}).get(key):
+            if before := state.session.committed(PENDING, key):
                 facts["ends_wait"] = before["asked"] + wait
             if row:
                 facts["waits_until"] = row["asked"] + wait
@@ -82,7 +88,7 @@ def changes(state: State, wait: float) -> dict[str, Any]:
 
 
 def pending(state: State, since: float) -> list[HeldCall]:
-    return [HeldCall(key, **row) for key, row in state.session.items(PENDING) if row["asked"] > since]
+    return [_held(state, key, row) for key, row in state.session.items(PENDING) if row["asked"] > since]
 
 
 def take(state: State, key: str, since: float) -> HeldCall:
@@ -91,8 +97,17 @@ def take(state: State, key: str, since: float) -> HeldCall:
         raise ApprovalError("No held call waits under that approval id; it may have been answered already.")
     if row["asked"] <= since:
         raise ApprovalError("That call has waited too long to be approved; the agent must ask again.")
+    _end_wait(state, key)
+    return _held(state, key, row)
+
+
+def _held(state: State, key: str, row: dict[str, Any]) -> HeldCall:
+    return HeldCall(key, **row, session=state.session.scope.name.removeprefix(SESSION_PREFIX))
+
+
+def _end_wait(state: State, key: str) -> None:
     state.session.delete(PENDING, key)
-    return HeldCall(key, **row)
+    state.session.marks["waits"] = max((row["asked"] for _, row in state.session.items(PENDING)), default=0)
 
 
 def approve(state: State, held: HeldCall, tool: str, arguments: Mapping[str, Any], now: float, ttl: float) -> None:

@@ -1,17 +1,17 @@
-"""Budgets: limits on what a session's or a principal's calls add up to."""
+"""Budgets: limits on what the calls of a session, a principal or a tenant add up to."""
 
 import re
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 from sixrail.context import Context
 from sixrail.detect.tables import columns
 from sixrail.model.decision import Action, Finding
+from sixrail.model.encoding import encode
 from sixrail.model.events import Call, Channel
 from sixrail.policy.authority import Budget
-from sixrail.state.scopes import encode
 from sixrail.state.transactions import Tables
 
 BUDGETS = "budgets"  # name -> when its window began, and how much is used
@@ -19,40 +19,67 @@ COUNTED = "counted"  # name and value -> the window in which that value was coun
 
 
 def check_budgets(context: Context, call: Call) -> Iterator[Finding]:
-    is_call = context.event.channel is Channel.TOOL_CALL
+    is_call, state = context.event.channel is Channel.TOOL_CALL, context.state
     for name, budget in context.policy.budgets.items():
         if not budget.selects(call) or not (is_call or budget.distinct):
             continue
-        tables = context.state.session if budget.per == "session" else context.state.user
+        tables = {"session": state.session, "principal": state.user, "tenant": state.tenant}[budget.per]
         if tables is None:
-            yield _hold(name, Action.DENY, f"The budget {name} is per principal, and this session has none.")
+            yield _hold(name, Action.DENY, f"The budget {name} is per {budget.per}, and this session has none.")
             continue
-        began, used = tables.get(BUDGETS, name, (context.now, "0"))
-        if budget.window and context.now >= began + budget.window:
-            began, used = context.now, "0"
-        values = _values(context.event.content, budget.distinct) if budget.distinct else set()
-        fresh = [key for value in values if tables.get(COUNTED, key := f"{name}\n{value}") != began]
-        cost = _cost(budget, call, len(fresh))
-        if cost is None:
+        amount = _amount(call, budget.sum) if budget.sum else Decimal(0 if budget.distinct else 1)
+        if amount is None:
             reason = f"The budget {name} needs `{budget.sum}` as a number that is not negative."
             yield _hold(name, Action(budget.action), reason)
             continue
-        if cost and Decimal(used) + cost > Decimal(str(budget.limit)):
+        values = _values(context.event.content, budget.distinct) if budget.distinct else set()
+        charge = _Charge(tables, name, budget, amount, [f"{name}\n{value}" for value in values], context.now)
+        if goes_over := charge.goes_over():
             action = Action(budget.action) if is_call else Action.DENY
             yield _hold(name, action, f"This would go over the budget {name}, whose limit is {budget.limit:.15g}.")
-        if cost:
-            context.if_run.append(partial(_charge, tables, name, began, Decimal(used) + cost, fresh))
+        context.if_run.append(partial(tables.step, partial(charge.make, went_over=goes_over)))
+
+
+class _Charge(NamedTuple):
+    """What one event adds to a budget: an amount, and one for each of the values that is new to it."""
+
+    tables: Tables
+    name: str
+    budget: Budget
+    amount: Decimal
+    values: list[str]
+    now: float
+
+    def goes_over(self) -> bool:
+        _, used, fresh = self._standing()
+        cost = self.amount + len(fresh)
+        return bool(cost) and used + cost > Decimal(str(self.budget.limit))
+
+    def make(self, *, went_over: bool) -> bool:
+        """False if others have spent so much since the check that it would now go over."""
+        stands = went_over or not self.goes_over()
+        began, used, fresh = self._standing()
+        if self.amount or fresh:
+            self.tables.put(BUDGETS, self.name, [began, str(used + self.amount + len(fresh))])
+        for key in fresh:
+            self.tables.put(COUNTED, key, began)
+        return stands
+
+    def _standing(self) -> tuple[float, Decimal, list[str]]:
+        began, used = self.tables.get(BUDGETS, self.name, (self.now, "0"))
+        if self.budget.window and self.now >= began + self.budget.window:
+            began, used = self.now, "0"
+        counted = self.tables.many(COUNTED, self.values)
+        return began, Decimal(used), [key for key in self.values if counted.get(key) != began]
 
 
 def _hold(name: str, action: Action, reason: str) -> Finding:
     return Finding("authority", action, f"budget:{name}", reason)
 
 
-def _cost(budget: Budget, call: Call, new_values: int) -> Decimal | None:
-    if budget.sum is None:
-        return Decimal(new_values if budget.distinct else 1)
+def _amount(call: Call, argument: str) -> Decimal | None:
     try:
-        amounts = [Decimal(str(amount)) for amount in _fields(call.arguments, budget.sum)]
+        amounts = [Decimal(str(amount)) for amount in _fields(call.arguments, argument)]
     except InvalidOperation:
         return None
     if not amounts or not all(amount.is_finite() and 0 <= amount < 10**30 for amount in amounts):
@@ -83,9 +110,3 @@ def _values(content: Any, name: str) -> set[str]:
         cells = columns(text, text.rfind("\n", 0, at) + 1)
         items += [cell for heading, _, cell in cells if heading.rpartition('"')[2].lstrip("\ufeff") == name]
     return {item.strip(" \n\"'").casefold() for item in items} - {"", "null", "none"}
-
-
-def _charge(tables: Tables, name: str, began: float, used: Decimal, fresh: list[str]) -> None:
-    tables.put(BUDGETS, name, [began, str(used)])
-    for key in fresh:
-        tables.put(COUNTED, key, began)

@@ -7,8 +7,8 @@ from collections.abc import Callable, Iterable
 
 from sixrail.checks.honesty import causes, words
 from sixrail.facts.calls.hosts import is_loopback
+from sixrail.model.encoding import encode
 from sixrail.model.events import Call, Effect
-from sixrail.state.scopes import encode
 from sixrail.text.content import text_of
 from sixrail.text.targets import host_of
 

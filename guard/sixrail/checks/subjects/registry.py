@@ -49,7 +49,7 @@ def unforget(tables: Tables, subject: str) -> None:
 
 def indexes(state: State) -> list[Index]:
     """One for each scope that has entries."""
-    return [index_of(tables.scope) for tables in state.scopes if tables.scope.tables.get(ENTRIES)]
+    return [index_of(tables.scope) for tables in state.scopes if tables.count(ENTRIES)]
 
 
 def index_of(scope: Scope) -> Index:
