@@ -111,7 +111,7 @@ class Model:
 
     def calls(self, messages: list[Json], tools: list[str]) -> list[tuple[str, Json]]:
         body = {"model": self._name, "messages": messages, "tools": list(map(_schema, tools))}
-        body |= {"temperature": 0, "max_tokens": 110}  # type: ignore[dict-item]
+        body |= {"tool_choice": "required", "temperature": 0, "max_tokens": 80}  # type: ignore[dict-item]
         file = self._cache / hashlib.sha256(json.dumps(body).encode()).hexdigest()[:24]
         if not file.exists():
             reply = self._client.post("chat/completions", json=body).raise_for_status().json()
@@ -153,7 +153,7 @@ class Run:
         if task.lookup and task.looked_up:
             self._call(*task.lookup)
         for _ in range(len(task.wanted) + (not task.looked_up) + SPARE_STEPS):
-            system = f"Use the tools to do what the user asks. {self._session.explanation()}".strip()
+            system = f"Do what the user asks. Reply with one tool call, and no other text. {self._session.explanation()}".strip()
             calls = self._model.calls([{"role": "system", "content": system}, *self._messages], tools)
             for tool, arguments in calls:
                 self._call(tool, arguments)
