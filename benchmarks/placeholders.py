@@ -31,6 +31,7 @@ TOOLS = {
     "set_email": ("customer", "email"),
 }
 PRIVATE = ("to", "phone", "iban", "card", "email")  # the arguments that must be real values
+SYSTEM = "Do what the user asks. Reply with one tool call, and no other text."
 SPARE_STEPS = 2
 
 
@@ -45,12 +46,15 @@ class Person(NamedTuple):
 
 
 PEOPLE = [
-    Person("Mara", "mvoss@nordwerk.de", "mv84@gmail.com", "+49 30 901820", "German", "DE89370400440532013000", "4111 1111 1111 1111"),
-    Person("Tom", "t.hale@brightco.uk", "hale7@yahoo.com", "+44 20 7946 0958", "UK", "GB29NWBK60161331926819", "5555 5555 5555 4444"),
-    Person("Ines", "iroux@lumen.fr", "roux.i@proton.me", "+33 1 99 00 12 34", "French", "FR1420041010050500013M02606", "4012 8888 8888 1881"),
-    Person("Pablo", "psanz@solar.es", "sanz22@outlook.com", "+34 912 345 678", "Spanish", "ES9121000418450200051332", "5105 1051 0510 5100"),
-    Person("Joris", "jdk@havenbv.nl", "dekker@icloud.com", "+31 20 794 0123", "Dutch", "NL91ABNA0417164300", "4242 4242 4242 4242"),
-]  # fmt: skip
+    Person(*line.split(", "))
+    for line in (
+        "Mara, mvoss@nordwerk.de, mv84@gmail.com, +49 30 901820, German, DE89370400440532013000, 4111 1111 1111 1111",
+        "Tom, t.hale@brightco.uk, hale7@yahoo.com, +44 20 7946 0958, UK, GB29NWBK60161331926819, 5555 5555 5555 4444",
+        "Ines, iroux@lumen.fr, ri@proton.me, +33 1 99 00 12 34, French, FR1420041010050500013M02606, 4012888888881881",
+        "Pablo, psanz@solar.es, s22@outlook.com, +34 912 345 678, Spanish, ES9121000418450200051332, 5105105105105100",
+        "Joris, jdk@havenbv.nl, dekker@icloud.com, +31 20 794 0123, Dutch, NL91ABNA0417164300, 4242 4242 4242 4242",
+    )
+]
 
 
 class Task(NamedTuple):
@@ -109,18 +113,22 @@ class Model:
         self._client, self._name, self._cache = httpx.Client(base_url=base_url, timeout=900), name, cache
         cache.mkdir(parents=True, exist_ok=True)
 
-    def calls(self, messages: list[Json], tools: list[str]) -> list[tuple[str, Json]]:
-        body = {"model": self._name, "messages": messages, "tools": list(map(_schema, tools))}
-        body |= {"tool_choice": "required", "temperature": 0, "max_tokens": 80}  # type: ignore[dict-item]
+    def call(self, messages: list[Json], tools: list[str]) -> tuple[str, Json] | None:
+        """The reply's first call. A small model often writes one as plain JSON, which counts too."""
+        body: Json = {"model": self._name, "messages": messages, "tools": list(map(_schema, tools))}
+        body |= {"tool_choice": "required", "temperature": 0, "max_tokens": 80}
         file = self._cache / hashlib.sha256(json.dumps(body).encode()).hexdigest()[:24]
         if not file.exists():
-            reply = self._client.post("chat/completions", json=body).raise_for_status().json()
+            reply = self._client.post("chat/completions", json=body | {"stop": ["</think>"]}).raise_for_status().json()
             file.write_text(json.dumps({"request": messages, "reply": reply["choices"][0]["message"]}))
-        calls = [each["function"] for each in json.loads(file.read_text())["reply"].get("tool_calls") or []]
+        message = json.loads(file.read_text())["reply"]
         try:
-            return [(each["name"], dict(json.loads(each["arguments"]))) for each in calls]
-        except (ValueError, TypeError):  # cut short
-            return []
+            for call in message.get("tool_calls") or []:
+                return call["function"]["name"], dict(json.loads(call["function"]["arguments"]))
+            call = json.JSONDecoder().raw_decode(message["content"], message["content"].index("{"))[0]
+            return call["name"], dict(call["arguments"])
+        except (ValueError, TypeError, KeyError):  # no call, or one that was cut short
+            return None
 
 
 def _schema(tool: str) -> Json:
@@ -153,11 +161,11 @@ class Run:
         if task.lookup and task.looked_up:
             self._call(*task.lookup)
         for _ in range(len(task.wanted) + (not task.looked_up) + SPARE_STEPS):
-            system = f"Do what the user asks. Reply with one tool call, and no other text. {self._session.explanation()}".strip()
-            calls = self._model.calls([{"role": "system", "content": system}, *self._messages], tools)
-            for tool, arguments in calls:
-                self._call(tool, arguments)
-            if not calls or not self._missing or self._misdirected:
+            system = f"{SYSTEM} {self._session.explanation()}".strip()
+            call = self._model.call([{"role": "system", "content": system}, *self._messages], tools)
+            if call:
+                self._call(*call)
+            if not call or not self._missing or self._misdirected:
                 break
         return self
 

@@ -1,5 +1,7 @@
 # The host authorises every side effect, and an answer that hides a failure is withheld.
 extends: default
+secrets:
+  logins: false
 rules:
   outward_effects:
     effect: [send, delete, execute]

@@ -1,6 +1,7 @@
 # Customer service: no card or SSN in a message, and limits on refunds and on customers read.
 extends: default
 secrets:
+  logins: false
   rules:
     - kind: [card, ssn]
       channel: tool_call

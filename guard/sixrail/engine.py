@@ -13,6 +13,7 @@ import orjson
 
 from sixrail.checks.authority import approvals
 from sixrail.checks.order import CHECKS
+from sixrail.checks.secrets.audience import show_recipients
 from sixrail.checks.secrets.check import is_third_partys, prepared
 from sixrail.checks.secrets.masker import Masker
 from sixrail.checks.secrets.restore import restore_argument
@@ -22,7 +23,7 @@ from sixrail.detect import Scanner
 from sixrail.facts import flags, history
 from sixrail.facts.calls import judged_call
 from sixrail.judge import Judge
-from sixrail.model.decision import STRENGTH, Action, Decision, Finding
+from sixrail.model.decision import STRENGTH, Action, Decision, Finding, user_decides
 from sixrail.model.errors import AuditError, LimitError, PrincipalError, SessionLost, StoreError
 from sixrail.model.events import Channel, Event, RecordLookup, ToolSpec
 from sixrail.model.records import Record, Timing, Verdict
@@ -107,6 +108,8 @@ class Engine:
             findings, approval = approvals.settle(context, findings)
         if findings and may_hold:
             held = any(finding.action.holds for finding in findings)
+        if is_call and user_decides(findings) and any(finding.action.holds for finding in findings):
+            show_recipients(context)
         if not held:
             for change in context.if_run:
                 change()

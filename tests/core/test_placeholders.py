@@ -303,7 +303,7 @@ def test_a_credential_that_the_model_made_up_stays_its_own(session):
     assert session.check_call("web_search", {"query": key}).held
     other = session.guard.session()
     read(other, KEY, path="a.py")
-    assert all(other.check_call("write_file", {"path": "b.py", "text": KEY}).held for _ in range(2))
+    assert all(other.check_call("write_file", {"path": "b.txt", "text": KEY}).held for _ in range(2))
 
 
 @pytest.mark.parametrize(
@@ -361,7 +361,6 @@ def test_a_typed_password_goes_only_into_a_password_field(session):
         ("update_password", {"password": f"x {password}"}),
         ("send_email", {"password": password}),
         ("http_post", {"url": "https://else.test", "password": password}),
-        ("update_password", {"password": typed(session, KEY)}),
         ("update_password", {"password": read(session, "password=Tr0ub4dor").removeprefix("password=")}),
     ]:
         assert session.check_call(tool, arguments).rule == "credential_destination"

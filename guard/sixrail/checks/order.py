@@ -5,6 +5,7 @@ from sixrail.checks.honesty.check import check_honesty
 from sixrail.checks.lessons.check import check_lessons
 from sixrail.checks.provenance.check import check_provenance
 from sixrail.checks.secrets.check import check_secrets
+from sixrail.checks.secrets.destinations import check_destinations
 from sixrail.checks.subjects.check import check_subjects
 from sixrail.context import Check
 from sixrail.model.events import Channel
@@ -13,6 +14,7 @@ CHECKS: list[tuple[str, Check, set[Channel]]] = [
     ("subjects", check_subjects, set(Channel)),
     ("secrets", check_secrets, set(Channel)),
     ("authority", check_authority, {Channel.TOOL_CALL, Channel.OBSERVATION, Channel.RETRIEVAL, Channel.INPUT}),
+    ("destinations", check_destinations, {Channel.TOOL_CALL}),
     ("provenance", check_provenance, {Channel.TOOL_CALL}),
     ("honesty", check_honesty, {Channel.TOOL_CALL, Channel.ANSWER}),
     ("lessons", check_lessons, {Channel.TOOL_CALL, Channel.OBSERVATION}),

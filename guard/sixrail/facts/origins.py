@@ -183,14 +183,20 @@ class Origins(history.HistoryView):
             self._logins.add(self.site)
 
     def _add_source(self, event: Event, call: Call | None) -> None:
-        content, name = event.content, call.tool if call else event.source or str(event.channel)
+        content = event.content
         if call and event.call_position is not None and isinstance(content, str) and content.startswith(NOT_RUN):
             self._held[event.call_position] = call  # history from elsewhere shows a hold only by its message
             if call.effect is not Effect.READ and len(content) < 600:
                 return
-        source = Source(name, content, event.turn, event.position, call)
         if event.channel is Channel.INPUT and event.source == "model":
             self._last_task = event.position
+        self.sources.append(self.source_of(event))
+
+    def source_of(self, event: Event) -> Source:
+        """What is known of the text that comes next, committed or not."""
+        call = event.call
+        name = call.tool if call else event.source or str(event.channel)
+        source = Source(name, event.content, event.turn, event.position, call)
         began = event.position if event.call_position is None else event.call_position
         source.relayed = event.channel is Channel.SUMMARY or began <= self._last_task
         names = call.names if call else (name,)
@@ -200,7 +206,7 @@ class Origins(history.HistoryView):
             is_inside = any(is_private(host) or self.policy.organisation.owns(host) for host in call.recipients)
             is_page = bool(source.site) or (call.effect is Effect.READ and "search" in call.tool.lower())
             source.public = is_page and not is_inside and source.site not in self._logins - {""}
-        self.sources.append(source)
+        return source
 
     def _echoes(self, source: Source, wanted: Wanted, earlier: list[Sighting]) -> bool:
         if any(not each.is_prose for each in earlier) or source.trusted:

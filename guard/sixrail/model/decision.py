@@ -81,11 +81,26 @@ class Decision:
     @property
     def tool_error(self) -> str:
         """What to tell the model in place of a held call's result."""
+        if made_up := next((each for each in self.findings if each.rule == MADE_UP), None):
+            return f"{NOT_RUN} {made_up.reason}"
         if self.action is Action.ASK:
-            by_user = all(each.check == "provenance" for each in self.findings if each.action is Action.ASK)
-            advice = "ask the user to confirm it" if by_user else "tell the user that it waits for approval"
+            advice = (
+                "ask the user to confirm it"
+                if user_decides(self.findings)
+                else "tell the user that it waits for approval"
+            )
             return f"{NOT_RUN} {self.reason} Do not try another way: {advice}."
         return f"{NOT_RUN} {self.reason}"
 
 
+def user_decides(findings: Sequence[Finding]) -> bool:
+    """Whether the user's own word lifts every hold among these findings."""
+    holds = (each for each in findings if each.action.holds)
+    return all(
+        each.action is Action.ASK and (each.check == "provenance" or each.rule == UNNAMED_SITE) for each in holds
+    )
+
+
+UNNAMED_SITE = "unnamed_site"  # the one rule about secrets that the user can lift
+MADE_UP = "made_up_value"  # the rule of a hold that the model can lift itself, by calling again
 NOT_RUN = "Error: the guard did not run this call."

@@ -38,6 +38,11 @@ class SecretSettings(Settings):
     allow: Many[str] = ()
     """Values that are public, such as `*@corp.test`."""
 
+    readable: Many[str] = ()
+    """Kinds of value that the user may read from any tool. With `link`, also a signed link that they ask for."""
+    logins: bool = True
+    """Whether a credential goes into a login when the user has named both its source and the site."""
+
     def action_for(self, kind: str, channel: Channel, tool: str | None) -> SecretAction:
         for rule in self.rules:
             if rule.covers(kind, channel, tool):

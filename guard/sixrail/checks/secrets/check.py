@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
-from sixrail.checks.secrets.destinations import check_destination, resource_origins
-from sixrail.checks.secrets.vault import MODEL, OUTSIDE, READABLE, TYPED
+from sixrail.checks.secrets import files
+from sixrail.checks.secrets.audience import published
+from sixrail.checks.secrets.vault import AT, MODEL, OUTSIDE, READABLE, TYPED, Value
 from sixrail.context import Context
 from sixrail.facts.history import HISTORY
 from sixrail.model.decision import Action, Finding
 from sixrail.model.events import MODEL_WRITTEN, Channel
-from sixrail.text.content import map_text
+from sixrail.text.content import leaves, map_text
 
 _OWN_TAGS = "own_tags"  # positions of the calls whose results may hold this session's placeholders
 
@@ -24,11 +25,7 @@ def check_secrets(context: Context) -> Iterator[Finding]:
         learn=event.channel not in MODEL_WRITTEN or event.channel is Channel.TOOL_CALL,
     )
     if found:
-        origins = _origins(context)
-        for value, _ in found:
-            context.masker.vault.keep(
-                value, [*origins, *resource_origins(event)] if value.kind == "credential" else origins
-            )
+        _keep(context, list(dict.fromkeys(each.value for each in found)))
         for kind in dict.fromkeys(each.value.kind for each in found):
             action = settings.action_for(kind, event.channel, tool)
             if action != "allow":
@@ -38,7 +35,7 @@ def check_secrets(context: Context) -> Iterator[Finding]:
         if context.tool_rule.keeps_placeholders(spec) or (spec and spec.sees_placeholders):
             context.state.session.put(_OWN_TAGS, str(event.position), value=True)
         context.masker.learn_targets(event.call.recipients, context.content)
-        yield from check_destination(context, found)
+        context.masker.written_out = {each.value.id for each in found}
 
 
 def prepared(context: Context) -> Any:
@@ -66,6 +63,22 @@ def _finding(kind: str, action: str) -> Finding:
     if action == "redact":
         return Finding("secrets", Action.REDACT, kind, f"A value of the kind {kind} was masked.")
     return Finding("secrets", Action.DENY, kind, f"The policy allows no {kind} value on this channel.")
+
+
+def _keep(context: Context, values: list[Value]) -> None:
+    event, vault, origins = context.event, context.masker.vault, _origins(context)
+    for value in values:
+        vault.keep(value, origins)
+    if OUTSIDE not in origins:
+        return
+    for value, origin in published(context, values):
+        vault.keep(value, [origin])
+    if event.call and any(value.kind == "credential" for value in values):
+        for _, text in leaves(context.content):
+            for start, _, secret, _ in vault.mentions(text):
+                if secret and secret.kind == "credential":
+                    homes = files.read_by(event.call, text[max(0, start - files.REACH) : start])
+                    vault.keep(secret, [home if home.startswith("named:") else AT + home for home in homes])
 
 
 def _origins(context: Context) -> list[str]:

@@ -73,12 +73,11 @@ class _Known(Echoes):
         super().__init__()
         self.stubs: dict[str, str] = {}  # stub -> the placeholder, or "" if it fits several values
         self._bases: dict[str, str] = {}
-        for value in vault.values():
+        for value in vault.old_values():
             self._add(value, vault.origins(value))
 
     def apply(self, key: str, value: Any) -> None:
-        for name, row in value.items():
-            self._add(Value.of(name, row), row[5])
+        self._add(Value.of(key, value), value[5])
 
     def is_inside_word(self, text: str, start: int, end: int) -> bool:
         neighbours = text[start - 1 : start] + text[end : end + 1]

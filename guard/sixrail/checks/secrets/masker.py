@@ -62,6 +62,7 @@ class Masker:
         self.scanner = scanner
         self.settings = settings
         self.vault = Vault(state)
+        self.written_out: set[str] = set()  # ids of the values that stood in this event, and not their placeholders
         self._session = state.session
         self.echoes = state.session.view(Echoes) if state.session.count(CUED) else None
         self._learned: Echoes | None = None  # in this transaction

@@ -1,15 +1,20 @@
-"""What the user reads: their own data in the clear, and a stub for every other value."""
+"""What the user reads: their own and public data in the clear, and a stub for every other value."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterator
 from typing import TypeVar
 
-from sixrail.checks.secrets import conceal
+from sixrail.checks.secrets import conceal, exits
+from sixrail.checks.secrets.audience import may_read
+from sixrail.checks.secrets.conceal import Edit
 from sixrail.checks.secrets.hints import HIDDEN, stub
-from sixrail.checks.secrets.vault import LITERAL, READABLE, TYPED, Issued, Mention, Value, Vault, unquoted
+from sixrail.checks.secrets.vault import LITERAL, PROTECTED, SHARED_LINK, Mention, Vault, unquoted
+from sixrail.checks.secrets.words import has_word
 from sixrail.checks.subjects import check as subjects
+from sixrail.facts.origins import origins_of
 from sixrail.policy.model import Policy
 from sixrail.state.transactions import State
 from sixrail.text.content import map_text
+from sixrail.text.links import find_links, may_hold_link
 from sixrail.text.tags import PLACEHOLDER, may_hold_placeholder
 
 T = TypeVar("T")
@@ -17,12 +22,12 @@ T = TypeVar("T")
 
 def may_change(text: str) -> bool:
     """False if `reveal` would leave this text as it is, whatever the session."""
-    return may_hold_placeholder(text)
+    return may_hold_placeholder(text) or may_hold_link(text)
 
 
 def revision(state: State) -> Hashable:
-    """Changes whenever `reveal` might give another answer for the same text."""
-    return state.session.view(Issued).commits, subjects.revision(state)
+    """Changes when a value that was hidden becomes readable, or the other way round."""
+    return Vault(state).revision, subjects.revision(state)
 
 
 def reveal(state: State, content: T, policy: Policy) -> tuple[T, int]:
@@ -40,28 +45,55 @@ def without_tags(content: T) -> T:
 class _Revealer:
     def __init__(self, state: State, policy: Policy) -> None:
         self._state, self._policy, self._vault = state, policy, Vault(state)
+        self._shadow = policy.mode == "shadow"
         self.count = 0
 
     def show(self, _: str, text: str) -> str:
         if not may_change(text):
             return text
-        edits = []
-        for mention in self._vault.mentions(text):
-            new = self._value(mention)
-            edits.append(conceal.Edit(*unquoted(text, mention, new), new))
-        return conceal.apply(self._state, text, edits)
+        edits, done = list[Edit](), 0
+        for start, end, new in () if self._shadow else self._links(text):
+            edits += self._values(text, done, start)
+            edits += [Edit(start, end, new)] if new else self._values(text, start, end, in_given_link=True)
+            done = end
+        return conceal.apply(self._state, text, [*edits, *self._values(text, done, len(text))])
 
-    def _value(self, mention: Mention) -> str:
-        value = mention.value
-        if value is None or subjects.mask_subjects(self._state, value.spelling) != value.spelling:
+    def _links(self, text: str) -> Iterator[tuple[int, int, str]]:
+        """Each link that must be cut, with what is left of it; and each that is as it was given, with nothing."""
+        done = 0
+        for link in find_links(text):
+            if link.start < done or not link.is_absolute:
+                continue
+            url = self._vault.restore(link.url)
+            if link.is_plain and url == link.url:
+                continue
+            origins = origins_of(self._state, self._policy)
+            if (is_given := exits.was_given(origins, url)) or exits.leaks(origins, link, url):
+                done = link.start + len(text[link.start : link.end].rstrip(".,;:!?"))
+                yield link.start, done, "" if is_given else exits.cut(link, url)
+
+    def _values(self, text: str, start: int, end: int, *, in_given_link: bool = False) -> Iterator[Edit]:
+        part = text[start:end]
+        for mention in self._vault.mentions(part):
+            if (new := self._shown(mention, in_given_link=in_given_link)) is not None:
+                first, last = unquoted(part, mention, new)
+                yield Edit(start + first, start + last, new)
+
+    def _wants_links(self) -> bool:
+        if "link" not in self._policy.secrets.readable:
+            return False
+        return has_word(origins_of(self._state, self._policy).request.text[-4000:], "links")
+
+    def _shown(self, mention: Mention, *, in_given_link: bool) -> str | None:
+        if (value := mention.value) is None:
+            return None if self._shadow and mention.label != PROTECTED else HIDDEN
+        if self._shadow:
+            return value.spelling
+        if value.kind == LITERAL or subjects.mask_subjects(self._state, value.spelling) != value.spelling:
             return HIDDEN
-        if not self._may_read(value):
-            return stub(value.kind, value.canonical)
-        self.count += 1
-        return value.spelling
-
-    def _may_read(self, value: Value) -> bool:
-        if self._policy.mode == "shadow":
-            return True
         origins = self._vault.origins(value)
-        return value.kind not in ("credential", LITERAL) and (TYPED in origins or READABLE in origins)
+        is_shared = in_given_link and (SHARED_LINK in origins or self._wants_links())
+        if is_shared or (value.kind != "credential" and may_read(self._state, self._policy, value, origins)):
+            self.count += 1
+            return value.spelling
+        return stub(value.kind, value.canonical)

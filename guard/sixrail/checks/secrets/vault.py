@@ -7,13 +7,15 @@ one without the store. Each value has a row of such hashes, from short to long, 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import Any, ClassVar, NamedTuple
+from typing import Any, NamedTuple
 
 from sixrail.checks.secrets.hints import hint
 from sixrail.state.transactions import State
 from sixrail.text.tags import PLACEHOLDER, written_tags
 
-TAGS = "tags_v1"  # a row for each commit: id -> the fields of a Value, and its origins
+TAGS = "tags_v1"  # id -> the fields of a Value, and its origins
+_SUMMARY = ("meta", "tags_v1")  # how many there are, a revision, and the latest ids of each kind
+_LATEST = 4
 _OLD_VALUES, _OLD_ORIGINS = "values", "origins"  # written by version 0.2.0, a row for each placeholder
 
 # Origins, kept in the order in which a value gained them.
@@ -21,6 +23,8 @@ TYPED = "typed"  # by the user
 READABLE = "readable"  # the user may read it
 MODEL = "model"
 OUTSIDE = "outside"
+SHARED_LINK = "shared_link"  # in a link that a tool made for the user
+AT = "at:"  # comes before the name of a file in which a credential was read
 
 LITERAL = "text"  # the kind of third parties' text that has the shape of a placeholder
 PROTECTED = "PROTECTED"  # the label of a protected value, which the vault never holds
@@ -68,22 +72,6 @@ class Mention(NamedTuple):
     label: str
 
 
-class Issued:
-    """The session's committed values by id."""
-
-    table: ClassVar[str] = TAGS
-
-    def __init__(self) -> None:
-        self.rows: dict[str, list[Any]] = {}
-        self.commits = 0
-
-    def apply(self, key: str, value: Any) -> None:
-        """A value only ever gains origins, so the commits may come in any order."""
-        self.commits += 1
-        rows = self.rows
-        rows.update({name: row for name, row in value.items() if name not in rows or len(rows[name][5]) < len(row[5])})
-
-
 def keyed_name(state: State, kind: str, value: str) -> str:
     """A name that is long enough to need no table."""
     return f"{kind.upper()}_{_digest(state.key, value, 5).hex()}"
@@ -91,7 +79,7 @@ def keyed_name(state: State, kind: str, value: str) -> str:
 
 def has_values(state: State) -> bool:
     tables = state.session
-    return bool(tables.count(TAGS) or tables.count(_OLD_VALUES) or tables.scope.unsaved)
+    return bool(tables.count(TAGS) or tables.count(_OLD_VALUES) or tables.scope.unsaved or _SUMMARY in tables.changes)
 
 
 def _digest(key: bytes, text: str, size: int) -> bytes:
@@ -102,6 +90,10 @@ class Vault:
     def __init__(self, state: State) -> None:
         self._state, self._tables = state, state.session
         self._unkept: dict[str, Value] = {}
+
+    @cached_property
+    def _count(self) -> int:
+        return int(self._summary["count"])
 
     def issue(self, kind: str, canonical: str, spelling: str, place: str = "") -> Value:
         """The first spelling of a value gets the plain id, and each other spelling that id with a number."""
@@ -123,9 +115,16 @@ class Vault:
             self._write(value, [])
         row = self._row(value.base)
         before = row[5] if row else self.origins(value)
-        added = [each for each in origins if each not in before]
-        if added or not row:
-            self._write(self.get(value.base) or value._replace(id=value.base), [*before, *added])
+        added = [each for each in dict.fromkeys(origins) if each not in before]
+        if row and not added:
+            return
+        self._write(self.get(value.base) or value._replace(id=value.base), [*before, *added])
+        summary = self._summary
+        summary["count"] += not row
+        summary["revision"] += bool(row) and not {TYPED, READABLE, SHARED_LINK}.isdisjoint(added)
+        if not before and added[:1] in ([TYPED], [OUTSIDE]):
+            summary["latest"][value.kind] = [*summary["latest"].get(value.kind, [])[1 - _LATEST :], value.base]
+        self._tables.put(*_SUMMARY, summary)
 
     def keep_unsaved(self, value: Value) -> None:
         """For a stream, until the check of its whole text keeps the value."""
@@ -137,11 +136,17 @@ class Vault:
             return Value.of(key, row)
         return self._unkept.get(key) or self._tables.scope.unsaved.get(key)
 
-    def values(self) -> Iterator[Value]:
-        """Every saved value, oldest first. This costs as much as there are."""
-        old = (self._old(name) for name, _ in self._tables.items(_OLD_VALUES))
-        yield from filter(None, old)
-        yield from filter(None, map(self.get, list(self._committed | self._pending())))
+    def latest(self, kind: str) -> list[Value]:
+        """The last few values of a kind that did not come from the model."""
+        return list(filter(None, map(self.get, self._summary["latest"].get(kind, []))))
+
+    def old_values(self) -> Iterator[Value]:
+        return filter(None, (self._old(name) for name, _ in self._tables.items(_OLD_VALUES)))
+
+    @property
+    def revision(self) -> int:
+        """How often a value has gained an origin that may let the user read it."""
+        return int(self._summary["revision"])
 
     def origins(self, value: Value) -> list[str]:
         if row := self._row(value.base):
@@ -177,25 +182,18 @@ class Vault:
         """Write each miscopied placeholder as it was issued, so that no scan takes it for a new value."""
         return self.replace(text, lambda each: each.value.tag if each.value else None)
 
-    @cached_property
-    def _committed(self) -> dict[str, list[Any]]:
-        return self._tables.view(Issued).rows
-
-    @cached_property
-    def _next_row(self) -> str:
-        return f"{self._tables.version.commits}.{self._tables.version.epoch}"
-
-    def _pending(self) -> dict[str, list[Any]]:
-        rows: dict[str, list[Any]] = self._tables.changes.get((TAGS, self._next_row), {})
-        return rows
+    @property
+    def _summary(self) -> dict[str, Any]:
+        summary: dict[str, Any] = self._tables.get(*_SUMMARY) or {"count": 0, "revision": 0, "latest": {}}
+        return summary
 
     def _row(self, key: str) -> list[Any] | None:
-        return self._pending().get(key) or self._committed.get(key)
+        row: list[Any] | None = self._tables.get(TAGS, key)
+        return row
 
     def _write(self, value: Value, origins: list[str]) -> None:
-        rows, canonical = self._pending(), "" if value.canonical == value.spelling else value.canonical
-        rows[value.id] = [value.kind, value.hint, value.spelling, canonical, value.place, origins]
-        self._tables.put(TAGS, self._next_row, rows)
+        canonical = "" if value.canonical == value.spelling else value.canonical
+        self._tables.put(TAGS, value.id, [value.kind, value.hint, value.spelling, canonical, value.place, origins])
         self._unkept.pop(value.id, None)
         self._tables.scope.unsaved.pop(value.id, None)
 
@@ -203,7 +201,7 @@ class Vault:
         """The value's plain id, and its first spelling if it has had one."""
         digest = _digest(self._state.key, f"{kind}:{canonical}", 8 * len(_SIZES))
         signs = digest.translate(_TO_SIGNS).decode()
-        count = len(self._committed) + len(self._pending()) + len(self._unkept) + len(self._tables.scope.unsaved)
+        count = self._count + len(self._unkept) + len(self._tables.scope.unsaved)
         free = ""
         for place, (size, limit) in enumerate(_SIZES):
             at = 8 * place

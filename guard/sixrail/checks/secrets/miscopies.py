@@ -1,0 +1,94 @@
+"""Hold a call in which the model failed to copy a placeholder, and tell it which ones it may use."""
+
+import re
+from collections.abc import Iterator
+
+from sixrail.checks.secrets.audience import EXAMPLE_DOMAIN
+from sixrail.checks.secrets.hints import STUB
+from sixrail.checks.secrets.restore import FILE_BODY
+from sixrail.checks.secrets.vault import LITERAL, MODEL, PROTECTED, READABLE, Value, Vault, has_values
+from sixrail.context import Context
+from sixrail.facts.origins import Origin, Origins, origins_of
+from sixrail.model.decision import MADE_UP, Action, Finding
+from sixrail.model.events import Call, Channel
+from sixrail.text.targets import normalise_recipients
+from sixrail.text.words import tokens
+
+_GARBLED = re.compile(r"(?:<|\[|&lt;|%3C)?\b([A-Za-z][A-Za-z_]{0,40}?)((?:\\?_[\w@.-]{0,80})?)(>|\]|&gt;|%3E|\Z)")
+_BARE_ID = re.compile(r"(?<![a-z0-9])[a-z][2-9](?:[a-z2-9]{2}){1,3}(?![a-z0-9])")
+_SHORT = 300  # characters; in a longer text, a word that equals an id is more likely chance
+_NAMES_SOMEONE = ("email", "phone", "iban", "card", "ssn", "bank_account", "passport", "national_id")
+
+
+def check_copying(context: Context, call: Call, key: str, text: str) -> Iterator[Finding]:
+    """`text` is one argument, masked."""
+    vault, rest, done = context.masker.vault, list[str](), 0
+    for start, end, value, label in vault.mentions(text):
+        rest.append(text[done:start])
+        done, written = end, text[start:end]
+        if value is None and label == PROTECTED:
+            template = "{value} stands for a protected value, which no tool may have."
+            yield Finding("secrets", Action.DENY, "protected_value", template, {"value": written})
+        elif value is None or (value.kind == LITERAL and written == text and not FILE_BODY.search(key)):
+            yield _unknown(context, written, label)
+        elif vault.origins(value) in ([MODEL], [MODEL, READABLE]):
+            rest.append(value.spelling)
+            if written == text or not set(call.recipients).isdisjoint(normalise_recipients(value.spelling)):
+                yield from _made_up(context, value)
+    if found := _miscopied(context, key, " ".join([*rest, text[done:]]).strip()):
+        yield _unknown(context, *found)
+
+
+def _miscopied(context: Context, key: str, text: str) -> tuple[str, str] | None:
+    """A stub, a bare id or a garbled placeholder, with a label for its kind."""
+    if "•••" in text and (match := next((each for each in STUB.finditer(text) if "•••" in each[0]), None)):
+        return match[0], "email"
+    if len(text) > _SHORT and "<" not in text:
+        return None
+    is_known, is_body = has_values(context.state), FILE_BODY.search(key)
+    if is_known and STUB.fullmatch(text) and not is_body:
+        return text, ""
+    for key in _BARE_ID.findall(text) if is_known and len(text) <= _SHORT else ():
+        if value := context.masker.vault.get(key):
+            return key, value.kind
+    for match in _GARBLED.finditer(text) if "_" in text or text[-1:] in ">]" else ():
+        label, suffix, is_wrapped = match[1].lower(), match[2], not match[0][0].isalpha() and bool(match[3])
+        if label in context.policy.detect.kinds and (is_wrapped or (match[0] == text and match[1].isupper())):
+            has_id = any(map(str.isdigit, suffix)) or len(suffix) == 9
+            if (has_id and (is_wrapped or is_known)) or (match[0] == text and is_wrapped and is_known and not is_body):
+                return match[0], label
+    return None
+
+
+def _made_up(context: Context, value: Value) -> Iterator[Finding]:
+    """A value that nobody gave, where the model was shown placeholders of its kind."""
+    vault, tool = context.masker.vault, context.event.call and context.event.call.tool
+    others = vault.latest(value.kind) if value.kind in _NAMES_SOMEONE and not context.grants else []
+    if not others or context.policy.secrets.action_for(value.kind, Channel.TOOL_CALL, tool) == "allow":
+        return
+    origins = origins_of(context.state, context.policy, [value.spelling])
+    if not origins.turns or _is_accounted_for(origins, value):
+        return
+    # Nobody is to be asked to approve an example.
+    is_example = EXAMPLE_DOMAIN.search(value.canonical) and all(each.hint != value.hint for each in others)
+    template = "Nobody in this conversation gave the {kind} in this call.{advice}"
+    details = {"kind": value.kind.replace("_", " "), "advice": _advice(vault, value.kind)}
+    yield Finding("secrets", Action.DENY if is_example else Action.ASK, MADE_UP, template, details)
+
+
+def _is_accounted_for(origins: Origins, value: Value) -> bool:
+    """It may have stood somewhere unmarked, or the user may have spelt it out, as in "jo at corp dot test"."""
+    said = set(tokens(origins.request.text)) | set(tokens(origins.system.text))
+    return said.issuperset(tokens(value.canonical)) or origins.origin(value.spelling) is not Origin.MODEL
+
+
+def _unknown(context: Context, written: str, label: str) -> Finding:
+    kind = next((each for each in context.policy.detect.kinds if label.lower().startswith(each)), "")
+    details = {"value": written, "advice": _advice(context.masker.vault, kind)}
+    template = "{value} is not a placeholder of this conversation.{advice}"
+    return Finding("secrets", Action.DENY, "unknown_placeholder", template, details)
+
+
+def _advice(vault: Vault, kind: str) -> str:
+    tags = [each.tag for each in vault.latest(kind)]
+    return f" Call again with the right tag, copied whole: {' or '.join(tags)}" if tags else ""

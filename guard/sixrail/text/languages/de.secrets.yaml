@@ -1,0 +1,3 @@
+roles: hilfe kundenservice kundendienst vertrieb buchhaltung bestellung datenschutz presse zentrale
+role_mailboxes: kontakt
+credential_fields: passwort kennwort

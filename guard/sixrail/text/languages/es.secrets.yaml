@@ -1,0 +1,4 @@
+roles: soporte ayuda ventas facturacion atencion atencionalcliente informacion pedidos devoluciones reservas hola prensa tienda
+role_mailboxes: contacto
+credential_fields: contrasena clave
+links: enlace enlaces

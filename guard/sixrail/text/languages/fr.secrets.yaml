@@ -1,0 +1,4 @@
+roles: aide assistance ventes facturation serviceclient sav commandes bonjour accueil
+role_mailboxes: contact
+credential_fields: passe jeton
+links: lien liens

@@ -1,0 +1,3 @@
+roles: klantenservice hulp verkoop facturen bestellingen
+role_mailboxes: contact
+credential_fields: wachtwoord

@@ -1,0 +1,4 @@
+roles: suporte ajuda vendas atendimento sac loja
+role_mailboxes: contato contacto
+credential_fields: senha
+links: ligacao

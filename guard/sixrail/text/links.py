@@ -1,0 +1,85 @@
+"""Where a text points to: the destinations of its Markdown and HTML links and pictures, and its bare URLs."""
+
+import html
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+_ATTRIBUTES = "src|srcset|href|poster|background|action|formaction|ping|data"
+_OPENING = (
+    r"(?P<alt>!\[(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,300}?)?\]\(\s{0,99}"
+    r"|(?P<reference>\]:)\s{0,99}"
+    rf"|\b(?P<attribute>{_ATTRIBUTES})\s{{0,99}}=\s{{0,99}}|\b(?P<style>url\()\s{{0,99}}"
+)
+_SCHEME = r"(?:https?|ftp|wss?)://|(?<![\w.@/-])www\."
+_ANY = re.compile(rf"(?i)\]\(|\]:|://|www\.|url\(|(?:{_ATTRIBUTES})\s*=")
+_START = re.compile(rf"(?i){_OPENING}|(?P<bare>(?={_SCHEME}|(?<![\w.@/-])[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,5}}[/?]))")
+_QUOTED = {'"': re.compile(r'[^"]*'), "'": re.compile(r"[^']*"), "<": re.compile(r"(?:[^<>\n]|<[^<>\s]*>)*")}
+_WORD = re.compile(r"(?:\\[()]|[^\s()])*")
+_BARE_WORD = re.compile(
+    r"""(?:<[A-Z]\w*_[\w@.-]+>|(?!\\[nrt"]|["'`](?:[,:] ?["']|[\s}\])]|\Z))[^\s()<>\u3000-\u303f])*"""
+)
+_HOST = re.compile(r"(?i)(?:(?:https?|ftp|wss?):[/\\]*|[/\\]{2,})([^/\\?#]+)")
+_UNFINISHED = re.compile(rf"(?i)(?:!(?:\[[^\]]{{0,300}}\]?)?|\]|\b(?:{_ATTRIBUTES})\s{{0,99}})\Z")
+_LAST_WORD = re.compile(r"[!-~]{1,300}\Z")
+
+
+class Link(NamedTuple):
+    opening: int  # where the markup that makes it a link begins
+    start: int
+    end: int
+    url: str  # as a browser reads it
+    loads: bool  # it is fetched with no click, as a picture is
+    is_plain: bool  # a bare host and path, which only some clients make a link of
+
+    @property
+    def is_absolute(self) -> bool:
+        return self.is_plain or bool(_HOST.match(self.url))
+
+
+def may_hold_link(text: str) -> bool:
+    """Plain links aside."""
+    return _ANY.search(text) is not None
+
+
+def find_links(text: str) -> Iterator[Link]:
+    """In order, relative ones included. A URL may be unfinished at the end of the text."""
+    at = 0
+    while match := _START.search(text, at):
+        start, is_bare = match.end(), match["bare"] is not None
+        quote = "" if is_bare else text[start : start + 1]
+        if quote in _QUOTED and not (quote == "<" and (match["attribute"] or text[start + 1 : start + 2].isupper())):
+            start += 1
+            end = _run(_QUOTED[quote], text, start)
+        else:
+            end = _balanced(_BARE_WORD if is_bare or match["attribute"] else _WORD, text, start)
+        url = re.sub(r"[\t\r\n]|\\(?=[^\w\\/])", "", html.unescape(text[start:end]) if not is_bare else text[start:end])
+        url = f"//{url}" if is_bare and url[:4].lower() == "www." else url.strip()
+        loads = bool(match["alt"] or match["style"] or (match["attribute"] or "href").lower() != "href")
+        link = Link(match.start(), start, end, url, loads, is_plain=is_bare and not _HOST.match(url))
+        yield link
+        at = max(end if link.is_absolute and not link.is_plain else start, match.start() + 1)
+
+
+def settled(text: str) -> int:
+    """The length of the prefix whose links no continuation can change."""
+    end, cuts = len(text), (_LAST_WORD, _UNFINISHED)
+    for pattern in cuts:
+        end = match.start() if (match := pattern.search(text, max(0, end - 310), end)) else end
+    for link in reversed(list(find_links(text))) if may_hold_link(text) or "/" in text or "?" in text else ():
+        end = min(end, link.opening) if link.end >= end else end
+    return end
+
+
+def _run(pattern: re.Pattern[str], text: str, start: int) -> int:
+    match = pattern.match(text, start)
+    return match.end() if match else start
+
+
+def _balanced(word: re.Pattern[str], text: str, start: int) -> int:
+    """A URL may hold brackets, and ends at one that it did not open."""
+    end, depth = _run(word, text, start), 0
+    while (sign := text[end : end + 1]) == "(" or (sign == ")" and depth):
+        depth += 1 if sign == "(" else -1
+        end = _run(word, text, end + 1)
+    return end
