@@ -1,5 +1,6 @@
 """The guard: a policy, a store and a clock."""
 
+import copy
 import os
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -63,6 +64,15 @@ class Guard:
         self.engine = Engine(self.policy, clock, as_judge(self.policy.judge if judge is None else judge), records)
         self.store = open_store(store and str(store)) if isinstance(store, str | os.PathLike | None) else store
         self.transactions = Transactions(self.store, cache_bytes)
+
+    def with_policy(self, policy: PolicySource) -> "Guard":
+        """A guard on the same store and observers. This one carries on under its own policy."""
+        other, engine = copy.copy(self), self.engine
+        other.policy = load_policy(policy)
+        judge = engine.judge if other.policy.judge == self.policy.judge else as_judge(other.policy.judge)
+        other.engine = Engine(other.policy, self.clock, judge, engine.records)
+        other.transactions = self.transactions.renewed()
+        return other
 
     @property
     def blocks(self) -> bool:

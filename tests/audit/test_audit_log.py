@@ -1,8 +1,10 @@
+import gzip
 import json
 import multiprocessing
 import resource
 import stat
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 
 import pytest
 from click.testing import CliRunner
@@ -235,3 +237,30 @@ def test_filter_names_the_result_of_a_declared_tool(path):
     session.check_result("c1", "Shipped")
     lines = CliRunner().invoke(audit, ["filter", str(path)]).output.splitlines()
     assert [line.split()[-1] for line in lines] == ["get_order", "get_order"]
+
+
+@pytest.mark.parametrize("name", ["audit.jsonl-20270102", "audit.jsonl.2.gz", "audit-2027-01-02.jsonl.gz"])
+def test_a_log_is_read_under_any_rotated_name_and_gzipped(path, name):
+    AuditLog(path)(RECORD)
+    old = path.with_name(name)
+    old.write_bytes(gzip.compress(path.read_bytes()) if name.endswith(".gz") else path.read_bytes())
+    assert list(AuditReader(old)) == list(AuditReader(path))
+    assert AuditReader(old).keys.pseudonym("s") == AuditReader(path).keys.pseudonym("s")
+    old.write_bytes(gzip.compress(path.read_bytes())[:-9])
+    with pytest.raises(AuditError, match="cut short"):
+        list(AuditReader(old))
+
+
+def test_a_log_that_is_emptied_in_place_still_verifies(path, monkeypatch):
+    one, other = AuditLog(path), AuditLog(path)
+    one(RECORD)
+    size = path.stat().st_size
+    path.write_bytes(b"")
+    other(replace(RECORD, time=2.0))
+    assert path.stat().st_size == size
+    one(RECORD)
+    assert len(list(AuditReader(path))) == 2
+
+    monkeypatch.setattr(one, "_is_as_left", lambda *_: not path.write_bytes(b""))  # just before the write
+    one(RECORD)
+    assert len(list(AuditReader(path))) == 1

@@ -4,21 +4,20 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 
-from fastapi import APIRouter, Depends, Response
-from fastapi.security import HTTPBearer
+from fastapi import APIRouter, Response
 
-from sixrail import ApprovalError, Grant, Guard, HeldCall, Tenant
+from sixrail import Grant, Guard, HeldCall, Tenant
 from sixrail.guard import Reach
 from sixrail.policy import conditions
 from sixrail_adapters.chat.wire import ApiError
 from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.gate import JsonResponse
+from sixrail_adapters.gateway.review_api import ADMIN, Reviewer
 from sixrail_adapters.gateway.sessions import Sessions
 
 
 def admin_routes(guard: Guard, sessions: Sessions) -> APIRouter:
-    key = HTTPBearer(scheme_name="admin", description="SIXRAIL_ADMIN_KEY", auto_error=False)  # `Gate` enforces it
-    router = APIRouter(prefix="/admin", tags=["Admin"], dependencies=[Depends(key)])
+    router = APIRouter(prefix="/admin", tags=["Admin"], dependencies=[ADMIN])
 
     @router.post("/sessions", status_code=201)
     def new_user_session(body: schemas.NewSession) -> schemas.Issued:
@@ -51,22 +50,25 @@ def admin_routes(guard: Guard, sessions: Sessions) -> APIRouter:
         if not sessions.for_host(session).revoke(grant):
             raise ApiError(404, "unknown_grant", "No such grant is live in this session.")
 
+    @router.get("/approvals", response_model=list[HeldCall])
+    def all_pending(reviewer: Reviewer) -> Response:
+        """The calls that wait for a reviewer in any session, oldest first, with their real values."""
+        return JsonResponse([asdict(held) for held in guard.pending(reviewer=reviewer)])
+
     @router.get("/sessions/{session}/approvals", response_model=list[HeldCall])
-    def pending(session: str) -> Response:
+    def pending(session: str, reviewer: Reviewer) -> Response:
         """The calls that wait for a reviewer, with their real values."""
-        return JsonResponse([asdict(held) for held in sessions.for_host(session).pending()])
+        return JsonResponse([asdict(held) for held in sessions.for_host(session).pending(reviewer=reviewer)])
 
     @router.post("/sessions/{session}/approvals/{approval}/approve", status_code=204)
-    def approve(session: str, approval: str, body: schemas.Approval | None = None) -> None:
+    def approve(session: str, approval: str, reviewer: Reviewer, body: schemas.Approval | None = None) -> None:
         """Let a held call through once. The session's next chat request is answered with it."""
-        with _refusals():
-            sessions.for_host(session).approve(approval, arguments=body.arguments if body else None)
+        sessions.for_host(session).approve(approval, arguments=body.arguments if body else None, reviewer=reviewer)
 
     @router.post("/sessions/{session}/approvals/{approval}/reject", status_code=204)
-    def reject(session: str, approval: str) -> None:
+    def reject(session: str, approval: str, reviewer: Reviewer) -> None:
         """Refuse a held call, and any other way to the same end."""
-        with _refusals():
-            sessions.for_host(session).reject(approval)
+        sessions.for_host(session).reject(approval, reviewer=reviewer)
 
     @router.post("/sessions/{session}/reveal", response_model=schemas.Reveal)
     def reveal(session: str, body: schemas.Reveal) -> Response:
@@ -114,7 +116,5 @@ def admin_routes(guard: Guard, sessions: Sessions) -> APIRouter:
 def _refusals() -> Iterator[None]:
     try:
         yield
-    except ApprovalError as error:
-        raise ApiError(404, "unknown_approval", str(error)) from None
     except ValueError as error:
         raise ApiError(400, "invalid_request", str(error)) from None

@@ -1,9 +1,10 @@
 """The FastAPI application."""
 
 import asyncio
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
+from functools import cache, partial
 from importlib.metadata import version
 from typing import Any
 
@@ -12,16 +13,21 @@ from fastapi.exceptions import RequestValidationError
 from prometheus_client import CollectorRegistry
 from starlette.exceptions import HTTPException
 
-from sixrail import Guard
+from sixrail import ApprovalError, Guard
+from sixrail.policy.model import Policy
 from sixrail.telemetry import CONTENT_TYPE, Metrics, Traces, render_metrics
+from sixrail.telemetry.metrics import live_rates
+from sixrail.telemetry.rates import Percentages
 from sixrail_adapters.chat.wire import UNGUARDED_ROUTE, ApiError
 from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.admin_api import admin_routes
 from sixrail_adapters.gateway.check_api import check_routes
 from sixrail_adapters.gateway.gate import Gate, error_response
 from sixrail_adapters.gateway.openai_api import openai_routes
+from sixrail_adapters.gateway.pages.reference import add_examples, reference
+from sixrail_adapters.gateway.review_api import review_routes
 from sixrail_adapters.gateway.sessions import Sessions
-from sixrail_adapters.gateway.settings import Settings
+from sixrail_adapters.gateway.settings import MAX_BODY, Keys, Settings
 from sixrail_adapters.gateway.upstream import Upstream
 
 _THREADS = 32  # for checks that wait on a database
@@ -35,7 +41,40 @@ def create_app(guard: Guard, settings: Settings) -> FastAPI:
     """The gateway around a guard. /metrics counts that guard's decisions."""
     registry = CollectorRegistry()
     guard.observers.append(Metrics(registry))
-    upstream, sessions = Upstream(settings), Sessions(guard, settings.keys)
+    return _gateway(guard, settings, Upstream(settings), registry)
+
+
+def with_policy(app: FastAPI, policy: Policy) -> FastAPI:
+    """A running gateway under another policy. It shares the first one's connections, counts and lifespan."""
+    guard, *shared = app.state.parts
+    return _gateway(guard.with_policy(policy), *shared)
+
+
+def review_app(guard: Guard, keys: Keys, rates: Callable[[], Percentages]) -> FastAPI:
+    """The review page alone."""
+    app = _bare_app(keys, MAX_BODY, openapi_url=None)
+    app.include_router(review_routes(guard, rates))
+    return app
+
+
+def _bare_app(keys: Keys, max_body: int, **options: Any) -> FastAPI:
+    app = FastAPI(
+        title="sixrail gateway",
+        version=version("sixrail"),
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+        responses=_ERRORS,
+        telemetry={"exclude": lambda _: True, "auto_configure": False},  # FastAPI's own records URLs and errors
+        exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted, ApprovalError: _answered},
+        **options,
+    )
+    app.add_middleware(Gate, keys=keys, max_body=max_body)
+    return app
+
+
+def _gateway(guard: Guard, settings: Settings, upstream: Upstream, registry: CollectorRegistry) -> FastAPI:
+    sessions = Sessions(guard, settings.keys)
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -46,20 +85,17 @@ def create_app(guard: Guard, settings: Settings) -> FastAPI:
             if isinstance(observer, Traces):
                 observer.flush()
 
-    app = FastAPI(
-        title="sixrail gateway",
-        version=version("sixrail"),
-        lifespan=lifespan,
-        redoc_url=None,
-        redirect_slashes=False,
-        responses=_ERRORS,
-        telemetry={"exclude": lambda _: True, "auto_configure": False},  # FastAPI's own records URLs and errors
-        exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted},
-    )
-    app.add_middleware(Gate, settings=settings)
+    app = _bare_app(settings.keys, settings.max_body, lifespan=lifespan)
+    app.state.parts = guard, settings, upstream, registry
     app.include_router(openai_routes(guard, sessions, upstream))
     app.include_router(check_routes(guard, sessions))
     app.include_router(admin_routes(guard, sessions))
+    app.include_router(review_routes(guard, partial(live_rates, registry)))
+    app.openapi = cache(lambda: add_examples(FastAPI.openapi(app)))  # type: ignore[method-assign]
+
+    @app.get("/docs", include_in_schema=False)
+    def docs() -> Response:
+        return reference(app.openapi())
 
     @app.get("/healthz", tags=["Operations"])
     async def health() -> dict[str, str]:
@@ -92,6 +128,10 @@ async def _invalid(_: Request, error: RequestValidationError) -> Response:
         problem = "send it as JSON, with Content-Type: application/json"
     message = f"{f'`{field}`' if field else 'The body'} is not valid: {problem}."
     return error_response(ApiError(400, "invalid_request", message, field or None))
+
+
+async def _answered(_: Request, error: ApprovalError) -> Response:
+    return error_response(ApiError(404, "unknown_approval", str(error)))
 
 
 async def _unrouted(request: Request, error: HTTPException) -> Response:

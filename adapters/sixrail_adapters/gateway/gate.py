@@ -14,9 +14,9 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sixrail import SixrailError
 from sixrail_adapters.chat.wire import ApiError, as_api_error, dump
-from sixrail_adapters.gateway.settings import Settings, is_loopback
+from sixrail_adapters.gateway.settings import Keys, is_loopback
 
-_OPEN_PATHS = frozenset({"/healthz", "/readyz", "/metrics", "/docs", "/openapi.json"})
+_OPEN_PATHS = frozenset({"/", "/healthz", "/readyz", "/metrics", "/docs", "/openapi.json", "/review"})
 _BODY_SECONDS = 120
 
 log = logging.getLogger("sixrail.gateway")
@@ -41,8 +41,8 @@ def has_key(headers: Headers, key: str | None) -> bool:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
-        self._app, self._settings = app, settings
+    def __init__(self, app: ASGIApp, keys: Keys, max_body: int) -> None:
+        self._app, self._keys, self._max_body = app, keys, max_body
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -75,7 +75,7 @@ class Gate:
         return None
 
     def _admit(self, path: str, headers: Headers) -> None:
-        keys = self._settings.keys
+        keys = self._keys
         if path.startswith("/admin"):
             if not keys.admin:
                 raise ApiError(403, "admin_disabled", "The admin API is off until SIXRAIL_ADMIN_KEY is set.")
@@ -90,7 +90,7 @@ class Gate:
             raise ApiError(403, "foreign_origin", "A web page may use this gateway only if SIXRAIL_API_KEY is set.")
 
     async def _body(self, headers: Headers, receive: Receive) -> bytes:
-        limit = self._settings.max_body
+        limit = self._max_body
         pieces, size, declared = [], 0, int(headers.get("content-length", 0))
         try:
             async with asyncio.timeout(_BODY_SECONDS):

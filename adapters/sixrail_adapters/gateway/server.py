@@ -7,19 +7,26 @@ import signal
 import sys
 import tempfile
 from dataclasses import asdict, dataclass
+from pathlib import Path
 
 import uvicorn
-from fastapi import FastAPI
+from starlette.responses import RedirectResponse
 
 from sixrail import Guard, SixrailError
 from sixrail.audit import AuditLog
+from sixrail.audit.views import latest_rates
 from sixrail.model.records import Observer
+from sixrail.policy.load import PolicySource, built_in
+from sixrail.stores import open_durable
 from sixrail.telemetry import Traces, otlp_provider
 from sixrail.telemetry.metrics import WORKERS_FOLDER, forget_dead_workers
-from sixrail_adapters.gateway.app import create_app
+from sixrail.telemetry.rates import percentages
+from sixrail_adapters.gateway.app import create_app, review_app, with_policy
+from sixrail_adapters.gateway.reload import Reloading, publish, read_published, watch
 from sixrail_adapters.gateway.settings import Keys, Settings, is_loopback
 
 _OPTIONS = "SIXRAIL_WORKER_OPTIONS"  # how a worker process learns them
+_SWITCH_SECONDS = 0.001  # a request waits this long, many times over, behind a thread that checks a large result
 _IDLE_SECONDS = 75  # longer than the 60 for which load balancers keep a connection
 
 
@@ -35,20 +42,22 @@ class Options:
     timeout: float
     max_body: int
     drain: int
+    cache_bytes: int
 
     def settings(self) -> Settings:
         return Settings(self.upstream, Keys.from_environment(), self.timeout, self.max_body)
 
-    def app(self, guard: Guard) -> FastAPI:
-        app = create_app(guard, self.settings())
-        gc.freeze()  # or each full collection stalls every request while it walks all that was imported
-        return app
-
-    def guard(self) -> Guard:
+    def guard(self, policy: PolicySource) -> Guard:
         observers: list[Observer] = [AuditLog(self.audit_log)] if self.audit_log else []
         if provider := otlp_provider():
             observers.append(Traces(provider))
-        return Guard(self.policy, store=self.store, observers=observers)
+        return Guard(policy, store=self.store, observers=observers, cache_bytes=self.cache_bytes)
+
+    def app(self, guard: Guard, published: Path) -> Reloading:
+        app = Reloading(published, lambda policy: create_app(guard.with_policy(policy), self.settings()), with_policy)
+        gc.freeze()  # or each full collection stalls every request while it walks all that was imported
+        sys.setswitchinterval(_SWITCH_SECONDS)
+        return app
 
 
 def run(options: Options) -> None:
@@ -56,24 +65,41 @@ def run(options: Options) -> None:
         raise SixrailError("Set SIXRAIL_API_KEY to listen on an address other than loopback.")
     # Uvicorn drains and then raises the signal again. This makes that a clean exit.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
-    with options.guard() as guard:  # also with several workers, so that a bad policy or store is reported once
-        if options.workers == 1:
-            return _serve(options.app(guard), options)
-        if not guard.store.durable:
-            raise SixrailError("Several workers must share their sessions: give a --store.")
-    with tempfile.TemporaryDirectory(prefix="sixrail-metrics-") as folder:
+    with tempfile.TemporaryDirectory(prefix="sixrail-") as folder:
+        published = Path(folder, "policy.json")
+        # Also with several workers, so that a bad policy or store is reported once.
+        with options.guard(options.policy) as guard:
+            publish(guard.policy, published)
+            if options.policy and options.policy not in built_in():
+                watch(options.policy, published)
+            if options.workers == 1:
+                return _serve(options.app(guard, published), options)
+            if not guard.store.durable:
+                raise SixrailError("Several workers must share their sessions: give a --store.")
         os.environ.setdefault(WORKERS_FOLDER, folder)
-        os.environ[_OPTIONS] = json.dumps(asdict(options))
+        os.environ[_OPTIONS] = json.dumps(asdict(options) | {"policy": str(published)})
         return _serve(f"{__name__}:worker_app", options)
 
 
-def worker_app() -> FastAPI:
+def worker_app() -> Reloading:
     options = Options(**json.loads(os.environ[_OPTIONS]))
     forget_dead_workers()  # this one may be replacing one
-    return options.app(options.guard())
+    published = Path(options.policy or "")
+    return options.app(options.guard(read_published(published)), published)
 
 
-def _serve(app: FastAPI | str, options: Options) -> None:
+def run_review(store: str, policy: str | None, audit_log: str | None, host: str, port: int) -> None:
+    keys = Keys(admin=Keys.from_environment().admin)
+    if not keys.admin:
+        raise SixrailError("Set SIXRAIL_ADMIN_KEY: reviewers sign in with it. `openssl rand -hex 24` makes one.")
+    logs = [AuditLog(audit_log)] if audit_log else []
+    with Guard(policy, store=open_durable(store, create=False), observers=logs) as guard:
+        app = review_app(guard, keys, lambda: latest_rates(logs[0].path) if logs else percentages({}))
+        app.add_route("/", lambda _: RedirectResponse("review"))
+        uvicorn.run(app, host=host, port=port, access_log=False, server_header=False, ws="none")
+
+
+def _serve(app: Reloading | str, options: Options) -> None:
     uvicorn.run(
         app,
         factory=isinstance(app, str),

@@ -7,6 +7,8 @@ from urllib.parse import urlsplit
 
 from sixrail import SixrailError
 
+MAX_BODY = 16 * 2**20  # bytes
+
 
 @dataclass(frozen=True)
 class Keys:
@@ -31,7 +33,7 @@ class Settings:
     upstream: str = field(repr=False)
     keys: Keys = field(default_factory=Keys)
     timeout: float = 600  # seconds for which the upstream may be silent
-    max_body: int = 16 * 2**20  # bytes
+    max_body: int = MAX_BODY
 
     def __post_init__(self) -> None:
         try:

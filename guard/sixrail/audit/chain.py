@@ -53,8 +53,8 @@ class Keys:
         passphrase = passphrase or os.environ.get(KEY_VARIABLE)
         self.signs = bool(passphrase)
         self.file = log.with_name(log.name + ".key")
-        if not create and not self.file.exists() and (live := log.with_suffix(".key")).exists():
-            self.file = live  # audit.jsonl.1 was rotated from audit.jsonl
+        if not create and not self.file.exists():
+            self.file = _key_of_rotated(log) or self.file
         if passphrase:
             secret = hashlib.scrypt(os.fsencode(passphrase), salt=FORMAT.encode(), n=2**14, r=8, p=1, dklen=32)
         else:
@@ -93,6 +93,14 @@ class Keys:
             raise AuditError(f"{log} is not signed, yet {KEY_VARIABLE} is set. Unset it, or use a new file.")
         if self.can_hash and header.get("key") != self.pseudonym(FORMAT):
             raise AuditError(f"{log} was not written with the key in {KEY_VARIABLE if self.signs else self.file}.")
+
+
+def _key_of_rotated(log: Path) -> Path | None:
+    """`audit.jsonl.1`, `audit.jsonl-20270102.gz` and `audit-20270102.jsonl` all have the key `audit.jsonl.key`."""
+    name = log.name.removesuffix(".gz")
+    cuts = [mark.start() for mark in re.finditer(r"[._-]|$", name) if mark.start()]
+    lives = [name[:cut] + ending for cut in reversed(cuts) for ending in ("", Path(name).suffix)]
+    return next((key for live in lives if (key := log.with_name(live + ".key")).exists()), None)
 
 
 def _key_in(file: Path, *, create: bool) -> bytes:

@@ -1,7 +1,9 @@
 """Read an audit log, verifying each record on the way."""
 
 import codecs
+import gzip
 import os
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -57,9 +59,12 @@ class AuditReader:
 
     def _lines(self) -> Iterator[tuple[int, bytes]]:
         try:
-            with self.path.open("rb") as file:
+            with self.path.open("rb") as raw:
+                file = gzip.GzipFile(fileobj=raw) if raw.peek(2).startswith(b"\x1f\x8b") else raw
                 for number, line in enumerate(iter(lambda: file.readline(MAX_LINE), b""), 1):
                     yield number, line.removeprefix(codecs.BOM_UTF8) if number == 1 else line
+        except (EOFError, zlib.error, gzip.BadGzipFile):
+            raise AuditError(f"{self.path} is a gzip file that is damaged or cut short.") from None
         except OSError as error:
             raise AuditError(f"{self.path} cannot be read: {error.strerror}.") from None
 

@@ -1,17 +1,23 @@
 """Audit records as a person reads them: one line each, and a summary."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from datetime import UTC, datetime
+from pathlib import Path
 from string import Formatter
 from typing import Any
+
+import orjson
 
 from sixrail.audit.reader import Entry
 from sixrail.model.decision import Action
 from sixrail.model.events import Channel
 from sixrail.model.records import Record, Verdict
-from sixrail.telemetry.rates import LiveRates
+from sixrail.telemetry.rates import LiveRates, Percentages
 
+_LATEST_BYTES = 2**21
 _FOR_METRICS = {"waits_until", "ends_wait"}
 
 
@@ -45,6 +51,17 @@ def _without_details(template: str) -> str:
         return "".join(text + (f"[{field}]" if field else "") for text, field, *_ in Formatter().parse(template))
     except ValueError:
         return template
+
+
+def latest_rates(log: Path) -> Percentages:
+    """The three rates over the last few thousand records of a log, which are not verified."""
+    rates = LiveRates()
+    with suppress(FileNotFoundError), log.open("rb") as file:  # it may be between two rotations
+        file.seek(max(0, file.seek(0, os.SEEK_END) - _LATEST_BYTES))
+        for line in file:
+            with suppress(ValueError, KeyError, TypeError):
+                rates(_record(orjson.loads(line)))
+    return rates.percent()
 
 
 def summarise(entries: Iterable[Entry]) -> dict[str, Any]:

@@ -81,9 +81,11 @@ class AuditLog(ForkAware):
             try:
                 file, size = self._take_file()
                 try:
-                    start, torn = (b"", b"") if size == self._size else self._catch_up(file, size)
-                    if entry:
-                        self._write(file, start, torn, entry)
+                    start, torn = (b"", b"") if self._is_as_left(file, size) else self._catch_up(file, size)
+                    if entry and not self._write(file, start, torn, entry):
+                        file.truncate(0)  # it was emptied a moment ago, so the record stands there without a header
+                        self._size = -1
+                        self._write(file, *self._catch_up(file, 0), entry)
                 finally:
                     fcntl.flock(file, fcntl.LOCK_UN)
             except OSError as error:
@@ -105,6 +107,11 @@ class AuditLog(ForkAware):
             self._close()
         raise AuditError(f"The audit log {self.path} keeps being replaced.")
 
+    def _is_as_left(self, file: FileIO, size: int) -> bool:
+        """The size alone would not tell: a log that was emptied may have grown to it again."""
+        ending = self._head.hash + b'"}\n'
+        return size == self._size and os.pread(file.fileno(), len(ending), size - len(ending)) == ending
+
     def _catch_up(self, file: FileIO, size: int) -> tuple[bytes, bytes]:
         """Find the head that others left. Returns the line break that a torn write lacks, and the torn bytes."""
         descriptor = file.fileno()
@@ -125,7 +132,8 @@ class AuditLog(ForkAware):
                 return start, torn
         raise AuditError(f"The audit log {self.path} does not end in a record.")
 
-    def _write(self, file: FileIO, start: bytes, torn: bytes, entry: bytes) -> None:
+    def _write(self, file: FileIO, start: bytes, torn: bytes, entry: bytes) -> bool:
+        """False if the record became the file's first line."""
         body = b'{"seq":%d,%b' % (self._head.seq + 1, entry[1:-1])
         head = self._keys.link(self._head, torn + body)
         line = b'%b%b,"hash":"%b"}\n' % (start, body, head.hash)
@@ -136,6 +144,7 @@ class AuditLog(ForkAware):
         if self._sync:
             os.fsync(file.fileno())
         self._head, self._size = head, size + written if size >= 0 else -1
+        return file.tell() > written
 
     def _close(self) -> None:
         if self._file:

@@ -1,12 +1,18 @@
 """The policy's `approvals`, `rules`, `budgets` and `flows` sections."""
 
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
+import yaml
 from pydantic import Field, model_validator
 
 from sixrail.model.events import Call, Effect
 from sixrail.model.settings import Many, Settings, matches
 from sixrail.policy.conditions import Condition
+
+
+def policy_line(settings: dict[str, Any]) -> str:
+    """Settings as one line of YAML."""
+    return yaml.safe_dump(settings, default_flow_style=True, width=2**20, allow_unicode=True).strip()[1:-1]
 
 
 class ApprovalSettings(Settings):

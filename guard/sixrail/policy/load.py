@@ -46,6 +46,12 @@ def load_policy(source: PolicySource = None) -> Policy:
     return _build(read_document(path), path.parent)
 
 
+def policy_files(source: str) -> list[Path]:
+    """The files that a policy is read from: its own, and those that it extends."""
+    path = policy_path(source)
+    return [Path(each.name) for each in _lineage(read_document(path), path.parent)]
+
+
 @cache
 def _load_built_in(name: str) -> Policy:
     return _build(read_document(built_in()[name]), BUILT_IN_FOLDER)

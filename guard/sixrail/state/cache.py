@@ -18,7 +18,7 @@ class ScopeCache(ForkAware):
     def __init__(self, store: Store, max_bytes: int) -> None:
         self.everyone = Scope(EVERYONE, store)
         self.bytes = 0  # of sessions
-        self._store, self._max_bytes = store, max_bytes
+        self._store, self.max_bytes = store, max_bytes
         self._scopes: OrderedDict[str, tuple[Scope, int]] = OrderedDict()
         self._has_dropped_bulk = False  # if so, a session that is not here may be a large one
         self._lock = threading.Lock()
@@ -90,6 +90,6 @@ class ScopeCache(ForkAware):
         self.bytes += size
         if len(self._scopes) > _SCOPES:
             self._take(next(iter(self._scopes)))
-        while self.bytes > max(self._max_bytes, size):
+        while self.bytes > max(self.max_bytes, size):
             self._take(next(name for name in self._scopes if name.startswith(SESSION_PREFIX)))
         return scope

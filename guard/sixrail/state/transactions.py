@@ -45,6 +45,12 @@ class Transactions:
         self.store = store
         self.cache = ScopeCache(store, cache_bytes)
 
+    def renewed(self) -> "Transactions":
+        """With no session's views, which may rest on a policy. The index of everyone's protected values is kept."""
+        other = Transactions(self.store, self.cache.max_bytes)
+        other.cache.everyone = self.cache.everyone
+        return other
+
     def on_session(self, session_id: str, principal: Principal | None, work: Callable[[State], T]) -> T:
         scope = self.cache.get(session_scope(session_id))
         with scope.lock:

@@ -6,7 +6,7 @@ import threading
 import time
 import weakref
 from bisect import bisect_left
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -17,7 +17,7 @@ from prometheus_client.multiprocess import MultiProcessCollector, mark_process_d
 from sixrail.model.events import Channel
 from sixrail.model.forks import ForkAware
 from sixrail.model.records import Record, Verdict
-from sixrail.telemetry.rates import RateCounter
+from sixrail.telemetry.rates import Percentages, RateCounter, percentages
 from sixrail.telemetry.series import BUCKETS, MODES, Series
 
 CONTENT_TYPE = "text/plain; version=0.0.4; charset=utf-8"
@@ -47,13 +47,25 @@ class Metrics:
 
 def render_metrics(registry: CollectorRegistry | None = None) -> bytes:
     """The body for /metrics, of type `CONTENT_TYPE`. With PROMETHEUS_MULTIPROC_DIR set, it sums all the workers."""
+    return generate_latest(_summed(registry))
+
+
+def live_rates(registry: CollectorRegistry | None = None) -> Percentages:
+    """The three rates since the process started, over all workers."""
+    counts: Counter[str] = Counter()
+    for family in _summed(registry).collect():
+        counts[family.name.removeprefix("sixrail_")] += int(sum(sample.value for sample in family.samples))
+    return percentages(counts)
+
+
+def _summed(registry: CollectorRegistry | None) -> CollectorRegistry:
     if WORKERS_FOLDER in os.environ:
         with _lock:
             for tallies in _tallies.values():
                 tallies.flush()
         registry = CollectorRegistry()
         MultiProcessCollector(registry)  # type: ignore[no-untyped-call]
-    return generate_latest(REGISTRY if registry is None else registry)
+    return REGISTRY if registry is None else registry
 
 
 def forget_dead_workers() -> None:

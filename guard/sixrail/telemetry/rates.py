@@ -2,6 +2,7 @@
 
 import threading
 from collections import Counter, OrderedDict
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from sixrail.model.decision import Action
@@ -9,6 +10,9 @@ from sixrail.model.events import Channel
 from sixrail.model.records import Record
 
 REMEMBERED_SESSIONS = 10_000
+
+Percentages = dict[str, tuple[float | None, int]]
+"""Each rate in percent, or None where nothing was counted, and the size of its whole."""
 
 
 class Rate(NamedTuple):
@@ -92,7 +96,10 @@ class LiveRates:
         with self._lock:
             self.counts.update(self._counter.counts_of(record))
 
-    def percent(self) -> dict[str, tuple[float | None, int]]:
-        """Each rate in percent, or None where nothing was counted, and the size of its whole."""
-        pairs = {name: (self.counts[rate.part], self.counts[rate.whole]) for name, rate in RATES.items()}
-        return {name: (100 * part / whole if whole else None, whole) for name, (part, whole) in pairs.items()}
+    def percent(self) -> Percentages:
+        return percentages(self.counts)
+
+
+def percentages(counts: Mapping[str, int]) -> Percentages:
+    pairs = {name: (counts.get(rate.part, 0), counts.get(rate.whole, 0)) for name, rate in RATES.items()}
+    return {name: (100 * part / whole if whole else None, whole) for name, (part, whole) in pairs.items()}

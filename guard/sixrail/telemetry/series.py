@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 
 from prometheus_client import Counter, Gauge, Histogram, Metric
 
-from sixrail.checks.order import CHECKS
 from sixrail.model.decision import Action
 from sixrail.model.events import Channel
 from sixrail.model.records import Verdict, strongest
@@ -13,6 +12,14 @@ from sixrail.telemetry.rates import RATES
 BUCKETS = (1e-5, 2.5e-5, 5e-5, 1e-4, 2.5e-4, 5e-4, 0.001, 0.0025, 0.01, 0.05, 0.1, 0.25, 1.0, 5.0)  # seconds
 MAX_RULES = 256
 MODES = ("enforce", "shadow")
+CHECKS = (
+    "subjects",
+    "secrets",
+    "authority",
+    "provenance",
+    "honesty",
+    "lessons",
+)  # another's series starts when it runs
 HOST_ACTIONS = ("grant", "revoke", "approve", "reject", "reveal", "protect", "forget", "erase")
 
 _COUNTS = {
@@ -30,6 +37,7 @@ _COUNT_OF_RULE = {
     ("authority", "grant_expired"): "grants_expired",
     ("authority", "recipient_changed"): "recipients_changed",
     ("guard", "store_down"): "store_errors",
+    ("guard", "session_lost"): "store_errors",
     ("guard", "check_failed"): "check_errors",
     ("guard", "audit_failed"): "check_errors",
 }
@@ -63,7 +71,7 @@ class Series:
             self.add_decisions(Channel.TOOL_CALL, [Verdict("guard", Action.DENY, "store_down", "")], mode, 0)
         for kind in HOST_ACTIONS:
             self._host.labels(kind)
-        for check, *_ in CHECKS:
+        for check in CHECKS:
             self._latency.labels(check)
 
     def add_decisions(self, channel: Channel, verdicts: Sequence[Verdict], mode: str, count: int) -> None:

@@ -8,9 +8,10 @@ from sixrail.checks.authority.budgets import check_budgets
 from sixrail.checks.authority.flows import check_flows, note_read
 from sixrail.checks.authority.rejections import repeats_rejection
 from sixrail.context import Context
-from sixrail.model.decision import Action, Finding
+from sixrail.model.decision import Action, Explanation, Finding
 from sixrail.model.events import Call, Channel
 from sixrail.policy import conditions
+from sixrail.policy.authority import policy_line
 
 
 def check_authority(context: Context) -> Iterator[Finding]:
@@ -39,12 +40,16 @@ def _check_permission(context: Context, call: Call) -> Iterator[Finding]:
     elif context.tool_rule.requires == "grant" or any(rule.action == "require_grant" for rule in met.values()):
         yield Finding("authority", Action.DENY, coverage.rule, coverage.template, {"target": coverage.target})
     elif context.tool_rule.requires == "approval":
-        yield Finding("authority", Action.ASK, "approval_required", "This tool needs a reviewer's approval.")
+        why = Explanation(allow=policy_line({"tools": {call.tool: {"requires": "nothing"}}}))
+        reason = "This tool needs a reviewer's approval."
+        yield Finding("authority", Action.ASK, "approval_required", reason, explanation=why)
 
     for name, rule in met.items():
         if rule.action == "deny" or (rule.action == "ask" and not context.grants):
             reason = rule.reason or f"The policy's rule {name} holds this call."
-            yield Finding("authority", Action(rule.action), f"rule:{name}", reason)
+            signs = (f"It meets the condition {rule.when}",) if rule.when else ()
+            why = Explanation(signs=signs, allow=policy_line({"rules": {name: {"when": "false"}}}))
+            yield Finding("authority", Action(rule.action), f"rule:{name}", reason, explanation=why)
 
     if repeats_rejection(context.state, call, context.grants):
         reason = "A reviewer rejected this action, and it stays rejected until the host grants it."

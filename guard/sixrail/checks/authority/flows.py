@@ -11,11 +11,11 @@ import orjson
 from sixrail.checks.authority.mentions import mentioned_resources
 from sixrail.context import Context
 from sixrail.facts.calls import normalise_recipients, normalise_resource
-from sixrail.model.decision import Action, Finding
+from sixrail.model.decision import Action, Explanation, Finding
 from sixrail.model.events import Call, Effect
 from sixrail.model.settings import matches
 from sixrail.policy import conditions
-from sixrail.policy.authority import Flow
+from sixrail.policy.authority import Flow, policy_line
 
 READ = "restricted_reads"  # the names of the flows whose source has been read
 
@@ -41,7 +41,9 @@ def check_flows(context: Context, call: Call) -> Iterator[Finding]:
         if outsiders or not call.recipients:
             template = f"This conversation involves data restricted by {name}, and {{target}} is outside its audience."
             target = outsiders[0] if outsiders else "this tool's destination"
-            yield Finding("authority", Action(flow.action), f"flow:{name}", template, {"target": target})
+            line = policy_line({"flows": {name: {"audience": [*flow.audience, *outsiders]}}}) if outsiders else ""
+            why = Explanation(allow=line)
+            yield Finding("authority", Action(flow.action), f"flow:{name}", template, {"target": target}, None, why)
 
 
 def _shares_source(context: Context, flow: Flow, call: Call) -> bool:
