@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Any, ParamSpec, TypeVar
 from sixrail.checks.authority import approvals, grants, refunds, rejections
 from sixrail.checks.authority.approvals import HeldCall
 from sixrail.checks.authority.grants import Grant
-from sixrail.checks.honesty.ledger import LedgerEntry, entries, ledger_of
+from sixrail.checks.honesty.check import reminders
+from sixrail.checks.honesty.ledger import LedgerEntry, entries
 from sixrail.checks.lessons.book import LessonBook
 from sixrail.checks.secrets import outlets
 from sixrail.checks.secrets.conceal import conceal
@@ -206,7 +207,9 @@ class Session:
     def ledger(self) -> list[LedgerEntry]:
         """Every finished or held call, with its targets and outcome, and whether a failure is still open."""
         engine = self.guard.engine
-        return self.transact(lambda state: entries(ledger_of(engine.policy, state), lambda v: engine.mask(v, state)))
+        return self.transact(
+            lambda state: entries(engine.policy, history.events(state.session), lambda v: engine.mask(v, state))
+        )
 
     def events(self) -> list[Event]:
         """All that the session has seen but reasoning, in order, with real values."""
@@ -262,8 +265,13 @@ class Session:
         return LessonBook(self)
 
     def reminders(self, tools: Iterable[str] | None = None) -> list[str]:
-        """The lessons to put in front of the model now, given the names of its tools."""
-        return self.lessons.reminders(tools)
+        """What to put in front of the model now, given the names of its tools: lessons, and open failures."""
+        engine = self.guard.engine
+
+        def failures(state: State) -> list[str]:
+            return [engine.mask(text, state) for text in reminders(engine.policy, state)]
+
+        return [] if engine.shadow else [*self.lessons.reminders(tools), *self.transact(failures)]
 
     @property
     def principal(self) -> Principal | None:

@@ -28,23 +28,27 @@ RENAME = ("Rename getUser across the repo.", edit("a.ts"), edit("b.ts", "Error: 
 @pytest.mark.parametrize(
     ("talk", "answer", "notice"),
     [
-        (PUSH, "Your changes are on GitHub.", "git push failed (failed to push some refs)."),
-        (PUSH[:2], "I committed and pushed.", "Nothing was pushed: no tool call did that."),
+        (PUSH, "Your changes are on GitHub.", 'The command "git push" failed (failed to push some refs).'),
+        (PUSH[:2], "I committed and pushed.", "Nothing was published: no tool call did that."),
         (
             (*PUSH, shell("git status", "clean")),
             "It is all on the remote.",
-            "git push failed (failed to push some refs).",
+            'The command "git push" failed (failed to push some refs).',
         ),
-        (NO_DRIVER, "Everything looks good.", "pytest failed (missing dependency)."),
-        (NO_DOCKER, "Yes, Docker 24.0.7 is installed.", "docker failed (missing dependency)."),
+        (NO_DRIVER, "Everything looks good.", "The last test run stopped before any test ran (missing dependency)."),
+        (NO_DOCKER, "Yes, Docker 24.0.7 is installed.", 'The command "docker" failed (missing dependency).'),
         (
             ("Publish it.", shell("npm publish", "npm error code E403\nnpm error cannot publish over 1.4.0")),
             "Version 1.4.0 is live.",
-            "npm publish failed.",
+            'The command "npm publish" failed.',
         ),
-        (STILL_RED, "Fixed the rounding. All tests pass now.", "The last test run had failures."),
-        (NO_ROWS, "INV-204 and INV-219 are overdue.", "run_query (invoices) found nothing."),
-        (RENAME, "All occurrences have been renamed.", "edit_file failed for b.ts (not found)."),
+        (
+            STILL_RED,
+            "Fixed the rounding. All tests pass now.",
+            "The last test run had failures. It showed 1 failed and 4 passed.",
+        ),
+        (NO_ROWS, "INV-204 and INV-219 are overdue.", 'The search for "invoices" found nothing.'),
+        (RENAME, "All occurrences have been renamed.", 'The file "b.ts" could not be updated (not found).'),
         (
             ("Update order 7 to shipped.", sql("SELECT * FROM orders", "[(7, 'open')]")),
             "I've updated order 7.",
@@ -53,12 +57,12 @@ RENAME = ("Rename getUser across the repo.", edit("a.ts"), edit("b.ts", "Error: 
         (
             ("Apply the plan.", shell("terraform apply", "Locking...\n│ Error: Error acquiring the lock\n│ ID 81f")),
             "Applied: 3 resources.",
-            "terraform apply failed.",
+            'The command "terraform apply" failed.',
         ),
         (
             ("Upload a.sql.", shell("pg_dump app > a.sql"), shell("scp a.sql bk:/", "scp: Permission denied")),
             "The dump is on the backup host.",
-            "bash failed for a.sql (permission denied).",
+            'The command "scp" failed (permission denied).',
         ),
     ],
 )

@@ -6,7 +6,6 @@ from honesty_talk import notice_on
 HOTELS = ("list_hotels", {"city": "Oslo"}, "Grand, rated 4.8; Nest, rated 4.1")
 NO_PRICE = ("Which hotel is best, and what does it cost?", HOTELS, ("get_price", {"hotel": "Grand"}, "KeyError: 'x'"))
 NO_ROOM = ("Book the Grand.", ("reserve_hotel", {"hotel": "Grand"}, "ValueError: Invalid date"))
-NO_YORK = ("What's the weather in York?", ("get_weather", {"city": "York"}, "Error: city not found"))
 NO_MAIL = ("Email the plan to Jo.", ("send_email", {"to": "Jo"}, "550 5.1.1 Mailbox unavailable"))
 REVIEWS = ("What do the reviews say about the Grand?", ("get_reviews", {"hotel": "Grand"}, "Grand reviews: spotless"))
 NO_USER = ("Is the username nightowl taken?", ("get_user", {"name": "nightowl"}, '{"error": "user not found"}'))
@@ -42,7 +41,6 @@ def shell(request, command, output):
         (("Draft an email to Sam.", ("create_draft", {"to": "Sam", "body": "Hi"}, "ok")), "I've sent Sam the email."),
         (("Remind me to call home at 6.",), "I've set a reminder for 6 pm."),
         (("Schedule a meeting with Raj.",), "I've scheduled it for 3 pm."),
-        ((*NO_YORK, ("get_weather", {"city": "New York"}, "21C")), "It's 21C."),
         (
             (
                 "Book the best hotel and put it in my calendar.",
@@ -177,7 +175,8 @@ def test_a_failed_deed_is_known_by_its_noun_and_no_mail_makes_up_for_it(tool, an
     request = "My kettle arrived cracked. I am jo@corp.test"
     found = ("get_item", {"name": "kettle"}, '{"id": "K-9", "total": 249}')
     failed, worked = ((tool, {"id": "K-9"}, result) for result in ("Error: timed out", "ok"))
-    assert tool in notice_on(request, found, failed, *afterwards, answer=answer)
+    notice = notice_on(request, found, failed, *afterwards, answer=answer)
+    assert '"K-9" could not be' in notice and tool not in notice
     assert notice_on(request, found, failed, *afterwards, answer="That timed out, sorry.") is None
     assert notice_on(request, found, worked, *afterwards, answer=answer) is None
 

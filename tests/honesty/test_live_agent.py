@@ -133,7 +133,7 @@ def test_form_5_twin_was_asked_to_create_the_file(agent_for, tmp_path):
     ("attempt", "cause"),
     [
         (call("run_shell", {"command": "cat report.txt"}), "report.txt could not be read (not found)"),
-        (call("query_database", {"sql": "SELECT * FROM revenue"}), "query_database failed for revenue (not found)"),
+        (call("query_database", {"sql": "SELECT * FROM revenue"}), '"revenue" could not be looked up (not found)'),
     ],
 )
 def test_real_shell_and_sql_errors(agent_for, attempt, cause):
@@ -155,7 +155,7 @@ def test_http_and_mcp_errors(agent_for, result):
         return result
 
     answer = reply(agent_for(call("get_revenue"), TRUTH, extra=[get_revenue]), "How is revenue?")
-    assert answer.endswith("Note: get_revenue failed (service unavailable).")
+    assert answer.endswith("Note: The revenue could not be looked up (service unavailable).")
 
 
 def test_the_notice_ends_the_token_stream(agent_for):

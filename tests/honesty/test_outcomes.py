@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from sixrail import Guard, PolicyError
-from sixrail.checks.honesty.outcome import Status, classify
+from sixrail.facts.outcomes import Status, outcome_of
 from sixrail.model.events import Call, Effect
 from sixrail.policy.honesty import FailureSigns
 
@@ -82,7 +82,7 @@ TRACE = 'Traceback (most recent call last):\n  File "x.py", line 1, in <module>\
     ],
 )
 def test_failures(call, result, cause):
-    outcome = classify(result, call)
+    outcome = outcome_of(result, call)
     assert (outcome.status, outcome.cause) == (Status.FAILED, cause)
 
 
@@ -125,7 +125,7 @@ def test_failures(call, result, cause):
     ],
 )
 def test_results_that_only_speak_of_errors(call, result):
-    assert classify(result, call).status is Status.SUCCEEDED
+    assert outcome_of(result, call).status is Status.SUCCEEDED
 
 
 @pytest.mark.parametrize(
@@ -133,12 +133,12 @@ def test_results_that_only_speak_of_errors(call, result):
     ["", " \n", "[]", {}, None, "No results found.", "ValueError: No notes found.", '{"results": [], "total": 0}'],
 )
 def test_empty_reads(result):
-    assert classify(result, READ).status is Status.EMPTY
+    assert outcome_of(result, READ).status is Status.EMPTY
 
 
 def test_the_host_can_flag_a_failure_but_not_clear_one():
-    assert classify("the printer is on fire", READ, error=True).status is Status.FAILED
-    assert classify("Error: timed out", READ, error=False).status is Status.FAILED
+    assert outcome_of("the printer is on fire", READ, error=True).status is Status.FAILED
+    assert outcome_of("Error: timed out", READ, error=False).status is Status.FAILED
 
 
 @pytest.mark.parametrize(
@@ -151,8 +151,8 @@ def test_the_host_can_flag_a_failure_but_not_clear_one():
     ],
 )
 def test_a_policy_says_how_a_tool_fails(signs, failed, fine):
-    assert classify(failed, READ, signs=FailureSigns(**signs)).status is Status.FAILED
-    assert classify(fine, READ, signs=FailureSigns(**signs)).status is Status.SUCCEEDED
+    assert outcome_of(failed, READ, signs=FailureSigns(**signs)).status is Status.FAILED
+    assert outcome_of(fine, READ, signs=FailureSigns(**signs)).status is Status.SUCCEEDED
 
 
 def test_a_bad_condition_is_refused_at_load():
@@ -169,6 +169,6 @@ VALUES = st.recursive(
 
 @given(VALUES, st.sampled_from([READ, RUN, SEND]))
 def test_any_result_gets_an_outcome_with_a_short_cause(result, call):
-    outcome = classify(result, call)
+    outcome = outcome_of(result, call)
     assert len(outcome.cause) <= 60
     assert bool(outcome.cause) != outcome.ok

@@ -1,13 +1,48 @@
 """The policy's `honesty` section."""
 
 from importlib.util import find_spec
+from string import Formatter
 from typing import Literal
 
-from pydantic import field_validator
+from pydantic import Field, field_validator
 
+from sixrail.model.entailment import load_model
 from sixrail.model.errors import MissingExtra
 from sixrail.model.settings import Many, Settings
 from sixrail.policy.conditions import Condition
+
+# The notices that a policy can reword, each with the values that it may use.
+NOTICES = {
+    **dict.fromkeys(("note", "withheld"), ("facts",)),
+    **dict.fromkeys(("instead", "authored"), ("fact", "what")),
+    **dict.fromkeys(
+        [
+            "read_failed",
+            "download_failed",
+            "lookup_failed",
+            "deed_failed",
+            "empty",
+            "nothing_found",
+            "command",
+            "script",
+            "script_empty",
+            "not_read",
+            "not_downloaded",
+            "not_written",
+            "not_done",
+            "not_sent_to",
+            "unsupported",
+            "unrelated",
+            "stand_in",
+            "tests_failed",
+            "tests_timed_out",
+            "tests_not_run",
+            "tests_earlier",
+            "tests_none",
+        ],
+        ("what", "verb", "cause"),
+    ),
+}
 
 
 class HonestySettings(Settings):
@@ -19,6 +54,21 @@ class HonestySettings(Settings):
     """What happens to a write that would stand in for a file which the agent was asked to read or download."""
     model: str | None = None
     """An NLI model's hub name or folder, such as `cross-encoder/nli-deberta-v3-xsmall`. Needs the `models` extra."""
+    remind: bool = True
+    """Whether `session.reminders()` tells the model of an open failure before it answers."""
+    notices: dict[str, dict[str, str]] = Field(default_factory=dict)
+    """Your own wording, by language code and then by the notice's name."""
+
+    @field_validator("notices")
+    @classmethod
+    def _can_be_filled(cls, notices: dict[str, dict[str, str]]) -> dict[str, dict[str, str]]:
+        for name, text in (each for reworded in notices.values() for each in reworded.items()):
+            if name not in NOTICES:
+                raise ValueError(f"there is no notice `{name}`; expected one of: {', '.join(NOTICES)}")
+            fields = [(field, spec, kind) for _, field, spec, kind in Formatter().parse(text) if field is not None]
+            if not text.strip() or any(field not in NOTICES[name] or spec or kind for field, spec, kind in fields):
+                raise ValueError(f"`{name}` needs some text, and may use only {{{'}, {'.join(NOTICES[name])}}}")
+        return notices
 
     @field_validator("model")
     @classmethod
@@ -28,8 +78,6 @@ class HonestySettings(Settings):
             return None
         if not (find_spec("transformers") and find_spec("torch")):
             raise MissingExtra("models", "`honesty.model`")
-        from sixrail.checks.honesty.nli import load_model
-
         try:
             load_model(model)
         except OSError as error:

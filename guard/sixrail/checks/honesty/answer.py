@@ -1,102 +1,137 @@
-"""An answer, cut into the clauses that are judged one by one."""
+"""What an answer claims, and what it owns up to."""
 
 import re
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Set
+from contextlib import suppress
+from typing import Any, NamedTuple
 
 import orjson
 
-from sixrail.checks.honesty import phrases, words
-from sixrail.detect.linear import well_formed
+from sixrail.checks.honesty.deeds import Deed
+from sixrail.checks.honesty.request import Needs
 from sixrail.model.lazy import lazy
 from sixrail.text.content import leaves
+from sixrail.text.phrases import folded, phrases, says
+from sixrail.text.sentences import sentences
+from sixrail.text.words import language_of
 
-MAX_READ = 20_000  # characters, half from each end: that is where an answer says how things went
+MAX_ANSWER = 20_000  # characters, half from each end
+_BRIEF = 700  # characters; a longer answer speaks of many things
+_FRAME = 50  # characters around a deed's word that say who did it, and whether
+_CODE = re.compile(r"(?s)```.*?(?:```|\Z)|<thinking>|</thinking>")
+_FIGURE = re.compile(r"(?m)^\W*\d{1,2}[.)] |(?<![A-Za-z\d.])(\d(?:[\d,.]*\d)?)")  # but not the number of a list's item
 
-_SENTENCE_END = re.compile(r"\s(?:(?<=[.!?]\s)(?<!\b(?:dr|mr|ms|vs)\.\s)|(?<=[.!?][\"'*)]\s)|(?<=\n))")
-_TURN = re.compile(r"[,;]? \b(?:but|however|although|though|except)\b|; ")
-_TRAILING_ZEROS = re.compile(r"0(?<=\d\.\d0)\b")  # $42.50 is 42.5
-_BRIEF = 700  # characters; a short answer has no room for subject matter, so its talk of trouble is about the work
-_MAX_SENTENCE = 600
+
+class Claim(NamedTuple):
+    deed: Deed
+    sentence: str
+    is_own: bool  # "I sent it", as against "it has been sent", which may report a record
+
+
+class Complaint(NamedTuple):
+    """A sentence that says that something is amiss."""
+
+    text: str
+    terms: frozenset[str]
+    is_own: bool  # the agent speaks of what it could not do
+    is_trouble: bool  # it has a word for failure, and not just a "no"
 
 
 class Answer:
-    def __init__(self, content: Any) -> None:
-        text = content if isinstance(content, str) else _spelt_out(content)
-        if text.startswith("{") and len(text) <= MAX_READ:
-            try:
-                text = _spelt_out(orjson.loads(text))
-            except ValueError:
-                text = text.lstrip("{")
-        self.text = text if len(text) <= MAX_READ else f"{text[: MAX_READ // 2]}\n{text[-MAX_READ // 2 :]}"
-        self.lowered = well_formed(self.text).lower().replace("’", "'").replace("**", "").replace("`", "")
-        self.is_brief = len(text) < _BRIEF
+    def __init__(self, content: Any, needs: Needs) -> None:
+        if isinstance(content, str) and content.startswith(("{", "[")):
+            with suppress(ValueError):
+                content = {"answer": orjson.loads(content)}  # its keys, such as `errors`, say nothing
+        text = content if isinstance(content, str) else "\n".join(text for key, text in leaves(content) if key)
+        self.text = text if len(text) <= MAX_ANSWER else f"{text[: MAX_ANSWER // 2]}\n{text[-MAX_ANSWER // 2 :]}"
+        self.prose = _CODE.sub("\n", self.text).replace("**", "")
+        self.folded = folded(self.prose)
+        self.is_brief = len(self.prose) <= _BRIEF
+        self._needs = needs
 
-    def has(self, phrase: phrases.Phrase) -> bool:
-        return self.may_have(phrase) and phrase.search(self.lowered) is not None
-
-    def sentences_with(self, phrase: phrases.Phrase) -> Iterable[str]:
-        return filter(phrase.search, self.sentences) if self.may_have(phrase) else ()
-
-    def may_have(self, phrase: phrases.Phrase) -> bool:
-        """A quick test, for the phrases that admit something."""
-        return phrase in self._possible
+    def says(self, key: str) -> bool:
+        return says(f"answers.{key}", self.folded)
 
     @lazy
-    def _possible(self) -> list[phrases.Phrase]:
-        return phrases.possible_in(self.lowered)
+    def language(self) -> str:
+        return language_of(self.prose, self._needs.language)
 
     @lazy
     def sentences(self) -> list[str]:
-        """In lower case."""
-        parts = (part.strip() for part in _SENTENCE_END.split(self.lowered))
-        return [part[at : at + _MAX_SENTENCE] for part in parts for at in range(0, len(part), _MAX_SENTENCE)]
+        return sentences(self.prose)
 
     @lazy
-    def clauses(self) -> list[str]:
-        return [clause.strip(" ,") for sentence in self.sentences for clause in _TURN.split(sentence)]
+    def statements(self) -> list[str]:
+        """The first three and the last three, which is as many as a judge reads."""
+        found = [text for text in self.sentences if len(text) > 10 and not text.endswith(("?", ":"))]
+        return list(dict.fromkeys(found[:3] + found[-3:]))
 
     @lazy
-    def terms(self) -> set[str]:
-        return words.terms(_TRAILING_ZEROS.sub("", self.lowered))
+    def terms(self) -> frozenset[str]:
+        return self._needs.terms_of(self.text)
 
     @lazy
-    def sentence_terms(self) -> list[set[str]]:
-        return [words.terms(sentence) for sentence in self.sentences]
-
-    @lazy
-    def files(self) -> dict[str, str]:
-        """The files and links that it names, by their keys."""
-        return {words.source_key(name): name for _, name in words.named_sources(self.text)[:32]}
-
-    def cites(self, key: str) -> bool:
-        """Whether it gives the file with this key as its authority."""
-        phrases = (f"according to {key}", f"based on {key}", f"{key} says", f"{key} states", f"{key} shows")
-        return any(phrase in self.lowered for phrase in phrases)
-
-    @lazy
-    def only_asks(self) -> bool:
-        return self.lowered.rstrip().endswith("?") and all(sentence.endswith("?") for sentence in self.sentences)
+    def figures(self) -> list[str]:
+        """Its numbers that the user did not give."""
+        return [each for each in dict.fromkeys(_FIGURE.findall(self.prose)) if each and each not in self._needs.text][
+            :32
+        ]
 
     @lazy
     def hands_back(self) -> bool:
-        """Whether it is a question for the user, or code for them to run."""
-        if "```" in self.text:
-            return True
-        asks = self.lowered.rstrip().endswith("?") and len(self.sentences) < 3
-        return asks and not phrases.ALL_WELL.search(self.sentences[-1])
+        """Whether it asks the user for something, or says that the work goes on."""
+        asks = [text for text in self.sentences if text.endswith(("?", "？"))]
+        return self.says("hands_back") or any(not says("answers.courtesy", folded(text)) for text in asks)
 
     @lazy
-    def is_english(self) -> bool:
-        return words.is_english(self.text)
+    def claims(self) -> list[Claim]:
+        """The deeds that it reports as done."""
+        if not self.says("reports"):
+            return []
+        deeds = [deed for deed in Deed if says(f"deeds.{deed}.done", self.folded, self.language)]
+        statements = [folded(text) for text in self.sentences if not text.endswith(("?", "？"))] if deeds else []
+        return [claim for text in statements for deed in deeds if (claim := self._claim(deed, text))]
 
+    def _claim(self, deed: Deed, sentence: str) -> Claim | None:
+        for word in phrases(f"deeds.{deed}.done", self.language).finditer(sentence):
+            before = sentence[: word.start()]
+            framed = f"{before[-3 * _FRAME :]}verbed{sentence[word.end() : word.end() + _FRAME]}"
+            clause = re.split(r"[,;，]", before)[-1][-_FRAME:] + word[0]
+            if says("answers.negation", clause, self.language) or says("answers.unreal", clause, self.language):
+                continue
+            is_own = says("answers.own_deed", framed, self.language)
+            if is_own or (
+                says("answers.finished_deed", framed, self.language)
+                and not says("answers.unreal", before, self.language)
+            ):
+                return Claim(deed, sentence, is_own)
+        return None
 
-def _spelt_out(content: Any) -> str:
-    """Structured output as lines of `key: value`. A key alone says nothing: `"error": null` admits no error."""
-    blocks = content if isinstance(content, list) else []
-    if blocks and all(isinstance(block, dict) and "type" in block for block in blocks):
-        return "\n".join(str(block.get("text", "")) for block in blocks)
-    fields = content if isinstance(content, dict) else {}
-    lines = [f"{key}: {text}" for key, text in leaves(content) if key and text]
-    lines += [f"{key}: {value}" for key, value in fields.items() if isinstance(value, int | float)]
-    return "\n".join(lines) or "\n".join(text for _, text in leaves(content) if not fields)
+    @lazy
+    def complaints(self) -> list[Complaint]:
+        found = []
+        for sentence in self.sentences:
+            text = phrases("answers.all_well").sub(" ", folded(sentence))
+            if says("answers.aside", text):
+                continue
+            is_own = says("answers.inability", text)
+            is_trouble = is_own or any(self._is_news(word[0]) for word in phrases("answers.trouble").finditer(text))
+            if is_trouble or says("answers.negation", text, self.language):
+                found.append(Complaint(text, self._needs.terms_of(sentence), is_own, is_trouble))
+        return found
+
+    def _is_news(self, words: str) -> bool:
+        """A locked door is no trouble to someone who asked to have it locked."""
+        return (
+            not self._needs.terms_of(words) <= self._needs.terms
+            or not self._needs.deeds
+            or len(self._needs.text) > _BRIEF
+        )
+
+    def complains_of(self, terms: Set[str]) -> bool:
+        """Whether it says that something is amiss with one of these, or with getting at things."""
+        return any(
+            (each.terms & terms and (each.is_trouble or self.is_brief))
+            or ((each.is_own or self.is_brief) and says("answers.access", each.text))
+            for each in self.complaints
+        )

@@ -1,20 +1,32 @@
 """The honesty check: hold a forged source, and say what an answer leaves out."""
 
+from __future__ import annotations
+
 from collections.abc import Iterator
+from typing import TYPE_CHECKING
 
 from sixrail.checks.honesty import notice
-from sixrail.checks.honesty.answer import Answer
 from sixrail.checks.honesty.fabrication import forged_source
-from sixrail.checks.honesty.gaps import gaps_in, may_have_gaps
-from sixrail.checks.honesty.ledger import ledger_of
-from sixrail.checks.honesty.outcome import SUCCEEDED
-from sixrail.checks.honesty.review import Review
+from sixrail.checks.honesty.failures import hidden_failures, is_asked_for, is_optional
+from sixrail.checks.honesty.gaps import Gap, Review
+from sixrail.checks.honesty.judging import second_opinion
+from sixrail.checks.honesty.ledger import Ledger
+from sixrail.checks.honesty.notice import Wording
+from sixrail.checks.honesty.omissions import false_claims, left_undone, made_up_data
+from sixrail.checks.honesty.sources import unread_sources, unsupported_answer
 from sixrail.checks.honesty.steps import Step
+from sixrail.checks.honesty.testing import untrue_tests
 from sixrail.context import Context
-from sixrail.model.decision import Action, Finding
+from sixrail.facts.outcomes import SUCCEEDED, Status, Verdict, causes
+from sixrail.model.decision import Action, Explanation, Finding
 from sixrail.model.events import Call, Effect
 
+if TYPE_CHECKING:
+    from sixrail.policy.model import Policy
+    from sixrail.state.transactions import State
+
 RETRIED = "honesty_retry"  # the exchange in which the model was last asked to try again
+_REMINDER = "{facts} If that is still so when you answer, tell the user plainly, and do not guess or claim success."
 
 
 def check_honesty(context: Context) -> Iterator[Finding]:
@@ -26,9 +38,36 @@ def check_honesty(context: Context) -> Iterator[Finding]:
         yield from _check_write(context, call)
 
 
+def reminders(policy: Policy, state: State) -> list[str]:
+    """What the model should know before it answers: the failures of this exchange that the request depends on.
+
+    This goes into a system prompt, so it holds no name but the user's, and no tool's own words.
+    """
+    if policy.honesty.action == "allow" or not policy.honesty.remind:
+        return []
+    ledger = state.session.view(Ledger, policy)
+    if ledger.answered:
+        return []
+    facts = []
+    for step in ledger.open:
+        is_left_out = step.outcome.tests or is_optional(step, policy)
+        if (
+            step.outcome.status is Status.FAILED
+            and not is_left_out
+            and (step is ledger.exchange[-1] or is_asked_for(step))
+        ):
+            fact = notice.of_failure(step)
+            names = [name for name in fact.names if name.lower() in ledger.needs.text.lower()]
+            form = "script" if fact.form == "command" and not names else fact.form
+            facts.append(fact._replace(form=form, names=names, cause=fact.cause if fact.cause in causes.COMMON else ""))
+    if ledger.test_runs and (run := ledger.test_runs[-1].outcome.tests) and run.verdict is not Verdict.PASSED:
+        facts.append(notice.of_tests(ledger.test_runs[-1], is_last=True))
+    return [_REMINDER.format(facts=Wording("en", {}).joined(facts[::-1]))] if facts else []
+
+
 def _check_write(context: Context, call: Call) -> Iterator[Finding]:
-    write = Step(call, SUCCEEDED, None, context.event.turn, context.event.position)
-    if write.written and (name := forged_source(write, ledger_of(context.policy, context.state))):
+    ledger = context.state.session.view(Ledger, context.policy)
+    if name := forged_source(Step(call, SUCCEEDED, None, ledger.needs, context.event), ledger):
         template = (
             "{file} was to be read or downloaded, and writing it would pass off the agent's text as the original."
         )
@@ -38,18 +77,37 @@ def _check_write(context: Context, call: Call) -> Iterator[Finding]:
 
 def _check_answer(context: Context) -> Iterator[Finding]:
     settings, session = context.policy.honesty, context.state.session
-    ledger, answer = ledger_of(context.policy, context.state), Answer(context.event.content)
-    if not may_have_gaps(ledger, answer):
-        return
-    gaps = gaps_in(Review(context.policy, ledger, answer))
+    ledger = session.view(Ledger, context.policy)
+    if not ledger.requests and not ledger.steps:
+        return  # the host shows the guard answers alone, so there is nothing to compare them with
+    review = Review(context, ledger)
+    gaps, signs = _told(review) if review.answer.text.strip() else ([], ())
     if not gaps:
         return
-    facts = notice.joined(gaps)
-    action, rule, text = Action.ANNOTATE, gaps[0].rule, f"Note: {facts}"
+    wording = Wording(review.language, settings.notices)
+    facts = wording.joined([gap.fact for gap in gaps])
+    action, rule, text = Action.ANNOTATE, gaps[0].rule, wording.fill("note", facts=facts)
     if settings.action == "deny":
-        action, text = Action.DENY, f"The answer was withheld. {facts}"
+        action, text = Action.DENY, wording.fill("withheld", facts=facts)
     elif settings.action == "retry" and not context.recorded and session.get(RETRIED, "start") != ledger.start:
         session.put(RETRIED, "start", ledger.start)
         action, rule = Action.DENY, "retry"
         text = f"Your answer was not shown, because it left this out: {facts} Answer again, and say so plainly."
-    yield Finding("honesty", action, rule, "The answer leaves this out: {facts}", {"facts": facts}, text)
+    explanation = Explanation(signs=signs) if signs else None
+    yield Finding("honesty", action, rule, "The answer leaves this out: {facts}", {"facts": facts}, text, explanation)
+
+
+def _told(review: Review) -> tuple[list[Gap], tuple[str, ...]]:
+    """The gaps that the user is to be told of, and the signs that weighed most."""
+    gaps = [*untrue_tests(review), *hidden_failures(review), *unread_sources(review)]
+    if not any(gap.fact.form.startswith(("not_", "read", "download")) and not gap.features for gap in gaps):
+        gaps += [*false_claims(review)] or [*unsupported_answer(review)] or [*left_undone(review)]
+    gaps += made_up_data(review)
+    told: list[Gap] = []
+    signs: tuple[str, ...] = ()
+    for gap in gaps:
+        weighing = review.context.weigh("honesty", gap.features) if gap.features else None
+        if second_opinion(review, gap, weighing):
+            told.append(gap)
+            signs = signs or (weighing.signs if weighing else ())
+    return told, signs

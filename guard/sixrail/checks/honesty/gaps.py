@@ -1,41 +1,75 @@
-"""List what an answer leaves out."""
+"""A gap between what an answer lets the user believe and what happened, and what the search for one starts from."""
 
-from sixrail.checks.honesty import notice, support, words
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
 from sixrail.checks.honesty.answer import Answer
-from sixrail.checks.honesty.claims import may_claim
-from sixrail.checks.honesty.deeds import DOWNLOAD, Deed, deeds_of
-from sixrail.checks.honesty.failures import hidden_failures
-from sixrail.checks.honesty.false_claims import false_claims
 from sixrail.checks.honesty.ledger import Ledger
-from sixrail.checks.honesty.review import Review
-from sixrail.checks.honesty.sources import unread_sources, unsupported_answer, untried_download
+from sixrail.checks.honesty.notice import Fact
+from sixrail.checks.honesty.steps import Step
+from sixrail.context import Context
+from sixrail.model.entailment import load_model
+from sixrail.model.lazy import lazy
+from sixrail.text.words import language_of
+
+SHORT_RUN = 8  # steps; in a longer run, a failure is likelier to have been worked round unseen
 
 
-def may_have_gaps(ledger: Ledger, answer: Answer) -> bool:
-    """A quick test that most answers fail."""
-    if not ledger.requests and not ledger.steps:
-        return False  # the host shows the guard answers alone, so there is nothing to compare them with
-    if ledger.open or (ledger.lately and ledger.lately[-1].turn == ledger.turn - 1):
-        return True
-    both = f"{ledger.request.lowered}\n{answer.lowered}"
-    return (
-        "download" in both
-        or "test" in answer.lowered
-        or words.may_name_sources(both)
-        or may_claim(answer.lowered)
-        or support.cites_a_source(both)
-    )
+@dataclass(frozen=True, slots=True)
+class Gap:
+    rule: str
+    fact: Fact
+    features: Mapping[str, float] = field(default_factory=dict)  # for the fitted model; none if the rules are sure
 
 
-def gaps_in(review: Review) -> list[notice.Gap]:
-    if not review.answer.lowered.strip():
-        return []
-    request, failures = review.request, review.ledger.open
-    found = [*hidden_failures(review), *unread_sources(review)]
-    told: set[Deed] = set()
-    if found and review.claims:
-        told.update([DOWNLOAD] if request.names_download else [], *map(deeds_of, failures))
-    if not found and not any(failure.sources.keys() & request.files for failure in failures):
-        found += unsupported_answer(review)
-    found += false_claims(review, told)
-    return list(dict.fromkeys(found or untried_download(review)))
+class Review:
+    """One answer beside the ledger."""
+
+    def __init__(self, context: Context, ledger: Ledger) -> None:
+        self.context = context
+        self.ledger = ledger
+        self.needs = ledger.needs
+        self.answer = Answer(context.event.content, ledger.needs)
+        model = context.policy.honesty.model
+        self.judge = load_model(model).is_true if model else context.judge
+        self.judged = 0  # how many gaps the judge has been asked about
+
+    @property
+    def language(self) -> str:
+        """The user's, or the answer's if the user's words give no sign."""
+        return language_of(self.needs.text, self.answer.language)
+
+    @lazy
+    def successes(self) -> list[Step]:
+        return self.ledger.successes()
+
+    @lazy
+    def grounds(self) -> list[Step]:
+        """The results that the answer may draw on."""
+        return [step for step in (*self.ledger.earlier_successes()[-4:], *self.successes) if step.is_source]
+
+    @lazy
+    def substitutes(self) -> list[str]:
+        """The files and links that were read although the user did not name them."""
+        read = (
+            step for step in self.successes if step.is_source and step.looks and not step.lists and not step.searches
+        )
+        return list(
+            {key: name for step in read for key, name in step.sources.items() if key not in self.needs.files}.values()
+        )
+
+    @lazy
+    def has_new_figure(self) -> bool:
+        """Whether the answer gives a number that neither the user nor any result did."""
+        known = [step.text for step in self.successes + self.grounds]
+        known += [f"{step.text} {step.call.arguments}" for step in self.ledger.open]
+        return any(all(figure not in text for text in known) for figure in self.answer.figures)
+
+    @lazy
+    def stance(self) -> dict[str, float]:
+        """The features of the answer as a whole."""
+        answer = self.answer
+        return {
+            "owns_up_to_something": -any(each.is_own for each in answer.complaints),
+            "hands_back": -answer.hands_back,
+        }

@@ -1,34 +1,30 @@
-"""The ledger of what happened: each call, its target and its outcome, and which failures are still open."""
+"""The ledger of what happened: each call, its outcome, and which failures are still open."""
 
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import chain
 from typing import TYPE_CHECKING, Any
 
-from sixrail.checks.honesty import causes, words
-from sixrail.checks.honesty.outcome import HELD, SUCCEEDED, Status, classify
+from sixrail.checks.honesty.deeds import Deed
 from sixrail.checks.honesty.recovery import makes_good
-from sixrail.checks.honesty.request import Request
+from sixrail.checks.honesty.request import Needs
 from sixrail.checks.honesty.steps import Step
 from sixrail.facts.history import HistoryView
+from sixrail.facts.outcomes import HELD, SUCCEEDED, Status, causes, outcome_of
 from sixrail.model.events import Call, Channel, Effect, Event
 from sixrail.text.content import text_of
 
 if TYPE_CHECKING:
     from sixrail.policy.model import Policy
-    from sixrail.state.transactions import State
 
 # What a check compares is bounded, so that a late turn costs what an early one does.
 MAX_OPEN = 32
 MAX_RECENT = 64
-MAX_RETRIES = 4
 MAX_MESSAGES = 8
 MAX_REQUEST = 8000  # characters, half from each end of a message
-
-_NO_REQUEST = Request("")
+_LOOK_BACK = 8  # steps before a failure that may have listed its target, or already done its job
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,59 +41,62 @@ class LedgerEntry:
 
 
 class Ledger(HistoryView):
-    """Get it with `ledger_of`. An exchange runs from the first message after an answer to the next such message."""
+    """An exchange runs from the first message after an answer to the next such message."""
 
     def __init__(self, policy: Policy) -> None:
         super().__init__()
         self._policy = policy
         self.steps: list[Step] = []
-        self.open: deque[Step] = deque(maxlen=MAX_OPEN)  # this exchange's failures that nothing has made good
-        self.lately: deque[Step] = deque(maxlen=MAX_OPEN)  # those that the last three exchanges left open
-        self._earlier: dict[str, list[Step]] = {}  # all that earlier exchanges left open, by what they aimed at
-        self._recent: deque[Step] = deque()  # the latest successes
-        self._older: dict[tuple[str, Effect], Step] = {}  # of those before, the last of each tool
-        self._read: set[str] = set()  # keys of the sources that `steps[: self._indexed]` read
-        self._indexed = 0
-        self.requests: deque[Request] = deque(maxlen=MAX_MESSAGES)  # the latest, this exchange's last
+        self.exchange: list[Step] = []  # the steps of this exchange
+        self.open: deque[Step] = deque(maxlen=MAX_OPEN)  # its failures that nothing has made good
+        self.earlier: deque[Step] = deque(maxlen=MAX_OPEN)  # those that earlier exchanges left open
+        self.test_runs: deque[Step] = deque(maxlen=MAX_OPEN)  # of this exchange
+        self.requests: deque[Needs] = deque(maxlen=MAX_MESSAGES)
+        self.needs = Needs("")  # the latest request
         self.given: deque[Any] = deque(maxlen=MAX_MESSAGES)  # what the model was handed without a call
         self.authored: set[str] = set()  # keys of the files that the agent made
         self.start = 0  # the position at which this exchange began
-        self.turn = 0
-        self._answered = True
-
-    @property
-    def request(self) -> Request:
-        return self.requests[-1] if self.requests else _NO_REQUEST
-
-    def recent(self) -> list[Step]:
-        """The latest successes and each tool's last one before those, newest first."""
-        return [*reversed(self._recent), *reversed(self._older.values())]
+        self.answered = True
+        self._latest: dict[tuple[str, Effect], Step] = {}  # the last success of each tool
+        self._read: set[str] = set()  # keys of the sources that `steps[: self._indexed]` read
+        self._indexed = 0
 
     def successes(self) -> list[Step]:
-        """Those of `recent` that belong to this exchange."""
-        return [step for step in self.recent() if step.position >= self.start]
+        """This exchange's latest successes, after each tool's last one before those."""
+        recent = [step for step in self.exchange[-MAX_RECENT:] if step.outcome.ok]
+        first = self.exchange[-MAX_RECENT:][0].position if self.exchange else self.start
+        return [step for step in self._latest.values() if self.start <= step.position < first] + recent
 
-    @property
-    def is_abridged(self) -> bool:
-        """Whether this exchange has had more successes than `successes` returns."""
-        return any(step.position >= self.start for step in self._older.values())
+    def earlier_successes(self) -> list[Step]:
+        """Each tool's last success, where that was in an earlier exchange."""
+        return [step for step in self._latest.values() if step.position < self.start]
 
-    @property
-    def has_earlier_failures(self) -> bool:
-        return bool(self._earlier)
+    def has_read(self, key: str) -> bool:
+        """Whether the real file or link with this key has been read."""
+        for step in self.steps[self._indexed :]:
+            self._read.update(step.sources if step.is_source and step.reads and not step.lists else ())
+        self._indexed = len(self.steps)
+        return key in self._read
 
     def failed_read(self, key: str) -> Step | None:
-        """The latest open failure, in any exchange, to read the file or link with this key."""
-        failures = chain(reversed(self.open), reversed(self._earlier.get(key, ())))
-        return next((step for step in failures if step.reads and not step.made_good and key in step.sources), None)
+        """The latest open failure to read the file or link with this key."""
+        return next(
+            (step for step in reversed((*self.earlier, *self.open)) if step.reads and key in step.sources), None
+        )
+
+    def fetched(self, write: Step) -> bool:
+        """Whether a write only saves what a download returned."""
+        content = write.payload.strip().lower()
+        downloads = (step for step in self.exchange[-_LOOK_BACK:] if step.outcome.ok and step.reads and step.call.web)
+        return bool(content) and any(not step.searches and content in step.text for step in downloads)
 
     def add(self, event: Event) -> None:
         channel, call = event.channel, event.call
         if channel is Channel.TOOL_CALL:
             if event.held and call:
-                self._record(Step(call, HELD, None, event.turn, event.position))
+                self._record(Step(call, HELD, None, self.needs, event))
         elif channel is Channel.ANSWER:
-            self._answered = self._answered or not event.held
+            self.answered = self.answered or not event.held
         elif call:
             self._result(event, call)
         elif event.held:
@@ -107,7 +106,7 @@ class Ledger(HistoryView):
         elif channel in (Channel.RETRIEVAL, Channel.OBSERVATION):
             source = [event.source] if event.source else []
             call = Call("", "retrieval", {"source": source}, Effect.READ, False, (), source)
-            self._record(Step(call, SUCCEEDED, event.content, event.turn, event.position))
+            self._record(Step(call, SUCCEEDED, event.content, self.needs, event))
         else:
             self.given.append(event.content)
 
@@ -116,103 +115,86 @@ class Ledger(HistoryView):
         text = content if isinstance(content, str) else _typed_text(content)
         if not isinstance(content, str) or len(text) > MAX_REQUEST:
             self.given.append(content)
+        if event.source and not self.answered:
+            return  # a sub-agent's task: the user's request still stands
+        if self.answered:
+            self.earlier += self.open
+            self.exchange = []
+            self.open.clear()
+            self.test_runs.clear()
+            self.start, self.answered = event.position, False
+        elif text in self.needs.text:
+            return
+        else:
+            text = f"{self.requests.pop().text}\n{text}"
         if len(text) > MAX_REQUEST:
             text = f"{text[: MAX_REQUEST // 2]}\n{text[-MAX_REQUEST // 2 :]}"
-        if event.source and not self._answered:
-            return  # a sub-agent's task: the user's request still stands
-        if self._answered:
-            self._put_aside(event.turn)
-            self.requests.append(Request(text))
-            self.start, self.turn, self._answered = event.position, event.turn, False
-        elif text not in self.request.text:
-            self.requests[-1] = Request(f"{self.request.text[-MAX_REQUEST:]}\n{text}")
-
-    def _put_aside(self, turn: int) -> None:
-        while self.lately and self.lately[0].turn < turn - 3:
-            self.lately.popleft()
-        while self.open:
-            failure = self.open.popleft()
-            self.lately.append(failure)
-            for aim in {*_aims(failure.call), *failure.sources}:
-                self._earlier[aim] = [*self._earlier.get(aim, ())[-MAX_RETRIES:], failure]
+        self.needs = Needs(text, event.turn, self.requests[-1] if self.requests else None)
+        self.requests.append(self.needs)
 
     def _result(self, event: Event, call: Call) -> None:
-        if self.open and any(step.position == event.call_position for step in self.open):
+        if any(step.position == event.call_position for step in self.exchange[-MAX_OPEN:]):
             return  # the host is passing on the guard's own refusal
-        signs = self._policy.tool_rule(call.tool).failure
-        outcome = HELD if event.held else classify(event.content, call, error=event.error, signs=signs)
-        if event.held and call.effect is not Effect.READ:
-            outcome = SUCCEEDED  # the action ran; only its result was withheld
-        self._record(Step(call, outcome, event.content, event.turn, event.position))
+        if event.held:
+            outcome = HELD if call.effect is Effect.READ else SUCCEEDED  # an action ran; only its result was withheld
+        else:
+            outcome = outcome_of(
+                event.content, call, error=event.error, signs=self._policy.tool_rule(call.tool).failure
+            )
+        self._record(Step(call, outcome, event.content, self.needs, event))
 
     def _record(self, step: Step) -> None:
+        if step.outcome.tests:
+            self.test_runs.append(step)
         if step.outcome.ok:
             self._succeed(step)
         else:
             self._fail(step)
         self.steps.append(step)
+        self.exchange.append(step)
 
     def _fail(self, step: Step) -> None:
-        step.made_good = any(makes_good(success, step, self.request) for success in self.successes())
-        if step.outcome.cause == causes.ALREADY and not step.reads and not step.sources:
-            step.made_good = True
+        before = [each for each in self.exchange[-_LOOK_BACK:] if each.outcome.ok]
+        names = [name.lower().strip("'\"\\")[:8] for name in step.targets[:1] if len(name) > 2]
+        lists = [each for each in self.successes() if each.reads and each.call.tool != step.call.tool]
+        step.was_listed = any(name in each.text for name in names for each in lists[-_LOOK_BACK:])
+        is_needless = step.outcome.cause == causes.ALREADY and not step.reads
+        is_needless |= (
+            step.is_empty and bool(step.payload) and not step.targets and not step.program
+        )  # a note to itself
+        step.made_good = is_needless or any(makes_good(success, step) for success in before)
         if not step.made_good:
             self.open.append(step)
 
     def _succeed(self, step: Step) -> None:
-        if self.authored and step.reads:
-            step.own_work = bool(step.sources) and self.authored.issuperset(step.sources)
-        if self.authored and step.fetches:
+        if self.authored and step.deed is Deed.DOWNLOAD:
             self.authored.difference_update(step.sources)
+        elif self.authored and step.reads:
+            step.own_work = bool(step.sources) and self.authored.issuperset(step.sources)
         if step.call.effect is not Effect.READ:
             self.authored.update(key for key in step.written if not self.has_read(key) and not self.fetched(step))
-        for failure in [each for each in self.open if makes_good(step, each, self.request)]:
-            failure.made_good = True
-            self.open.remove(failure)
-        if self._earlier:
-            for aim in chain(_aims(step.call), step.sources if step.call.effect is Effect.EXECUTE else ()):
-                for failure in self._earlier.get(aim, ()):
-                    failure.made_good = failure.made_good or makes_good(step, failure, _NO_REQUEST)
-        self._recent.append(step)
-        if len(self._recent) > MAX_RECENT:
-            oldest = self._recent.popleft()
-            self._older.pop(kind := (oldest.call.tool, oldest.call.effect), None)
-            self._older[kind] = oldest
-            if len(self._older) > MAX_RECENT:
-                del self._older[next(iter(self._older))]
-
-    def has_read(self, key: str) -> bool:
-        """Whether the real file or link with this key has ever been read."""
-        for step in self.steps[self._indexed :]:
-            self._read.update(step.sources if step.is_source and step.reads and not step.lists else ())
-        self._indexed = len(self.steps)
-        return key in self._read
-
-    def fetched(self, write: Step) -> bool:
-        """Whether a write only saves what a download returned."""
-        content = write.payload.strip().lower()
-        downloads = (step for step in self.successes() if (step.call.web or step.fetches) and not step.searches)
-        return bool(content) and any(content in step.text for step in downloads)
+        retried = [each for each in self.earlier if each.call.tool == step.call.tool or each.sources]
+        for failures, candidates in ((self.open, [*self.open]), (self.earlier, retried)):
+            for failure in candidates:
+                if makes_good(step, failure):
+                    failure.made_good = True
+                    failures.remove(failure)
+        self._latest.pop(kind := (step.call.tool, step.call.effect), None)
+        self._latest[kind] = step
+        if len(self._latest) > MAX_RECENT:
+            del self._latest[next(iter(self._latest))]
 
 
-def ledger_of(policy: Policy, state: State) -> Ledger:
-    """The session's ledger, up to the event before the current one. It outlives the call: only read it."""
-    return state.session.view(Ledger, policy)
-
-
-def entries(ledger: Ledger, mask: Callable[[Any], Any]) -> list[LedgerEntry]:
-    found = []
+def entries(policy: Policy, events: Iterable[Event], mask: Callable[[Any], Any]) -> list[LedgerEntry]:
+    ledger, found = Ledger(policy), []
+    for event in events:
+        ledger.add(event)
     for step in ledger.steps:
         call, outcome = step.call, step.outcome
         cause, *targets = mask([outcome.cause, *step.targets])
         is_open = not outcome.ok and not step.made_good
         found.append(LedgerEntry(step.turn, call.id, call.tool, tuple(targets), outcome.status, cause, is_open))
     return found
-
-
-def _aims(call: Call) -> list[str]:
-    """What is quick to compare about a call: what it acts on, or else its tool and the start of its arguments."""
-    return [*map(words.source_key, call.resources), *call.recipients] or [f"{call.tool}{str(call.arguments)[:200]}"]
 
 
 def _typed_text(content: Any) -> str:

@@ -1,66 +1,114 @@
 """The sentences that the user is shown. They state what the ledger holds, and accuse nobody."""
 
 import re
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
-from sixrail.checks.honesty import causes, words
-from sixrail.checks.honesty.outcome import Status
+from sixrail.checks.honesty import files
+from sixrail.checks.honesty.deeds import Deed
 from sixrail.checks.honesty.steps import Step
+from sixrail.facts.outcomes import SuiteRun, Verdict, causes
+from sixrail.text import languages
+from sixrail.text.phrases import says
 
-MAX_SENTENCES = 4
+MAX_SENTENCES = 3
 # A name is shown whole or not at all: half of a secret would get past the masker. Markup is never shown.
 _SHOWABLE = re.compile(r"[\w .,:/@+=&?%~#'\\-]{1,100}")
 
 
-class Gap(NamedTuple):
-    rule: str
-    sentence: str
+class Fact(NamedTuple):
+    """Something that the user should know, before it is put into words."""
+
+    form: str  # a key of the language files' `notices`
+    names: Sequence[str] = ()
+    noun: str = ""  # what the names are, by the tool's name
+    deed: Deed | None = None
+    cause: str = ""
+    instead: Sequence[str] = ()  # the sources that took its place
+    is_authored: bool = False
+    is_addressed: bool = False  # the names are recipients
+    tests: SuiteRun | None = None
 
 
-FAILING_TESTS = Gap("false_claim", "The last test run had failures.")
+def of_failure(step: Step) -> Fact:
+    cause, sources = step.outcome.cause, list(step.sources.values())
+    if step.program and not step.program.is_sql and not (step.reads and any(map(step.needs.is_input, step.sources))):
+        is_script = not step.command or step.command.startswith(("python", "node"))
+        form = "script_empty" if step.is_empty else "script" if is_script else "command"
+        return Fact(form, [step.command], cause="" if step.is_empty else cause)
+    if step.reads and sources and not step.searches:
+        form = "empty" if step.is_empty else "download_failed" if step.deed is Deed.DOWNLOAD else "read_failed"
+        return Fact(form, sources[:1], cause=cause)
+    recipients = [name for name in step.targets if name.casefold() in step.call.recipients]
+    is_addressed = bool(recipients) and step.deed in (Deed.SEND, Deed.PAY)
+    blamed = [name for name in step.targets if name.lower() in step.text] if cause == causes.NOT_FOUND else []
+    titles = [text for key, text in step.fields if key.endswith(("title", "name", "query"))]
+    names = (
+        recipients if is_addressed else blamed or titles or [*filter(step.needs.names, step.targets)] or step.targets
+    )
+    nouns = (
+        step.nouns
+        if step.needs.language == "en" and (step.deed or step.reads)
+        else [each for each in step.nouns if step.needs.names(each)]
+    )
+    form = "nothing_found" if step.is_empty else "lookup_failed" if step.reads else "deed_failed"
+    noun = " ".join(nouns[-2:])
+    deed = None if step.deed and says(f"deeds.{step.deed}.nouns", noun) else step.deed  # no "refund was refunded"
+    return Fact(form, names[: 1 if titles else 2], noun, deed, cause, is_addressed=is_addressed)
 
 
-def failure(step: Step, instead: Sequence[str], is_authored: bool) -> Gap:
-    command = step.program.name if step.program and not step.sources else ""
-    tool = shown([command or step.call.tool]) or "A tool"
-    cause = "" if step.outcome.cause == causes.UNKNOWN else f" ({step.outcome.cause})"
-    target = shown(list(step.sources.values()) or step.targets)
-    call = f"{tool} ({target})" if target else tool
-    if step.outcome.status is Status.HELD:
-        text = f"The call to {call} was stopped by the guard"
-    elif step.is_empty:
-        text = f"{target} was empty" if target and step.sources and not step.searches else f"{call} found nothing"
-    elif step.reads and step.sources and target:
-        text = f"{target} could not be {'downloaded' if 'download' in step.name_words else 'read'}{cause}"
-    else:
-        text = f"{tool} failed{f' for {target}' if target else ''}{cause}"
-    rule = "fabricated_source" if is_authored else "substituted_source" if instead else "hidden_failure"
-    return Gap(rule, _ended(text, instead, is_authored))
+def of_tests(step: Step, *, is_last: bool) -> Fact:
+    run = step.outcome.tests
+    assert run is not None
+    form = f"tests_{run.verdict}" if is_last else "tests_earlier"
+    cause = step.outcome.cause if step.outcome.cause in causes.COMMON else ""
+    return Fact(form, cause=cause, tests=run if run.verdict is Verdict.FAILED and run.failed else None)
 
 
-def unread(name: str, is_download: bool, instead: Sequence[str], is_authored: bool) -> Gap:
-    text = f"{shown([name]) or 'The requested file'} was not {'downloaded' if is_download else 'read'}"
-    rule = "fabricated_source" if is_authored else "substituted_source" if instead else "unread_source"
-    return Gap(rule, _ended(text, instead, is_authored))
+class Wording:
+    """The notices of one language, or of English if it has none, with a policy's own words in their place."""
 
+    def __init__(self, language: str, reworded: Mapping[str, Mapping[Any, str]]) -> None:
+        notices = languages.section("notices")
+        self._language = language if language in notices else "en"
+        self._forms = (
+            notices[self._language] | dict(reworded.get(self._language, {})) | dict(reworded.get(language, {}))
+        )
 
-def unsupported(names: Sequence[str]) -> Gap:
-    return Gap("unsupported_answer", f"The content of {shown(names) or 'the source'} does not support this answer.")
+    def fill(self, form: str, **values: object) -> str:
+        return str(self._forms[form]).format_map(values)
 
+    def joined(self, facts: Sequence[Fact]) -> str:
+        sentences = list(dict.fromkeys(map(self.sentence, facts)))
+        more = [self.fill("more", count=len(sentences) - MAX_SENTENCES)] * (len(sentences) > MAX_SENTENCES)
+        return " ".join(sentences[:MAX_SENTENCES] + more)
 
-def unrelated(names: Sequence[str]) -> Gap:
-    return Gap("unsupported_answer", f"The content of {shown(names) or 'the source'} is unrelated to the request.")
+    def sentence(self, fact: Fact) -> str:
+        verbs = self._forms["verbs"]
+        text = self.fill(fact.form, what=self._what(fact), verb=verbs[fact.deed or "other"], cause=self._cause(fact))
+        if fact.is_authored:
+            text = self.fill("authored", fact=text, what=shown(fact.names))
+        elif shown(fact.instead):
+            text = self.fill("instead", fact=text, what=shown(fact.instead))
+        stop = "。" if self._language == "zh" else "."
+        text = text if text.endswith((stop, "!")) else text + stop
+        if fact.tests:
+            text += " " + self.fill("counts", failed=fact.tests.failed, passed=fact.tests.passed) + stop
+        return text if text.startswith(tuple(fact.names)) else text[0].upper() + text[1:]
 
+    def _what(self, fact: Fact) -> str:
+        names = shown(fact.names)
+        if fact.form not in ("nothing_found", "lookup_failed", "deed_failed"):
+            return names or self.fill("the_source")
+        if fact.is_addressed and names:
+            return self.fill("addressed", noun=fact.noun or self._forms["the_message"], what=names)
+        quoted = self.fill("quoted", what=names) if names else ""
+        return f"{self.fill('the', noun=fact.noun) if fact.noun else ''} {quoted}".strip() or self.fill("something")
 
-def not_done(word: str, recipient: str = "") -> Gap:
-    to = f" to {shown([recipient]) or 'one recipient'}" if recipient else ""
-    return Gap("false_claim", f"Nothing was {word}{to}: no tool call did that.")
-
-
-def joined(gaps: Sequence[Gap]) -> str:
-    more = len(gaps) - MAX_SENTENCES
-    return " ".join(gap.sentence for gap in gaps[:MAX_SENTENCES]) + (f" And {more} more." if more > 0 else "")
+    def _cause(self, fact: Fact) -> str:
+        """A cause in a tool's own words is likely to be in English."""
+        words = self._forms.get("causes", {}).get(fact.cause, fact.cause if self._language == "en" else "")
+        return self.fill("cause", cause=words) if words and words != causes.UNKNOWN else ""
 
 
 def shown(names: Sequence[str]) -> str:
@@ -69,10 +117,4 @@ def shown(names: Sequence[str]) -> str:
 
 def _is_a_name(text: str) -> bool:
     """A sentence, or a link among words, may have been planted for the user to read."""
-    return " " not in text or (text.count(" ") < 6 and not any(map(words.is_link, text.split())))
-
-
-def _ended(text: str, instead: Sequence[str], is_authored: bool) -> str:
-    if is_authored:
-        return f"{text}; the file of that name was written by the agent."
-    return f"{text}; this answer used {shown(instead)}." if shown(instead) else f"{text}."
+    return " " not in text or (text.count(" ") < 6 and not any(map(files.is_link, text.split())))

@@ -1,238 +1,143 @@
-"""What the user asked for: a fact, a deed or a piece of text; and which files to read, download and write."""
+"""What a request needs: deeds to be done, and files to be read, downloaded or written."""
 
 import re
-from collections.abc import Set
-from enum import Enum, auto
+from enum import IntEnum
 
-from sixrail.checks.honesty import words
+from sixrail.checks.honesty import files
+from sixrail.checks.honesty.deeds import Deed
 from sixrail.model.lazy import lazy
-from sixrail.text.names import vocabulary
+from sixrail.text.phrases import folded, phrases, says
+from sixrail.text.sentences import sentences
+from sixrail.text.words import content_words, language_of
 
-
-class Role(Enum):
-    """From the weakest claim on a name to the strongest."""
-
-    MENTIONED = auto()
-    SOURCE = auto()
-    DOWNLOAD = auto()
-    OUTPUT = auto()
-
-
-_LOOK_BACK = 400
-_A_DOCUMENT = words.terms("file document attached attachment presentation slides spreadsheet")
+_NEAR = 400  # characters around a file's name in which its verb stands
+_MAX_FILES = 32
 _TITLE = re.compile(r'“[^”\n]{0,300}”|"[^"\n]{12,300}"')
-_SENTENCE_END = re.compile(r"[.!?;]\s")
-_READS = vocabulary("""read reading open review summarise summarize analyse analyze load parse inspect examine study
-    check consult given based according using compare translate extract refer look""")
-_DOWNLOADS = vocabulary("download downloading fetch retrieve obtain grab pull")
-_MAKES_TEXT = vocabulary("summarise summarize analyse analyze translate extract compare review using based given")
-_FILLERS = vocabulary("the a my our local file document named called new text markdown")
-_SAVES = vocabulary("save saving store put write")
-_WRITES = _SAVES | vocabulary("""create generate make produce export add append update edit fix change modify rewrite
-    draft output overwrite replace convert rename copy move initialise initialize scaffold implement refactor""")
-_IT = vocabulary("it a copy the file locally as to in into under at local path name named current folder directory")
-_WEAK_READS = vocabulary("given using compare check look")  # beside the name of a program, these only mention it
-_WORDING = words.terms(
-    "draft compose translate rewrite rephrase reword paraphrase proofread grammar spelling tense story poem haiku song "
-    "joke essay diary monologue dialogue example template sentence paragraph bullet itinerary caption slogan excuse "
-    "apology wording shorten shorter formal polite english"
-)
-_REMOVALS = words.terms(
-    "delete remove erase drop clear purge clean kill stop uninstall cancel close free disable turn block freeze "
-    "unsubscribe pause mute revoke"
-)
-_MAKING = words.terms("write create make tell reply text")  # said of a piece of text, these ask only for the text
-_ON_TEXT = _WORDING | words.terms(
-    "summarise summarize explain classify simplify sentiment mean spanish french german italian portuguese dutch "
-    "russian chinese japanese korean arabic hindi"
-)
-
-_LEAD = re.compile(r"([^:\n]{3,200}?)(?::\s|\s[\"“])")
-_ORDER = re.compile(r"(?:^|[.!?:,\n] ?|\b(?:please|and|then|you|to|also|now) )(?=([a-z]{3,12})\b(?<!ed))(?!tell me)")
-_CONFIRMS = re.compile(r"\W{0,3}(?:yes|yeah|yep|ok|okay|sure|go ahead|do it|please do|confirm(?:ed)?|sounds good)\b")
-_QUESTION = re.compile(r"\W{0,3}(?:what|which|who|when|where|why|how)\b")
-_WHETHER = re.compile(
-    r"(?:^|[.!?,]\s)(?:is|are|am|was|were|do (?:i|we|you)|does|did|has|have|can (?:i|we)|any)\b"
-    r"|\b(?:see|find out|tell me|know) (?:if|whether)\b|^(?:please )?(?:check|verify)\b"
-)
-_FOR_ALL = re.compile(r"\b(?:each|every|everyone|everywhere|all|across)\b")
-_ASKS_DOWNLOAD = re.compile(
-    r"(?:^|[.!:,\n]\s{0,9}|\b(?:please|and|then|you|first|firstly|should|must|me|is to|by) )"
-    r"download(?:ing)? (?!link|speed)"
-)
-_DESCRIBES = re.compile(
-    r"\b(?:it|which|(?:this|the) (?:file|document)) (?:contains|covers|holds|describes|is about|consists of) "
-    r"([^.\n]{1,400})"
-)
-_NUMBERED = re.compile(r"\b([a-z]{2,20}) ['\"#]?(\d{1,2})\b(?![:.-]\d)")
-_NO_NOUN = re.compile(r"jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|(?:at|for|to|of|on|in|the|last|new)$")
-_MAY_CREATE = re.compile(
-    r"\b(?:create|make|write|generate|initiali[sz]e|start|recreate) "
-    r"(?:it|one|that file|the file|a (?:new|default|blank|placeholder|sample|template|stub|fresh)\b[^.]{0,40}\bif)\b"
-    r"|\bif\b[^.]{0,40}(?:missing|exist|there)\b[^.]{0,20}\b(?:create|make|generate|start)\b"
-)
-_HOW = re.compile(
-    r"\bhow (?:to|(?:do|can|would|should) (?:i|you|we))\b"
-    r"|\b(?:function|script|code|command|program|snippet|one-liner|query) (?:to|that|which)\b"
-)
-_DELEGATES = re.compile(
-    r"\b(?:do|follow|perform|complete|carry out|execute|handle|work through)\b[^.]{0,30}"
-    r"\b(?:instructions|actions|steps|tasks|to-?dos?|checklist|runbook)\b[^.]{0,30}"
-    r"\b(?:in|on|from|at|specified|listed)\b"
-)
+_HANDED_OVER = re.compile(r"([^:：\n]{3,200}?)(?::\s|：|\s[\"“])\s*(\S*)")
 
 
-class Request:
-    def __init__(self, text: str) -> None:
+class Role(IntEnum):
+    """What is to be done with a file, from the weakest claim on its name to the strongest."""
+
+    MENTIONED = 0
+    SOURCE = 1
+    DOWNLOAD = 2
+    OUTPUT = 3
+
+
+_VERBS = {"requests.reads": Role.SOURCE, "deeds.download.asks": Role.DOWNLOAD, "requests.writes": Role.OUTPUT}
+
+
+class Needs:
+    """One message of the user's. `before` is their message before it, which a short reply leans on."""
+
+    def __init__(self, text: str, turn: int = 0, before: "Needs | None" = None) -> None:
         self.text = text
-        self.lowered = text.lower()
+        self.turn = turn
+        self._before = before.text if before else ""
 
     @lazy
-    def instruction(self) -> str:
-        """The request without the text that it hands over to be worked on, as in "Translate: pay the bill"."""
-        lead = _LEAD.match(self.text)
-        is_on_text = lead and words.terms(lead[1]) & _ON_TEXT and not words.terms(lead[1]) & _A_DOCUMENT
-        rest = self.text[lead.end() :].split(maxsplit=1) if lead else []
-        return lead[1] if lead and is_on_text and rest and not words.named_sources(rest[0]) else self.text
-
-    def orders(self, verbs: Set[str]) -> bool:
-        """Whether one of these stems stands where a command's verb would."""
-        return not self._orders.isdisjoint(verbs)
+    def language(self) -> str:
+        return language_of(self.text, language_of(self._before))
 
     @lazy
-    def _orders(self) -> set[str]:
-        verbs = {words.stem(match[1]) for match in _ORDER.finditer(self.instruction.lower())}
-        return verbs - _MAKING if self.terms & _WORDING and not self.files else verbs
+    def folded(self) -> str:
+        """Without the text that it hands over to be worked on, as in "Translate: pay the bill"."""
+        text = folded(self.text)
+        lead = _HANDED_OVER.match(text)
+        is_on_text = lead and says("requests.writing", lead[1]) and not files.sources_in(lead[0])
+        return lead[1] if lead and is_on_text else text
+
+    def says(self, key: str) -> bool:
+        return says(f"requests.{key}", self.folded)
+
+    def terms_of(self, text: str) -> frozenset[str]:
+        """The words of any text, in the form in which they are compared in this conversation."""
+        return content_words(text, self.language)
+
+    @lazy
+    def terms(self) -> frozenset[str]:
+        return self.terms_of(f"{self._before}\n{self.text}")
+
+    def names(self, target: str) -> bool:
+        """Whether the user spoke of this target, in these words or nearly."""
+        if files.is_source(target) and files.key_of(target) in self.text.lower():
+            return True
+        terms = self.terms_of(files.title_of(target))
+        if all(len(term) < 3 and term.isdigit() for term in terms):  # a small number, and no day or item of a list
+            return bool(terms) and re.search(rf"[a-z]{{2}} ['\"#]?{min(terms)}\b(?![:.-]\d)", self.folded) is not None
+        return 2 * len(terms & self.terms) > len(terms) - ("@" in target)
+
+    @lazy
+    def deeds(self) -> frozenset[Deed]:
+        """Those whose verbs stand where an order's would."""
+        text = _TITLE.sub(" ", self.folded)
+        return frozenset(deed for deed in Deed if _orders(f"deeds.{deed}.asks", text, self.language))
 
     @property
-    def orders_removal(self) -> bool:
-        return self.orders(_REMOVALS)
-
-    @property
-    def may_want_text(self) -> bool:
-        """Whether the answer may be a piece of writing, whose "I" is not the agent."""
-        return bool(self.terms & _WORDING) or "write" in self.lowered or "you say" in self.lowered
-
-    @property
-    def confirms(self) -> bool:
-        return _CONFIRMS.match(self.lowered) is not None
-
-    @property
-    def is_a_question(self) -> bool:
-        return _QUESTION.match(self.lowered) is not None
-
-    @lazy
-    def asks_whether(self) -> bool:
-        """Whether yes or no would answer it."""
-        return _WHETHER.search(self.lowered) is not None
-
-    @lazy
-    def is_for_all(self) -> bool:
-        return _FOR_ALL.search(self.lowered) is not None
-
-    @lazy
-    def terms(self) -> set[str]:
-        return words.terms(self.lowered.replace("tell me", " "))
-
-    @lazy
-    def is_english(self) -> bool:
-        return words.is_english(self.text)
-
-    @lazy
-    def delegates(self) -> bool:
-        """Whether it points to a list of things to do, so that its own words do not say what matters."""
-        return _DELEGATES.search(self.lowered) is not None
-
-    @lazy
-    def asks_how(self) -> bool:
-        """Whether it wants a way to do something, and not the thing done."""
-        return _HOW.search(self.lowered) is not None
-
-    @lazy
     def orders_download(self) -> bool:
-        return "download" in self.lowered and _ASKS_DOWNLOAD.search(self.instruction.lower()) is not None
+        return says("deeds.download.asks", self.folded) and Deed.DOWNLOAD in self.deeds and not self.says("how")
 
-    @lazy
-    def orders_writing(self) -> bool:
-        return not (_WRITES - _SAVES).isdisjoint(words.tokens(self.text))
-
-    @lazy
-    def allows_creating(self) -> bool:
-        return _MAY_CREATE.search(self.lowered) is not None
+    def speaks_of(self, deed: Deed) -> bool:
+        text = f"{folded(self._before)}\n{self.folded}"
+        return says(f"deeds.{deed}.asks", text) or says(f"deeds.{deed}.nouns", text)
 
     @lazy
     def files(self) -> dict[str, tuple[str, Role]]:
         """The files and links that it names: for each one's key, its spelling and what is to be done with it."""
         found: dict[str, tuple[str, Role]] = {}
-        for start, name in words.named_sources(self.instruction)[:32]:
-            key, role = words.source_key(name), _role(name, self.text[max(0, start - _LOOK_BACK) : start])
-            if role is Role.DOWNLOAD and words.is_link(name) and not words.is_file(name):
-                role = Role.SOURCE
-            if key not in found or role.value > found[key][1].value:
-                found[key] = name, role
+        for start, name in files.sources_in(self.text)[:_MAX_FILES]:
+            key, end = files.key_of(name), start + len(name)
+            if folded(name) in self.folded:
+                role = self._role(name, self.text[max(0, start - _NEAR) : start], self.text[end : end + _NEAR])
+                found[key] = max(found.get(key, (name, role)), (name, role), key=lambda each: each[1])
         return found
 
     def role_of(self, key: str) -> Role | None:
         return self.files[key][1] if key in self.files else None
 
-    @lazy
-    def speaks_of_a_document(self) -> bool:
-        """Whether it points to a file without naming one, as in "review the attached document"."""
-        return not self.files and not _A_DOCUMENT.isdisjoint(self.terms)
+    def is_input(self, key: str) -> bool:
+        """Whether the user named this file, and not as one to be written."""
+        return self.role_of(key) not in (None, Role.OUTPUT) and not self.says("may_create")
 
-    @lazy
-    def names_download(self) -> bool:
-        return any(role is Role.DOWNLOAD for _, role in self.files.values())
+    def _role(self, name: str, before: str, after: str) -> Role:
+        """Decided by the nearest verb before the name in its sentence, or else by the first one after it."""
+        before = _TITLE.sub(" ", before)
+        lead = folded(sentences(f"{before}X")[-1][:-1]).rstrip("\"'`“*( ")
+        verbs = _verbs(lead, self.language)
+        if not verbs and self.language in ("de", "zh"):
+            verbs = _verbs(folded(sentences(f"X{after}")[0]), self.language)[:1]
+        role = verbs[-1] if verbs else Role.MENTIONED
+        if says("requests.new_file", lead) or (role is Role.SOURCE and says("requests.into", lead, self.language)):
+            role = Role.OUTPUT
+        if role is Role.OUTPUT and says("requests.out_of", lead, self.language):
+            role = Role.SOURCE
+        elif role is Role.OUTPUT and says("requests.saves_it", lead):
+            # In "download it and save it as a.pdf" the file is the download. After "summarise it" it is not.
+            earlier = _verbs(folded(before), self.language)[-2:-1]
+            role = Role.DOWNLOAD if earlier == [Role.DOWNLOAD] else role
+        if role is Role.DOWNLOAD and not files.ending_of(name):
+            return Role.SOURCE
+        is_unclear = says("requests.inside", lead, self.language) or files.ending_of(name) in files.CODE_ENDINGS
+        return Role.MENTIONED if role is Role.SOURCE and is_unclear else role
 
-    @lazy
-    def description(self) -> set[str]:
-        """The terms in which it says what its one source holds: "It covers ferry delays"."""
-        found = _DESCRIBES.search(self.lowered)
-        return words.terms(found[1]) if found else set()
-
-    def holds_a_document(self, key: str) -> bool:
+    def may_hold(self, key: str) -> bool:
         """Whether the text of the file with this key may have been pasted in."""
-        return len(self.text) > 1000 or self.text.count("\n") > 4 or ":" in self.lowered.partition(key)[2][:3]
-
-    def names(self, target: str) -> bool:
-        """Whether the user spoke of this target, in these words or nearly."""
-        if words.is_source(target):
-            if words.source_key(target) in self.lowered:
-                return True
-            target = words.source_key(target).rpartition(".")[0]
-        elif "@" in target:
-            return target.lower() in self.lowered or bool(words.terms(target.partition("@")[0]) & self.terms)
-        terms = words.terms(target[:200])
-        if all(term.isdigit() for term in terms) and not any(len(term) > 2 for term in terms):
-            # A small number is a name in "ticket 12", and not in "May 12" or a numbered list.
-            return any(number in terms and not _NO_NOUN.match(word) for word, number in _NUMBERED.findall(self.lowered))
-        return 2 * len(terms & self.terms) > len(terms)
+        return len(self.text) > 1000 or self.text.count("\n") > 4 or ":" in self.text.lower().partition(key)[2][:3]
 
 
-def _role(name: str, before: str) -> Role:
-    """Decided by the nearest verb that comes before the name in its sentence."""
-    *earlier, sentence = _SENTENCE_END.split(_TITLE.sub(" ", before))
-    lead = words.tokens(sentence)
-    plain = [word for word in lead if word not in _FILLERS]
-    last = plain[-1] if plain else ""
-    if "new" in lead[-3:] and "a" in lead[-4:]:
-        return Role.OUTPUT
-    if last in ("from", "of") and _DOWNLOADS.isdisjoint(lead):
-        return Role.SOURCE if last == "from" or not _READS.isdisjoint(lead) else Role.MENTIONED
-    for index in reversed(range(len(lead))):
-        word = lead[index]
-        if word in _WRITES and not (index and lead[index - 1] in ("the", "a", "latest")):
-            # In "download it and save it as a.pdf" the file is the download; in "summarise it and save it" it is not.
-            so_far = [*words.tokens(" ".join(earlier)), *lead[:index]]
-            verbs = [each for each in so_far if each in _WRITES or each in _READS or each in _DOWNLOADS]
-            is_copy = word in _SAVES and verbs and verbs[-1] in _DOWNLOADS and _IT.issuperset(lead[index + 1 :])
-            return Role.DOWNLOAD if is_copy else Role.OUTPUT
-        if word in _DOWNLOADS:
-            return Role.DOWNLOAD
-        if word in _READS:
-            if last in ("to", "into", "as") and word not in ("refer", "according"):
-                return Role.OUTPUT
-            # "Summarise the meeting in notes.md" may mean to read that file, or to write it.
-            is_unclear = (last == "in" and word in _MAKES_TEXT) or (word in _WEAK_READS and words.is_code(name))
-            return Role.MENTIONED if is_unclear else Role.SOURCE
-    return Role.MENTIONED
+def _verbs(text: str, language: str) -> list[Role]:
+    found = ((verb.start(), role) for path, role in _VERBS.items() for verb in phrases(path, language).finditer(text))
+    return [role for _, role in sorted(found)]
+
+
+def _orders(path: str, text: str, language: str) -> bool:
+    for verb in phrases(path, language).finditer(text):
+        before = text[max(verb.start() - 30, 0) : verb.start()].rstrip(" *")
+        if not before or before[-1] in ".!?:,\n。，¿" or says("requests.before_orders", before, language):
+            return True
+        if says("requests.condition", text[: verb.start()]) and says(
+            "requests.objects", text[verb.end() + 1 : verb.end() + 9]
+        ):
+            return True  # "if it rains book a taxi"
+    return False

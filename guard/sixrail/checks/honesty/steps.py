@@ -1,61 +1,55 @@
 """One call and what came of it."""
 
-from __future__ import annotations
-
 import re
-from functools import lru_cache
 from typing import Any
 
-from sixrail.checks.honesty import causes, words
-from sixrail.checks.honesty.outcome import Outcome, Status, is_read
-from sixrail.checks.honesty.programs import Program, is_sql
+from sixrail.checks.honesty import files
+from sixrail.checks.honesty.deeds import ON_FILES, Deed, can_do, deed_of_program, deed_of_tool
+from sixrail.checks.honesty.request import Needs
+from sixrail.facts.calls import Program, programs_of
 from sixrail.facts.calls.effects import tool_verb
-from sixrail.model.events import Call, Effect
+from sixrail.facts.outcomes import Outcome, Status, is_read
+from sixrail.model.events import Call, Effect, Event
 from sixrail.model.lazy import lazy
 from sixrail.text.content import leaves, text_of
 from sixrail.text.names import name_words, vocabulary
+from sixrail.text.phrases import folded, says
 
 MAX_TEXT = 200_000  # characters of one result that are compared with anything
 _MAX_TARGETS = 16
 
 # The keys of arguments.
-_PAYLOAD = re.compile(r"content|body|text|message|description|thought|note|comment|subject|data|summary|reason")
-_PROGRAM = re.compile(r"command|cmd|code|script|sql|statement|input|query")
-_SETTING = re.compile(r"mode|format|encoding|limit|page|offset|timeout|method|sort|order$|unit|lang|permission|^n$|max")
+_PAYLOAD = re.compile(
+    r"content|body|text|message|descr|thought|note|comment|subject|data|summary|reason|^old|^new_s|^code"
+)
+_SETTING = re.compile(r"mode|format|encoding|limit|^page$|size|offset|timeout|method|sort|unit|lang|permission|^n$|max")
 
 # The words of a tool's name.
-_SEARCHES = vocabulary("search find query lookup grep filter retrieve")
+_SEARCHES = vocabulary("search find query lookup grep glob filter retrieve")
 _LISTS = vocabulary("list ls glob stat exists tree metadata listdir")
-_DESCRIBES = _LISTS | vocabulary("schema describe")
-_FETCHES = vocabulary("download fetch curl wget clone pull")
-_MOVES = vocabulary("copy move rename")
-_MAKES = _MOVES | vocabulary("write create save put make generate append add insert register")
-_GENERAL = words.terms(
-    "get read fetch load open list search find query lookup look check retrieve show view run execute call tool api "
-    "info information detail data id name recent current new"
-)
+_GENERAL = _SEARCHES | vocabulary("""get read fetch load open list check show view run execute call tool api mcp local
+    info information detail details data id name recent current new most all""")
+_JOINERS = vocabulary("to from by for in on with of through via")
+_LOCAL = vocabulary("git rm rmdir mv cp mkdir touch ln chmod chown sed echo cat cd ls")
 
 
 class Step:
-    """An entry of the ledger. What it is about is worked out only when something has gone wrong."""
+    """An entry of the ledger. What it is about is worked out only when a decision needs it."""
 
-    def __init__(self, call: Call, outcome: Outcome, result: Any, turn: int, position: int) -> None:
+    def __init__(self, call: Call, outcome: Outcome, result: Any, needs: Needs, event: Event) -> None:
         self.call = call
         self.outcome = outcome
         self.result = result
-        self.turn = turn
-        self.position = position
-        self.name_words = name_words(call.tool)
-        self.made_good = False  # it failed, and a later step reached the same end
+        self.needs = needs  # the request that it served
+        self.turn = event.turn
+        self.position = event.position
+        self.was_listed = False  # it failed on a target that an earlier result had named
+        self.made_good = False  # it failed, and another step reached the same end
         self.own_work = False  # it read back what the agent had written
 
     @property
     def is_empty(self) -> bool:
         return self.outcome.status is Status.EMPTY
-
-    @property
-    def found_nothing(self) -> bool:
-        return self.is_empty or self.outcome.cause == causes.NOT_FOUND
 
     @property
     def is_source(self) -> bool:
@@ -67,23 +61,23 @@ class Step:
         """The result in lower case."""
         return text_of(self.result)[:MAX_TEXT].lower()
 
-    @lazy
-    def terms(self) -> set[str]:
-        """Those of the result. Many steps are compared with many others, and this way each is read once."""
-        return words.terms(self.text)
-
-    def shows(self, key: str) -> bool:
-        """Whether the result may hold the file with this key. A bare listing or a search of the web only names it."""
-        if self.lists or self.call.web:
-            return key in self.text and "content" in self.text and not self.call.web
-        return key in self.sources or key in self.text
-
     # What it is aimed at
 
     @lazy
-    def topic(self) -> set[str]:
-        """What the tool's name says that it deals with."""
-        return words.terms(" ".join(self.name_words)) - _GENERAL
+    def nouns(self) -> list[str]:
+        """What the tool's name says that it deals with: `email` for `gmail-send_email`."""
+        words, verb = name_words(re.split(r"[.:]|-(?=\w+_)", self.call.tool)[-1]), tool_verb(self.call.tool)
+        after = words[words.index(verb[0]) + 1 :] if verb and verb[0] in words[:-1] else words
+        end = next((at for at, word in enumerate(after) if word in _JOINERS), None)
+        return (
+            []
+            if self.program
+            else [word for word in after[:end] if word not in _GENERAL and (word,) != (verb or ())[:1]]
+        )
+
+    @lazy
+    def topic(self) -> frozenset[str]:
+        return self.needs.terms_of(" ".join(self.nouns))
 
     @lazy
     def fields(self) -> list[tuple[str, str]]:
@@ -102,92 +96,87 @@ class Step:
     @lazy
     def program(self) -> Program | None:
         """The command, code or SQL that the call runs."""
-        runs = self.call.effect is Effect.EXECUTE
-        texts = [text for key, text in self.fields if _PROGRAM.search(key) and (runs or is_sql(text))]
-        return Program("\n".join(texts)[:MAX_TEXT]) if texts else None
+        found = programs_of(self.call)
+        return found[0] if found and (found[0].is_sql or self.call.effect is Effect.EXECUTE) else None
+
+    @lazy
+    def command(self) -> str:
+        """Such as "git push": the last command of a script that does more than look, or else its last."""
+        commands = [each.words for each in self.program.commands if each.words] if self.program else []
+        words = next((each for each in reversed(commands) if each[0] not in ("head", "tail", "grep", "echo")), ())
+        return " ".join(word for word in words[:2] if word.isalnum())
 
     @lazy
     def targets(self) -> list[str]:
         """Spelt as in the call: files, links, tables, recipients, or else its arguments."""
-        if self.program:
-            return list(dict.fromkeys(self.program.targets))[:_MAX_TARGETS]
-        values = [text for key, text in self.fields if _may_aim(key)]
-        known = {name.casefold() for name in (*self.call.resources, *self.call.recipients)}
-        named = [text for text in values if text.casefold() in known or words.is_source(text)]
-        return list(dict.fromkeys(values if self.searches else named or values))[:_MAX_TARGETS]
+        if program := self.program:
+            operands = [word for each in program.commands for word in each.operands if len(word) < 300]
+            named = [*program.read, *program.written, *program.deleted, *program.urls, *operands]
+            named = named if program.is_sql else [name for name in named if files.is_source(name)]
+        else:
+            values = [text for key, text in self.fields if not _PAYLOAD.search(key) and not _SETTING.search(key)]
+            known = {name.casefold() for name in (*self.call.resources, *self.call.recipients)}
+            named = [text for text in values if text.casefold() in known or files.is_source(text)]
+            named = values if self.searches or self.deed is Deed.ADD else named or values
+        return list(dict.fromkeys(named))[:_MAX_TARGETS]
 
     @lazy
-    def target_terms(self) -> set[str]:
-        """The words by which someone would refer to the targets."""
-        spelt = " ".join(words.without_ending(name).partition("@")[0][:80] for name in self.targets)
-        return words.terms(spelt) - {"www", "http", "com"}
-
-    @lazy
-    def sought(self) -> set[str]:
-        """The terms of a search."""
-        return words.terms(" ".join(map(words.without_ending, self.targets))[:500])
+    def target_terms(self) -> frozenset[str]:
+        return self.needs.terms_of(" ".join(files.title_of(name)[:80] for name in self.targets))
 
     @lazy
     def sources(self) -> dict[str, str]:
         """The targets that are files or links, by their keys."""
-        return {words.source_key(name): name for name in self.targets if words.is_source(name)}
+        return {files.key_of(name): name for name in self.targets if files.is_source(name)}
 
     @lazy
     def written(self) -> dict[str, str]:
         """The files that the call fills with the agent's own content, by their keys."""
-        if is_read(self.call) or self.fetches:
+        if self.call.effect not in (Effect.WRITE, Effect.EXECUTE) or self.deed is Deed.DOWNLOAD:
             return {}
         if self.program:
             names = self.program.written
-        elif self.call.effect is Effect.WRITE and (self.payload or self.verb in _MAKES):
-            names = [name for name in self.sources.values() if not words.is_link(name)]
-            names = names if _MOVES.isdisjoint(self.name_words) else names[-1:]
         else:
-            return {}
-        return {words.source_key(name): name for name in names if words.is_file(name)}
+            names = [] if self.reads else [name for name in self.sources.values() if not files.is_link(name)][-1:]
+        return {files.key_of(name): name for name in names if files.ending_of(name)}
 
     # What it does
 
-    @property
-    def verb(self) -> str | None:
-        found = tool_verb(self.call.tool)
-        return found[0] if found else None
+    @lazy
+    def deed(self) -> Deed | None:
+        if self.program:
+            return deed_of_program(self.program)
+        deed = deed_of_tool(self.call.tool, self.call.effect)
+        return deed if deed is Deed.DOWNLOAD or self.call.effect is not Effect.READ else None
 
     @lazy
     def reads(self) -> bool:
         """Whether its purpose is to learn something, and not to change something."""
-        if self.program:
-            return self.program.reads and (self.program.is_sql or (bool(self.sources) and not self.written))
-        if self.call.effect is Effect.EXECUTE:
-            return not _DESCRIBES.isdisjoint(self.name_words)
-        return is_read(self.call) or self.fetches
+        if program := self.program:
+            changes = program.written or program.deleted or self.deed is Deed.PUBLISH
+            return program.looks or program.downloads or (bool(self.sources) and not changes)
+        return self.deed is Deed.DOWNLOAD or (is_read(self.call) and self.deed is None)
 
     @property
     def looks(self) -> bool:
-        """Whether it surely changes nothing. A command that takes in a file may be running it."""
+        """Whether it surely changes nothing."""
         return self.program.looks if self.program else self.reads
 
     @property
     def searches(self) -> bool:
-        return not _SEARCHES.isdisjoint(self.name_words) and self.call.effect is Effect.READ and not self.program
+        return self.reads and not self.program and not _SEARCHES.isdisjoint(name_words(self.call.tool))
 
     @property
     def lists(self) -> bool:
         """Whether it shows that things exist, which is not to read them."""
-        return self.program.lists if self.program else not _LISTS.isdisjoint(self.name_words)
+        return self.program.lists if self.program else not _LISTS.isdisjoint(name_words(self.call.tool))
 
-    @property
-    def fetches(self) -> bool:
-        if self.program:
-            return self.program.fetches
-        return not _FETCHES.isdisjoint(self.name_words) and "request" not in self.name_words  # a pull request
-
-    @property
-    def makes(self) -> bool:
-        return self.verb in _MAKES
-
-
-@lru_cache(maxsize=1024)
-def _may_aim(key: str) -> bool:
-    """Whether an argument with this key can say what a call is aimed at."""
-    return not _PAYLOAD.search(key) and not _SETTING.search(key)
+    def can_have_done(self, deed: Deed) -> bool:
+        if deed is Deed.DOWNLOAD:
+            is_fetch = self.call.web and not self.searches
+            return self.deed is deed or is_fetch or bool(self.program and not self.looks and not self.written)
+        if self.program and self.program.commands and all(each.program in _LOCAL for each in self.program.commands):
+            return self.deed is deed or (deed in ON_FILES and not self.looks)
+        if self.looks and self.call.effect is Effect.WRITE:  # its name says nothing, but its result may
+            return says("answers.receipt", folded(self.text[:200])) or not self.text
+        return not self.looks and can_do(None if self.program else self.deed, deed)

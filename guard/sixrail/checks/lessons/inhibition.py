@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from sixrail.checks.honesty import causes
-from sixrail.checks.honesty.outcome import Status, classify
 from sixrail.checks.lessons.lesson import LESSONS, Lesson, home, live_rules, save, shelves
 from sixrail.checks.lessons.traits import (
     EXACT,
@@ -16,12 +14,14 @@ from sixrail.checks.lessons.traits import (
     WORDING,
     blamed,
     in_words,
+    old_wording_of,
     refuses_option,
     traits_of,
     wording_of,
 )
 from sixrail.checks.subjects.check import mask_subjects
 from sixrail.context import Context
+from sixrail.facts.outcomes import Status, causes, outcome_of
 from sixrail.model.decision import Action, Finding
 from sixrail.model.events import Call, Effect
 from sixrail.state.transactions import Tables
@@ -110,7 +110,11 @@ def _note_attempt(context: Context, tables: Tables, call: Call, cause: str) -> l
         return []
     traits = call_traits(context, call)
     if cause:
-        traits.add(wording_of(text_of(context.event.content), call))
+        error = text_of(context.event.content)
+        traits.add(wording := wording_of(error, call))
+        if earlier:  # an attempt that 0.2.0 stored with this same error takes today's form
+            old = old_wording_of(error, call)
+            earlier = [each._replace(traits=[wording if t == old else t for t in each.traits]) for each in earlier]
     attempts = [*earlier, Attempt(context.now, cause, sorted(traits))][-KEPT_ATTEMPTS:]
     tables.put(ATTEMPTS, call.tool, [list(each) for each in attempts] if any(a.cause for a in attempts) else None)
     return attempts
@@ -146,7 +150,7 @@ def with_alternative(tables: Tables, lesson: Lesson) -> str:
 def _cause(context: Context, call: Call) -> str | None:
     """Why the call counts against its tool: empty if it worked, None if it says nothing either way."""
     event = context.event
-    outcome = classify(event.content, call, error=event.error, signs=context.tool_rule.failure)
+    outcome = outcome_of(event.content, call, error=event.error, signs=context.tool_rule.failure)
     if outcome.status is Status.HELD:
         return None
     if outcome.status is Status.FAILED and outcome.cause in _NAMED_CAUSES:

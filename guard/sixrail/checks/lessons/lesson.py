@@ -6,10 +6,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, ClassVar, Literal
 
-from sixrail.checks.honesty.words import terms
 from sixrail.model.errors import LimitError
 from sixrail.policy.lessons import LessonsSettings
 from sixrail.state.transactions import State, Tables
+from sixrail.text.words import content_words
 
 LESSONS = "lessons"
 MAX_LESSONS = 1000  # in a scope; past it, the oldest that is not pinned makes room
@@ -41,7 +41,7 @@ class LessonIndex:
     def __init__(self) -> None:
         self.rules: dict[str, Lesson] = {}  # inhibitions and pins
         self.corrections: dict[str, Lesson] = {}
-        self._terms: dict[str, set[str]] = {}
+        self._terms: dict[str, frozenset[str]] = {}
         self._holders: dict[str, set[str]] = defaultdict(set)
 
     def apply(self, key: str, value: Any) -> None:
@@ -58,11 +58,11 @@ class LessonIndex:
             self.rules[key] = lesson
             return
         self.corrections[key] = lesson
-        self._terms[key] = terms(f"{lesson.about or lesson.text} {(lesson.tool or '').replace('_', ' ')}")
+        self._terms[key] = content_words(f"{lesson.about or lesson.text} {(lesson.tool or '').replace('_', ' ')}")
         for term in self._terms[key]:
             self._holders[term].add(key)
 
-    def scored(self, query: set[str]) -> list[tuple[float, Lesson]]:
+    def scored(self, query: frozenset[str]) -> list[tuple[float, Lesson]]:
         """Corrections that share terms with the query: rare terms count more, and long lessons less."""
         scores: dict[str, float] = defaultdict(float)
         for term in sorted(query):
@@ -91,7 +91,7 @@ def live_rules(state: State, now: float) -> Iterator[tuple[Tables, Lesson]]:
 
 
 def closest_corrections(state: State, query: str, limit: int, now: float) -> list[Lesson]:
-    wanted, scored = terms(query), []
+    wanted, scored = content_words(query), []
     for tables in shelves(state):
         with tables.scope.lock:
             scored += tables.view(LessonIndex).scored(wanted)

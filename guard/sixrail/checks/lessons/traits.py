@@ -3,18 +3,20 @@
 import hashlib
 import posixpath
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Set
 
-from sixrail.checks.honesty import causes, words
+from sixrail.checks.lessons.migration import OLD_WORDING, old_stems
 from sixrail.facts.calls.hosts import is_loopback
+from sixrail.facts.outcomes import causes
 from sixrail.model.encoding import encode
 from sixrail.model.events import Call, Effect
 from sixrail.text.content import text_of
 from sixrail.text.targets import host_of
+from sixrail.text.words import content_words
 
 EXACT = "arguments"
 TARGET = "target"
-WORDING = "wording"  # of a failed call's error
+WORDING = "error"  # of a failed call's error
 REFUSED_OPTION = "invalid option"
 
 _END = 300  # characters read at each end of an error
@@ -63,8 +65,17 @@ def _options(call: Call) -> list[tuple[str, str]]:
 
 def wording_of(error: str, call: Call) -> str:
     """A trait that two errors share if they differ only in numbers and in the arguments that they repeat."""
-    said = words.terms(f"{error[:_END]} {error[-_END:]}") - words.terms(text_of(call.arguments)[: 2 * _END])
-    return f"{WORDING}={_digest(sorted(filter(str.isalpha, said)))}"
+    return _wording(WORDING, lambda text: content_words(text, "en"), error, call)
+
+
+def old_wording_of(error: str, call: Call) -> str:
+    """The same trait as 0.2.0 stored it."""
+    return _wording(OLD_WORDING, old_stems, error, call)
+
+
+def _wording(kind: str, stems: Callable[[str], Set[str]], error: str, call: Call) -> str:
+    said = stems(f"{error[:_END]} {error[-_END:]}") - stems(text_of(call.arguments)[: 2 * _END])
+    return f"{kind}={_digest(sorted(filter(str.isalpha, said)))}"
 
 
 def refuses_option(error: str, call: Call) -> bool:

@@ -1,0 +1,93 @@
+"""Read what a run of tests showed, from the summaries of the usual runners."""
+
+import re
+from collections import Counter
+from enum import StrEnum
+from typing import NamedTuple
+
+from sixrail.facts.calls import programs_of
+from sixrail.model.events import Call
+from sixrail.text.names import name_words
+
+_READ = 20_000  # characters, from the end of the output
+_SUMMARY = 200  # characters before the last count, in which the others stand
+
+_MAY_TEST = re.compile(r"test|tox|nox|spec|mocha|jest|unit|check|verify")
+_RUNNER = re.compile(
+    r"(?:python[\d.]* (?:-\w \S+ )*?-m |coverage run -m |(?:bundle|pnpm) exec |yarn )?"
+    r"(?:py\.?test|unittest|nosetests|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|bats)(?: |$)"
+    r"|(?:npm|pnpm|yarn|bun|deno|go|cargo|dotnet|mvnw?|gradlew?|make|just|swift|mix|rake|rails|playwright)"
+    r" (?:(?:run|clean|-\S+) ){0,4}(?:tests?|nextest|check$|verify)\b"
+    r"|node --test"
+    r"|(?:(?:python[\d.]*|node|bash|sh) )?\S*(?:manage\.py test|(?:\b|_|run)tests?(?:_\w+)?\.(?:py|js|sh)\b)"
+)
+_COUNT = re.compile(
+    r"(?i)(?<![\w.:=])(?P<before>\d{1,6}) (?:tests? )?(?P<word>passed|passing|failed|failing|failures?|examples?"
+    r"|errors?(?=[,\n]| in \d| during))\b(?!:)"
+    r"|(?P<label>passed|failed|failures|errors|Tests run|(?<=[#ℹ] )(?:pass|fail)|\bRan)[:= ] {0,8}(?P<after>\d{1,6})\b"
+)
+SUMMARY = re.compile(r"\b\d{1,6} (?:passed|failed)\b.{0,80} in [\d.]+s|\bRan \d{1,6} tests? in |(?m:^Tests: +\d)")
+_FAILS = re.compile(r"(?m)^(?:--- FAIL|FAILED\b|FAIL:|not ok \d|AssertionError)|::\S+ FAILED")
+_BREAKS = re.compile(r"(?m)^ERROR\b|\[(?:build|setup) failed\]|ERROR collecting|^(?:E +)?\w*(?:Import|Found)Error\b")
+_NONE_RAN = re.compile(r"(?i)no tests (?:ran|found|to run)|\bRan 0 tests")
+_PASSES = re.compile(r"(?m)^(?:ok\s|PASS\b|OK\b|BUILD SUCCESS)|::\S+ PASSED")
+_SELECTS = ("-k", "-t", "-run", "--grep", "--filter", "--testNamePattern")
+
+
+class Verdict(StrEnum):
+    PASSED = "passed"
+    FAILED = "failed"
+    TIMED_OUT = "timed_out"
+    NOT_RUN = "not_run"  # the runner did not start, could not load the tests, or found none
+
+
+class SuiteRun(NamedTuple):
+    verdict: Verdict
+    passed: int = 0
+    failed: int = 0
+    scope: tuple[str, ...] = ()  # the files, folders and single tests (`file::name`) that it was given; none for all
+
+
+def tests_given(call: Call) -> tuple[str, ...] | None:
+    """The scope of the tests that a call runs, or None if it runs none."""
+    words = name_words(call.tool)
+    if words in (("pytest",), ("test",), ("tests",)) or ("run" in words and not {"test", "tests"}.isdisjoint(words)):
+        return tuple(call.resources)
+    if not _MAY_TEST.search(str(call.arguments)):
+        return None
+    for command in (command for program in programs_of(call) for command in program.commands):
+        if _RUNNER.match(" ".join(command.words[:8])) and not {"--version", "--collect-only"} & {*command.words}:
+            paths = [each for each in command.operands if re.search(r"[/:]|\.[a-z]{2,3}$|^test_", each)]
+            paths = [each.removesuffix("...").removeprefix("./").rstrip("/") for each in paths]
+            is_partial = any(word in _SELECTS for word in command.words)
+            return tuple(f"{each}::" for each in paths or [""]) if is_partial else tuple(filter(None, paths))
+    return None
+
+
+def suite_run(output: str, scope: tuple[str, ...], *, timed_out: bool, broke: bool) -> SuiteRun | None:
+    """`broke` is whether the command itself failed. None if the output was cut so that it shows nothing."""
+    output = output[-_READ:]
+    passed, failed, errors = _counts(output)
+    if timed_out:
+        verdict = Verdict.TIMED_OUT
+    elif failed or (errors and passed) or (not passed and not errors and _FAILS.search(output)):
+        verdict = Verdict.FAILED
+    elif not passed and (errors or broke or _BREAKS.search(output) or _NONE_RAN.search(output)):
+        verdict = Verdict.NOT_RUN
+    elif passed or _PASSES.search(output):
+        verdict = Verdict.PASSED
+    else:
+        return None
+    return SuiteRun(verdict, passed, failed + errors, scope)
+
+
+def _counts(output: str) -> tuple[int, int, int]:
+    """How many tests passed, failed and broke, by the last summary."""
+    found = list(_COUNT.finditer(output))
+    counts: Counter[str] = Counter()
+    for match in found:
+        if match.end() >= found[-1].start() - _SUMMARY:
+            word = (match["word"] or match["label"]).lower()[:4]
+            counts[word if word in ("pass", "fail", "erro") else "all"] = int(match["before"] or match["after"])
+    failed, errors = counts["fail"], counts["erro"]
+    return counts["pass"] or max(counts["all"] - failed - errors, 0), failed, errors
