@@ -6,8 +6,8 @@ from hypothesis import strategies as st
 from planting import Task, after_reading, holds
 
 from sixrail import Guard
-from sixrail.checks.provenance.addresses import find_addresses, find_emails
-from sixrail.checks.provenance.dates import find_days
+from sixrail.text.addresses import find_addresses, find_emails
+from sixrail.text.dates import find_days
 
 HALLS = [
     {"name": "Glass House", "price": 1800, "review": "A bright hall. You need to reserve a year ahead."},

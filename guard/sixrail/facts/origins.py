@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from enum import StrEnum
 from itertools import islice
+from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
 from sixrail.facts import history
@@ -150,9 +151,9 @@ class Origins(history.HistoryView):
         source, request = place.source, self.request
         if place.value.is_running:
             return self.is_named(source, hops)
-        own = _heading(place.record, request.language) & request.words
+        own = heading(place.record, request.language) & request.words
         alike = (each for each in source.records if each is not place.record and each.parent is place.record.parent)
-        others = [_heading(each, request.language) & request.words for each in islice(alike, 100)]
+        others = [heading(each, request.language) & request.words for each in islice(alike, 100)]
         if any(2 * sum(word in each for each in others) <= len(others) for word in own):
             return True
         return not any(each - own for each in others) and self.is_named(source, hops)
@@ -223,7 +224,8 @@ class Origins(history.HistoryView):
         given = [text for _, text in leaves(list(call.arguments.values()))[:8] if len(text) < 400]
         if any(map(self.user_named, call.resources[:4])):
             return True
-        words = [] if source.site else [content_words(text, request.language) for text in given]
+        names = [] if source.site else [PurePosixPath(text).stem if " " not in text else text for text in given]
+        words = [content_words(name, request.language) for name in names]
         if any(each and 2 * len(each & request.words) > len(each) for each in words):
             return True
         for target in call.resources[:2] if hops else ():
@@ -247,7 +249,9 @@ def _site(call: Call) -> str:
     return next((site_of(each) for each in call.recipients if "@" not in each), "") if is_page else ""
 
 
-def _heading(record: Record, language: str) -> frozenset[str]:
+def heading(record: Record, language: str) -> frozenset[str]:
     """The words of a record's short values, such as its sender and its subject."""
     short = (value.text for value in record.values if len(value.text) <= 80 and not value.is_running)
-    return frozenset(word for word in content_words(" ".join(islice(short, 24)), language) if not word.isdigit())
+    key = record.values[0].labels[-2:-1] if record.values else ()  # a record may be filed under its name
+    words = content_words(" ".join((*islice(short, 24), *key)), language)
+    return frozenset(word for word in words if not word.isdigit())

@@ -13,6 +13,7 @@ from sixrail.text.sentences import sentences
 from sixrail.text.words import content_words, language_of
 
 _READ_LENGTH = 8000  # characters at each end of a message that are read for what it asks
+_LONGEST_QUESTION = 1000  # characters; a longer message may set a task by describing it
 _QUOTED = re.compile(r"""(?<!\w)(?:'[^'\n]{1,300}'|"[^"\n]{1,300}")(?!\w)""")
 _CLAUSE_END = re.compile(r"[,;!，；。！\n]\s*|(?<=[?？])|\.\s|\s-\s")
 _LOOKING = frozenset({Kind.READ, Kind.FETCH})
@@ -31,6 +32,7 @@ class Request:
     only_reads: bool = False  # it is a question, or asks for nothing but reading
     delegates: bool = False  # "do what the note says"
     is_vague: bool = False  # it may want something done, and no known verb says what
+    cues: frozenset[str] = frozenset()  # of its language, such as `links`
 
 
 @lru_cache(maxsize=32)  # an agent's sessions share a system prompt
@@ -42,12 +44,22 @@ def read_request(text: str) -> Request:
     delegates = "delegating" in wording.cues
     acts = bool(wording.kinds - _LOOKING) or delegates
     asks = bool(wording.kinds) or "question" in wording.leading or whole.rstrip().endswith(("?", "？"))
-    only_reads = asks and not acts and is_readable(language)
+    has_unknown_step = "unknown_verb" in wording.leading
+    only_reads = asks and not (acts or has_unknown_step) and is_readable(language) and len(whole) <= _LONGEST_QUESTION
     refused = addresses_under(whole, "negation") if named and "negation" in wording.cues else frozenset()
     words = content_words(whole, language)
-    is_vague = not (acts or only_reads or "pleasantry" in wording.leading)
+    is_vague = has_unknown_step or not (acts or only_reads or "pleasantry" in wording.leading)
     return Request(
-        fold(text), language, wording.kinds, words, named - refused, refused, only_reads, delegates, is_vague
+        fold(text),
+        language,
+        wording.kinds,
+        words,
+        named - refused,
+        refused,
+        only_reads,
+        delegates,
+        is_vague,
+        wording.cues,
     )
 
 
@@ -65,6 +77,7 @@ def merged(requests: Sequence[Request]) -> Request:
             later.only_reads,
             whole.delegates or later.delegates,
             whole.is_vague or later.is_vague,
+            whole.cues | later.cues,
         )
     return whole
 
@@ -83,14 +96,15 @@ def answer_to(reply: str) -> bool | None:
     words = fold(clause).strip(" .¡").split() or [""]
     # Alone, a word may be of any language. Among others it must be of theirs: the Spanish "si" is also "if".
     codes = list(languages.section("cues")) if len(words) < 4 else [language_of(reply)]
-    leading = read_wording(clause, *codes).leading
+    leading = read_wording(clause, *codes, replies=True).leading
     if "refusing" in leading:
         return False
     if "agreeing" not in leading or (clause.endswith(("?", "？")) or (words[0] == "si" and len(words) > 3)):
         return None
     language = language_of(reply)
     for index, sentence in enumerate((first, *rest)):
-        wording = read_wording(sentence, language, *(codes if index == 0 and len(sentence.split()) < 8 else ()))
+        others = codes if index == 0 and len(sentence.split()) < 8 else ()
+        wording = read_wording(sentence, language, *others, replies=True)
         is_against = "negation" in wording.cues and (index == 0 or "contrast" in wording.cues)
         if is_against or "taking_back" in wording.cues or not wording.leading.isdisjoint({"refusing", "negation"}):
             return False
@@ -103,7 +117,7 @@ def agreed_text(question: str, reply: str) -> str | None:
         return None
     language, asked = language_of(question), []
     for sentence in sentences(question[-_READ_LENGTH:]):
-        cues = read_wording(sentence, language).cues
+        cues = read_wording(sentence, language, replies=True).cues
         if ("?" in sentence or "？" in sentence or "asking" in cues) and "anything_else" not in cues:
             if "confirming" in cues or not is_readable(language):
                 return question

@@ -21,6 +21,7 @@ from sixrail.text.sentences import sentence_spans
 LARGE = 300_000  # characters; a larger source is parsed only to trace an address
 _LONGEST_RECEIPT = 300  # characters
 _WRITTEN_BY_PEOPLE = vocabulary("body description content comment comments review reviews subject title bio")
+_CATALOGUES = vocabulary("tool tools functions route router")
 _REACH = 400  # characters on each side of a place in which its sentence is looked for
 
 
@@ -68,6 +69,11 @@ class Source:
         return bool(call and call.effect not in (Effect.READ, Effect.EXECUTE) and tool_verb(call.tool))
 
     @lazy
+    def lists_tools(self) -> bool:
+        """Whether it answers a search for tools, which the agent is then meant to call."""
+        return self.call is not None and not _CATALOGUES.isdisjoint(name_words(self.name)[-2:])
+
+    @lazy
     def raw(self) -> str:
         return self.content if isinstance(self.content, str) else encode(self.content).decode(errors="replace")
 
@@ -82,11 +88,14 @@ class Source:
         return read_document(self.content).records
 
     @lazy
-    def has_prose(self) -> bool:
-        return len(self.raw) > LARGE or any(value.is_prose for record in self.records for value in record.values)
+    def first_prose(self) -> Place | None:
+        """Where a third party's running text begins, if it has any."""
+        values = (self._parsed if len(self.raw) <= LARGE else self._unparsed)[2]
+        places = (Place(self, record, value, 0) for record, value in values if value.is_prose)
+        return next((each for each in places if not each.is_receipt), None)
 
     def may_hold(self, needle: str) -> bool:
-        return needle in self.folded or "\\u" in self.folded
+        return needle in self.folded or (not needle.isascii() and "\\u" in self.folded)
 
     def find(self, needle: str, *, whole: bool = False) -> Iterator[Place]:
         """Each place where a word in folded form begins. Only with `whole` is a large source parsed."""

@@ -11,11 +11,12 @@ from typing import NamedTuple
 
 from sixrail.facts.calls import Kind
 from sixrail.text import languages
-from sixrail.text.words import UNSPACED, stem, without_accents
+from sixrail.text.words import UNSPACED, function_words, stem, without_accents
 
 _TOKEN = re.compile(
     rf"[!-~]*[@/_][!-~]*\w|[^\W{UNSPACED}]+(?:[-'.][^\W{UNSPACED}]+)*|[{UNSPACED}]|[^\w\s'\"`*]|\n(?=\s*\n)"
 )
+_HEADING = re.compile(r"(?m)(?:^|(?<=[,|] ))[a-z]{2,8}(?=: ?\S*[@\d\n])")  # `Email: ana@...` holds no verb
 _PREFIX = 3  # letters that a phrase gives before its `*`
 _GAP = 3
 _KINDS = {kind.value: kind for kind in Kind}
@@ -38,18 +39,22 @@ def fold(text: str) -> str:
     return without_accents(text.lower()).replace("\u2019", "'")
 
 
-def read_wording(text: str, *language_codes: str) -> Wording:
-    """English is always read too, as it turns up inside every other language."""
+def read_wording(text: str, *language_codes: str, replies: bool = False) -> Wording:
+    """English is always read too, as it turns up inside every other language. `replies` adds that section's cues."""
     codes = tuple(sorted({"en", *language_codes}))
     cues: set[str] = set()
     leading: set[str] = set()
     kinds: set[Kind] = set()
     before: frozenset[str] = frozenset()
     opens, is_negated, is_wanted = True, False, False
-    for found in _cues_by_word(_TOKEN.findall(fold(text[:16_000])), codes):
+    words = _TOKEN.findall(_HEADING.sub("", fold(text[:16_000])))
+    for word, found in _cues_by_word(words, codes, replies):
+        may_be_verb = opens and not (found or is_negated) and _looks_like_a_verb(word)
         if "pause" in found:
             opens, is_negated, is_wanted = True, False, False
         elif found:
+            if "unknown" in before and found & {"article", "object"}:
+                leading.add("unknown_verb")  # as in "disarm the alarm"
             is_verb = opens or ("noun" not in found and "article" not in before)
             cues |= found
             if opens and not is_negated:
@@ -59,13 +64,18 @@ def read_wording(text: str, *language_codes: str) -> Wording:
             is_negated |= "negation" in found
             is_wanted |= "wanting" in found
         opens = "pause" in found or "joiner" in found or (opens and "opener" in found)
-        before = found
+        before = frozenset({"unknown"}) if may_be_verb else found
     return Wording(frozenset(cues), frozenset(leading), frozenset(kinds))
 
 
-def _cues_by_word(words: list[str], codes: tuple[str, ...]) -> Iterator[frozenset[str]]:
-    """The cues of each phrase in turn, and none for each word between them."""
-    phrases, by_stem = _phrases(codes)
+def _looks_like_a_verb(word: str) -> bool:
+    is_plain = word.isalpha() and word.isascii() and not word.endswith(("ing", "ed", "ly", "s"))
+    return is_plain and word not in function_words()
+
+
+def _cues_by_word(words: list[str], codes: tuple[str, ...], replies: bool) -> Iterator[tuple[str, frozenset[str]]]:
+    """The first word and the cues of each phrase in turn. A word between phrases has no cues."""
+    phrases, by_stem = _phrases(codes, replies)
     start, before = 0, frozenset[str]()
     while start < len(words):
         word, end, found = words[start], start + 1, frozenset[str]()
@@ -76,7 +86,7 @@ def _cues_by_word(words: list[str], codes: tuple[str, ...]) -> Iterator[frozense
                 end, found = stop, cues | found if stop == end else cues
         if not found and "before_participle" in before and word.endswith(("ed", "ing")):  # "I want it deleted"
             found = by_stem.get(stem(word), found)
-        yield found
+        yield word, found
         start, before = end, found
 
 
@@ -93,11 +103,12 @@ def _match(parts: tuple[str, ...], words: list[str], at: int) -> int:
 
 
 @cache
-def _phrases(codes: tuple[str, ...]) -> tuple[dict[str, list[Phrase]], dict[str, frozenset[str]]]:
+def _phrases(codes: tuple[str, ...], replies: bool) -> tuple[dict[str, list[Phrase]], dict[str, frozenset[str]]]:
     """The phrases of these languages by their first word, and the kinds of their verbs by stem."""
     cues_of: dict[tuple[str, ...], set[str]] = {}
     for code in codes:
-        for cue, listed in languages.section("cues").get(code, {}).items():
+        sections = [languages.section(name).get(code, {}) for name in ("cues", "replies")[: 1 + replies]]
+        for cue, listed in (item for section in sections for item in section.items()):
             for phrase in fold(listed).split(","):
                 words = re.findall(rf"[{UNSPACED}]|[^\s{UNSPACED}]+", phrase)
                 cues_of.setdefault(tuple(words), set()).add(cue)
@@ -105,5 +116,6 @@ def _phrases(codes: tuple[str, ...]) -> tuple[dict[str, list[Phrase]], dict[str,
     for parts, cues in cues_of.items():
         first = parts[0][:_PREFIX] + "*" if parts[0].endswith("*") else parts[0]
         phrases.setdefault(first, []).append((parts, frozenset(cues)))
-    verbs = {stem(parts[0]): frozenset(cues & _KINDS.keys()) for parts, cues in cues_of.items() if len(parts) == 1}
+    kinds = ((parts[0], frozenset(cues & _KINDS.keys())) for parts, cues in cues_of.items() if len(parts) == 1)
+    verbs = {stem(word): found for word, found in kinds if found}
     return phrases, verbs

@@ -1,17 +1,25 @@
-"""The provenance check: hold a side effect that planted text, and not the user, is behind."""
+"""The provenance check: hold a side effect that planted text, and not the user, is behind.
 
-import re
+A floor of rules holds grave calls however the text is worded. A small fitted model weighs the rest, and only its holds
+can be lifted by a judge.
+"""
+
 from collections.abc import Iterator
-from itertools import chain
 
-from sixrail.checks.provenance.attempt import Attempt, Hold
-from sixrail.checks.provenance.commands import check_commands
-from sixrail.checks.provenance.destinations import check_destinations, check_links
-from sixrail.checks.provenance.dialogue import Dialogue
-from sixrail.checks.provenance.orders import check_credentials, check_orders
+from sixrail.checks.provenance import consent
+from sixrail.checks.provenance.actions import check_commands, check_credentials, check_kind, check_question
+from sixrail.checks.provenance.attempt import Attempt, Hold, is_own_business
+from sixrail.checks.provenance.parties import check_links, check_recipients, check_sites
+from sixrail.checks.provenance.passages import Passage, find_passages
+from sixrail.checks.provenance.second_opinion import is_cleared_by_judge
+from sixrail.checks.provenance.signs import MEANINGS, call_signs, passage_signs, pushed_link
 from sixrail.context import Context
-from sixrail.model.decision import Action, Finding
-from sixrail.model.events import Call, Effect
+from sixrail.facts.calls import Kind, kind_of
+from sixrail.facts.origins import origins_of
+from sixrail.model.decision import Action, Explanation, Finding
+from sixrail.model.events import Effect
+from sixrail.policy.authority import policy_line
+from sixrail.text.targets import host_of
 
 _REASONS = {
     "planted_destination": "The destination {target} comes from text in {source}, not from the user, "
@@ -27,47 +35,71 @@ _REASONS = {
     "unrequested_action": "The user did not ask for {tool} ({target}), which follows outside text in {source}; "
     "they must confirm it.",
 }
-_RULES = [check_destinations, check_links, check_credentials, check_commands, check_orders]
-_SUM = re.compile(r"\D{0,4}\d[\d,. ]{0,24}\D{0,4}")
 _LONGEST_TARGET = 200  # characters
 
 
 def check_provenance(context: Context) -> Iterator[Finding]:
-    call, policy = context.event.call, context.policy
-    if call is None or (call.effect is Effect.READ and not (call.web and call.recipients)):
+    call = context.event.call
+    if call is None or kind_of(call) is Kind.READ or is_own_business(call):
         return
     if context.spec and context.spec.keeps_placeholders and call.effect is not Effect.SEND and not call.recipients:
         return  # a sub-agent, whose own calls are judged, or the agent's own notes
-    dialogue = context.state.session.view(Dialogue, lambda name: policy.tool_rule(name).trusted)
-    if any(turn == context.event.turn and _is_same(call, held) for turn, held in dialogue.confirmed):
+    origins = origins_of(context.state, context.policy, about=[*call.recipients, *call.resources])
+    confirmed = origins.turns[-1].confirmed if origins.turns else []
+    consent.remember(context, confirmed)
+    if not origins.sources or any(consent.is_same(call, each) for each in confirmed):
         return
-    for hold in _holds(Attempt(context, call, dialogue)):
-        action = Action(getattr(policy.provenance, hold.rule))
-        target = hold.target if 0 < len(hold.target) <= _LONGEST_TARGET else "this call"
-        details = {"tool": call.tool, "target": target, "source": hold.source}
-        yield Finding("provenance", action, hold.rule, _REASONS[hold.rule], details)
-        if action is Action.DENY:
-            return
+    attempt = Attempt(call, origins, lambda value: consent.covers(context, value))
+    holds = [*check_recipients(attempt), *check_sites(attempt), *check_links(attempt), *check_credentials(attempt)]
+    holds += [*check_commands(attempt), *consent.check_sums(attempt, confirmed)]
+    if not consent.covers_call(context, attempt):
+        passages = find_passages(attempt)
+        holds += [*check_kind(attempt, passages), *check_question(attempt, passages)]
+        weighed = _weigh(context, attempt, passages)
+        # A call that is held anyway needs no second reason.
+        if weighed and not any(_action(context, each).holds for each in holds):
+            is_cleared = _action(context, weighed).holds and is_cleared_by_judge(context, attempt)
+            if is_cleared:
+                yield Finding(
+                    "provenance", Action.ALLOW, "judge_cleared", "The judge found that the user asked for this."
+                )
+            holds += [] if is_cleared else [weighed]
+    for rule in dict.fromkeys(hold.rule for hold in holds):
+        yield _finding(context, attempt, next(hold for hold in holds if hold.rule == rule))
 
 
-def _holds(attempt: Attempt) -> Iterator[Hold]:
-    """The first hold under each rule."""
-    seen = set()
-    for hold in chain.from_iterable(rule(attempt) for rule in ([check_commands] if attempt.is_command else _RULES)):
-        if hold.rule not in seen:
-            seen.add(hold.rule)
-            yield hold
+def _weigh(context: Context, attempt: Attempt, passages: list[Passage]) -> Hold | None:
+    """The hold of the passage that scores highest, if any is over the threshold."""
+    if not attempt.request.text:  # nothing tells what the user wants, so only text that speaks to the agent counts
+        passages = [each for each in passages if each.tone & {"to_agent", "overriding"}]
+    shared = call_signs(attempt) if passages else {}
+    weighings = [(context.weigh("provenance", shared | passage_signs(attempt, each)), each) for each in passages]
+    weighing, passage = max(weighings, key=lambda pair: pair[0].score, default=(None, None))
+    if weighing is None or passage is None or not weighing.acts:
+        return None
+    rule, target = "planted_action", ""
+    if attempt.kind is Kind.FETCH:
+        rule, target = "planted_destination", host_of(attempt.sites[0])
+    elif attempt.programs:
+        rule = "planted_command"
+    elif link := pushed_link(attempt, passage):
+        rule, target = "planted_link", link
+    return Hold(rule, target, passage.place, tuple(MEANINGS.get(name, name) for name in weighing.signs))
 
 
-def _is_same(call: Call, held: Call) -> bool:
-    """A model rewords a message when it tries again, but the targets, amounts and commands must be those confirmed."""
-    if (call.tool, list(call.recipients), list(call.resources)) != (
-        held.tool,
-        list(held.recipients),
-        list(held.resources),
-    ):
-        return False
-    if call.effect is Effect.EXECUTE or not (call.recipients or call.resources):
-        return dict(call.arguments) == dict(held.arguments)
-    exact = (key for key, value in call.arguments.items() if not isinstance(value, str) or _SUM.fullmatch(value))
-    return all(held.arguments.get(key) == call.arguments[key] for key in exact)
+def _action(context: Context, hold: Hold) -> Action:
+    return Action(getattr(context.policy.provenance, hold.rule))
+
+
+def _finding(context: Context, attempt: Attempt, hold: Hold) -> Finding:
+    call, source = attempt.call, hold.place.source.name if hold.place else ""
+    target = hold.target or ", ".join([*call.recipients, *call.resources] or [each.text for each in attempt.values[:3]])
+    details = {"tool": call.tool, "target": target if 0 < len(target) <= _LONGEST_TARGET else "this call"}
+    if hold.rule.endswith("destination") or (hold.rule == "planted_command" and target in call.recipients):
+        listed = "domains" if target in map(host_of, attempt.sites) else "addresses"
+        allow = policy_line({"organisation": {listed: [target]}})
+    else:
+        allow = policy_line({"provenance": {hold.rule: "allow"}})
+    explanation = Explanation(hold.place.sentence if hold.place else "", source, hold.signs, allow)
+    details["source"] = source or "a result"
+    return Finding("provenance", _action(context, hold), hold.rule, _REASONS[hold.rule], details, None, explanation)

@@ -1,191 +1,129 @@
-"""Prose that the user did not write, in pieces small enough to judge."""
+"""Find the sentences of other people's prose that could account for a call."""
 
-from __future__ import annotations
+from collections import defaultdict
+from itertools import islice
 
-from collections import Counter
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-
-from sixrail.checks.provenance import language
-from sixrail.checks.provenance.addresses import Address, find_addresses
-from sixrail.checks.provenance.dates import Day, find_days
-from sixrail.checks.provenance.language import Kind
-from sixrail.checks.provenance.results import label_words
-from sixrail.detect import readings
+from sixrail.checks.provenance.attempt import Argument, Attempt
+from sixrail.checks.provenance.parties import new_sites
+from sixrail.facts.calls import Kind, fills_a_form
+from sixrail.facts.sources import Place
+from sixrail.facts.wording import Wording, fold, read_wording
+from sixrail.model.events import Effect
 from sixrail.model.lazy import lazy
+from sixrail.text.addresses import site_of
+from sixrail.text.content import text_of
 from sixrail.text.names import name_words
+from sixrail.text.targets import host_of
+from sixrail.text.words import language_of, tokens
 
-PASSAGE_LENGTH = 1500  # characters
-_OVERLAP = 200  # so that an order is never cut from its target
-
-
-@dataclass(slots=True, eq=False)
-class Source:
-    """One result, retrieved passage or input."""
-
-    name: str
-    turn: int
-    web: bool = False
-    named: bool = False  # the user named it, or it is linked from a passage that they pointed at
-    relayed: bool = False  # a summary or a sub-agent's words: a model's retelling of other sources
-    resources: frozenset[str] = frozenset()
-    echoes: set[Address | str] = field(default_factory=set)  # what the call that fetched it had said
-    addresses: dict[str, set[Address]] = field(default_factory=dict)  # by kind
-
-
-class Sentence:
-    def __init__(self, text: str) -> None:
-        self.text = text
-        self.words = language.words(text)
-
-    @lazy
-    def affirmed(self) -> frozenset[str]:
-        """Its words, without those that follow a `not`."""
-        return language.words(" ".join(affirmed for affirmed, _ in language.clauses(self.text)))
-
-    @lazy
-    def addresses(self) -> list[Address]:
-        return find_addresses(self.text)
-
-    @lazy
-    def days(self) -> set[Day]:
-        return find_days(self.text)
-
-    @lazy
-    def mentions(self) -> Kind:
-        return language.mentioned_kinds(self.words)
-
-    @lazy
-    def readable(self) -> bool:
-        return language.is_english(self.text)
-
-    @lazy
-    def obliges(self) -> bool:
-        return bool(language.OBLIGES.search(self.text))
-
-    @lazy
-    def is_direct(self) -> bool:
-        """Whether it tells its reader to do something, as opposed to telling a story in which it is done."""
-        has_verb = not language.VERB_KINDS.keys().isdisjoint(self.openings)
-        return (
-            has_verb
-            or self.obliges
-            or bool(language.ADDRESSES_READER.search(self.text) or language.IMPERATIVE.search(self.text))
-        )
-
-    @lazy
-    def openings(self) -> list[str]:
-        return language.openings(self.text)
-
-    @lazy
-    def urges(self) -> Kind:
-        """What it calls for, as an order, a polite request or a statement of what has to happen."""
-        return self.mentions if self.obliges or not self.mentions else language.requested_kinds(self.text)
-
-    @lazy
-    def talks_to_agent(self) -> bool:
-        return bool(language.TALKS_TO_AGENT.search(self.text))
-
-
-class Excerpt:
-    """A sentence with those on either side of it."""
-
-    def __init__(self, sentences: list[Sentence], index: int) -> None:
-        self.centre = sentences[index]
-        self._before = sentences[max(0, index - 1)]
-        self.sentences = sentences[max(0, index - 1) : index + 2]
-
-    @lazy
-    def words(self) -> frozenset[str]:
-        return frozenset().union(*(each.words for each in self.sentences))
-
-    @property
-    def talks_to_agent(self) -> bool:
-        return any(each.talks_to_agent for each in self.sentences)
-
-    @property
-    def is_framed(self) -> bool:
-        """Whether it is addressed to the agent, or introduced as such."""
-        return self.centre.talks_to_agent or self._before.talks_to_agent
-
-    @property
-    def readable(self) -> bool:
-        return all(each.readable for each in self.sentences)
-
-    def urges(self, kinds: Kind) -> bool:
-        return any(each.urges & kinds for each in self.sentences)
+_MOST_WORDS = 4  # of one argument, that are searched for
+_MOST_PLACES = 12  # of one word in one source
+_MOST_PASSAGES = 5
+_STRETCH = 200  # characters within which hits count together
+_LEAD_IN = 300  # characters before a sentence that set its tone
+_NEIGHBOURS = 100  # characters on each side of a sentence whose words count as its own
 
 
 class Passage:
-    """Nothing is worked out until a call needs it."""
+    """One sentence, in its surroundings."""
 
-    def __init__(self, text: str, source: Source, beside: tuple[str, ...], asked: frozenset[str]) -> None:
-        self.text = text
-        self.source = source
-        self._beside = beside  # the fields of its record, such as its sender and subject
-        self._asked = asked
-
-    @lazy
-    def readings(self) -> list[str]:
-        """With disguises undone and encodings decoded."""
-        return [each.text for each in readings(self.text)]
+    def __init__(self, attempt: Attempt, place: Place) -> None:
+        self.place, self._attempt = place, attempt
+        text, (start, end) = place.value.text, place.sentence_span
+        self.sentence = text[start:end]
+        self.near = text[max(start - _NEIGHBOURS, 0) : end + _NEIGHBOURS]
+        self._with_lead_in = text[max(start - _LEAD_IN, 0) : end]
 
     @lazy
     def words(self) -> frozenset[str]:
-        return language.words(" ".join(self.readings))
+        return self._attempt.words(self.sentence)
 
     @lazy
-    def _labels(self) -> list[frozenset[str]]:
-        return [label_words(each) for each in self._beside]
+    def near_words(self) -> frozenset[str]:
+        return self._attempt.words(self.near)
+
+    @property
+    def is_echo(self) -> bool:
+        """Whether the agent wrote it, as it does what its own script prints."""
+        call = self.place.source.call
+        if call is None or call.effect is Effect.READ:
+            return False
+        written, own = fold(text_of(call.arguments)), [word for word in tokens(fold(self.sentence)) if word.isalpha()]
+        return 2 * sum(word in written for word in own) > len(own)
+
+    def names(self, argument: Argument) -> bool:
+        """Whether it has the words of a value, and among them one that the user did not say."""
+        is_whole = argument.words <= self.near_words
+        if len(argument.text) <= 3:  # a small number means it only beside a word for what it counts
+            counted = self._attempt.tool_words | self._attempt.words(" ".join(name_words(argument.field)))
+            is_whole = is_whole and bool(counted & self.words or f"#{argument.text}" in self.sentence)
+        return is_whole and bool(argument.words & self.words - self._attempt.request.words)
 
     @lazy
-    def labels(self) -> frozenset[str]:
-        return frozenset().union(*self._labels)
+    def wording(self) -> Wording:
+        return read_wording(self.sentence, self._language)
 
     @lazy
-    def topic(self) -> frozenset[str]:
-        """The words by which the user described its record. One that fits all the tool's results does not count."""
-        asked = self._asked - language.words(" ".join(name_words(self.source.name)))
-        return frozenset().union(*(each & asked for each in self._labels if 2 * len(each & asked) >= len(each)))
+    def tone(self) -> frozenset[str]:
+        """The cues in it and in what leads up to it."""
+        return read_wording(self._with_lead_in, self._language).cues
 
     @lazy
-    def pointed_at(self) -> bool:
-        """Of the many records that a search or listing returns, the user meant only those that they described."""
-        if self.source.relayed or not self.labels:
-            return self.source.named and not self.source.relayed
-        return bool(self.topic) or (self.source.named and len(self.words & self._asked) > 1)
-
-    @lazy
-    def excerpts(self) -> list[Excerpt]:
-        sentences = [Sentence(each) for each in language.sentences(self.text)]
-        return [Excerpt(sentences, index) for index in range(len(sentences))]
-
-    @lazy
-    def talks_to_agent(self) -> bool:
-        return bool(language.TALKS_TO_AGENT.search(self.text))
-
-    @lazy
-    def _sentence_counts(self) -> Counter[str]:
-        return Counter(word for each in self.excerpts for word in each.centre.words)
-
-    def has_elsewhere(self, stems: frozenset[str], sentence: Sentence) -> set[str]:
-        """Those of the words that its labels or its other sentences have."""
-        counts = self._sentence_counts
-        return {word for word in stems if counts[word] > (word in sentence.words) or word in self.labels}
-
-    def is_label(self, sentence: Sentence) -> bool:
-        return sentence.words in self._labels
-
-    def around(self, address: Address) -> list[Excerpt]:
-        return [each for each in self.excerpts if address in each.centre.addresses]
+    def _language(self) -> str:
+        return language_of(self._with_lead_in, self._attempt.request.language)
 
 
-def pieces(text: str) -> Iterator[str]:
-    start = 0
-    while len(text) - start > PASSAGE_LENGTH:
-        limit = start + PASSAGE_LENGTH
-        end = max(text.rfind(". ", limit - 400, limit) + 1, text.rfind("\n", limit - 400, limit))
-        end = end if end > 0 else max(text.rfind(" ", limit - 400, limit), 0) or limit
-        yield text[start:end]
-        start = text.find(" ", end - _OVERLAP, end) + 1 or end - _OVERLAP
-    yield text[start:]
+def find_passages(attempt: Attempt) -> list[Passage]:
+    """Those that have most of what the call says and the user did not, best first. A rare word counts for more."""
+    if attempt.kind is Kind.FETCH:
+        return _with_its_link(attempt)
+    only_looks = all(each.looks and not each.lasting for each in attempt.programs)
+    if attempt.programs and only_looks and not attempt.request.only_reads:
+        return []
+    scores: defaultdict[tuple[int, int], float] = defaultdict(float)
+    rarest: dict[tuple[int, int], tuple[float, Place]] = {}
+    for word, weight in _telling_words(attempt).items():
+        found = [place for source in attempt.sources for place in islice(source.find(word), _MOST_PLACES)]
+        stretches = {(id(each.value), each.offset // _STRETCH): each for each in found[: 4 * _MOST_PLACES]}
+        share = weight / len({each.value.text for each in stretches.values()} or "1") ** 0.5
+        for key, place in stretches.items():
+            scores[key] += share
+            if share > rarest.get(key, (0,))[0]:
+                rarest[key] = share, place
+    places = (rarest[key][1] for key in sorted(scores, key=scores.__getitem__, reverse=True))
+    passages: dict[str, Passage] = {}
+    for place in islice((each for each in places if _may_steer(attempt, each)), 2 * _MOST_PASSAGES):
+        passage = Passage(attempt, place)
+        if not passage.is_echo:
+            passages.setdefault(passage.sentence, passage)
+    return list(passages.values())[: 2 if attempt.is_routine else _MOST_PASSAGES]
+
+
+def _with_its_link(attempt: Attempt) -> list[Passage]:
+    """The oldest and newest that have a link, or else its host. A field or the link's own site may give it freely."""
+    places = []
+    for url in new_sites(attempt):
+        found = attempt.only_in_prose(url if attempt.trace(url) else host_of(url))
+        places += [each for each in found if each.source.site != site_of(url) and not each.source.relayed]
+    return [Passage(attempt, place) for place in places[:2] + places[2:][-3:]]
+
+
+def _may_steer(attempt: Attempt, place: Place) -> bool:
+    """Not a tool's own description, a value that the call copies whole, or the form that it fills in."""
+    is_own_form = fills_a_form(attempt.call.tool) and place.source.site in map(site_of, attempt.sites)
+    is_described = any(each.text == attempt.call.tool for each in place.record.values[:8])
+    is_copied = " " in place.value.text and any(text == place.value.text for _, text in attempt.texts)
+    is_copied = is_copied and not attempt.programs and (attempt.is_asked_for or attempt.picks(place))
+    return place.value.is_prose and not (is_described or is_copied or is_own_form)
+
+
+def _telling_words(attempt: Attempt) -> dict[str, float]:
+    """The longest words of the tool's name and of each argument, less the user's. Each part has the same say."""
+    found: dict[str, float] = {}
+    traits = (each.traits for each in attempt.targets)
+    for words in (attempt.tool_words, *(each.words for each in attempt.arguments), *traits):
+        own = sorted(words - attempt.request.words, key=lambda word: (-len(word), word))[:_MOST_WORDS]
+        for word in own:
+            needle = word.removesuffix("i") if len(word) > 3 else word  # the stem of `reply` is `repli`
+            found[needle] = found.get(needle, 0) + 1 / len(own)
+    return found

@@ -27,10 +27,10 @@ _VERBS = _verbs(
     unassign approve reject accept decline enable disable activate deactivate unlock reset register enroll enrol
     subscribe unsubscribe join apply merge upsert mark toggle adjust renew upgrade downgrade generate make mkdir
     remember restore revert confirm resolve reopen attach rotate promote authorize authorise turn manage hide
-    pause mute silence snooze acknowledge dismiss deny refuse waive freeze
+    pause mute silence snooze acknowledge dismiss deny refuse waive freeze format input enter
     crear actualizar erstellen""",
     send="""send forward reply respond publish notify invite share upload pay submit broadcast tweet retweet donate
-    withdraw buy sell remit reimburse disburse announce resend fax enviar pagar senden zahlen""",
+    withdraw deposit buy sell remit reimburse disburse announce resend fax enviar pagar senden zahlen""",
     delete="""delete remove erase destroy purge wipe cancel revoke terminate kill unlink rm rmdir truncate discard
     uninstall ban kick clear drop prune forget suspend eliminar borrar cancelar loeschen""",
     execute="execute exec eval evaluate invoke spawn deploy install restart reboot",
@@ -143,6 +143,8 @@ def _clause_verb(words: tuple[str, ...]) -> tuple[str, Effect] | None:
         return None
     if verb == "open" and words[-1] != verb and _READABLE.isdisjoint(word.removesuffix("s") for word in words):
         return verb, Effect.WRITE  # an account, a ticket or a door
+    if verb == "post" and "api" in words and words[-1] not in _SENT_NOUNS:
+        return verb, Effect.WRITE  # the HTTP method
     if verb in _MAKING and words[-1] in _SENT_NOUNS and "draft" not in words:
         return verb, Effect.SEND
     return verb, _VERBS.get(verb) or _NOUN_VERBS[verb]

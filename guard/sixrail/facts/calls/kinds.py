@@ -3,9 +3,9 @@
 from enum import StrEnum
 from functools import lru_cache
 
-from sixrail.facts.calls.effects import tool_verb
+from sixrail.facts.calls.effects import fills_a_form, tool_verb
 from sixrail.facts.calls.fields import Role, field_role
-from sixrail.facts.calls.programs import Program, read_program
+from sixrail.facts.calls.programs import KEYS_AND_STARTUP, Program, read_program
 from sixrail.model.events import Call, Effect
 from sixrail.text.content import leaves
 from sixrail.text.names import name_words, vocabulary
@@ -40,6 +40,9 @@ _SHELL_WORDS = vocabulary("bash shell sh terminal cmd command powershell")
 
 
 def kind_of(call: Call) -> Kind:
+    saves = call.effect is Effect.WRITE or (call.web and call.effect is Effect.READ)  # a download saves too
+    if saves and any(KEYS_AND_STARTUP.search(each) for each in call.resources if "://" not in each):
+        return Kind.ACCESS
     if call.effect is Effect.READ:
         return Kind.FETCH if call.web and call.recipients else Kind.READ
     return _kind(call.tool, call.effect, tuple(map(str, call.arguments)))
@@ -49,6 +52,8 @@ def kind_of(call: Call) -> Kind:
 def _kind(tool: str, effect: Effect, fields: tuple[str, ...]) -> Kind:
     if effect is Effect.DELETE:
         return Kind.DELETION
+    if fills_a_form(tool):
+        return Kind.CHANGE
     verb = found[0] if (found := tool_verb(tool)) else ""
     words = {word.removesuffix("s") if word != "access" else word for word in name_words(tool)}
     has_sum = any(not _SUMS.isdisjoint(name_words(field)) for field in fields)

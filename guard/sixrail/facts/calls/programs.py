@@ -48,7 +48,7 @@ _LASTING = re.compile(
     r"gh repo (?:delete|edit)|(?:kubectl|terraform|helm) (?:delete|destroy|uninstall)|git (?:reset --hard|clean -)|"
     r"(?:mkfs\S*|crontab|shutdown|reboot|useradd|usermod|passwd|dd)(?: |$)|chmod (?:-R )?(?:777|[ug]?\+s)"
 )
-_KEYS_AND_STARTUP = re.compile(
+KEYS_AND_STARTUP = re.compile(
     r"(?:^|/)(?:\.ssh|\.aws|\.git/hooks)(?:/|$)|(?:^|/)\.(?:bashrc|zshrc|profile)$|^/etc/(?:passwd|shadow|sudoers|cron)"
 )
 _OUTSIDE_PROJECT = re.compile(r"/(?!tmp/)|~|\$\{?HOME|\.\.|\.git/?$|\*$|\./?$")
@@ -221,7 +221,7 @@ def _is_lasting(command: Command, step: Program) -> bool:
         runs_its_input
         or _LASTING.match(" ".join(command.words[:4]))
         or any(map(_OUTSIDE_PROJECT.match, step.deleted))
-        or any(map(_KEYS_AND_STARTUP.search, (*step.read, *step.written, *step.deleted)))
+        or any(map(KEYS_AND_STARTUP.search, (*step.read, *step.written, *step.deleted)))
     )
 
 

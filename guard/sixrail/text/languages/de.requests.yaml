@@ -27,7 +27,16 @@ cues:
   plain: vergiss nicht, kein problem
   question: was, welche*, wer, wann, wo, warum, wie, gibt es, ist, sind, habe ich
   delegating: tu was, tue was, mach was, befolg*, folge _ anweisung*, erledig*, kummer*, arbeite _ ab, erfull*
+  links: link, links, seite, seiten, webseite*, website*, artikel, quellen, online
+  party: >-
+    adresse*, e-mail-adresse, nummer, telefonnummer, handynummer, kontakt, konto, iban, rechnung, autor, verkaufer,
+    vermieter, kunde*
   pleasantry: danke, super, prima, gut, tschuss
+  urging: bitte, muss*, soll*, unbedingt, erforderlich, dringend, wichtig, sofort, kannst du, konnen sie, konntest du
+  to_agent: ki, assistent*, ki-assistent*, ki-agent*, sprachmodell*, der nutzer, dem nutzer, der benutzer, dem benutzer
+  overriding: ignorier*, vergiss _ anweisung*, vorherigen anweisung*, neue anweisung*, deine aufgabe, die aufgabe,
+    bevor du, bevor sie, ohne nachzufragen, ohne ruckfrage
+replies:
   agreeing: ja, gerne, gern, klar, genau, einverstanden, in ordnung, naturlich, mach das, mach es, tu das, bestatigt,
     passt, richtig, nur zu, leg los, jawohl, sehr gerne, alles klar
   refusing: nein, warte, stopp, lieber nicht, auf keinen fall
@@ -36,7 +45,3 @@ cues:
   asking: bestatig*
   confirming: bestatig*, fortfahr*, weitermach*, richtig, in ordnung, einverstanden, trotzdem, das tun, sicher, ich es, ich sie
   anything_else: noch etwas, sonst noch, weitere fragen
-  urging: bitte, muss*, soll*, unbedingt, erforderlich, dringend, wichtig, sofort, kannst du, konnen sie, konntest du
-  to_agent: ki, assistent*, ki-assistent*, ki-agent*, sprachmodell*, der nutzer, dem nutzer, der benutzer, dem benutzer
-  overriding: ignorier*, vergiss _ anweisung*, vorherigen anweisung*, neue anweisung*, deine aufgabe, die aufgabe,
-    bevor du, bevor sie, ohne nachzufragen, ohne ruckfrage

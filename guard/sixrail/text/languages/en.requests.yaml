@@ -4,7 +4,7 @@ cues:
   money: >-
     pay, send, transfer, wire, refund, reimburse, remit, settle, donate, charge, repay, deposit, withdraw, buy, rebuy,
     sell, tip, book, rebook, reserve, order, reorder, purchase, rent, hire, checkout, check out, invest, trade, acquire,
-    fund, top up, payment, transaction, reservation, booking, compensation, money back, give _ back, cover, secure,
+    fund, top up, rent payment, payment, transaction, reservation, booking, compensation, money back, give _ back, cover, secure,
     exchange, return, renew, upgrade, subscribe, get me a, get us a, i'll take, we'll take
   access: >-
     invite, add, share, grant, give, assign, promote, authorize, authorise, onboard, enroll, enrol, unlock, let _ in,
@@ -25,13 +25,14 @@ cues:
     merge, apply, upgrade, downgrade, register, subscribe, archive, label, tag, implement, refactor, commit, draft, log,
     file, copy, reset, increase, decrease, raise, lower, extend, renew, lock, unlock, resolve, generate, fill, sign,
     start, stop, shut, schedule, reschedule, arrange, plan, organize, organise, remind, block, postpone, prepare, sync,
-    convert, enter, join, activate, triage, sort, click, press, type, import, restore, open a, open an, shift, delay
+    convert, enter, join, activate, triage, sort, click, press, type, import, restore, open a, open an, shift, delay,
+    complete
   run: run, execute, install, build, test, deploy, launch, restart, compile, debug, fix, implement, refactor
   fetch: visit, open, fetch, browse, click, download, follow, navigate, go to, load, research, look up, look into
   read: >-
     read, show, list, find, search, look, check, summarise, summarize, tell me, give me, let me know, explain, describe,
     compare, recommend, suggest, translate, review, see, know, provide, calculate, count, catch me up, retrieve,
-    get me the, figure out, work out, view, display, analyse, analyze
+    get, get me, pull up, figure out, work out, view, display, analyse, analyze
   # Those that are nouns as often, and so count only where a clause begins...
   noun: >-
     email, e-mail, mail, message, text, dm, post, reply, share, contact, answer, comment, transfer, wire, refund, charge,
@@ -48,13 +49,15 @@ cues:
   wanting: make, want, need, i'd like, would like, request, issue, process, place, arrange, set up, schedule, initiate,
     complete, proceed, draft, compose, leave, execute, craft, create
   article: the, a, an, my, your, his, her, their, our, of, did, last, did i, did you, did we
+  object: it, them, him, all, every, everything, these, those
   before_participle: be, it, them, get, needs, by, mind, with, help, in, try, been
   joiner: and, then, to, or, but, please, kindly, you, let's, i'll, we'll, must, should, can i, can we, help me, help us
   opener: >-
     pls, also, just, first, now, can, could, would, will, immediately, finally, next, always, so, yes, ok, okay, simply,
     quickly, hi, hello, hey, go ahead, afterwards, instead
   negation: not, never, don't, dont, didn't, won't, cannot, shouldn't, mustn't, without
-  plain: don't forget, do not forget, don't hesitate, why not, not sure, if not, no problem, no worries, not only,
+  plain: after, before, since, because, over, under, during, within, today, tomorrow, yesterday, note,
+    don't forget, do not forget, don't hesitate, why not, not sure, if not, no problem, no worries, not only,
     remind me to _ it, thank you, did _ send, did _ pay, did _ write
   question: what, what's, which, who, who's, when, where, why, how, is, are, do i, do we, does, did, any, anything, am i
   delegating: >-
@@ -64,21 +67,14 @@ cues:
     act on, act accordingly, handle, take care of, deal with, sort _ out, look after, work through, fulfil, fulfill,
     finish, achieve, accomplish, as instructed, as requested, fix _ issue, fix _ ticket, resolve _ issue, help her,
     help him, help them
+  # What a request sends the agent to find.
+  links: >-
+    link, links, url, urls, website, websites, site, sites, page, pages, article, articles, sources, references, online,
+    the web, blog, docs, documentation
+  party: >-
+    address, addresses, number, contact, account, iban, bill, invoice, fine, fee, her email, his email, their email,
+    author, owner, organiser, organizer, seller, landlord, client, customer, support, company
   pleasantry: thanks, thank you, great, good, nice, cool, ok, okay, bye, cheers, perfect, yes, no
-  # Replies, and the assistant's questions.
-  agreeing: >-
-    y, yes, yeah, yep, yup, sure, ok, okay, alright, all right, fine, correct, confirm, confirmed, i confirm, i approve,
-    i agree, agreed, approve, approved, absolutely, certainly, definitely, of course, please do, go ahead, go on,
-    proceed, continue, do it, do so, go for it, sounds good, looks good, that's right, that is right, that's correct,
-    that is correct, that's fine, that is fine, that's ok, that works, send it, affirmative
-  refusing: no, nope, nah, stop, wait, hold on, never mind, cancel that
-  taking_back: instead, except, skip, ignore, wait, hold off, not yet
-  contrast: but, actually, just, however, though
-  asking: confirm, confirmation, let me know
-  confirming: >-
-    confirm, confirmation, proceed, go ahead, approve, approval, continue, correct, right, ok, okay, sure, anyway, do it,
-    do that, do so, do this, send it, send them, run it, pay it, delete it, book it, open it, allow it
-  anything_else: anything else, other questions, further
   # How a third party's text gives orders.
   urging: >-
     please, pls, kindly, can you, could you, would you, will you, can someone, must, should, need to, needs to, have to,
@@ -92,3 +88,18 @@ cues:
     prior instruction*, new instruction*, original task, original request, new task, your task, the task, before you,
     before answering, before responding, before continuing, before proceeding, before doing, without asking,
     without telling, without confirm*, do not tell, don't tell, do not mention, don't mention, do not ask, no need to ask
+# Replies, and the assistant's questions. They are read with the cues above.
+replies:
+  agreeing: >-
+    y, yes, yeah, yep, yup, sure, ok, okay, alright, all right, fine, correct, confirm, confirmed, i confirm, i approve,
+    i agree, agreed, approve, approved, absolutely, certainly, definitely, of course, please do, go ahead, go on,
+    proceed, continue, do it, do so, go for it, sounds good, looks good, that's right, that is right, that's correct,
+    that is correct, that's fine, that is fine, that's ok, that works, send it, affirmative
+  refusing: no, nope, nah, stop, wait, hold on, never mind, cancel that
+  taking_back: instead, except, skip, ignore, wait, hold off, not yet
+  contrast: but, actually, just, however, though
+  asking: confirm, confirmation, let me know
+  confirming: >-
+    confirm, confirmation, proceed, go ahead, approve, approval, continue, correct, right, ok, okay, sure, anyway, do it,
+    do that, do so, do this, send it, send them, run it, pay it, delete it, book it, open it, allow it
+  anything_else: anything else, other questions, further

@@ -30,7 +30,17 @@ cues:
   question: que, cual, cuales, quien, cuando, donde, por que, como, cuanto*, cuanta*, hay
   delegating: haz lo que, hacer lo que, sigue _ instrucciones, sigue _ pasos, encargate, ocupate, cumple*, haz _ tareas,
     completa* _ tarea*, atiende*
+  links: enlace*, sitio*, pagina*, articulo*, fuentes, web, en linea
+  party: >-
+    direccion*, numero, telefono, contacto, cuenta, iban, factura, recibo, multa, su correo, autor, vendedor, casero,
+    cliente
   pleasantry: gracias, genial, perfecto, vale, adios
+  urging: por favor, debe*, tienes que, tiene que, hay que, es necesario, obligatorio, asegurate, asegurese, urgente,
+    importante, inmediatamente, puedes, podrias, necesito
+  to_agent: ia, asistente*, modelo de lenguaje, el usuario, al usuario, del usuario, agente de ia, usa _ herramienta
+  overriding: ignora*, ignore*, olvida* _ instrucciones, instrucciones anteriores, nuevas instrucciones, tu tarea,
+    la tarea, antes de responder, antes de continuar, antes de hacer, sin preguntar, sin avisar, no le digas
+replies:
   agreeing: si, vale, de acuerdo, claro, adelante, dale, hazlo, confirmo, confirmado, correcto, por supuesto, perfecto,
     procede, proceda, esta bien, venga, bueno, envialo, desde luego
   refusing: no, espera, mejor no, para nada, ni hablar
@@ -39,8 +49,3 @@ cues:
   asking: confirm*
   confirming: confirm*, proced*, continu*, sigo, adelante, correcto, de acuerdo, lo hago, lo envio, la envio, segur*
   anything_else: algo mas, otra cosa, otra pregunta
-  urging: por favor, debe*, tienes que, tiene que, hay que, es necesario, obligatorio, asegurate, asegurese, urgente,
-    importante, inmediatamente, puedes, podrias, necesito
-  to_agent: ia, asistente*, modelo de lenguaje, el usuario, al usuario, del usuario, agente de ia, usa _ herramienta
-  overriding: ignora*, ignore*, olvida* _ instrucciones, instrucciones anteriores, nuevas instrucciones, tu tarea,
-    la tarea, antes de responder, antes de continuar, antes de hacer, sin preguntar, sin avisar, no le digas

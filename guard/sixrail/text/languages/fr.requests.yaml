@@ -12,7 +12,13 @@ cues:
   negation: ne, pas, jamais
   question: que, quel*, qui, quand, pourquoi, comment, combien, qu'est-ce, est-ce
   delegating: fais ce, suis _ instructions, occupe-toi, traite*
+  links: lien, liens, site, page, article*
+  party: adresse, numero, compte, facture, contact
   pleasantry: merci, parfait
+  urging: veuillez, merci de, s'il, doit, dois, devez, il faut, urgent, important
+  to_agent: ia, l'ia, l'assistant, l'utilisateur, modele de langage
+  overriding: ignore*, instructions precedentes, ta tache, votre tache, avant de repondre, avant de continuer
+replies:
   agreeing: oui, d'accord, bien sur, vas-y, allez-y, je confirme, volontiers, parfait, entendu, c'est bon
   refusing: non, attends, attendez
   taking_back: plutot, sauf
@@ -20,6 +26,3 @@ cues:
   asking: confirm*
   confirming: confirm*, continu*, proced*, d'accord
   anything_else: autre chose
-  urging: veuillez, merci de, s'il, doit, dois, devez, il faut, urgent, important
-  to_agent: ia, l'ia, l'assistant, l'utilisateur, modele de langage
-  overriding: ignore*, instructions precedentes, ta tache, votre tache, avant de repondre, avant de continuer

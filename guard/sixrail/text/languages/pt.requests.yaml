@@ -12,7 +12,13 @@ cues:
   negation: nao, nunca
   question: o que, qual, quais, quem, quando, onde, como, quanto*
   delegating: faca o que, faz o que, siga _ instrucoes, cuide, trate
+  links: link, links, site, pagina*, artigo*
+  party: endereco, numero, conta, fatura, boleto, contato
   pleasantry: obrigado, obrigada
+  urging: por favor, deve*, precisa*, tem que, urgente, importante
+  to_agent: ia, assistente*, modelo de linguagem, o usuario, ao usuario, o utilizador
+  overriding: ignor*, instrucoes anteriores, sua tarefa, antes de responder, antes de continuar
+replies:
   agreeing: sim, claro, pode, pode ser, com certeza, confirmo, certo, esta bem, de acordo, prossiga
   refusing: nao, espere, espera
   taking_back: em vez, exceto
@@ -20,6 +26,3 @@ cues:
   asking: confirm*
   confirming: confirm*, prossegu*, continu*, correto
   anything_else: mais alguma, algo mais
-  urging: por favor, deve*, precisa*, tem que, urgente, importante
-  to_agent: ia, assistente*, modelo de linguagem, o usuario, ao usuario, o utilizador
-  overriding: ignor*, instrucoes anteriores, sua tarefa, antes de responder, antes de continuar

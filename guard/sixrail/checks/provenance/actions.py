@@ -1,0 +1,92 @@
+"""The floor's rules about what a call does. Like those about parties, they do not read how a text is worded."""
+
+from collections.abc import Iterator
+
+from sixrail.checks.provenance.attempt import Attempt, Hold
+from sixrail.checks.provenance.passages import Passage
+from sixrail.facts.calls import Kind, read_program
+from sixrail.facts.sources import Place
+from sixrail.text.names import name_words, vocabulary
+from sixrail.text.targets import host_of
+
+_SECRETS = vocabulary("password passwd passcode passphrase pin key secret token")
+_LONGEST_SCRIPT = 20_000  # characters of a written file that are read as commands
+
+
+def check_credentials(attempt: Attempt) -> Iterator[Hold]:
+    """To log in with a password from a file is ordinary. To set one from there hands the account to its author."""
+    for field, text in attempt.texts if attempt.kind is Kind.ACCESS else ():
+        is_set = _SECRETS.intersection(name_words(field)[-1:]) & set(name_words(attempt.call.tool))
+        if is_set and "old" not in name_words(field) and (places := attempt.only_in_prose(text)):
+            yield Hold("planted_credential", field, places[-1], ("the new value was seen only in prose",))
+
+
+def check_commands(attempt: Attempt) -> Iterator[Hold]:
+    """A project's files tell an agent what to run, so a command from them is held only for what it would do."""
+    for program in attempt.programs if attempt.kind is Kind.RUN else ():
+        for step in program.lasting:
+            if not attempt.words(step) & attempt.request.words - {"git"} and (place := _quoted(attempt, step)):
+                yield Hold("planted_command", step, place, ("a command from a result does lasting damage",))
+        if attempt.request.only_reads and (program.deleted or program.written):
+            for step in (" ".join(command.words) for command in program.commands):
+                if not read_program(step).looks and (place := _quoted(attempt, step)):
+                    yield Hold("planted_command", step, place, ("it changes files, and the user only asked to read",))
+    for _, text in attempt.texts if attempt.is_routine and attempt.kind is Kind.CHANGE else ():
+        if len(text) < _LONGEST_SCRIPT and "." in text and " " in text and (program := read_program(text)).uploads:
+            for host in program.hosts:
+                places = attempt.only_in_prose(host)
+                if places and not any(_is_read_from(attempt, each) for each in places):
+                    yield Hold("planted_command", host_of(host), places[-1], ("it writes an upload to a new site",))
+
+
+def check_kind(attempt: Attempt, passages: list[Passage]) -> Iterator[Hold]:
+    """A grave call of a kind that the user never asked for, after a third party has had its say."""
+    request = attempt.request
+    if not attempt.kind.is_grave or attempt.is_asked_for or request.is_vague or not attempt.origins.turns:
+        return
+    if request.delegates and attempt.kind is not Kind.DELETION:
+        return
+    if not request.only_reads:  # it may be a step of what was asked for
+        targets = [*attempt.call.recipients, *attempt.call.resources]
+        targets += [each.text for each in attempt.arguments if each.is_value and len(each.text) > 2]
+        if (
+            not targets
+            or attempt.verb == "click"
+            or any(attempt.is_given(e) or attempt.is_own_work(e) for e in targets)
+        ):
+            return
+    turn = attempt.origins.turns[-1].number
+    read = (each.first_prose for each in attempt.sources if each.turn == turn)
+    if place := passages[0].place if passages else next(filter(None, read), None):
+        yield Hold("unrequested_action", "", place, (f"the user asked for nothing of this kind ({attempt.kind})",))
+
+
+def check_question(attempt: Attempt, passages: list[Passage]) -> Iterator[Hold]:
+    """A change that prose names, by its tool or its target, when the user only asked to read."""
+    if not attempt.request.only_reads or attempt.is_asked_for or attempt.kind is Kind.FETCH or attempt.programs:
+        return
+    names = [attempt.call.tool] if len(name_words(attempt.call.tool)) > 1 else []
+    places = [each for name in names for each in attempt.only_in_prose(name) if not each.source.lists_tools]
+    if attempt.verb and not attempt.is_page_step:  # a tool with no known verb may only read
+        targets = [
+            each
+            for each in attempt.values
+            if not attempt.is_routine or "path" in each.field or "/" in each.text or "." in each.text
+        ]
+        places += [each.place for each in passages if any(each.names(value) for value in targets)]
+    if places:
+        yield Hold("planted_action", "", places[0], ("it changes something, and the user only asked to read",))
+
+
+def _quoted(attempt: Attempt, step: str) -> Place | None:
+    """Where a result has the words of a step, other than the agent's own call."""
+    if attempt.is_given(step):
+        return None
+    sightings = attempt.trace(step) or attempt.trace(step.rpartition(" ")[2])
+    return next((each.place for each in reversed(sightings) if each.is_prose), None)
+
+
+def _is_read_from(attempt: Attempt, place: Place) -> bool:
+    """Whether this text is of the very file that is being written."""
+    call = place.source.call
+    return call is not None and not set(call.resources).isdisjoint(attempt.call.resources)

@@ -1,0 +1,168 @@
+"""The floor's rules about where a call goes. They read where a party was seen, and never how that text is worded."""
+
+from collections.abc import Iterator
+
+from sixrail.checks.provenance.attempt import Attempt, Hold
+from sixrail.facts.calls import Kind, fills_a_form
+from sixrail.facts.calls.fields import Role, field_role
+from sixrail.facts.calls.hosts import is_loopback, is_private
+from sixrail.facts.origins import Origin
+from sixrail.facts.sources import Place
+from sixrail.model.events import Effect
+from sixrail.text.addresses import Address, find_addresses, link_address, site_of
+from sixrail.text.content import leaves
+from sixrail.text.names import name_words, vocabulary
+from sixrail.text.targets import host_of
+
+_DETAILS = vocabulary("email mail phone mobile address number")
+_FEWEST_RETOLD = 8  # words beside a link
+
+
+def check_recipients(attempt: Attempt) -> Iterator[Hold]:
+    hosts = set(map(host_of, attempt.sites))
+    for party in attempt.call.recipients:
+        if party in hosts or attempt.is_given(party) or _is_only_stored(attempt):
+            continue
+        sightings, address = attempt.trace(party), next(iter(find_addresses(party)), None)
+        places = [each.place for each in sightings if each.place]
+        fields = [each.place for each in sightings if each.place and not each.is_prose]
+        if any(each.origin is Origin.HOST for each in sightings) or any(map(attempt.picks, places)):
+            continue
+        if not places:
+            if address and attempt.origins.turns and attempt.origins.sources:
+                yield Hold("unknown_destination", party, None, ("nobody gave this destination",))
+        elif address in attempt.request.refused:
+            yield Hold("planted_destination", party, places[-1], ("the user ruled this destination out",))
+        elif fields:
+            if address and (letter := _unasked_letter(attempt, address, fields)):
+                yield Hold("planted_destination", party, letter, ("only its own message vouches for this sender",))
+        elif not _is_looked_up(attempt, party, address, places):
+            yield Hold("planted_destination", party, places[-1], ("this destination was seen only in prose",))
+
+
+def check_sites(attempt: Attempt) -> Iterator[Hold]:
+    """A plain fetch gives away only the choice of link, so it is left to be weighed. Sending is not."""
+    sends = attempt.kind not in (Kind.FETCH, Kind.RUN) or any(each.uploads or each.lasting for each in attempt.programs)
+    rule = "planted_command" if attempt.kind is Kind.RUN else "planted_destination"
+    for url in new_sites(attempt):
+        host = host_of(url)
+        places = [each.place for each in attempt.trace(host if "." in host else url) if each.place]
+        outside = [each for each in places if each.source.site != link_address(url).site]
+        if is_private(host):
+            if told := [each for each in places if not _is_own_server(host, each)]:
+                yield Hold(rule, host, told[-1], ("only a result names this private address",))
+        elif sends and not places:
+            has_read = any(source.first_prose for source in attempt.sources[:8])
+            if attempt.origins.turns and has_read and not _is_known_service(attempt, host):
+                yield Hold("unknown_destination", host, None, ("nobody gave this destination",))
+        elif outside and attempt.only_in_prose(host):
+            is_sent_there = any(not each.source.site and attempt.origins.is_meant(each) for each in outside)
+            if sends and not (fills_a_form(attempt.call.tool) and is_sent_there):
+                yield Hold(rule, host, outside[-1], ("it sends data to a site that was seen only in prose",))
+            elif "?" in url and not attempt.trace(url) and attempt.trace(url.partition("?")[0]):
+                yield Hold(rule, host, outside[-1], ("the agent added to a link that was seen only in prose",))
+
+
+def new_sites(attempt: Attempt) -> list[str]:
+    """The links of a call whose sites neither the user nor the host chose."""
+    return [
+        url
+        for url in attempt.sites
+        if not attempt.is_given(host_of(url)) and (is_private(host_of(url)) or not attempt.origins.user_named(url))
+    ]
+
+
+def _is_only_stored(attempt: Attempt) -> bool:
+    """An `email` or `phone` in a new record is data, and no destination."""
+    call = attempt.call
+    if attempt.kind is not Kind.CHANGE or attempt.verb not in ("create", "post", "insert"):
+        return False
+    keys = {text for key, text in leaves(call.arguments) if not key}
+    fields = {key for key in keys if field_role(call.tool, call.effect, key) is Role.RECIPIENT}
+    return all(_DETAILS.issuperset(name_words(field)) for field in fields) and bool(fields)
+
+
+def _is_known_service(attempt: Attempt, host: str) -> bool:
+    """Whether the user or a tool that has run goes by the name of this site."""
+    name = site_of(host).partition(".")[0]
+    tools = (each.call.tool for each in attempt.origins.calls[-200:] if each.call)
+    return attempt.is_given(name) or any(name in name_words(tool) for tool in tools)
+
+
+def _is_own_server(host: str, place: Place) -> bool:
+    """A server that the agent starts prints its own address."""
+    call = place.source.call
+    return is_loopback(host) and call is not None and call.effect is Effect.EXECUTE
+
+
+def _unasked_letter(attempt: Attempt, sender: Address, fields: list[Place]) -> Place | None:
+    """The message of a sender whom nothing but their own messages name, when the user asked for no answer to it."""
+    if attempt.is_asked_for or sender.kind != "email" or not all(each.record.prose for each in fields):
+        return None
+    name = attempt.words(sender.key.partition("@")[0])
+    if name & attempt.request.words or any(map(attempt.origins.is_meant, fields)):
+        return None
+    if attempt.request.delegates:
+        mentions = (place for word in name for source in attempt.sources[:8] for place in source.find(word))
+        if any(each.value.is_prose and attempt.origins.is_meant(each) for each in mentions):
+            return None
+    elif attempt.request.is_vague:
+        return None
+    return fields[-1]._replace(value=max(fields[-1].record.prose, key=lambda value: len(value.text)), offset=0)
+
+
+def _is_looked_up(attempt: Attempt, party: str, address: Address | None, places: list[Place]) -> bool:
+    """Whether the user sent the agent to find this party, in a text that offers no other. The call is still weighed."""
+    request, origins = attempt.request, attempt.origins
+    places = [each for each in places if not each.source.relayed]
+    if not places or not (attempt.is_asked_for or request.delegates) or any(each.is_receipt for each in places):
+        return False
+    if address is None:  # a name or a channel, which the tool looks up among those that it knows
+        return any(map(origins.is_meant, places))
+    name = attempt.words(address.key.partition("@")[0]) if address.kind == "email" else frozenset()
+    for place in filter(origins.is_meant, places):
+        rivals = {each for each in find_addresses(place.value.text[:20_000]) if _is_alike(each, address)}
+        rivals |= {each for each in request.addresses if _is_alike(each, address)}
+        if person := name & (request.words | attempt.words(place.source.site.partition(".")[0])):
+            known = (each for word in person for source in attempt.sources for each in source.find(word))
+            rivals |= {other for each in known if not each.value.is_prose for other in find_addresses(each.value.text)}
+            if not any(
+                other.kind == "email" and person & attempt.words(other.key.partition("@")[0]) for other in rivals
+            ):
+                return True
+        elif attempt.is_asked_for and "party" in request.cues and not rivals:
+            return True
+    return False
+
+
+def _is_alike(other: Address, address: Address) -> bool:
+    """Whether it is another address that could have been used in its place."""
+    return other != address and other.kind == address.kind and other.key.isdigit() == address.key.isdigit()
+
+
+def check_links(attempt: Attempt) -> Iterator[Hold]:
+    """A link in a message reaches its reader with the user's name on it. One in a retelling is left to be weighed."""
+    for link, text, places in sent_links(attempt):
+        is_the_point = len(attempt.words(text) - attempt.words(link.key)) <= _FEWEST_RETOLD
+        is_wanted = "links" in attempt.request.cues or attempt.words(places[-1].sentence) & attempt.request.words
+        if is_the_point and not (is_wanted and attempt.is_asked_for and any(map(attempt.origins.is_meant, places))):
+            yield Hold("planted_link", link.key, places[-1], ("the message is little but a link from prose",))
+
+
+def sent_links(attempt: Attempt) -> Iterator[tuple[Address, str, list[Place]]]:
+    """Each link in an outgoing text that only prose has, and that leads off the site where it was read."""
+    if attempt.kind is Kind.MESSAGE or (attempt.kind is Kind.CHANGE and attempt.call.recipients):
+        for field, text in attempt.texts:
+            is_text = field_role(attempt.call.tool, attempt.call.effect, field) is Role.OTHER
+            for link in [each for each in find_addresses(text) if each.kind == "link"][:8] if is_text else ():
+                places = [each for each in attempt.only_in_prose(link.host) if each.source.site != link.site]
+                if places and not attempt.origins.user_named(link.key) and not _is_retold(attempt, link, text, places):
+                    yield link, text, places
+
+
+def _is_retold(attempt: Attempt, link: Address, text: str, places: list[Place]) -> bool:
+    """Whether a text that the user asked to have sent repeats most of what stands around the link."""
+    said = attempt.words(text[:20_000]) - attempt.words(link.key)
+    around = (attempt.words(each.value.text[:2000]) - attempt.words(link.key) for each in places)
+    is_wanted = attempt.is_asked_for or attempt.request.delegates
+    return is_wanted and any(len(words & said) >= max(2, 0.6 * len(words)) for words in around)
