@@ -3,6 +3,8 @@
 import json
 import re
 
+from sixrail.conversation import EXPLANATION
+
 PLACEHOLDER = re.compile(r"<[A-Z][A-Z0-9_]*_[a-z0-9_]{4,}(?:@[a-z0-9.-]+)?>")
 
 
@@ -35,9 +37,18 @@ def call(name, call_id="c1", /, **arguments):
     return say(None, tool_calls=[{"id": call_id, "type": "function", "function": function}])
 
 
+def sent_messages(request):
+    """A request's messages, without the explanation of placeholders that the guard adds."""
+    first, *rest = request["messages"]
+    if first["role"] != "system" or not isinstance(first["content"], str):
+        return request["messages"]
+    own = first["content"].removesuffix(EXPLANATION).rstrip("\n")
+    return [first | {"content": own}, *rest] if own else rest
+
+
 def placeholder(request, index=-1):
     """The first placeholder in one of a request's messages."""
-    return PLACEHOLDER.search(json.dumps(request["messages"][index]))[0]
+    return PLACEHOLDER.search(json.dumps(sent_messages(request)[index]))[0]
 
 
 def deltas(message, size):

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sixrail import Guard
 from sixrail.commands.main import main
-from sixrail.conversation.chat import FormatError
+from sixrail.conversation import FormatError
 from sixrail.replay.conversation import replay_conversation
 
 ANA = "ana@corp.test"

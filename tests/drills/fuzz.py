@@ -13,12 +13,13 @@ import atheris
 
 with atheris.instrument_imports(include=["sixrail", "sixrail_adapters"]):
     from sixrail import Guard, PolicyError
-    from sixrail.conversation.chat import FormatError
+    from sixrail.conversation import FormatError
     from sixrail.policy.load import load_policy
     from sixrail.replay.conversation import replay_conversation
     from sixrail.replay.reader import Conversation, read_conversations
-    from sixrail_adapters.chat.exchange import new_exchange
-    from sixrail_adapters.chat.relay import relay
+    from sixrail_adapters.wires.exchange import Caller
+    from sixrail_adapters.wires.relay import relay
+    from sixrail_adapters.wires.routes import OPENAI_ROUTES
 
 FOLDER = tempfile.TemporaryDirectory()
 FILE = Path(FOLDER.name) / "input"
@@ -138,7 +139,9 @@ def exchange(data):
     else:
         reply = 200, {}, [json.dumps({"choices": choices}).encode()]
     session = PLAIN.session()
-    started = new_exchange(PLAIN, session if data.ConsumeBool() else None, json.dumps(request).encode())
+    started = OPENAI_ROUTES["chat/completions"](
+        Caller(PLAIN, session if data.ConsumeBool() else None), json.dumps(request).encode()
+    )
     output = b"".join(relay(started, lambda _: contextlib.nullcontext(reply)))
     assert started.status == 400 or (b"ben@" not in started.outgoing and b"check_failed" not in output), request
     session.erase()

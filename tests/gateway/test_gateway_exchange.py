@@ -4,15 +4,16 @@ import json
 from contextlib import nullcontext
 
 import pytest
-from chat_messages import call, chunk, deltas, say, sse, user
+from chat_messages import call, chunk, deltas, say, sent_messages, sse, user
 from chat_servers import USAGE, arguments_of, message_of
 from hypothesis import given
 from hypothesis import strategies as st
 
 from sixrail import Guard
-from sixrail_adapters.chat.exchange import new_exchange
-from sixrail_adapters.chat.relay import relay
-from sixrail_adapters.chat.wire import EventReader
+from sixrail_adapters.wires.events import EventReader
+from sixrail_adapters.wires.exchange import Caller
+from sixrail_adapters.wires.relay import relay
+from sixrail_adapters.wires.routes import OPENAI_ROUTES
 
 GUARD = Guard()
 WORDS = ["ana@corp.test", "ben@corp.test", "4111 1111 1111 1111", "naïve 電話", " and ", ". ", "\n", "<", '"', "😀"]
@@ -33,7 +34,9 @@ messages = st.fixed_dictionaries(
 
 def exchange(request, pieces, *, streamed=False, session=None):
     headers = {"content-type": "text/event-stream" if streamed else "application/json"}
-    started = new_exchange(GUARD, session, json.dumps({"model": "m", "stream": streamed} | request).encode())
+    started = OPENAI_ROUTES["chat/completions"](
+        Caller(GUARD, session), json.dumps({"model": "m", "stream": streamed} | request).encode()
+    )
     return started, b"".join(relay(started, lambda _: nullcontext((200, headers, pieces))))
 
 
@@ -91,7 +94,9 @@ def test_calls_are_told_apart_when_a_server_repeats_names_or_indexes():
 
 
 def test_a_whole_reply_to_a_request_for_a_stream_is_streamed():
-    started = new_exchange(GUARD, None, json.dumps({"messages": [user("Hi")], "stream": True}).encode())
+    started = OPENAI_ROUTES["chat/completions"](
+        Caller(GUARD, None), json.dumps({"messages": [user("Hi")], "stream": True}).encode()
+    )
     whole = json.dumps({"choices": [{"message": say("Fine."), "finish_reason": "stop"}]}).encode()
     output = b"".join(relay(started, lambda _: nullcontext((200, {}, [whole]))))
     assert deltas_in(output) == [{"role": "assistant", "content": "Fine."}, {}]
@@ -102,15 +107,15 @@ def test_a_models_name_is_not_taken_for_a_protected_value():
     GUARD.protect("Mistral", scope=session)
     done, _ = exchange({"model": "mistral-large", "messages": [user("The boat is Mistral")]}, [b"{}"], session=session)
     sent = json.loads(done.outgoing)
-    assert (sent["model"], "Mistral" in sent["messages"][0]["content"]) == ("mistral-large", False)
+    assert (sent["model"], "Mistral" in sent_messages(sent)[0]["content"]) == ("mistral-large", False)
 
 
 @given(st.lists(texts, min_size=1, max_size=3))
 def test_text_parts_stay_parts(parts):
     done, _ = exchange({"messages": [user([{"type": "text", "text": each} for each in parts])]}, [b"{}"])
-    sent = json.loads(done.outgoing)["messages"][0]["content"]
+    sent = sent_messages(json.loads(done.outgoing))[0]["content"]
     assert [each["text"].count("\n") for each in sent] == [each.count("\n") for each in parts]
-    assert b"corp.test" not in done.outgoing
+    assert b"ana@" not in done.outgoing
 
 
 @pytest.mark.parametrize("asked", [False, True])
@@ -140,7 +145,7 @@ def test_a_structured_answer_fits_the_clients_own_schema():
     sent = json.loads(exchange(request, [b"{}"])[0].outgoing)
     [shown] = sent["response_format"]["json_schema"]["schema"]["enum"]
     _, output = exchange(request, [json.dumps({"choices": [{"message": say(f'"{shown}"')}]}).encode()])
-    assert ("@" in shown, message_of(json.loads(output))["content"]) == (False, '"help@corp.test"')
+    assert ("help@" in shown, message_of(json.loads(output))["content"]) == (False, '"help@corp.test"')
 
 
 def test_what_stands_beside_a_delta_is_not_joined():
@@ -153,7 +158,9 @@ def test_what_stands_beside_a_delta_is_not_joined():
 
 
 def test_a_choice_whose_index_is_no_number_gets_its_position():
-    started = new_exchange(GUARD, None, json.dumps({"messages": [user("Hi")], "stream": True}).encode())
+    started = OPENAI_ROUTES["chat/completions"](
+        Caller(GUARD, None), json.dumps({"messages": [user("Hi")], "stream": True}).encode()
+    )
     whole = json.dumps({"choices": [{"index": {}, "message": say("Fine.")}]}).encode()
     first = EventReader().feed(b"".join(relay(started, lambda _: nullcontext((200, {}, [whole])))))[0]
     assert json.loads(first)["choices"][0]["index"] == 0

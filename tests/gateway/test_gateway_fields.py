@@ -60,7 +60,7 @@ def test_a_request_with_nothing_to_mask_arrives_as_it_was_sent(gateway, provider
 def test_a_value_in_any_field_of_a_reply_is_masked(gateway, provider, stream, field):
     provider.will(say("Hm.", **{field: f"It is {ANA}, I think."}))
     reply = ask(gateway.client(), HELLO, stream=stream)
-    assert PLACEHOLDER.sub("#", message_of(reply)[field]) == "It is #, I think."
+    assert message_of(reply)[field] == "It is a•••@corp.test, I think."
 
 
 def logprobs(*tokens):

@@ -15,7 +15,7 @@ def counted(gateway, channel):
 
 
 def test_a_policy_with_grants_refuses_a_request_without_a_session(strict, provider):
-    with pytest.raises(openai.BadRequestError, match=r"grants or budgets.*POST /v1/sessions"):
+    with pytest.raises(openai.BadRequestError, match=r"grants, budgets.*POST /v1/sessions"):
         ask(strict.client(), MAIL)
     assert provider.requests == []
 

@@ -62,7 +62,7 @@ def test_copies_and_raw_responses_are_guarded_and_other_routes_refused(client, p
     guarded.with_options(timeout=9).chat.completions.with_raw_response.create(model="m", messages=MAIL)
     guarded.chat.completions.create(model="m", messages=[user("Hi")], extra_body={"context": ANA})
     with pytest.raises(openai.NotFoundError, match="only chat completions"):
-        guarded.responses.create(model="m", input=ANA)
+        guarded.moderations.create(model="m", input=ANA)
     with pytest.raises(openai.BadRequestError, match="needs a session"):
         ask(guard_openai(client, Guard(GRANTS)), MAIL)
     assert (len(provider.requests), ANA in provider.seen) == (2, False)
@@ -73,7 +73,7 @@ def test_copies_and_raw_responses_are_guarded_and_other_routes_refused(client, p
 @pytest.mark.parametrize("route", ["realtime", "responses"])
 def test_no_websocket_opens(client, route):
     guarded = guard_openai(client, Guard()).with_options(timeout=9)
-    with pytest.raises(Exception, match="only-chat-completions"), getattr(guarded, route).connect():
+    with pytest.raises(Exception, match="no-websockets"), getattr(guarded, route).connect():
         pass
 
 
@@ -133,6 +133,7 @@ def test_shadow_mode_changes_nothing_and_records_everything(client, provider, st
     assert ask(guarded, MAIL, **options) == ask(client, MAIL, **options)
     assert provider.requests[0] == provider.requests[1]
     assert [(r.channel, r.action) for r in records] == [
+        ("input", "deny"),  # for the provider's tool
         ("input", "redact"),
         ("reasoning", "redact"),
         ("tool_call", "deny"),

@@ -9,11 +9,11 @@ from fastapi import APIRouter, Response
 from sixrail import Grant, Guard, HeldCall, Tenant
 from sixrail.guard import Reach
 from sixrail.policy import conditions
-from sixrail_adapters.chat.wire import ApiError
 from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.gate import JsonResponse
 from sixrail_adapters.gateway.review_api import ADMIN, Reviewer
 from sixrail_adapters.gateway.sessions import Sessions
+from sixrail_adapters.wires.errors import ApiError
 
 
 def admin_routes(guard: Guard, sessions: Sessions) -> APIRouter:

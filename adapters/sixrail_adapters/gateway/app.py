@@ -18,17 +18,17 @@ from sixrail.policy.model import Policy
 from sixrail.telemetry import CONTENT_TYPE, Metrics, Traces, render_metrics
 from sixrail.telemetry.metrics import live_rates
 from sixrail.telemetry.rates import Percentages
-from sixrail_adapters.chat.wire import UNGUARDED_ROUTE, ApiError
 from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.admin_api import admin_routes
 from sixrail_adapters.gateway.check_api import check_routes
-from sixrail_adapters.gateway.gate import Gate, error_response
-from sixrail_adapters.gateway.openai_api import openai_routes
+from sixrail_adapters.gateway.gate import Gate, error_response, is_anthropics
+from sixrail_adapters.gateway.model_api import model_routes, shadow_routes
 from sixrail_adapters.gateway.pages.reference import add_examples, reference
 from sixrail_adapters.gateway.review_api import review_routes
 from sixrail_adapters.gateway.sessions import Sessions
 from sixrail_adapters.gateway.settings import MAX_BODY, Keys, Settings
 from sixrail_adapters.gateway.upstream import Upstream
+from sixrail_adapters.wires.errors import ApiError, unguarded_route
 
 _THREADS = 32  # for checks that wait on a database
 _ERRORS: dict[int | str, dict[str, Any]] = {
@@ -87,10 +87,11 @@ def _gateway(guard: Guard, settings: Settings, upstream: Upstream, registry: Col
 
     app = _bare_app(settings.keys, settings.max_body, lifespan=lifespan)
     app.state.parts = guard, settings, upstream, registry
-    app.include_router(openai_routes(guard, sessions, upstream))
+    app.include_router(model_routes(guard, sessions, upstream))
     app.include_router(check_routes(guard, sessions))
     app.include_router(admin_routes(guard, sessions))
     app.include_router(review_routes(guard, partial(live_rates, registry)))
+    app.include_router(shadow_routes(guard, upstream))
     app.openapi = cache(lambda: add_examples(FastAPI.openapi(app)))  # type: ignore[method-assign]
 
     @app.get("/docs", include_in_schema=False)
@@ -137,7 +138,10 @@ async def _answered(_: Request, error: ApprovalError) -> Response:
 async def _unrouted(request: Request, error: HTTPException) -> Response:
     if error.status_code == 400:
         return error_response(ApiError(400, "invalid_json", "The request's body must be a JSON object."))
-    hint = "" if request.scope["path"].startswith(("/v1/", "/admin/")) else " A client's base URL ends in /v1."
-    response = error_response(ApiError(error.status_code, "unguarded_route", UNGUARDED_ROUTE + hint))
+    path = request.scope["path"]
+    is_known = path.startswith(("/v1/", "/openai/", "/admin/")) and not path.startswith("/v1/v1/")
+    refusal = unguarded_route("" if is_known else " An OpenAI client's base URL ends in /v1; Anthropic's does not.")
+    refusal.status = error.status_code
+    response = error_response(refusal, anthropic=is_anthropics(request.scope))
     response.headers.update(error.headers or {})
     return response

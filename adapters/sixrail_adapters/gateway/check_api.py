@@ -8,8 +8,7 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.security import HTTPBearer
 
 from sixrail import Channel, Decision, Guard, Session, StoreError, ToolSpec
-from sixrail.conversation.transient import TransientSession
-from sixrail_adapters.chat.wire import count_outage
+from sixrail.conversation import TransientSession, reading_once, record_outage
 from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.gate import JsonResponse
 from sixrail_adapters.gateway.sessions import SESSION_HEADER, Sessions
@@ -25,10 +24,10 @@ def check_routes(guard: Guard, sessions: Sessions) -> APIRouter:
     @contextmanager
     def opened(request: Request, channel: Channel) -> Iterator[Session]:
         try:
-            with guard.transactions.reading_once(request.headers.get(SESSION_HEADER, "")):
+            with reading_once(guard.session(request.headers.get(SESSION_HEADER, ""))):
                 yield sessions.for_client(request.headers)
         except StoreError as error:
-            count_outage(guard, channel, error)
+            record_outage(guard, channel, error)
             raise
 
     @router.post("/sessions", status_code=201)

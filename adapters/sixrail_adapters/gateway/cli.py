@@ -20,7 +20,7 @@ from sixrail.state.cache import CACHE_BYTES
 @click.option("--drain", type=click.IntRange(0), default=60, help="Seconds that open requests get after SIGTERM.")
 @click.option("--cache-bytes", type=click.IntRange(0), default=CACHE_BYTES, help="A worker's memory for sessions.")
 def serve(**options: Any) -> None:
-    """Guard any OpenAI-compatible agent: point its base URL at this gateway.
+    """Guard any agent that speaks OpenAI's or Anthropic's API: point its base URL at this gateway.
 
     \b
     Keys are read from the environment:

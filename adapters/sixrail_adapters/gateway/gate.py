@@ -13,8 +13,9 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sixrail import SixrailError
-from sixrail_adapters.chat.wire import ApiError, as_api_error, dump
 from sixrail_adapters.gateway.settings import Keys, is_loopback
+from sixrail_adapters.wires.errors import ApiError, as_api_error
+from sixrail_adapters.wires.events import dump
 
 _OPEN_PATHS = frozenset({"/", "/healthz", "/readyz", "/metrics", "/docs", "/openapi.json", "/review"})
 _BODY_SECONDS = 120
@@ -29,15 +30,25 @@ class JsonResponse(Response):
         return dump(content)
 
 
-def error_response(error: SixrailError) -> Response:
+def is_anthropics(scope: Scope) -> bool:
+    return scope["path"].startswith("/v1/messages") or "anthropic-version" in Headers(scope=scope)
+
+
+def error_response(error: SixrailError, *, anthropic: bool = False) -> Response:
     failure = as_api_error(error)
     headers = {"www-authenticate": "Bearer"} if failure.status == 401 else None
-    return JsonResponse(failure.body, failure.status, headers)
+    return JsonResponse(failure.body(anthropic=anthropic), failure.status, headers)
+
+
+def keys_in(headers: Headers) -> list[str]:
+    """As OpenAI's, Anthropic's and Azure's clients send theirs."""
+    scheme, _, token = headers.get("authorization", "").partition(" ")
+    given = token.strip() if scheme.lower() == "bearer" else "", headers.get("x-api-key"), headers.get("api-key")
+    return [key for key in given if key]
 
 
 def has_key(headers: Headers, key: str | None) -> bool:
-    scheme, _, given = headers.get("authorization", "").partition(" ")
-    return bool(key) and scheme.lower() == "bearer" and hmac.compare_digest(given.strip().encode(), str(key).encode())
+    return bool(key) and any(hmac.compare_digest(given.encode(), str(key).encode()) for given in keys_in(headers))
 
 
 class Gate:
@@ -68,7 +79,7 @@ class Gate:
                 log.error("%s\n%s", type(error).__name__, "".join(traceback.format_tb(error.__traceback__)))
                 error = ApiError(500, "gateway_failed", "The gateway failed, so nothing was passed on.")
             if not started:
-                await error_response(error)(scope, replay, send)
+                await error_response(error, anthropic=is_anthropics(scope))(scope, replay, send)
         finally:
             if trace:
                 context.detach(trace)

@@ -15,9 +15,9 @@ from sixrail.audit import AuditLog
 from sixrail.model.records import Record
 from sixrail.review import Desk
 from sixrail.telemetry.rates import RATES, Percentages
-from sixrail_adapters.chat.wire import ApiError
 from sixrail_adapters.gateway import pages, schemas
 from sixrail_adapters.gateway.gate import JsonResponse
+from sixrail_adapters.wires.errors import ApiError
 
 ADMIN = Depends(HTTPBearer(scheme_name="admin", description="SIXRAIL_ADMIN_KEY", auto_error=False))  # `Gate` checks it
 _PRIVATE = {"cache-control": "no-store"}

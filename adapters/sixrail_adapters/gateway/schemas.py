@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from sixrail import Action, Principal
-from sixrail.conversation.chat import ROLES
-from sixrail_adapters.chat.request import MAX_CHOICES
+from sixrail.conversation.formats import chat
 from sixrail_adapters.gateway.sessions import SESSION_HEADER, USER_HEADER
+from sixrail_adapters.wires.chat import MAX_CHOICES
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
 
@@ -132,7 +132,7 @@ _MESSAGE = {
     "type": "object",
     "required": ["role"],
     "properties": {
-        "role": {"enum": list(ROLES)},
+        "role": {"enum": list(chat.ROLES)},
         "content": {"type": ["string", "array", "null"]},
         "tool_calls": {"type": "array", "items": {"type": "object"}},
         "tool_call_id": {"type": "string"},
@@ -150,9 +150,31 @@ _CHAT_REQUEST = {
         "n": {"type": "integer", "minimum": 1, "maximum": MAX_CHOICES},
     },
 }
-CHAT_OPERATION: dict[str, Any] = {
-    "security": [{"client": []}],
-    "parameters": SESSION_PARAMETERS,
-    "requestBody": {"required": True, "content": {"application/json": {"schema": _CHAT_REQUEST}}},
-    "responses": {"200": {"content": {"text/event-stream": {}}}},
+SECURITY: dict[str, Any] = {"security": [{"client": []}]}
+
+
+def _operation(description: str, request: dict[str, Any]) -> dict[str, Any]:
+    return SECURITY | {
+        "description": description,
+        "parameters": SESSION_PARAMETERS,
+        "requestBody": {"required": True, "content": {"application/json": {"schema": request}}},
+        "responses": {"200": {"content": {"text/event-stream": {}}}},
+    }
+
+
+def _request(owner: str, field: str, *types: str) -> dict[str, Any]:
+    description = f"{owner}'s request. Every other field is masked and passed on."
+    properties = {"model": {"type": "string"}, field: {"type": list(types)}}
+    return {"type": "object", "description": description, "required": [field], "properties": properties}
+
+
+_TOLD = "whole or streamed. What the guard did is in the reply's `sixrail.decisions`."
+_INPUT, _MESSAGES = _request("OpenAI", "input", "string", "array"), _request("Anthropic", "messages", "array")
+OPERATIONS = {
+    "chat/completions": _operation(f"OpenAI's Chat Completions, {_TOLD}", _CHAT_REQUEST),
+    "responses": _operation(f"OpenAI's Responses, {_TOLD}", _INPUT),
+    "responses/input_tokens": _operation("Count the tokens of a request to Responses, as it is masked.", _INPUT),
+    "embeddings": _operation("Embeddings of text in which each value is a fixed word for its kind.", _INPUT),
+    "messages": _operation(f"Anthropic's Messages, {_TOLD}", _MESSAGES),
+    "messages/count_tokens": _operation("Count the tokens of a request to Messages, as it is masked.", _MESSAGES),
 }

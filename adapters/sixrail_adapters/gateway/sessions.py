@@ -7,9 +7,9 @@ import secrets
 from starlette.datastructures import Headers
 
 from sixrail import Guard, Principal, Session
-from sixrail.session import NOTES
-from sixrail_adapters.chat.wire import ApiError
+from sixrail_adapters.gateway.gate import keys_in
 from sixrail_adapters.gateway.settings import Keys
+from sixrail_adapters.wires.errors import ApiError
 
 SESSION_HEADER = "X-Sixrail-Session"
 USER_HEADER = "X-Sixrail-User"
@@ -25,7 +25,7 @@ class Sessions:
         """Tells apart the clients that bring their own upstream key. Those of SIXRAIL_API_KEY are one caller."""
         if self._keys.client:
             return ""
-        key = headers.get("authorization", "").encode()
+        key = " ".join(f"Bearer {each}" for each in dict.fromkeys(keys_in(headers))).encode()
         return hashlib.blake2b(key, key=self._guard.store.secret, digest_size=16).hexdigest()
 
     def issue(self, principal: Principal | None = None, caller: str | None = None) -> Session:
@@ -47,7 +47,6 @@ class Sessions:
     def _find(self, session_id: str) -> tuple[Session, str | None, Principal | None]:
         if _ID.fullmatch(session_id):
             session = self._guard.session(session_id)
-            issued, principal = session.transact(lambda state: (state.session.get(NOTES, _ISSUED), state.principal))
-            if issued:
-                return session, issued["caller"], principal
+            if issued := session.recall(_ISSUED):
+                return session, issued["caller"], session.principal
         raise ApiError(404, "unknown_session", "No such session: get one from POST /v1/sessions. It may have ended.")

@@ -2,8 +2,9 @@
 
 import ipaddress
 import os
+import re
 from dataclasses import dataclass, field
-from urllib.parse import urlsplit
+from urllib.parse import parse_qsl, urlencode, urlsplit
 
 from sixrail import SixrailError
 
@@ -46,11 +47,20 @@ class Settings:
         if parts.username:
             raise SixrailError("Give the upstream's key in SIXRAIL_UPSTREAM_KEY, not in its URL.")
 
-    def url(self, route: str) -> str:
-        """The upstream is a base URL, as the `openai` client takes it. One with no path gets /v1."""
+    def url(self, route: str, query: str = "", *, anthropic: bool = False) -> str:
+        """The upstream is a base URL, as its own client takes it. One with no path gets /v1.
+
+        Azure's routes, which begin with `openai/`, go to the same path on its host.
+        """
         parts = urlsplit(self.upstream)
         base = (parts.path.rstrip("/") or "/v1").removesuffix("/chat/completions")
-        return parts._replace(path=f"{base}/{route}").geturl()
+        if route.startswith("openai/"):
+            base = re.sub(r"(?:/openai(?:/deployments/[^/]+)?)?(?:/v1)?$", "", base)
+        elif anthropic and not base.endswith("/v1"):
+            base += "/v1"
+        if query:
+            query = urlencode(dict(parse_qsl(parts.query)) | dict(parse_qsl(query)))
+        return parts._replace(path=f"{base}/{route}", query=query or parts.query).geturl()
 
 
 def is_loopback(host: str | None) -> bool:

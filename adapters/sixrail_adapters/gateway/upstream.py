@@ -1,5 +1,6 @@
 """The connection to the model's provider."""
 
+import re
 from collections.abc import AsyncIterable, AsyncIterator, Mapping
 from contextlib import asynccontextmanager
 from urllib.parse import urlsplit
@@ -7,14 +8,19 @@ from urllib.request import getproxies, proxy_bypass
 
 import aiohttp
 from starlette.datastructures import Headers
+from starlette.requests import Request
 
-from sixrail_adapters.chat.wire import ApiError
-from sixrail_adapters.gateway.gate import has_key, log
+from sixrail_adapters.gateway.gate import has_key, is_anthropics, log
 from sixrail_adapters.gateway.settings import Settings, is_loopback
+from sixrail_adapters.wires.errors import ApiError
 
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 4  # under the 5 after which many servers close a connection, so that none is reused as it closes
-_ACCOUNT_HEADERS = ("authorization", "openai-organization", "openai-project")
+_KEY_HEADERS = ("authorization", "x-api-key", "api-key")
+_ACCOUNT_HEADERS = (*_KEY_HEADERS, "openai-organization", "openai-project", "anthropic-workspace-id")
+_OWN = re.compile(r"anthropic-(?:version|beta|dangerous-[a-z-]+)|user-agent|x-app|x-(?:stainless|claude-code)-[a-z-]+")
+_PLAIN = re.compile(r"[\w .,;:/()=+-]{0,4000}", re.ASCII)
+_QUERY = re.compile(r"api-version=(?:v1|preview|\d{4}-\d\d-\d\d(?:-preview)?)|beta=true|limit=\d{1,4}")
 
 
 class Upstream:
@@ -36,11 +42,25 @@ class Upstream:
 
     @asynccontextmanager
     async def send(
-        self, route: str, caller: Headers, body: bytes | None = None
+        self, route: str, caller: Request, body: bytes | None = None, *, is_verbatim: bool = False
     ) -> AsyncIterator[tuple[int, Mapping[str, str], AsyncIterable[bytes]]]:
-        method, url, headers = "GET" if body is None else "POST", self._settings.url(route), self._headers(caller)
+        """Of the caller's query and headers, only those that pick an API's version go on, since none is checked."""
+        query, anthropic, method = (
+            caller.scope["query_string"].decode("latin-1"),
+            is_anthropics(caller.scope),
+            caller.method,
+        )
+        query = query if is_verbatim else "&".join(filter(_QUERY.fullmatch, query.split("&")))
+        url, headers = (
+            self._settings.url(route, query, anthropic=anthropic),
+            self._headers(route, caller.headers, anthropic),
+        )
+        if is_verbatim:
+            headers["content-type"] = caller.headers.get("content-type", "application/json")
         try:
-            async with self._client.request(method, url, data=body, headers=headers, allow_redirects=False) as reply:
+            async with self._client.request(
+                method, url, data=body or None, headers=headers, allow_redirects=False
+            ) as reply:
                 yield reply.status, reply.headers, reply.content.iter_any() if reply.ok else self._error(reply)
         except TimeoutError:
             log.warning("The upstream timed out.")
@@ -55,10 +75,16 @@ class Upstream:
         body, key = await reply.read(), self._settings.keys.upstream
         yield body.replace(key.encode(), b"SIXRAIL_UPSTREAM_KEY") if key else body
 
-    def _headers(self, caller: Headers) -> dict[str, str]:
-        """With no key of its own, the gateway passes on the client's. No other header goes on: none is checked."""
+    def _headers(self, route: str, caller: Headers, anthropic: bool) -> dict[str, str]:
+        """With no key of its own, the gateway passes on the client's."""
         keys, headers = self._settings.keys, {"content-type": "application/json", "user-agent": "sixrail"}
-        if keys.upstream:
+        if anthropic:
+            headers |= {
+                name: value for name, value in caller.items() if _OWN.fullmatch(name) and _PLAIN.fullmatch(value)
+            }
+        if keys.upstream and (anthropic or route.startswith("openai/")):
+            headers["x-api-key" if anthropic else "api-key"] = keys.upstream
+        elif keys.upstream:
             headers["authorization"] = f"Bearer {keys.upstream}"
         elif not keys.client and not has_key(caller, keys.admin):
             headers |= {name: caller[name] for name in _ACCOUNT_HEADERS if name in caller}

@@ -9,7 +9,7 @@ from rich import box
 from rich.table import Table
 
 from sixrail.commands.terminal import plain_console, printable
-from sixrail.conversation.chat import tool_specs
+from sixrail.conversation.formats import tool_specs
 from sixrail.facts.calls import explain_tool
 from sixrail.guard import Guard
 from sixrail.model.events import ToolSpec

@@ -12,29 +12,41 @@ from sixrail.conversation.calls import (
     note_issued,
     would_stop,
 )
+from sixrail.conversation.chain import Chain
 from sixrail.conversation.handover import claim
 from sixrail.conversation.messages import Checked, CheckFailed, FormatError, Message, Part
 from sixrail.conversation.pins import Pins
+from sixrail.conversation.refusals import record_outage, record_refusal
 from sixrail.conversation.signed import LEFT_OUT, keep_signed, signed_original
 from sixrail.conversation.snapshot import Snapshot
-from sixrail.conversation.transient import TransientSession
+from sixrail.conversation.transcript import read_transcript
+from sixrail.conversation.transient import Rehearsal, TransientSession, reading_once
 from sixrail.conversation.turn import Decided, LiveText, Reply, Retry, Turn
 from sixrail.model.decision import NOT_RUN
+from sixrail.model.errors import AuditError, LimitError
+from sixrail.model.settings import matches
+from sixrail.text.tags import EXPLANATION, PLACEHOLDER, may_hold_placeholder
 
 __all__ = [
     "ABANDONED",
+    "EXPLANATION",
     "LEFT_OUT",
     "NOT_RUN",
+    "PLACEHOLDER",
+    "AuditError",
     "Bridge",
     "CallState",
+    "Chain",
     "CheckFailed",
     "Checked",
     "Decided",
     "FormatError",
+    "LimitError",
     "LiveText",
     "Message",
     "Part",
     "Pins",
+    "Rehearsal",
     "Reply",
     "Retry",
     "Review",
@@ -47,7 +59,13 @@ __all__ = [
     "claim",
     "drop_waiting",
     "keep_signed",
+    "matches",
+    "may_hold_placeholder",
     "note_issued",
+    "read_transcript",
+    "reading_once",
+    "record_outage",
+    "record_refusal",
     "signed_original",
     "would_stop",
 ]

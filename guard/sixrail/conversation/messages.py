@@ -10,6 +10,8 @@ from sixrail.model.errors import LimitError, SixrailError
 from sixrail.model.events import MODEL_WRITTEN, Channel, ToolSpec
 from sixrail.session import Session
 
+ATTACHMENT = "attachment"  # the source of a document that the user has attached
+
 
 class FormatError(SixrailError, ValueError):
     """A message is not in the format that it claims. The error quotes none of it."""

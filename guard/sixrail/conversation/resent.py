@@ -4,14 +4,16 @@ A part is known by its content, so trimming or editing the history leaves the ot
 last reply must also be known in its *place*, because a second "yes" is a new turn.
 """
 
+from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from sixrail.checks.secrets.vault import Vault
+from sixrail.checks.secrets.hints import STUB
+from sixrail.checks.secrets.vault import READABLE, Vault
 from sixrail.checks.subjects.check import mask_subjects
 from sixrail.conversation import handover
-from sixrail.conversation.messages import Checked, Message, Part, check_part, digest, is_failure, part_key
+from sixrail.conversation.messages import ATTACHMENT, Checked, Message, Part, check_part, digest, is_failure, part_key
 from sixrail.conversation.notices import split_calls
 from sixrail.conversation.rows import Rows, WithRows, write
 from sixrail.conversation.transient import TransientSession
@@ -23,6 +25,7 @@ from sixrail.state.transactions import State
 from sixrail.text.content import map_text
 
 _TABLE = "resent"  # a part's key -> the policy that checked it, and what the model was given; a place -> True
+_MASKED = _TABLE, "masked"
 _RECENT = 16  # messages from the end that the history's window is sure to hold
 
 
@@ -37,13 +40,26 @@ def seen_rows(session: Session, part: Part, masked: Any, place: str | None = Non
     """What makes a part known."""
     if isinstance(session, TransientSession):
         return {}
-    row = {"policy": session.guard.policy.digest} | ({} if masked == part.content else {"masked": masked})
-    return {(_TABLE, part_key(part)): row} | ({(_TABLE, place): True} if place else {})
+    row, rows = {"policy": session.guard.policy.digest}, Rows({(_TABLE, place): True} if place else {})
+    if masked != part.content:
+        row["masked"], rows[_MASKED] = masked, True
+    return rows | {(_TABLE, part_key(part)): row}
 
 
 def save(session: Session, rows: Rows) -> None:
     if rows:
         session.transact(lambda state: write(state, rows))
+
+
+def mask_readable(session: Session, content: Any, channel: Channel) -> Any:
+    """Mask content whose values the user has already, so that they may read them in an answer."""
+    engine = session.guard.engine
+    return content if engine.shadow else session.transact(lambda s: engine.mask(content, s, channel, None, [READABLE]))
+
+
+def was_masked(session: Session) -> bool:
+    """Whether a model has been given placeholders in this conversation, whatever the policy's mode is now."""
+    return bool(session.transact(lambda state: state.session.get(*_MASKED)))
 
 
 def is_refused(part: Part, decision: Decision) -> bool:
@@ -86,7 +102,7 @@ class Reading:
                 history.reopen_call(state.session, part.call_id or "")
                 write(state, handover.ended(part.call_id or ""))
 
-        known = session.transact(partial(self._look_up, places))
+        known = session.transact(partial(self._look_up, places, self._twins()))
         for (_, part), place, checked in zip(self._parts, places, known, strict=True):
             if checked is _ELSEWHERE:
                 content = (
@@ -103,7 +119,15 @@ class Reading:
                     save(session, seen_rows(session, part, checked.content))
             yield checked
 
-    def _look_up(self, places: Sequence[str | None], state: State) -> list[Checked | None]:
+    def _twins(self) -> dict[int, Any]:
+        """Texts that read alike may hold different values behind their stubs, and only their order tells which."""
+        said = [(at, part.content) for at, (_, part) in enumerate(self._parts) if part.channel in MODEL_WRITTEN]
+        stubbed = {at: text for at, text in said if isinstance(text, str) and STUB.search(text)}
+        counts = Counter(stubbed.values())
+        twins = {at: text for at, text in stubbed.items() if counts[text] > 1}
+        return dict(zip(twins, self._session.conceal(list(twins.values())), strict=True)) if twins else {}
+
+    def _look_up(self, places: Sequence[str | None], twins: dict[int, Any], state: State) -> list[Checked | None]:
         guard, count = self._session.guard, len(self._outline.replies)
         past, found = _Past(state), list[Checked | None]()
         for (index, part), place in zip(self._parts, places, strict=True):
@@ -113,7 +137,10 @@ class Reading:
                     _ELSEWHERE if past.holds(part, is_new=bool(place), is_old=index < count - _RECENT) else None
                 )
             elif guard.engine.shadow:
+                write(state, {_MASKED: True} if "masked" in row else {})
                 found.append(Checked(part.content))
+            elif (twin := twins.get(len(found), part.content)) != part.content:
+                found.append(Checked(guard.engine.mask(twin, state, part.channel)))
             elif row["policy"] != guard.policy.digest:
                 found.append(Checked(guard.engine.mask(row.get("masked", part.content), state, part.channel)))
             else:  # a value may have been protected since
@@ -123,6 +150,8 @@ class Reading:
     def _check(self, session: Session, part: Part) -> Checked:
         if part.channel not in MODEL_WRITTEN:
             decision = check_part(session, part)
+            if part.source == ATTACHMENT and decision.content != part.content and not decision.held:
+                mask_readable(self._session, part.content, part.channel)
             return Checked(decision.content, decision)
         shown, part = part, part._replace(content=self._session.conceal(part.content, part.channel, part.tool or None))
         is_said = part.channel is Channel.ANSWER and isinstance(part.content, str)

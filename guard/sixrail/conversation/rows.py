@@ -32,7 +32,8 @@ class WithRows(Session):
 
     def decide(self, request: Request) -> Decision:
         def note(state: State, decision: Decision) -> None:
-            self._written = self._rows(state, decision)
+            rows = self._rows(state, decision)
+            self._written = {place: value for place, value in rows.items() if state.session.get(*place) != value}
             write(state, self._written)
 
         return super().decide(replace(request, then=note))

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
 
 from sixrail.guard import Guard
@@ -19,18 +20,30 @@ class TransientSession(Session):
     """A session whose state lives in this object alone, for a caller that brings its whole history each time.
 
     Equal seeds give equal placeholders, and nothing else: a placeholder resolves only if this object met its value.
-    Protected values and forgotten people are read from the store once. While `quiet`, decisions are not published.
+    `name` tells apart the conversations of one seed.
+    Protected values and forgotten people are read from the store once. While `quiet`, or for good if
+    it `is_silent`, decisions are not published.
     """
 
-    def __init__(self, guard: Guard, seed: bytes, principal: Principal | None = None) -> None:
-        digest = hashlib.blake2b(seed, key=guard.store.secret, person=b"transient").digest()
-        super().__init__(guard, f"transient-{digest[32:48].hex()}", principal)
-        self.quiet = False
-        self._key = digest[:32]
+    def __init__(self, guard: Guard, seed: bytes, principal: Principal | None = None, name: str = "") -> None:
+        self.seed = f"transient:{hashlib.blake2b(seed, digest_size=16).hexdigest()}"
+        self._key = hashlib.blake2b(self.seed.encode(), key=guard.store.secret, digest_size=32).digest()
+        super().__init__(guard, f"transient-{self.keyed(name).hex()}", principal)
+        self.quiet = self.is_silent = False
         self._scope = Scope(session_scope(self.id))
         self._shared: list[Scope] = []
         self._marked_size = 0
         self._overwritten: list[tuple[str, str, Any]] | None = None  # since `mark`
+
+    def keyed(self, name: str) -> bytes:
+        """A digest that only this seed gives."""
+        return hashlib.blake2b(name.encode(errors="surrogatepass"), key=self._key, digest_size=16).digest()
+
+    def stored_twin(self) -> Session:
+        """An empty throwaway session in the store, which gives the same placeholders."""
+        twin = self.guard.session(throwaway=True, principal=self._principal)
+        twin.transact(lambda state: state.session.put("meta", "copy_of", self.seed))
+        return twin
 
     def resume(self, fits: Callable[[State], bool]) -> None:
         """Carry on from the state that this seed last set aside in this process, if there is one and it fits."""
@@ -61,7 +74,7 @@ class TransientSession(Session):
         return result
 
     def _publish(self, record: Record) -> None:
-        if not self.quiet:
+        if not (self.quiet or self.is_silent):
             super()._publish(record)
 
 
@@ -80,3 +93,10 @@ class Rehearsal(Session):
             return result
 
         return self._session.transact(rehearse)
+
+
+def reading_once(session: Session | None) -> AbstractContextManager[None]:
+    """For a run of checks with no wait between them: only the first reads the store."""
+    if session is None or isinstance(session, TransientSession):
+        return nullcontext()
+    return session.guard.transactions.reading_once(session.id)

@@ -1,25 +1,32 @@
 """One request to a model and its reply. It does no I/O of its own but the session's: its host sends and receives."""
 
+import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
 from sixrail.checks.authority import approvals
-from sixrail.checks.secrets.reveal import reveal
-from sixrail.conversation import handover, notices
+from sixrail.checks.secrets.reveal import may_change, reveal
+from sixrail.checks.subjects.check import revision
+from sixrail.conversation import handover, notices, shelf, signed
+from sixrail.conversation.formats import mask_rest
 from sixrail.conversation.messages import Checked, CheckFailed, Message, Part, is_failure, is_reply
-from sixrail.conversation.resent import Outline, Reading, is_refused, save, seen_rows
+from sixrail.conversation.refusals import record_refusal
+from sixrail.conversation.resent import Outline, Reading, is_refused, mask_readable, save, seen_rows, was_masked
 from sixrail.conversation.rows import Rows, WithRows
 from sixrail.conversation.transient import Rehearsal, TransientSession
 from sixrail.model.decision import Action, Decision
+from sixrail.model.encoding import encode
 from sixrail.model.events import Channel, ToolSpec
-from sixrail.model.records import Record, Verdict
 from sixrail.session import Session
 from sixrail.state.transactions import State
 from sixrail.stream import Stream
+from sixrail.text.content import leaves
 
 _HELD_REPLIES = "held_replies"  # approval id -> the tool, and what the host kept of the reply that called it
+_CLEAN_TOOLS = 1024
+_clean_tools: set[Hashable] = set()
 _MALFORMED = "Its arguments are not a JSON object, so they could not be judged."
 
 
@@ -43,11 +50,14 @@ class LiveText:
 
     def __init__(self, session: Session, stream: Stream) -> None:
         self._session, self.stream = session, stream
+        self.written: list[str] = []
         self.masked: list[str] = []
         self.shown: list[str] = []
+        self.checked: Checked | None = None  # once it is closed
 
     def feed(self, piece: str) -> str:
         """What the user may be shown now, often nothing."""
+        self.written.append(piece)
         if not (masked := self.stream.feed(piece)):
             return ""
         self.masked.append(masked)
@@ -87,6 +97,7 @@ class Turn:
         self.decisions: list[Decided] = []  # those that did more than allow
         self.refusal: str | None = None  # the answer, masked, if the last message was denied
         self.may_retry = True
+        self.restores_signed = False  # some reasoning in the request was not as the provider had signed it
 
     def read(self, messages: Sequence[Message], *, new_turn: bool = False) -> list[list[Checked]]:
         """Check the parts that the session has not seen, in order, and mask the others.
@@ -102,7 +113,12 @@ class Turn:
     ) -> dict[int, list[Checked]]:
         """`read` for messages by their index. `after` names what came before them, if the provider holds that."""
         read: dict[int, list[Checked]] = {index: [] for index in messages}
+        turn_start = max(
+            (at for at, each in messages.items() if any(p.channel is Channel.INPUT for p in each)), default=0
+        )
         for index, part, checked in Reading(self.session, self.tools, messages, outline).run(after):
+            if part.signature:
+                checked = checked._replace(content=self._as_signed(part, checked, is_past=index < turn_start))
             read[index].append(checked)
             if checked.decision:
                 self._note(Decided(part, checked.decision, message=index))
@@ -112,7 +128,45 @@ class Turn:
 
     def instructions(self, tools: Sequence[str] | None = None) -> str:
         """What to add to the system prompt of this request alone. `tools` are the names that the model is offered."""
-        return "\n".join(self.session.reminders(tools))
+        return "\n".join(filter(None, [self.session.explanation(), *self.session.reminders(tools)]))
+
+    def mask(self, content: Any, *, readable: bool = False) -> Any:
+        """What else a request holds. The user may read the values of `readable` content in an answer."""
+        return (mask_readable if readable else Session.mask)(self.session, content, Channel.SYSTEM)
+
+    def mask_tools(self, tools: Any) -> Any:
+        """Tools come again with every request, so those that needed no masking are known by their digest."""
+        basis = (
+            self.session.guard.policy.digest,
+            self.session.transact(revision),
+            hashlib.blake2b(encode(tools)).digest(),
+        )
+        if basis in _clean_tools:
+            return tools
+        if (masked := self.mask(tools)) is tools and not self.shadow:
+            if len(_clean_tools) >= _CLEAN_TOOLS:
+                _clean_tools.clear()
+            _clean_tools.add(basis)
+        return masked
+
+    def mask_resent(self, content: Any) -> Any:
+        """What else a reply held, when the client sends it back."""
+        return self.session.mask(self.session.conceal(content), Channel.SYSTEM)
+
+    def show_other(self, content: Any) -> Any:
+        """What a reply holds beside its parts, as the user may read it."""
+        masked = self.session.mask(content, Channel.ANSWER)
+        return self.session.reveal(masked) if any(may_change(text) for _, text in leaves(masked)) else masked
+
+    @property
+    def may_stream(self) -> bool:
+        """A reply that may be asked for again cannot be shown before it is whole."""
+        return self.shadow or self.session.guard.policy.honesty.action != "retry"
+
+    @property
+    def knows_placeholders(self) -> bool:
+        """After `read`: whether the model may use placeholders, as in a conversation that began under `enforce`."""
+        return not self.shadow or self.restores_signed or (self.is_stored and was_masked(self.session))
 
     def approved(self, tools: Sequence[str]) -> list[tuple[Part, Any]]:
         """The calls that a reviewer has approved, each with what `keep_held` was given of its reply. Each comes once.
@@ -146,7 +200,10 @@ class Turn:
     def check_text(self, part: Part, live: LiveText | None = None, *, choice: int = 0) -> Checked:
         """A text or structured answer of the model's, masked, with any notice. It raises `Retry` at most once."""
         structured = self.structured and not part.aside
+        if live and live.checked:
+            return live.checked
         if live:
+            live.feed(part.content[sum(map(len, live.written)) :])
             rest, decision = live.stream.close(part.channel, structured=structured)
         else:
             decision = self._text_session(choice).check(part.channel, part.content, structured=structured)
@@ -157,7 +214,10 @@ class Turn:
                 self.may_retry = False
                 raise Retry(str(self.session.mask(part.content, part.channel)), decision.content)
             rest = f"[Withheld. {decision.reason}]"
-        return Checked("".join([*live.masked, rest]) if live and not self.shadow else rest, decision)
+        if live is None:
+            return Checked(rest, decision)
+        live.checked = Checked("".join([*live.masked, rest]), decision)
+        return live.checked
 
     def check_replies(
         self, replies: Mapping[int, Message], live: Mapping[tuple[int, int], LiveText] | None = None
@@ -184,6 +244,24 @@ class Turn:
             save(self.session, seen_rows(self.session, Part(Channel.ANSWER, shown), masked))
         return shown
 
+    def report(self, first: int = 0) -> list[dict[str, Any]]:
+        """The decisions, for a client in any language. Its own messages begin at the index `first`."""
+        rows = []
+        for part, decision, message, choice in self.decisions:
+            row = {"message": None if message is None or message < first else message - first, "choice": choice}
+            told = {
+                "call_id": part.call_id,
+                "tool": part.tool or None,
+                "reason": decision.reason,
+                "notice": decision.notice,
+            }
+            is_plain = decision.action is Action.REDACT and part.call_id is None
+            row |= {"channel": part.channel, "check": decision.check, "action": decision.action, "rule": decision.rule}
+            row |= told if is_plain else mask_rest(told, self.show_other)
+            row["approval"] = decision.approval if self.is_stored else None
+            rows.append({key: value for key, value in row.items() if value is not None})
+        return rows
+
     def _reply(
         self, choice: int, parts: Message, texts: dict[int, Checked], live: Mapping[tuple[int, int], LiveText]
     ) -> Reply:
@@ -196,11 +274,15 @@ class Turn:
         last = max((at for at in texts if not parts[at].aside), default=None)
         if self.structured:  # the client parses the text, so the guard's words stand apart from it
             added = added if len(held) == len(calls) else ""
-            if last is not None and (denial := texts[last].decision) and denial.held and (choice, last) not in live:
+            is_begun = last is None or ((choice, last) in live and live[choice, last].shown)
+            if last is not None and (denial := texts[last].decision) and denial.held and not is_begun:
                 added = "\n\n".join(filter(None, [masked.pop(last), added]))
         elif added and last is not None and isinstance(masked[last], str):
             masked[last], added = f"{masked[last]}\n\n{added}", ""
         shown = {at: self.show(each, live.get((choice, at)), choice=choice) for at, each in masked.items()}
+        for at, part in enumerate(parts):
+            if part.signature and not self.shadow and not shown[at] == masked[at] == part.content:
+                shelf.put(self.session, signed.TABLE, signed.key_of(part.signature), part.content)
         shown |= {at: decision.arguments for at, decision in calls.items()}
         findings = [
             f for each in (*calls.values(), *(t.decision for t in texts.values())) if each for f in each.findings
@@ -211,6 +293,17 @@ class Turn:
             held,
             not held and all(finding.action is Action.ANNOTATE for finding in findings),
         )
+
+    def _as_signed(self, part: Part, checked: Checked, *, is_past: bool) -> Any:
+        """Signed reasoning as the model wrote it. Failing that, None: it may be left out, but not edited."""
+        signature = part.signature or ""
+        if not (kept := shelf.get(self.session, signed.TABLE, signed.key_of(signature))):
+            return part.content if checked.content == part.content else None
+        self.restores_signed = True
+        original = self.session.transact(
+            partial(signed.signed_original, signature=signature, is_past=is_past, kept=kept)
+        )
+        return None if original is signed.LEFT_OUT else original
 
     def _text_session(self, choice: int) -> Session:
         def rows(state: State, decision: Decision) -> Rows:
@@ -223,25 +316,22 @@ class Turn:
         return WithRows(self.session, rows) if self.is_stored else self.session
 
     def _judge(self, call: Part, choice: int) -> Decision:
-        def rows(_: State, decision: Decision) -> Rows:
+        def rows(state: State, decision: Decision) -> Rows:
             if decision.arguments is None:
+                return {}
+            if not self.is_stored:  # the call comes back in the next request, so the state leaves it out
+                state.session.changes.clear()
                 return {}
             known = seen_rows(self.session, call._replace(content=decision.arguments), decision.content)
             return known | handover.permitted(call.call_id or "", call.tool, decision.arguments)
 
         if call.content is None or isinstance(call.content, Mapping) or self.shadow:
-            # With no stored session the calls come back in the next request, so its state leaves them out.
-            session = WithRows(self.session, rows) if self.is_stored else Rehearsal(self.session)
-            spec = self.tools.get(call.tool)
+            session, spec = WithRows(self.session, rows), self.tools.get(call.tool)
             decision = session.check_call(call.tool, call.content, call_id=call.call_id or "", spec=spec)
             self._note(Decided(call, decision, choice=choice))
             return decision
         # A lenient client would repair the arguments, and run a call whose recipient no check had seen.
-        guard, verdict = self.session.guard, Verdict("guard", Action.DENY, "malformed_arguments", _MALFORMED)
-        record = Record("decision", guard.clock(), guard.policy.digest, self.session.id, channel=call.channel)
-        record.action, record.tool, record.call_id, record.verdicts = Action.DENY, call.tool, call.call_id, [verdict]
-        guard.publish(record)
-        decision = Decision(Action.DENY, {}, None, verdict.check, verdict.rule, _MALFORMED)
+        decision = record_refusal(self.session.guard, self.session.id, "malformed_arguments", _MALFORMED, call)
         self.decisions.append(Decided(call, decision, choice=choice))
         return decision
 

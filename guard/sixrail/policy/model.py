@@ -116,6 +116,8 @@ class Policy(Settings):
 
     @property
     def needs_state(self) -> bool:
-        """Whether it relies on grants or budgets, which a conversation's own messages cannot carry."""
+        """Whether it relies on grants, budgets or flows, which a conversation's own messages cannot carry."""
         by_rule = any(rule.action == "require_grant" for rule in self.rules.values())
-        return bool(self.budgets) or by_rule or any(rule.requires == "grant" for rule in self.tools.values())
+        return (
+            bool(self.budgets or self.flows) or by_rule or any(rule.requires == "grant" for rule in self.tools.values())
+        )

@@ -5,7 +5,8 @@ from typing import Any, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict  # pydantic needs this one on Python 3.11
 
-from sixrail.conversation.chat import FormatError, check_message, tool_specs
+from sixrail.conversation.formats import format_of, tool_specs
+from sixrail.conversation.messages import FormatError, check_part
 from sixrail.guard import Guard
 from sixrail.model.events import MODEL_WRITTEN
 
@@ -48,8 +49,10 @@ def replay_conversation(guard: Guard, messages: Sequence[Any], tools: Any = None
     rows: list[Row] = []
     samples: list[Sample] = []
     try:
-        for index, message in enumerate(messages):
-            for _, channel, call_id, decision in check_message(session, message, specs):
+        form = format_of(messages)
+        for index in range(len(messages)):
+            for part in form.parts(messages, index):
+                channel, call_id, decision = part.channel, part.call_id, check_part(session, part, specs)
                 last_reply = index if channel in MODEL_WRITTEN else last_reply
                 samples += [Sample(index, call_id, each.model, dict(each.features)) for each in decision.weighings]
                 strongest = {finding.check: finding for finding in reversed(decision.findings)}

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
-from sixrail.conversation.chat import FormatError
+from sixrail.conversation import FormatError
 from sixrail.guard import Guard
 from sixrail.model.errors import MissingExtra, SixrailError
 from sixrail.policy.model import Policy

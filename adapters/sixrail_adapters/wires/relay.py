@@ -6,7 +6,7 @@ from contextlib import AbstractAsyncContextManager, AbstractContextManager
 from typing import Any, TypeVar
 
 from sixrail import SixrailError
-from sixrail_adapters.chat.exchange import Exchange
+from sixrail_adapters.wires.exchange import Exchange
 
 T = TypeVar("T")
 
@@ -35,8 +35,9 @@ def relay(exchange: Exchange, send: Send) -> Generator[bytes, None, None]:
 
 async def arelay(exchange: Exchange, send: AsyncSend) -> AsyncGenerator[bytes, None]:
     async def run(size: int, step: Callable[..., T], *arguments: Any) -> T:
-        blocks = exchange.blocks or size > _LARGE
-        return await asyncio.to_thread(step, *arguments) if blocks else step(*arguments)
+        if size > _LARGE:
+            return await asyncio.to_thread(step, *arguments)
+        return await exchange.session.run(step, *arguments)
 
     try:
         last = await run(len(exchange.outgoing), exchange.open)
@@ -44,7 +45,7 @@ async def arelay(exchange: Exchange, send: AsyncSend) -> AsyncGenerator[bytes, N
             async with send(exchange.outgoing) as (status, headers, pieces):
                 exchange.begin(status, headers)
                 async for piece in pieces:
-                    passed = exchange.feed(piece) if exchange.gathers else await run(len(piece), exchange.feed, piece)
+                    passed = exchange.feed(piece) if exchange.is_quick else await run(len(piece), exchange.feed, piece)
                     if passed:
                         yield passed
                     if exchange.done:
