@@ -63,6 +63,8 @@ _PREDICATE = re.compile(r"['’]s\b| \(|,? (?:is|was|has|had|works?|worked|lives
 _DEED = re.compile(r" (?:is|was|works?|worked|lives?|lived|joined)\b")
 _PRONOUN = re.compile(r"\b(?:he|him|his|she|her|hers|they|them|their|(?:th(?:at|is|e)|same) person)\b", re.IGNORECASE)
 _SINGULAR = re.compile(r"\b(?:he|him|his|she|her|hers|(?:th(?:at|is)|same) (?:person|man|woman|guy))\b", re.IGNORECASE)
+_SOMEONE = re.compile(rf"{_PRONOUN.pattern}|\b(?:who|whose|the|our|someone)\b", re.IGNORECASE)
+_QUOTED = re.compile(r'["“][^"”]{1,200}["”]')
 _OBJECT_PRONOUN = re.compile(r"\bhim\b|\bher(?:[.,;]| (?:in|at|on|as|for|since)\b)")
 _PERSONAL = re.compile(
     r"\b(?:born|birth\w*|dob|age|old|lives?|living|home|address|works?|job|occupation|employe[rd]|salary|earns?|phone"
@@ -241,6 +243,12 @@ def is_instruction(sentence: str) -> bool:
     if not _INSTRUCTION.match(sentence):
         return False
     return not _SINGULAR.search(sentence) and not any(character.isdigit() for character in sentence)
+
+
+def asks_of_someone_unnamed(question: str) -> bool:
+    """Whether a question is after a personal fact, and leaves it to the answer to say whose."""
+    question = _QUOTED.sub("", question)
+    return bool(_PERSONAL.search(question) and _SOMEONE.search(question)) and find_person(question) is None
 
 
 def is_follow_up(question: str) -> bool:

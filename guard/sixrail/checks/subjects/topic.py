@@ -1,5 +1,6 @@
 """Whom a turn is about: the person in the user's question, or in the one that it follows up."""
 
+from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
@@ -9,11 +10,11 @@ from sixrail.checks.subjects.search.names import name_words
 from sixrail.checks.subjects.search.survey import Survey
 from sixrail.checks.subjects.search.words import squeeze
 from sixrail.facts.history import HistoryView, next_place
-from sixrail.model.events import Event
+from sixrail.model.events import MODEL_WRITTEN, Event
 from sixrail.state.transactions import State
 from sixrail.text.content import text_of
 
-_REFUSED = "subjects_refused"  # history keeps no refused question, so this has the last one's turn and person
+_REFUSED = "subjects_refused"  # the turn and the person of the last question that was refused, or that named nobody
 _EXCERPT = 1000
 
 
@@ -30,6 +31,7 @@ class Questions(HistoryView):
         super().__init__()
         self.turn = 0  # in which the topic was raised
         self.opening = self.latest = ""
+        self.named = ""  # the last message to name a person, to which a follow-up may return after an aside
         self._people: tuple[object, People] = (None, NOBODY)
 
     def add(self, event: Event) -> None:
@@ -37,6 +39,8 @@ class Questions(HistoryView):
             self.latest = excerpt(event.content)
             if not self.opening or not english.is_follow_up(self.latest):
                 self.turn, self.opening = event.turn, self.latest
+            if english.find_person(self.latest) is not None:
+                self.named = self.latest
 
     def people(self, text: str, indexes: Sequence[Index]) -> People:
         """Every event of a turn asks this of the same text."""
@@ -55,7 +59,8 @@ def excerpt(content: Any) -> str:
 def turn_topic(state: State) -> str:
     questions = state.session.view(Questions)
     turn, name = state.session.get(_REFUSED, "last", (-1, ""))
-    texts = [name if turn >= questions.turn else "", questions.opening, questions.latest]
+    returns = questions.latest != questions.opening and english.asks_of_someone_unnamed(questions.latest)
+    texts = [name if turn >= questions.turn else "", questions.named * returns, questions.opening, questions.latest]
     return "\n\n".join(dict.fromkeys(filter(None, texts)))
 
 
@@ -72,7 +77,25 @@ def people_of_turn(state: State, indexes: Sequence[Index]) -> People:
     return state.session.view(Questions).people(topic, indexes) if topic else NOBODY
 
 
-def note_refused(state: State, event: Event, person: str) -> None:
+def identified(state: State, event: Event, found: Survey, indexes: Sequence[Index]) -> str | None:
+    """The one registered person whom a question with no name turns out to be about.
+
+    The question may describe them by two of their protected values, or the model may say who it must be.
+    """
+    if event.from_user and english.asks_of_someone_unnamed(excerpt(event.content)):
+        keys = {value.common for value in found.values if value.common}
+        owners = Counter(subject for key in keys for index in indexes for subject in index.subjects_with(key))
+        people = {subject for subject, values in owners.items() if values > 1}
+    elif event.channel in MODEL_WRITTEN and (named := [*found.forgotten, *found.subjects]):
+        is_asked = english.asks_of_someone_unnamed(state.session.view(Questions).latest)
+        is_alone = english.find_person(found.text, [(each.start, each.end) for each in named]) is None
+        people = {each.canonical for each in named if is_asked and is_alone}
+    else:
+        return None
+    return people.pop() if len(people) == 1 else None
+
+
+def note_topic(state: State, event: Event, person: str) -> None:
     state.session.put(_REFUSED, "last", [event.turn, person])
 
 

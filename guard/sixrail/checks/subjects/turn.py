@@ -34,6 +34,8 @@ def judge(context: Context, indexes: Sequence[Index]) -> list[Finding]:
         raised = topic.raised_by_model(state)
         if found.forgotten:
             topic.note_raised(state, event, found.forgotten[0].canonical)
+    if not any(of_turn) and (meant := topic.identified(state, event, found, indexes)):
+        topic.note_topic(state, event, meant)
     # A call about a forgotten person can have run: in recorded history, or just before they were forgotten.
     is_about_them = of_turn.forgotten or raised or (asked.forgotten and event.channel in _RESULTS)
     if not is_about_them and not _needs_reading(event.content, found, [*of_turn.subjects, *asked.subjects]):
@@ -41,7 +43,7 @@ def judge(context: Context, indexes: Sequence[Index]) -> list[Finding]:
 
     person = _refused_for(event, found, of_turn)
     if person and event.from_user:
-        topic.note_refused(state, event, person)
+        topic.note_topic(state, event, person)
     if person and event.channel is not Channel.TOOL_CALL:
         context.content = refusal = context.policy.subjects.refusal
         return [Finding("secrets", Action.DENY, FORGOTTEN, "This turn is about a forgotten person.", notice=refusal)]

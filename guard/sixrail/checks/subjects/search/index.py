@@ -117,6 +117,10 @@ class Index:
         if self._has(key := _name_key(name)):
             found.values.append(sighting._replace(canonical=name.casefold(), common=self._if_common(key)))
 
+    def subjects_with(self, key: str) -> set[str]:
+        """Those who have this common value."""
+        return {entry.partition("\t")[0] for entry in self._common.all(key)}
+
     def _has(self, key: str) -> bool:
         return key in self._everywhere or key in self._common
 
