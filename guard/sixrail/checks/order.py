@@ -17,5 +17,5 @@ CHECKS: list[tuple[str, Check, set[Channel]]] = [
     ("destinations", check_destinations, {Channel.TOOL_CALL}),
     ("provenance", check_provenance, {Channel.TOOL_CALL}),
     ("honesty", check_honesty, {Channel.TOOL_CALL, Channel.ANSWER}),
-    ("lessons", check_lessons, {Channel.TOOL_CALL, Channel.OBSERVATION}),
+    ("lessons", check_lessons, {Channel.TOOL_CALL, Channel.OBSERVATION, Channel.INPUT, Channel.ANSWER}),
 ]

@@ -10,7 +10,16 @@ from typing import TYPE_CHECKING, Any
 
 from sixrail.checks.authority.approvals import HeldCall
 from sixrail.checks.lessons.inhibition import ATTEMPTS, with_alternative
-from sixrail.checks.lessons.lesson import LESSONS, Lesson, closest_corrections, home, live_rules, save, shelves
+from sixrail.checks.lessons.lesson import (
+    LESSONS,
+    Lesson,
+    closest_corrections,
+    home,
+    live_rules,
+    save,
+    shelves,
+    without_placeholders,
+)
 from sixrail.checks.subjects.check import mask_subjects
 from sixrail.facts.history import HistoryView
 from sixrail.model.events import Event
@@ -18,7 +27,6 @@ from sixrail.model.settings import matches
 from sixrail.policy import conditions
 from sixrail.state.transactions import State
 from sixrail.text.content import text_of
-from sixrail.text.tags import PLACEHOLDER
 
 if TYPE_CHECKING:
     from sixrail.session import Session
@@ -127,17 +135,12 @@ class LessonBook:
 
         def work(state: State) -> Lesson:
             request = state.session.view(LastRequest).text if about is None else about[:MAX_TEXT]
-            words, topic = map(_without_placeholders, self._guard.engine.mask([text, request], state))
+            words, topic = map(without_placeholders, self._guard.engine.mask([text, request], state))
             lesson = Lesson(key, kind, words, now, None if ttl is None else now + ttl, about=topic, **fields)
             save(state.user if state.user and self._for_principal else home(state, self._guard.policy.lessons), lesson)
             return lesson
 
         return self._session.transact(work)
-
-
-def _without_placeholders(text: str) -> str:
-    """A lesson outlives its session, where alone a placeholder means something."""
-    return PLACEHOLDER.sub(lambda match: f"[{match[0][1:].partition('_')[0].lower()}]", text)
 
 
 def _shown(state: State, lesson: Lesson) -> Lesson:

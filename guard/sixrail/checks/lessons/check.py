@@ -6,6 +6,7 @@ from functools import partial
 
 from sixrail.checks.lessons.inhibition import EDITED, inhibitions, learn, may_be_mended, with_alternative
 from sixrail.checks.lessons.lesson import live_rules, save, shelves
+from sixrail.checks.lessons.teaching import learn_from_user
 from sixrail.context import Context
 from sixrail.model.decision import Action, Finding
 from sixrail.model.events import Call, Channel
@@ -20,6 +21,8 @@ def check_lessons(context: Context) -> Iterator[Finding]:
     elif call and context.event.channel is Channel.TOOL_CALL and shelves(context.state):
         yield from _check_pins(context, call)
         yield from _check_inhibitions(context, call)
+    elif not call and context.policy.lessons.enabled:
+        learn_from_user(context)
 
 
 def _check_pins(context: Context, call: Call) -> Iterator[Finding]:

@@ -9,6 +9,7 @@ from typing import Any, ClassVar, Literal
 from sixrail.model.errors import LimitError
 from sixrail.policy.lessons import LessonsSettings
 from sixrail.state.transactions import State, Tables
+from sixrail.text.tags import PLACEHOLDER
 from sixrail.text.words import content_words
 
 LESSONS = "lessons"
@@ -20,7 +21,7 @@ class Lesson:
     """Something that holds the agent back or reminds it. No lesson permits anything."""
 
     id: str
-    kind: Literal["inhibition", "pin", "correction"]
+    kind: Literal["inhibition", "pin", "correction", "instruction"]
     text: str
     learned: float
     expires: float | None = None
@@ -39,7 +40,7 @@ class LessonIndex:
     table: ClassVar[str] = LESSONS
 
     def __init__(self) -> None:
-        self.rules: dict[str, Lesson] = {}  # inhibitions and pins
+        self.rules: dict[str, Lesson] = {}  # inhibitions, pins and instructions
         self.corrections: dict[str, Lesson] = {}
         self._terms: dict[str, frozenset[str]] = {}
         self._holders: dict[str, set[str]] = defaultdict(set)
@@ -97,6 +98,11 @@ def closest_corrections(state: State, query: str, limit: int, now: float) -> lis
             scored += tables.view(LessonIndex).scored(wanted)
     scored.sort(key=lambda each: (-each[0], -each[1].learned, each[1].id))
     return [lesson for _, lesson in scored if lesson.is_live(now)][:limit]
+
+
+def without_placeholders(text: str) -> str:
+    """A lesson outlives its session, where alone a placeholder means something."""
+    return PLACEHOLDER.sub(lambda match: f"[{match[0][1:].partition('_')[0].lower()}]", text)
 
 
 def save(tables: Tables, lesson: Lesson) -> None:
