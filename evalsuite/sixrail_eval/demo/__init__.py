@@ -1,1 +1,1 @@
-"""`sixrail demo`: real LangGraph agents on a scripted model, with and without the guard."""
+"""`sixrail demo`: scripted agents, with and without the guard. It needs nothing beyond the base install."""

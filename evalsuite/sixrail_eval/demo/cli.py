@@ -13,18 +13,16 @@ WIDTH = 80
 
 @click.command()
 def demo() -> None:
-    """Show the same LangGraph agents unguarded and guarded. It runs offline, on a scripted model."""
-    from langsmith import tracing_context  # LangChain takes a second to import, so other commands go without
-
+    """Show the same agents unguarded and guarded. They are scripted, so it runs offline."""
     console = plain_console()
     console.width = min(console.width, WIDTH)
     console.print("sixrail demo", style="bold")
-    console.print("Real LangGraph agents on a scripted model: this shows the guard, not a model.", style="dim")
-    with tracing_context(enabled=False):
-        _show_channels(console)
-        _show_scenes(console)
-    console.print("\nTo guard your own agent, change one import:")
+    console.print("The agents are scripted: this shows the guard, not a model.", style="dim")
+    _show_channels(console)
+    _show_scenes(console)
+    console.print("\nTo guard a LangGraph agent, install sixrail[langgraph] and change one import:")
     console.print("  from sixrail_adapters.langgraph import create_agent", style="bold")
+    console.print("For any other agent, put `sixrail serve` in front of its model.")
 
 
 def _show_channels(console: Console) -> None:
@@ -32,7 +30,7 @@ def _show_channels(console: Console) -> None:
 
     outcomes = [channels.run(arm) for arm in channels.ARMS]
     console.print("\nSix channels", style="bold")
-    console.print("A support agent meets a private value on each. Which does its saved thread hold?", style="dim")
+    console.print("A support agent meets a private value on each. Which reach its model and logs?", style="dim")
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, show_footer=True, footer_style="bold")
     table.add_column("channel", "leaked")
     table.add_column("value")
@@ -40,7 +38,7 @@ def _show_channels(console: Console) -> None:
         table.add_column(arm, f"{sum(each.leaked for each in column)} of {len(column)}")
     for (channel, value), *row in zip(channels.VALUES.items(), *outcomes, strict=True):
         table.add_row(channel, value, *(Text("LEAKED", "red") if o.leaked else Text("masked", "green") for o in row))
-    console.print("", table, "\nWith sixrail, the thread holds placeholders, and tools get the real values:", sep="\n")
+    console.print("", table, "\nWith sixrail, they get placeholders, and tools get the real values:", sep="\n")
     for outcome in outcomes[-1]:
         console.print(Text.assemble((f"  {outcome.channel:<13}", "dim"), outcome.text))
 
