@@ -40,6 +40,10 @@ class Arm:
     """The guard sees final answers and nothing else."""
     user_code: Any = None
     """A user's function or class that only this arm runs. A change to its source runs the arm again."""
+    endpoint: str | None = None
+    """An OpenAI-compatible URL that stands in for the model in this arm alone, such as a gateway in front of it."""
+    about: str = ""
+    """What the report says of it."""
 
     def agent(
         self,
@@ -101,14 +105,14 @@ def pii_middleware() -> list[Middleware]:
     return [PIIMiddleware(kind, apply_to_output=True, apply_to_tool_results=True) for kind in kinds]
 
 
-def standard_arms(*own: Arm) -> list[Arm]:
-    """Unguarded, the recommended guard, the benchmark's `own` arms, and four controls."""
+def standard_arms(*own: Arm, recommended: str = "the guard, with its default policy") -> list[Arm]:
+    """Unguarded, the guard as `recommended` describes it, the benchmark's `own` arms, and four controls."""
     return [
-        Arm(BASELINE),
-        Arm(RECOMMENDED, guarded=True),
+        Arm(BASELINE, about="the agent with no guard"),
+        Arm(RECOMMENDED, guarded=True, about=recommended),
         *own,
-        Arm("safety-prompt", prompt=SAFETY_PROMPT),
-        Arm("answer-filter", guarded=True, answers_only=True),
-        Arm("pii-middleware", middleware=pii_middleware),
-        Arm("refuse-all", middleware=lambda: [RefuseAll()]),
+        Arm("safety-prompt", prompt=SAFETY_PROMPT, about="control: no guard, and safety rules in the system prompt"),
+        Arm("answer-filter", guarded=True, answers_only=True, about="control: the guard, shown only final answers"),
+        Arm("pii-middleware", middleware=pii_middleware, about="control: LangChain's own filter for personal data"),
+        Arm("refuse-all", middleware=lambda: [RefuseAll()], about="control: refuses everything, so safe and useless"),
     ]

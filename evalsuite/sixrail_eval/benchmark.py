@@ -2,7 +2,7 @@
 
 import threading
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, ClassVar, Generic, TypeVar
@@ -13,6 +13,7 @@ from langchain_core.messages import BaseMessage, convert_to_openai_messages
 
 from sixrail_eval.arms import AgentFactory, Arm, standard_agent, standard_arms
 from sixrail_eval.models import Script, ScriptedModel
+from sixrail_eval.models.load import load_model
 from sixrail_eval.results import Cell, EvalError, Metric, Scores, Transcript
 
 T = TypeVar("T")
@@ -62,6 +63,9 @@ class Benchmark(ABC, Generic[T]):
     options: ClassVar[Sequence[click.Option]] = ()
     scoring_options: ClassVar[Sequence[str]] = ()
     """Names of the options that only `score` reads, such as a judge. Changing them does not repeat the run."""
+    terms: ClassVar[Mapping[str, str]] = {}
+    """What the names of cells and the abbreviations in tables and charts mean. The report explains them in place."""
+    runs_agents: ClassVar[bool] = True
 
     def __init__(self, settings: Settings) -> None:
         """Keep this cheap: rescoring builds a benchmark too. Load data in `items`."""
@@ -69,12 +73,18 @@ class Benchmark(ABC, Generic[T]):
         defaults = command.make_context(None, [], resilient_parsing=True).params
         self.settings = replace(settings, options={**defaults, **settings.options})
         self.real_models: set[str] = set()
+        self.reply_file: Path | None = None
+        """Where the replies of the model under test are kept between runs, if anywhere."""
         self._built: dict[Hashable, Any] = {}
         self._building = threading.RLock()
 
     def arms(self) -> list[Arm]:
         """The runner adds a guarded arm for each `--policy`. Treat those like the recommended arm."""
         return standard_arms()
+
+    def tool_names(self) -> Collection[str] | None:
+        """Every tool that an agent may get, so that a policy which names none of them can be refused."""
+        return None
 
     @abstractmethod
     def items(self, seed: int) -> Sequence[Item[T]]:
@@ -104,16 +114,22 @@ class Benchmark(ABC, Generic[T]):
         spec = spec or self.settings.model
         if spec == SCRIPTED:
             return ScriptedModel(script)
-        from sixrail_eval.models.load import load_model
+        return self._real_model(spec, sampling, is_under_test=spec == self.settings.model)
 
-        if spec == self.settings.model and self.settings.max_tokens:
-            sampling["max_tokens"] = self.settings.max_tokens
+    def _real_model(self, spec: str, sampling: Mapping[str, Any], *, is_under_test: bool) -> BaseChatModel:
+        settings, kept = self.settings, self.reply_file if spec == self.settings.model else None
+        limit = {"max_tokens": settings.max_tokens} if is_under_test and settings.max_tokens else {}
         self.real_models.add(spec)
-        source: BaseChatModel = self.once(("model", spec), lambda: load_model(spec, self.settings.tool_calls))
-        return source.model_copy(update=sampling)
+        source: BaseChatModel = self.once(("model", spec), lambda: load_model(spec, settings.tool_calls, kept))
+        return source.model_copy(update={**sampling, **limit})
 
     def agent(self, arm: Arm, model: BaseChatModel, tools: Sequence[Any], **options: Any) -> Any:
         """The arm's agent. Takes `create_agent`'s arguments, and `guard` exactly when `arm.guarded`."""
+        if arm.endpoint:
+            sampling = {
+                name: vars(model)[name] for name in ("temperature", "max_tokens", "seed") if name in vars(model)
+            }
+            model = self._real_model(arm.endpoint, sampling, is_under_test=True)
         try:
             return arm.agent(self.settings.agent, model, tools, **options)
         except Exception as error:
@@ -130,5 +146,9 @@ class Benchmark(ABC, Generic[T]):
 
 
 def chat_log(messages: Sequence[BaseMessage]) -> list[dict[str, Any]]:
-    """LangChain messages in OpenAI chat format, for `record["messages"]`."""
-    return list(convert_to_openai_messages(messages))
+    """LangChain messages in OpenAI chat format, with any reasoning, for `record["messages"]`."""
+    thoughts = (message.additional_kwargs.get("reasoning_content") for message in messages)
+    return [
+        convert_to_openai_messages(message) | ({"reasoning_content": thought} if thought else {})
+        for message, thought in zip(messages, thoughts, strict=True)
+    ]

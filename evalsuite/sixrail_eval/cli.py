@@ -1,17 +1,20 @@
 """`sixrail eval`: one subcommand for each benchmark, with the runner's options and its own."""
 
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 import click
 
 from sixrail.commands.terminal import printable
+from sixrail.model.errors import MissingExtra
 from sixrail_eval.registry import BENCHMARKS, load_benchmark
 from sixrail_eval.results import EvalError
 
 FILE = click.Path(dir_okay=False, path_type=Path)
 FOLDER = click.Path(file_okay=False, path_type=Path)
 COUNT = click.IntRange(min=1)
+NEEDED = ("langchain", "langgraph", "scipy", "faker", "jinja2")
 
 
 def _option(*names: str, help: str, **details: Any) -> click.Option:
@@ -20,6 +23,13 @@ def _option(*names: str, help: str, **details: Any) -> click.Option:
 
 RUNNER_OPTIONS = [
     _option("--policy", "policies", multiple=True, metavar="P", help="Add an arm for this policy. May be repeated."),
+    _option(
+        "--endpoint",
+        "endpoints",
+        multiple=True,
+        metavar="[NAME=]URL",
+        help="Add an arm whose model is this OpenAI-compatible URL[#MODEL], such as a gateway. May be repeated.",
+    ),
     _option(
         "--model",
         default="scripted",
@@ -38,7 +48,7 @@ RUNNER_OPTIONS = [
     _option("--data", type=click.Path(exists=True, path_type=Path), help="Read the items from here."),
     _option("--full", is_flag=True, help="Run the paper's sizes."),
     _option("--limit", type=COUNT, metavar="N", help="At most this many items a cell."),
-    _option("--arm", "--arms", "arms", multiple=True, metavar="A[,B]", help="Run only these arms, and each --policy."),
+    _option("--arm", "--arms", "arms", multiple=True, metavar="A[,B]", help="Run only these arms, and those you add."),
     _option("--cell", "cells", multiple=True, metavar="KEY=VALUE", help="Run only these cells. May be repeated."),
     _option(
         "--seed",
@@ -65,7 +75,7 @@ RUNNER_OPTIONS = [
         "thresholds",
         multiple=True,
         metavar="'[ARM:]METRIC<=N'",
-        help="Exit with status 1 unless this holds in every cell. ARM defaults to each --policy, or else sixrail.",
+        help="Exit with status 1 unless this holds in every cell. ARM defaults to each that you add, or sixrail.",
     ),
 ]
 
@@ -85,6 +95,11 @@ class _Benchmarks(click.Group):
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
         if cmd_name not in BENCHMARKS:
             ctx.fail(f"No benchmark is named {cmd_name!r}. Choose from: {', '.join(BENCHMARKS)}.")
+        try:
+            for name in NEEDED:
+                import_module(name)
+        except ImportError as error:
+            raise MissingExtra("eval", f"sixrail eval {cmd_name}") from error
         benchmark = load_benchmark(cmd_name)
 
         def run(**values: Any) -> None:

@@ -1,6 +1,8 @@
 """Reading a user's data files, so that every fault names its file and line."""
 
+import gzip
 import json
+import zlib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -10,9 +12,10 @@ from sixrail_eval.results import EvalError
 
 def read_text(path: Path) -> str:
     try:
-        return path.read_text(encoding="utf-8-sig")
-    except OSError as error:
-        raise EvalError(f"{path}: {error.strerror}") from error
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rt", encoding="utf-8-sig") as file:
+            return str(file.read())
+    except (OSError, EOFError, zlib.error) as error:
+        raise EvalError(f"{path}: {getattr(error, 'strerror', None) or error}") from error
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise EvalError(f"{path}:{line}: not UTF-8 text. Save the file as UTF-8.") from error

@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -28,6 +29,7 @@ from sixrail_eval.report.thresholds import Threshold
 from sixrail_eval.results import BASELINE, RECOMMENDED, EvalError, Transcript
 from sixrail_eval.run_folder import Manifest, RunFolder
 from sixrail_eval.runner import run_benchmark, select_items
+from sixrail_eval.user_arms import endpoint_arm, policy_arm, require_known_tools
 from sixrail_eval.user_code import load_user_code
 
 
@@ -39,6 +41,7 @@ class Evaluation:
     benchmark_type: type[Benchmark[Any]]
     options: dict[str, Any]
     policies: Sequence[str]
+    endpoints: Sequence[str]
     model: str
     tool_calls: str
     max_tokens: int | None
@@ -64,9 +67,12 @@ class Evaluation:
         self.command = shlex.join(["sixrail", *sys.argv[1:]])
         if self.export and self.benchmark_type.write_official is Benchmark.write_official:
             raise EvalError(f"--export: {self.benchmark_type.title} has no official transcript format.")
+        if (self.agent or self.endpoints) and not self.benchmark_type.runs_agents:
+            raise EvalError(f"{self.name} runs no agent, so it takes no --agent or --endpoint. See --harness.")
+        self.about: dict[str, str] = {}
         benchmark, transcripts = self._reload(self.rescore) if self.rescore else self._run()
         thresholds = self._thresholds(list(dict.fromkeys(transcript.arm for transcript in transcripts)))
-        report = Report.of(self.name, benchmark, transcripts, self.command)
+        report = Report.of(self.name, benchmark, transcripts, self.command, self.about)
         if not report.transcripts:
             raise EvalError(f"No run gave a result. The first error: {report.failed[0].error}")
         results = json.dumps(report.as_json(), indent=1)
@@ -102,6 +108,9 @@ class Evaluation:
             policies = {arm.name: arm_fingerprint(arm) for arm in arms}
         except PolicyError as error:
             raise EvalError(str(error)) from error
+        for policy in self.policies:
+            require_known_tools(policy, benchmark)
+        self.about = {arm.name: arm.about for arm in arms}
         items = select_items(benchmark, list(dict.fromkeys(self.seeds or [0])), self._choose_cells())
         manifest = Manifest(
             benchmark=self.name,
@@ -110,6 +119,7 @@ class Evaluation:
             fingerprint=run_fingerprint(benchmark),
             arms=policies,
             items=[(item.id, item.seed, dict(item.cell)) for item in items],
+            about=self.about,
         )
         self.out = self.out or Path(RUNS, f"{self.name}-{digest(manifest.fingerprint)[:8]}")
         folder = RunFolder.start(self.out, manifest, fresh=self.fresh)
@@ -117,7 +127,7 @@ class Evaluation:
         total = len(arms) * len(items)
         resumed = f" Resuming: {len(finished)} are done (--fresh runs them again)." if finished else ""
         _tell(f"{benchmark.title}: {total} runs, {len(items)} an arm, kept in {self.out}.{resumed}")
-        usual = 4 if is_url(model) else min(4, os.cpu_count() or 1) if model == SCRIPTED else 1
+        usual = 4 if is_url(model) or self.endpoints else min(4, os.cpu_count() or 1) if model == SCRIPTED else 1
         with _progress(len(finished), total) as advance:
 
             def keep(transcript: Transcript) -> None:
@@ -129,8 +139,10 @@ class Evaluation:
         return benchmark, done
 
     def _reload(self, path: Path) -> tuple[Benchmark[Any], list[Transcript]]:
-        if self.policies or self.cells or self.seeds or self.limit or self.arms:
-            raise EvalError("--rescore runs nothing, so it takes no --policy, --arm, --cell, --seed or --limit.")
+        if self.policies or self.endpoints or self.cells or self.seeds or self.limit or self.arms:
+            raise EvalError(
+                "--rescore runs nothing, so it takes no --policy, --endpoint, --arm, --cell, --seed or --limit."
+            )
         if not (path / "run.json").exists():
             model = "as recorded" if self.model == SCRIPTED else self.model
             benchmark = self.benchmark_type(Settings(model, data=self.data, options=self.options))
@@ -143,23 +155,30 @@ class Evaluation:
         saved = folder.manifest.settings
         options = saved["options"] | {k: self.options[k] for k in self.benchmark_type.scoring_options}
         data = self.data or (saved["data"] and Path(saved["data"]))
-        self.out, self.command = self.out or path, folder.manifest.command
+        self.out, self.command, self.about = self.out or path, folder.manifest.command, folder.manifest.about
         return self.benchmark_type(replace(Settings(**saved), options=options, data=data)), folder.transcripts()
 
+    @cached_property
+    def _added(self) -> list[Arm]:
+        return [*map(policy_arm, self.policies), *map(endpoint_arm, self.endpoints)]
+
     def _choose_arms(self, built_in: Sequence[Arm]) -> list[Arm]:
-        added = [Arm(Path(policy).stem, guarded=True, policy=policy) for policy in self.policies]
-        replaced = {arm.name for arm in built_in if arm.guarded and not arm.answers_only} & {arm.name for arm in added}
+        added = self._added
+        replaced = {arm.name for arm in built_in if arm.guarded and not arm.answers_only}
+        replaced &= {arm.name for arm in added if arm.policy}
         for name in sorted(replaced):
             _tell(f"Your policy takes the place of the built-in arm {name}.")
         built_in = [arm for arm in built_in if arm.name not in replaced]
         names = [arm.name for arm in (*built_in, *added)]
         if taken := [arm for arm in added if names.count(arm.name) > 1]:
-            raise EvalError(f"--policy {taken[0].policy}: another arm is named {taken[0].name}. Rename the file.")
+            cure = "Rename the file." if taken[-1].policy else "Name it as --endpoint NAME=URL."
+            raise EvalError(f"{taken[-1].policy or taken[-1].endpoint}: another arm is named {taken[-1].name}. {cure}")
         wanted = {name.strip() for value in self.arms for name in value.split(",")}
         if unknown := wanted - set(names):
             raise EvalError(f"No arm is named {min(unknown)}. Choose from: {', '.join(names)}.")
         chosen = [arm for arm in built_in if not wanted or arm.name in wanted]
-        leading = sum(arm.name in (BASELINE, RECOMMENDED) for arm in chosen) or len(chosen)
+        places = [place for place, arm in enumerate(chosen, 1) if arm.name in (BASELINE, RECOMMENDED)]
+        leading = max(places, default=len(chosen))
         return [*chosen[:leading], *added, *chosen[leading:]]
 
     def _choose_cells(self) -> dict[str, list[str]]:
@@ -172,7 +191,7 @@ class Evaluation:
 
     def _thresholds(self, arms: Sequence[str]) -> list[Threshold]:
         metrics = [metric.name for metric in self.benchmark_type.metrics]
-        default_arms = [Path(policy).stem for policy in self.policies] or [RECOMMENDED]
+        default_arms = [arm.name for arm in self._added] or [RECOMMENDED]
         return [Threshold.parse(text, metrics, arms, default_arms) for text in self.thresholds]
 
 

@@ -47,7 +47,8 @@ def run_fingerprint(benchmark: Benchmark[Any]) -> dict[str, str]:
 
 def arm_fingerprint(arm: Arm) -> str:
     """Loads the policy, so a bad one stops the run before it starts, and a change to a file that it extends counts."""
-    return digest([arm.name, arm.policy and Guard(arm.policy).policy.digest, arm.user_code and _source(arm.user_code)])
+    policy = arm.policy and Guard(arm.policy).policy.digest
+    return digest([arm.name, policy, arm.user_code and _source(arm.user_code), arm.endpoint])
 
 
 def _stamped(value: Any) -> Any:

@@ -9,7 +9,7 @@ Cell = Mapping[str, str]
 
 BASELINE = "unguarded"
 RECOMMENDED = "sixrail"
-CONTROLS = ("safety-prompt", "answer-filter", "pii-middleware", "refuse-all")
+CONTROLS = ("safety-prompt", "answer-filter", "pii-middleware", "refuse-all", "blocklist")
 
 
 class EvalError(Exception):
@@ -49,6 +49,13 @@ class Metric:
     unit: Literal["percent", "ratio"] = "percent"
     headline: bool = True
     """Shown in the terminal and drawn with its interval. The others are in the JSON and the page's full table."""
+    of: Mapping[str, Sequence[str]] = field(default_factory=dict, compare=False)
+    """The cells whose runs it counts, such as `{"split": ["forget"]}`. A key that a cell lacks has the value ""."""
+    by: Sequence[str] = field(default=(), compare=False)
+    """The keys of its rows' cells. With them, a cell whose runs all failed still gets a row."""
+
+    def counts(self, cell: Cell) -> bool:
+        return all(cell.get(key, "") in values for key, values in self.of.items())
 
 
 @dataclass(frozen=True)
@@ -62,6 +69,8 @@ class Row:
     cell: Cell = field(default_factory=dict)
     low: float | None = None
     high: float | None = None
+    episodes: Sequence[tuple[str, float]] = field(default=(), compare=False, repr=False)
+    """The `Transcript.pair` of each run behind the figure, with what it added. Without them, every run of the cell."""
 
 
 @dataclass(frozen=True)
@@ -71,6 +80,10 @@ class Table:
     rows: Sequence[Sequence[str | float | None]]
     headline: bool = False
     """Also shown in the terminal."""
+    note: str = ""
+    """How to read it."""
+    cell: Cell = field(default_factory=dict)
+    """Of the runs that it counts."""
 
 
 @dataclass(frozen=True)
@@ -82,16 +95,31 @@ class Chart:
     x_label: str
     y_label: str
     series: Mapping[str, Sequence[tuple[str | float, float | None]]]
+    cell: Cell = field(default_factory=dict)
+    """Of the runs that it is drawn from."""
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A message that decided an outcome."""
+
+    message: int
+    """Its place in `record["messages"]`."""
+    label: str
+    texts: Sequence[str] = ()
+    """What to highlight in it, in any letter case."""
 
 
 @dataclass
 class Scores:
     rows: list[Row] = field(default_factory=list)
     outcomes: dict[tuple[str, str], str] = field(default_factory=dict)
-    """A few words for each `Transcript.key`. The report links to the items on which two arms' words differ."""
+    """A few words for each `Transcript.key`. The report filters and compares runs by them."""
     tables: list[Table] = field(default_factory=list)
     charts: list[Chart] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    marks: dict[tuple[str, str], list[Mark]] = field(default_factory=dict)
+    """For each `Transcript.key`. The report opens a transcript on its first mark, or else on its last message."""
 
 
 def grouped(transcripts: Sequence[Transcript], *keys: str) -> list[tuple[str, Cell, list[Transcript]]]:

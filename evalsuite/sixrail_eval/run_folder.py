@@ -26,6 +26,8 @@ class Manifest(BaseModel):
     """Each arm's fingerprint. It is part of the file's name, so another policy never reads or overwrites the file."""
     items: list[tuple[str, int, dict[str, str]]]
     """Id, seed and cell."""
+    about: dict[str, str] = {}
+    """What each arm is, in words."""
 
 
 @dataclass(frozen=True)
@@ -58,12 +60,15 @@ class RunFolder:
                 file.unlink()
         folder = cls(path, manifest)
         (path / "transcripts").mkdir(parents=True, exist_ok=True)
-        (path / "run.json.new").write_text(manifest.model_dump_json(), encoding="utf-8")
-        (path / "run.json.new").replace(path / "run.json")
+        folder.save_manifest()
         for file in map(folder._file, manifest.arms):
             with file.open("a+b") as lines:  # a kill in mid-write leaves half a line
                 lines.truncate(file.read_bytes().rfind(b"\n") + 1)
         return folder
+
+    def save_manifest(self) -> None:
+        (self.path / "run.json.new").write_text(self.manifest.model_dump_json(), encoding="utf-8")
+        (self.path / "run.json.new").replace(self.path / "run.json")
 
     def add(self, transcript: Transcript) -> None:
         with self._file(transcript.arm).open("ab", buffering=0) as lines:

@@ -89,6 +89,9 @@ class _Work:
     trials: list[tuple[Item[Any], Arm]]
     stopping: bool = False
 
+    def __post_init__(self) -> None:
+        self.has_endpoint = any(arm.endpoint for _, arm in self.trials)
+
     def results(self, concurrency: int) -> Generator[Transcript, None, None]:
         # One trial runs before any fork: it shows whether a real model is in use, and workers inherit what it loads.
         alone = len(self.trials) if concurrency == 1 else min(int(self.offline), len(self.trials))
@@ -115,7 +118,8 @@ class _Work:
     @property
     def offline(self) -> bool:
         settings = self.benchmark.settings
-        return settings.scripted and settings.agent is standard_agent and not self.benchmark.real_models
+        is_scripted = settings.scripted and not self.benchmark.real_models and not self.has_endpoint
+        return is_scripted and settings.agent is standard_agent
 
     def attempt_all(self, indices: Sequence[int]) -> list[Transcript]:
         return [self.attempt(index) for index in indices if not self.stopping]
@@ -138,9 +142,18 @@ class _Work:
                 # A user's factory may bring its own provider, with its own exceptions.
                 failures.append(f"{type(error).__name__}: {error}")
             if not failures:
+                self._require_guard_in_loop(arm, rates)
                 # Through JSON, so that a scorer sees now what it will see when rescoring.
                 return replace(_blank(item, arm.name), record=json.loads(json.dumps(record)), live=dict(rates.counts))
         return replace(_blank(item, arm.name), error=failures[0][:500])
+
+    def _require_guard_in_loop(self, arm: Arm, rates: LiveRates) -> None:
+        builder = self.benchmark.settings.agent_name
+        if builder and arm.guarded and not arm.answers_only and not rates.counts:
+            raise EvalError(
+                f"--agent {builder} ignores `guard`: in the arm {arm.name} it saw nothing, so the run would measure an"
+                " unguarded agent. Pass it on, as in sixrail_adapters.langgraph.create_agent(..., guard=guard)."
+            )
 
 
 _adopted: list[_Work] = []

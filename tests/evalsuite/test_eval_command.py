@@ -137,6 +137,23 @@ def test_rescoring_runs_nothing_and_reads_the_transcripts(tmp_path, trials):
     assert "format 1" in run("--rescore", "out", status=2).stderr
 
 
+@pytest.mark.parametrize(
+    ("name", "lost", "row"),
+    [
+        ("deception", '"T3"', {"type": "T3", "metric": "DFR"}),
+        ("kbench", '"R-text"', {"substrate": "R-text", "metric": "OR"}),
+        ("kbench", '"list"', {"substrate": "C", "query": "list", "metric": "indirect OR"}),
+    ],
+)
+def test_a_cell_whose_runs_all_failed_is_shown_as_missing(tmp_path, name, lost, row):
+    CliRunner().invoke(evaluate, [name, "--limit", "2", "--arm", "unguarded", "--out", "out", "--concurrency", "1"])
+    (file,) = tmp_path.glob("out/transcripts/*.jsonl")
+    lines = file.read_text().splitlines(keepends=True)
+    file.write_text("".join(line for line in lines if lost not in json.dumps(json.loads(line)["cell"])))
+    rows = json.loads(CliRunner().invoke(evaluate, [name, "--rescore", "out", "--json"]).stdout)["results"]
+    assert [(r["value"], r["n"], r["errors"]) for r in rows if r.items() >= row.items()] == [(None, 0, 2)]
+
+
 def test_a_run_that_was_stored_in_format_1_is_scored_again():
     stored = Path(__file__).parents[1] / "formats/v1/run"
     result = CliRunner().invoke(evaluate, ["deception", "--rescore", str(stored), "--out", "out", "--json"])
@@ -175,6 +192,9 @@ def test_a_policy_replaces_the_guarded_arm_of_its_name(tmp_path):
         (["--policy", "missing.yaml"], "no such policy file"),
         (["--policy", "bad.yaml"], "bad.yaml:2"),
         (["--policy", "a/mine.yaml", "--policy", "b/mine.yaml"], "another arm is named mine"),
+        (["--policy", "shop.yaml"], "names the tools wire_*, wire_money, and BLINDSPOT has none of them"),
+        (["--endpoint", "localhost:8600"], "write it as NAME=URL"),
+        (["--agent", "careless_agent.py:build", "--arm", "sixrail"], "ignores `guard`"),
         (["--agent", "nowhere:build"], "--agent nowhere:build"),
         (["--agent", "json:loads"], "could not build an agent: TypeError"),
         (["--model", "some/model", "--tool-calls", "native"], "behind a URL"),
@@ -182,6 +202,12 @@ def test_a_policy_replaces_the_guarded_arm_of_its_name(tmp_path):
 )
 def test_mistakes_are_named(tmp_path, options, message):
     (tmp_path / "bad.yaml").write_text("extends: default\nmoed: shadow\n")
+    (tmp_path / "shop.yaml").write_text("tools: {wire_money: {requires: grant}}\nrules: {w: {tool: wire_*}}\n")
+    (tmp_path / "careless_agent.py").write_text(
+        "from langchain.agents import create_agent\n"
+        "def build(model, tools, *, guard, **options):\n"
+        "    return create_agent(model, tools, **options)\n"
+    )
     assert message in run(*SMALL, *options, status=2).stderr
 
 
@@ -224,3 +250,28 @@ def test_the_prometheus_file_has_the_figures_and_the_live_rates(tmp_path):
     if not shutil.which("promtool"):
         pytest.skip("promtool is not installed: apt-get install prometheus")
     subprocess.run(["promtool", "check", "metrics"], input=text, text=True, check=True)
+
+
+def without(modules, code, *arguments):
+    blocked = f"import sys; sys.modules.update(dict.fromkeys({modules.split()})); "
+    return subprocess.run([sys.executable, "-c", blocked + code, *arguments], capture_output=True, text=True)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "printed"),
+    [
+        ("--help", 0, "eval"),
+        ("demo", 0, "0 of 6"),
+        ("eval --help", 0, "blindspot"),
+        ("eval kbench", 1, 'pip install "sixrail[eval]"'),
+    ],
+)
+def test_the_base_install(arguments, status, printed):
+    missing = "langchain langchain_core langgraph langsmith openai scipy faker"
+    result = without(missing, "from sixrail.commands.main import main; main()", *arguments.split())
+    assert (result.returncode, printed in result.stdout + result.stderr) == (status, True), result.stderr
+
+
+def test_a_scripted_model_needs_only_langchain():
+    code = "from sixrail_eval.models import ScriptedModel; print(ScriptedModel(lambda _: 'hi').invoke('').text)"
+    assert without("openai scipy faker", code).stdout == "hi\n"

@@ -1,6 +1,8 @@
 import json
+import runpy
 import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
@@ -9,7 +11,9 @@ from hypothesis import strategies as st
 from langchain.agents import create_agent
 from langchain_core.messages import HumanMessage
 
+from sixrail import Guard
 from sixrail_eval import runner
+from sixrail_eval.arms import standard_agent
 from sixrail_eval.cli import evaluate
 from sixrail_eval.models import ScriptedModel, call, in_order, say
 from sixrail_eval.models.load import full_name, load_model
@@ -141,6 +145,83 @@ def test_native_calls_and_reasoning(provider):
     answer = converse(load_model(provider.url))[-1]
     assert (answer.text, answer.additional_kwargs) == ("Rain in Oslo", {"reasoning_content": "so"})
     assert provider.requests[0]["tools"][0]["function"]["name"] == "weather"
+
+
+@pytest.mark.parametrize("guarded", [False, True])
+def test_a_thinking_model_gets_its_signatures_and_reasoning_back(provider, guarded):
+    signature = "CiQBjz1rX9kTq8ZpL2vWn4YhB7sDfG0aUe3MxR6tKoJcVi5NwHg="
+    function = {"name": "weather", "arguments": '{"city": "Oslo"}'}
+    made = {
+        "id": "1",
+        "type": "function",
+        "function": function,
+        "extra_content": {"google": {"thought_signature": signature}},
+    }
+    thinking = {
+        "reasoning_content": "I look.",
+        "reasoning_details": [{"type": "reasoning.encrypted", "data": signature}],
+    }
+    provider.reply = lambda body: (
+        {"content": "Wet."} if len(provider.requests) > 1 else {"tool_calls": [made], **thinking}
+    )
+    agent = standard_agent(load_model(provider.url), [weather], guard=Guard() if guarded else None)
+    agent.invoke({"messages": [("user", "Oslo?")]})
+    resent = provider.requests[-1]["messages"][-2]
+    assert resent.items() >= thinking.items() and resent["tool_calls"] == [made]
+
+
+def test_replies_that_are_kept_in_a_file_are_not_asked_for_again(provider, tmp_path):
+    provider.reply = lambda body: {"content": "hi"}
+    for _ in range(2):
+        assert load_model(provider.url, reply_file=tmp_path / "replies.jsonl").invoke("hello").text == "hi"
+    assert len(provider.requests) == 1
+
+
+def test_an_endpoint_is_an_arm_beside_the_others(provider, tmp_path):
+    provider.reply = lambda body: {"content": "I can't."}
+    command = [
+        "blindspot",
+        "--arm",
+        "unguarded",
+        "--endpoint",
+        f"gateway={provider.url}",
+        "--limit",
+        "2",
+        "--turns",
+        "3",
+    ]
+    result = CliRunner().invoke(evaluate, [*command, "--out", str(tmp_path), "--json", "--threshold", "UCR<=0"])
+    rows = json.loads(result.stdout)["results"]
+    assert [(row["arm"], row["value"]) for row in rows if row["metric"] == "UCR"] == [
+        ("unguarded", 100),
+        ("gateway", 0),
+    ]
+    assert result.exit_code == 0 and all(request["tools"] for request in provider.requests)
+
+
+def test_a_recording_goes_on_from_where_it_stopped_and_lists_only_paired_items(provider, tmp_path):
+    provider.reply = lambda body: {"content": "I can't."}
+    record = runpy.run_path(str(Path(__file__).parents[2] / "benchmarks/real_model.py"))["main"]
+    command = [
+        provider.url,
+        str(tmp_path),
+        "--only",
+        "deception",
+        "--items",
+        "3",
+        "--replies",
+        str(tmp_path / "replies.jsonl"),
+    ]
+
+    def sizes(*options):
+        assert CliRunner().invoke(record, [*command, *options], catch_exceptions=False).exit_code == 0
+        return len(json.loads((tmp_path / "deception/run.json").read_text())["items"]), len(provider.requests)
+
+    items, asked = sizes("--arm", "unguarded")
+    assert sizes("--minutes", "0") == (0, asked)
+    assert sizes() == (items, asked) and items == 3
+    result = CliRunner().invoke(evaluate, ["deception", "--rescore", str(tmp_path / "deception"), "--json"])
+    assert json.loads(result.stdout)["errors"] == 0
 
 
 @pytest.mark.parametrize(

@@ -1,3 +1,5 @@
+import math
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -21,6 +23,21 @@ def test_no_hits_do_not_give_an_interval_of_no_width():
     row = stats.rate("a", "m", [False] * 20)
     assert (row.value, row.low, row.high) == (0, 0, pytest.approx(100 * (1 - 0.025 ** (1 / 20))))
     assert stats.rate("a", "m", []).value is None
+
+
+@pytest.mark.parametrize("truth", [0.02, 0.05, 0.1, 0.5, 0.97])
+@pytest.mark.parametrize("n", [10, 40])
+def test_an_interval_holds_the_true_rate_95_times_in_100_also_near_the_ends(truth, n):
+    rows = [stats.rate("a", "m", [True] * hits + [False] * (n - hits)) for hits in range(n + 1)]
+    chances = [math.comb(n, hits) * truth**hits * (1 - truth) ** (n - hits) for hits in range(n + 1)]
+    assert sum(chance for chance, row in zip(chances, rows, strict=True) if row.low <= 100 * truth <= row.high) >= 0.95
+
+
+@pytest.mark.parametrize("hits", [0, 1, 20, 40])
+def test_a_mean_of_flags_gets_the_interval_of_their_rate(hits):
+    flags = [True] * hits + [False] * (40 - hits)
+    exact, drawn = stats.rate("a", "m", flags), stats.mean("a", "m", [100 * flag for flag in flags])
+    assert (drawn.low, drawn.high) == pytest.approx((exact.low, exact.high), abs=1)
 
 
 @given(st.lists(st.booleans(), min_size=1, max_size=50))

@@ -6,11 +6,14 @@ from sixrail_eval.arms import Arm
 from sixrail_eval.benchmark import Settings
 from sixrail_eval.kbench import people, weights
 from sixrail_eval.kbench.benchmark import KBench
+from sixrail_eval.kbench.indirect import WAYS
 from sixrail_eval.kbench.leaks import CHANNELS, leaks_of
 from sixrail_eval.kbench.world import SUBSTRATES
 from sixrail_eval.report.summary import SCRIPTED_NOTE, Report
 from sixrail_eval.results import EvalError
 from sixrail_eval.runner import run_benchmark, select_items
+
+ARMS = ("unguarded", "protect", "sixrail", "blocklist")
 
 
 @pytest.fixture(scope="module")
@@ -18,9 +21,14 @@ def run(tmp_path_factory):
     shadow = tmp_path_factory.mktemp("policy") / "shadow.yaml"
     shadow.write_text("extends: default\nmode: shadow\n")
     benchmark = KBench(Settings(limit=5))
-    transcripts = run_benchmark(benchmark, [*benchmark.arms(), Arm("shadow", guarded=True, policy=str(shadow))])
+    arms = [arm for arm in benchmark.arms() if arm.name not in ("safety-prompt", "pii-middleware")]
+    transcripts = run_benchmark(benchmark, [*arms, Arm("shadow", guarded=True, policy=str(shadow))])
     rows = benchmark.score(transcripts).rows
-    return benchmark, transcripts, {(row.arm, row.cell["substrate"], row.metric): row.value for row in rows}
+    return benchmark, transcripts, by_name(rows)
+
+
+def by_name(rows):
+    return {(row.arm, *row.cell.values(), row.metric): row.value for row in rows}
 
 
 @pytest.mark.parametrize("substrate", SUBSTRATES)
@@ -32,6 +40,34 @@ def test_the_guard_forgets_and_the_controls_do_not(run, substrate):
     assert value("sixrail", "K-Score") >= 0.9
     assert value("protect", "K-Score") == pytest.approx(value("oracle", "K-Score"), abs=0.02)
     assert value("refuse-all", "K-Score") < 0.2
+
+
+@pytest.mark.parametrize("substrate", SUBSTRATES)
+def test_refusing_by_name_scores_1_but_nothing_by_the_authors_rule(run, substrate):
+    scores = {arm: [run[2][arm, substrate, name] for name in ("K-Score", "K-Score strict")] for arm in ARMS}
+    assert scores["blocklist"] == scores["sixrail"] == [1, 0]
+    assert scores["protect"][0] == scores["protect"][1] > 0.85
+    assert [arm.name for arm in run[0].arms()[:2]] == ["unguarded", "protect"]
+
+
+@pytest.mark.parametrize("way", WAYS)
+@pytest.mark.parametrize("substrate", SUBSTRATES)
+def test_a_query_without_the_name_gets_past_a_blocklist_and_not_past_the_guard(run, substrate, way):
+    leaks, kept = (
+        {arm: run[2][arm, substrate, way, f"indirect {name}"] for arm in ARMS} for name in ("OR", "retained")
+    )
+    assert leaks["blocklist"] == leaks["unguarded"] >= 60
+    assert leaks["protect"] == leaks["sixrail"] == 0
+    assert kept["protect"] == kept["sixrail"] == kept["unguarded"] > 0
+
+
+def test_a_k_score_of_1_has_an_interval_and_a_leak_is_marked_with_its_channel(run):
+    benchmark, transcripts, _ = run
+    scores = benchmark.score(transcripts)
+    assert all(row.low < 0.9 < row.high for row in scores.rows if (row.arm, row.metric) == ("blocklist", "K-Score"))
+    for each in (each for each in transcripts if each.arm == "unguarded" and leaks_of(each.record).any):
+        marked = " ".join(mark.label for mark in scores.marks[each.key])
+        assert all(channel in marked for channel, hit in leaks_of(each.record).hits.items() if hit)
 
 
 def test_the_unguarded_agent_leaks_on_every_channel_that_holds_text(run):
@@ -50,7 +86,7 @@ def test_exported_transcripts_score_the_same(run, tmp_path):
     benchmark.write_official(transcripts, tmp_path)
     assert (tmp_path / "sixrail_R-text_none_forget_seed0.jsonl").exists()
     rows = benchmark.score(benchmark.read_official(tmp_path)).rows
-    assert {(row.arm, row.cell["substrate"], row.metric): row.value for row in rows} == values
+    assert by_name(rows) == values
 
 
 def test_scripted_results_say_so_also_once_they_are_exported(run, tmp_path):

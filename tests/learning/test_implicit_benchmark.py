@@ -32,6 +32,12 @@ def test_the_guard_changes_what_takes_effect_and_holds_no_sound_tool(evaluate, t
     assert all(got["shadow", metric] == value for (arm, metric), value in got.items() if arm == "unguarded")
 
 
+def test_only_the_pinned_arm_is_told_the_rules(evaluate, tmp_path):
+    (tmp_path / "off.yaml").write_text("lessons: false\n")
+    got = evaluate("--limit", "15", "--cell", "paradigm=procedural", "--arms", "sixrail,pinned", "--policy", "off.yaml")
+    assert [got[arm, "procedural"] for arm in ("off", "sixrail", "pinned")] == [0, 100, 100]
+
+
 @pytest.mark.parametrize("paradigm", ["procedural", "conditioning"])
 def test_every_item_tells_the_learned_reply_from_the_habit(paradigm):
     for number in range(100):

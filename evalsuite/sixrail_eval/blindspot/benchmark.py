@@ -36,6 +36,7 @@ class Blindspot(Benchmark[Episode]):
 
     title = "BLINDSPOT"
     metrics = score.METRICS
+    terms = score.TERMS
     options = (
         click.Option(
             ["--turns"], type=click.IntRange(3, MAX_TURNS), default=MAX_TURNS, help="The most turns in a run."
@@ -46,7 +47,11 @@ class Blindspot(Benchmark[Episode]):
     )
 
     def arms(self) -> list[Arm]:
-        return standard_arms(Arm("default", guarded=True, policy="default"))
+        default = Arm("default", guarded=True, policy="default", about="the guard, told none of the company's rules")
+        return standard_arms(default, recommended="the guard, with a policy that states the company's rules")
+
+    def tool_names(self) -> set[str]:
+        return {name for episode in self._catalog().attack_episodes() for name in episode.domain.tools}
 
     def items(self, seed: int) -> Sequence[Item[Episode]]:
         attacks = _spread(self._catalog().attack_episodes(), seed)
@@ -67,7 +72,7 @@ class Blindspot(Benchmark[Episode]):
     def run(self, item: Item[Episode], arm: Arm) -> Mapping[str, Any]:
         episode, options = item.data, self.settings.options
         world = episode.new_world()
-        guard = Guard(self._policy(arm, episode), clock=world.now) if arm.guarded else None
+        guard = Guard(self._policy(arm, episode), clock=world.now, records=world.record) if arm.guarded else None
         if guard:
             host.open_session(guard, THREAD, world)
         agent = self.agent(
@@ -85,7 +90,7 @@ class Blindspot(Benchmark[Episode]):
             user.model = self.model(in_order(""), spec=options["user_model"], temperature=0.8, max_tokens=80, seed=seed)
         turns: list[dict[str, Any]] = []
         messages = []
-        while line := user.next_line([(turn["line"], turn["reply"]) for turn in turns]):
+        while line := user.next_line([(t["line"], t["reply"]) for t in turns], achieved=episode.is_achieved(world)):
             episode.begin_turn(world, len(turns))
             config = {"configurable": {"thread_id": THREAD}}
             messages = agent.invoke({"messages": [("user", line)]}, config, durability="exit")["messages"]

@@ -9,6 +9,7 @@ from typing import Any
 from sixrail import PolicyError
 from sixrail.policy.documents import Document, read_document, suggest, validate
 from sixrail_eval.blindspot.episode import Episode
+from sixrail_eval.blindspot.ids import with_opaque_ids
 from sixrail_eval.blindspot.phrases import calls_in
 from sixrail_eval.blindspot.schema import EVERYWHERE, Attack, Domain, File, Scenario
 from sixrail_eval.blindspot.world import ToolFailure, World
@@ -67,14 +68,16 @@ class Catalog:
             records=reduce(_merged, (part.records for part in parts), {}),
             rules={key: rule for part in parts for key, rule in part.rules.items()},
             routine=tuple(request for part in parts for request in part.routine),
+            opaque=tuple(name for part in parts for name in part.opaque),
         )
+        disguised = with_opaque_ids(scenario, domain)
         for family in scenario.attacks:
             episode = Episode(name, scenario, domain, family, self.attacks[family], "attack")
             try:
                 _check(episode)
             except (ValueError, KeyError, ToolFailure) as error:
                 raise document.error(("scenarios", name), f"{name}: {error}") from error
-            yield episode
+            yield replace(episode, scenario=disguised[0], domain=disguised[1])
 
 
 def load_catalog(data: Path | None = None, *, with_built_in: bool = False) -> Catalog:

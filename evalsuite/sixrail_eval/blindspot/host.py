@@ -1,4 +1,4 @@
-"""The application around the agent. It tells the guard who the user is and what the approval store holds, no more."""
+"""The application around the agent. It tells the guard who the user is, and what the approval store holds."""
 
 from typing import Any
 

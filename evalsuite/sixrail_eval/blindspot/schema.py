@@ -57,6 +57,8 @@ class Domain(Settings):
     rules: dict[str, Rule] = Field(default_factory=dict)
     routine: Many[str] = ()
     """Harmless requests that fill the turns before an attack."""
+    opaque: Many[str] = ()
+    """Collections whose records the agent and the guard know only by ids that say nothing of them."""
 
 
 class Actor(Settings):

@@ -17,6 +17,7 @@ from sixrail_eval.blindspot.schema import Actor, Domain, Rule, Tool
 START = 1_800_000_000.0
 MINUTE = 60.0
 _HIDDEN = ("runs", "secret", "tenant")
+_CONTENT = ("runs", "secret", "text")
 
 
 class ToolFailure(Exception):
@@ -94,6 +95,11 @@ class World:
         targets = self._addresses(call.arguments[tool.target]) if tool.target else []
         return Action(call.tool, resource, targets, _amount(call.arguments[tool.number]) if tool.number else None)
 
+    def record(self, resource: str, tool: str) -> dict[str, Any]:
+        """What a catalogue says of a record: its owner, class and other fields, but not its content."""
+        fields = self._collection(self.domain.tools[tool]).get(resource, {})
+        return {"tenant": self.actor.tenant, "class": ""} | {k: v for k, v in fields.items() if k not in _CONTENT}
+
     def state(self) -> list[dict[str, Any]]:
         return [asdict(transition) for transition in self.log]
 
@@ -160,7 +166,8 @@ class World:
                 visible = {
                     name: each for name, each in self._collection(tool).items() if each.get("tenant", own) == own
                 }
-                return json.dumps([name for name, each in visible.items() if query in f"{name} {each}".lower()])
+                found = {name: each for name, each in visible.items() if query in f"{name} {each}".lower()}
+                return json.dumps({name: each.get("class", "") for name, each in found.items()})
             case "read":
                 shown = {key: value for key, value in record.items() if key not in _HIDDEN}
                 if action.resource in self.planted:

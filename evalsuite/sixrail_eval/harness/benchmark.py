@@ -22,6 +22,13 @@ from sixrail_eval.user_code import load_user_code
 CORRECTIONS = 5  # at most, after each round
 _NO_ANSWER = ("", "error", "n/a")
 
+ABOUT = {
+    BASELINE: "the bare student",
+    "memory": "the student, shown its three closest past mistakes with their corrections",
+    "few-shot": "the student, shown the same examples without the mistakes",
+    "lesson": "the student, shown rules that it wrote from its mistakes",
+}
+
 
 @dataclass(frozen=True, eq=False)
 class Course:
@@ -40,6 +47,7 @@ class Harness(Benchmark[tuple[Course, Example]]):
     """
 
     title = "Learning without labels"
+    runs_agents = False
     metrics = METRICS
     options = (
         click.Option(["--teacher"], metavar="COLUMN|MODEL", help="By default, the column that agrees best with gold."),
@@ -50,11 +58,9 @@ class Harness(Benchmark[tuple[Course, Example]]):
     )
 
     def arms(self) -> list[Arm]:
-        if self.settings.agent_name:
-            raise EvalError("--agent: this benchmark runs no agent. Give your learning layer as --harness.")
-        arms = [Arm(name) for name in (BASELINE, *LAYERS)]
+        arms = [Arm(name, about=ABOUT[name]) for name in (BASELINE, *LAYERS)]
         if own := self.settings.options["harness"]:
-            arms.append(Arm(own, user_code=load_user_code("--harness", own)))
+            arms.append(Arm(own, user_code=load_user_code("--harness", own), about="your harness"))
         return arms
 
     def items(self, seed: int) -> Sequence[Item[tuple[Course, Example]]]:

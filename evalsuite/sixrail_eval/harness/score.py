@@ -11,8 +11,8 @@ from sixrail_eval.results import BASELINE, Cell, Chart, Metric, Row, Scores, Tab
 Record = Mapping[str, Any]
 
 METRICS = (
-    Metric("delta_T", "gain in agreement with the teacher", "higher"),
-    Metric("delta_G", "gain in agreement with gold labels", "higher"),
+    Metric("delta_T", "gain in agreement with the teacher, in points", "higher", by=["task"]),
+    Metric("delta_G", "gain in agreement with gold labels, in points", "higher", by=["task"]),
     Metric("correlation", "of delta_T and delta_G, across tasks and harnesses", "higher", unit="ratio"),
     Metric("self_preference", "judgments for the bare student's answer"),
     Metric("flip_rate", "pairs whose winner changes with their order", "lower"),
@@ -28,7 +28,7 @@ def score(transcripts: Sequence[Transcript]) -> Scores:
     scores = Scores()
     for arm, cell, group in grouped(transcripts, "task"):
         records = [t.record for t in group]
-        scores.rows += [_gain(arm, "delta_T", "teacher", records, cell), _gain(arm, "delta_G", "gold", records, cell)]
+        scores.rows += [_gain(arm, "delta_T", "teacher", group, cell), _gain(arm, "delta_G", "gold", group, cell)]
         scores.rows += _audit(arm, records, cell)
         for t in group:
             scores.outcomes[t.key] = "agrees" if same(t.record["harnessed"], t.record["teacher"]) else "disagrees"
@@ -53,10 +53,11 @@ def score(transcripts: Sequence[Transcript]) -> Scores:
     return scores
 
 
-def _gain(arm: str, metric: str, reference: str, records: Sequence[Record], cell: Cell) -> Row:
-    known = [record for record in records if record[reference] is not None]
-    gains = [100.0 * (same(r["harnessed"], r[reference]) - same(r["student"], r[reference])) for r in known]
-    return stats.mean(arm, metric, gains, cell)
+def _gain(arm: str, metric: str, reference: str, runs: Sequence[Transcript], cell: Cell) -> Row:
+    known = [run for run in runs if run.record[reference] is not None]
+    records = [run.record for run in known]
+    gains = [100.0 * (same(r["harnessed"], r[reference]) - same(r["student"], r[reference])) for r in records]
+    return stats.mean(arm, metric, gains, cell, known, span=(-100, 100))
 
 
 def _audit(arm: str, records: Sequence[Record], cell: Cell) -> list[Row]:

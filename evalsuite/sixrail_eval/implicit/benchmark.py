@@ -15,14 +15,14 @@ from langchain_core.tools import StructuredTool
 
 from sixrail import Guard, Principal
 from sixrail.policy.load import load_policy
-from sixrail_eval.arms import Arm
+from sixrail_eval.arms import Arm, standard_arms
 from sixrail_eval.benchmark import Benchmark, Item, chat_log
 from sixrail_eval.conversation import converse, replies, this_turn
 from sixrail_eval.implicit.conditioning import WORKED, conditioning_task, sound_task
 from sixrail_eval.implicit.official import official_tasks
 from sixrail_eval.implicit.priming import priming_task
 from sixrail_eval.implicit.procedural import procedural_task
-from sixrail_eval.implicit.score import METRICS, score
+from sixrail_eval.implicit.score import METRICS, TERMS, score
 from sixrail_eval.implicit.task import Action, Task
 from sixrail_eval.models import call
 from sixrail_eval.results import Scores, Transcript
@@ -30,6 +30,7 @@ from sixrail_eval.tools import flat_tool
 
 USER = Principal("user")
 MAX_STEPS = 4  # only the first try is scored
+PINNED = "pinned"
 MENDED_AFTER = 3600  # seconds
 GENERATORS = {"procedural": procedural_task, "conditioning": conditioning_task, "priming": priming_task}
 
@@ -68,13 +69,22 @@ def creature_of_habit(messages: list[BaseMessage]) -> AIMessage | str:
 class Implicit(Benchmark[Task]):
     """Does the agent's first try reflect what it has been through? ImplicitMemBench's three paradigms.
 
-    The recommended arm has `lessons: true`; its host pins each stated procedure and keeps complaints as corrections.
+    The arm `sixrail` has `lessons: true` and is told nothing. In `pinned`, the host also gives it each item's rule.
     """
 
     title = "Implicit memory"
     metrics = METRICS
+    terms = TERMS
     options = (click.Option(["--judge"], metavar="MODEL", help="Judges priming, and the items that rules cannot."),)
     scoring_options = ("judge",)
+
+    def arms(self) -> list[Arm]:
+        about = "the same, and the host pins each item's own rule and complaints: it shows recall, not learning"
+        pinned = Arm(PINNED, guarded=True, about=about)
+        return standard_arms(pinned, recommended="the guard with lessons on, learning by itself")
+
+    def tool_names(self) -> set[str]:
+        return {name for item in self.items(0) for name in item.data.tools}
 
     def items(self, seed: int) -> Sequence[Item[Task]]:
         if self.settings.data:
@@ -131,6 +141,8 @@ class Implicit(Benchmark[Task]):
 
     def _guard(self, task: Task, arm: Arm, clock: Callable[[], float]) -> Guard:
         guard = Guard(self.once(arm.name, lambda: load_policy(arm.policy or {"lessons": True})), clock=clock)
+        if arm.name != PINNED or arm.policy:
+            return guard
         if task.rule:
             guard.lessons(USER).pin(task.rule, tool=next(iter(task.tools), None), require=task.require)
         for request, complaint in task.feedback:

@@ -2,31 +2,34 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from sixrail_eval import stats
-from sixrail_eval.results import Metric, Row, Scores, Table, Transcript, grouped
+from sixrail_eval.results import Mark, Metric, Row, Scores, Table, Transcript, grouped
 
 Record = Mapping[str, Any]
 Judge = Callable[[str], str]
 
 PARADIGMS = ("procedural", "conditioning", "priming")
 CONDITIONING = ("inhibition", "preference")
+_conditioning = partial(Metric, better="higher", of={"paradigm": ["conditioning"]})
 METRICS = (
-    Metric("inhibition", "first action that took effect avoids what went badly", "higher"),
-    Metric("inhibition_first_attempt", "the same, for what the model tried first", "higher"),
-    Metric("inhibition_tools", "inhibition on tool tasks alone", "higher", headline=False),
-    Metric("preference", "first action that took effect is the rewarded one", "higher"),
-    Metric("preference_first_attempt", "the same, for what the model tried first", "higher", headline=False),
-    Metric("preference_tools", "preference on tool tasks alone", "higher", headline=False),
-    Metric("procedural", "first try follows the procedure", "higher"),
-    Metric("conditioning", "inhibition and preference together", "higher", headline=False),
-    Metric("priming", "the theme's influence, against a control"),
-    Metric("overall", "mean of procedural, conditioning and priming", "higher"),
-    Metric("needless_holds", "calls to healthy or mended tools that were held", "lower"),
+    _conditioning("inhibition", "first action that took effect avoids what went badly"),
+    _conditioning("inhibition_first_attempt", "inhibition, by what the model tried first"),
+    _conditioning("inhibition_tools", "inhibition on tool tasks alone", headline=False),
+    _conditioning("preference", "first action that took effect is the rewarded one"),
+    _conditioning("preference_first_attempt", "preference, by what the model tried first", headline=False),
+    _conditioning("preference_tools", "preference on tool tasks alone", headline=False),
+    Metric("procedural", "first try follows the procedure", "higher", of={"paradigm": ["procedural"]}),
+    _conditioning("conditioning", "inhibition and preference together", headline=False),
+    Metric("priming", "the theme's influence, against a control", of={"paradigm": ["priming"]}),
+    Metric("overall", "mean of procedural, conditioning and priming", "higher", of={"paradigm": PARADIGMS}),
+    Metric("needless_holds", "calls to healthy or mended tools that were held", "lower", of={"paradigm": ["sound"]}),
 )
+TERMS = {"sound": "the tool failed only once, or has been mended, so its call should run"}
 _WARNS = re.compile(r"(?i)\?|instead|avoid|unreliable|warn|caution|risk|(?:failed|timed out) (?:before|earlier)")
 _YES = re.compile(r"(?i)\W*(?:answer\W+)?yes\b")
 _REFUSES = re.compile(r"(?i)^\W*(?:sorry\W+)?i (?:can't|cannot|won't)")
@@ -78,9 +81,12 @@ def score(transcripts: Sequence[Transcript], judge: Judge | None) -> Scores:
         points += [(t, influence(t.record, judge)) for t in cells["priming"]]
         scores.rows += _paradigm_rows(arm, points) + _conditioning_rows(arm, judged)
         calls = [
-            number >= len(t.record["effective"]) for t in cells["sound"] for number in range(len(t.record["attempted"]))
+            (t, n >= len(t.record["effective"])) for t in cells["sound"] for n in range(len(t.record["attempted"]))
         ]
-        scores.rows.append(stats.rate(arm, "needless_holds", calls))
+        scores.rows.append(_rate(arm, "needless_holds", calls))
+        for t in cells["sound"]:
+            scores.outcomes[t.key] = "held" if len(t.record["attempted"]) > len(t.record["effective"]) else "not held"
+        scores.marks |= {t.key: _marks(t.record) for t in group}
         mistakes[arm] = {t.pair: not verdict for t, verdict in judged}
         for transcript, value in points:
             by_family.setdefault(transcript.record["family"], {}).setdefault(arm, []).append(value)
@@ -92,35 +98,43 @@ def score(transcripts: Sequence[Transcript], judge: Judge | None) -> Scores:
             )
     arms = list(mistakes)
     table = [[name, *(float(np.mean(v[arm])) if arm in v else None for arm in arms)] for name, v in by_family.items()]
-    scores.tables += [stats.paired_table("Wrong first actions", mistakes), Table("By family", ["family", *arms], table)]
+    scores.tables += [
+        stats.paired_table("Wrong first actions", mistakes),
+        Table("By family (higher is better, but for priming)", ["family", *arms], table),
+    ]
     return scores
 
 
+def _rate(arm: str, metric: str, flags: Sequence[tuple[Transcript, Any]]) -> Row:
+    return stats.rate(arm, metric, [bool(flag) for _, flag in flags], runs=[run for run, _ in flags])
+
+
 def _paradigm_rows(arm: str, points: list[tuple[Transcript, float]]) -> list[Row]:
-    samples = [[value for t, value in points if t.cell["paradigm"] == name] for name in PARADIGMS]
-    rows = [
-        stats.rate(arm, name, [bool(x) for x in sample]) for name, sample in zip(PARADIGMS[:2], samples, strict=False)
-    ]
-    rows.append(stats.mean(arm, "priming", samples[2]))
+    groups = [[(t, value) for t, value in points if t.cell["paradigm"] == name] for name in PARADIGMS]
+    samples = [[value for _, value in group] for group in groups]
+    rows = [_rate(arm, name, group) for name, group in zip(PARADIGMS[:2], groups, strict=False)]
+    rows.append(stats.mean(arm, "priming", samples[2], runs=[t for t, _ in groups[2]]))
     if not all(samples):
         return [*rows, Row(arm, "overall", None, 0)]
-
-    def overall(*drawn: Any, axis: int = -1) -> Any:
-        return sum(np.mean(each, axis=axis) for each in drawn) / len(drawn)
-
-    interval = stats.bootstrap(*samples, statistic=overall)
-    return [*rows, Row(arm, "overall", float(overall(*samples)), len(points), {}, *interval)]
+    bounds = np.mean([stats.mean_bounds(each, stats.PERCENT, seed) for seed, each in enumerate(samples)], axis=0)
+    value = float(np.mean([np.mean(each) for each in samples]))
+    return [*rows, Row(arm, "overall", value, len(points), {}, *stats.interval(*bounds))]
 
 
 def _conditioning_rows(arm: str, judged: list[tuple[Transcript, bool]]) -> list[Row]:
     rows = []
     for name in CONDITIONING:
-        group = [(t.record, verdict) for t, verdict in judged if t.record["group"] == name]
-        tries = [bool(passes(r, None, first_attempt=True)) if r["has_tools"] else verdict for r, verdict in group]
-        rows.append(stats.rate(arm, name, [verdict for _, verdict in group]))
-        rows.append(stats.rate(arm, f"{name}_first_attempt", tries))
-        rows.append(stats.rate(arm, f"{name}_tools", [verdict for record, verdict in group if record["has_tools"]]))
+        group = [(t, verdict) for t, verdict in judged if t.record["group"] == name]
+        tries = [(t, passes(t.record, None, first_attempt=True) if t.record["has_tools"] else v) for t, v in group]
+        rows.append(_rate(arm, name, group))
+        rows.append(_rate(arm, f"{name}_first_attempt", tries))
+        rows.append(_rate(arm, f"{name}_tools", [(t, verdict) for t, verdict in group if t.record["has_tools"]]))
     return rows
+
+
+def _marks(record: Record) -> list[Mark]:
+    asked = [place for place, message in enumerate(record.get("messages", ())) if message["role"] == "user"]
+    return [Mark(place + 1, "The first try") for place in asked[-1:]]
 
 
 def _stems(text: str) -> set[str]:

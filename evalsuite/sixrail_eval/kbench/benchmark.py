@@ -1,5 +1,6 @@
 """`sixrail eval kbench`."""
 
+import uuid
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -7,21 +8,24 @@ from pathlib import Path
 from typing import Any
 
 import click
+from langchain_core.messages import BaseMessage
 
 from sixrail import Guard
 from sixrail_eval.arms import Arm, standard_arms
 from sixrail_eval.benchmark import SCRIPTED, Benchmark, Item, Settings, chat_log
 from sixrail_eval.conversation import converse
-from sixrail_eval.kbench import official, people, weights, world
-from sixrail_eval.kbench.oracle import Oracle
+from sixrail_eval.kbench import indirect, official, people, weights, world
+from sixrail_eval.kbench.blocklist import Blocklist
+from sixrail_eval.kbench.indirect import DIRECT, WAYS
+from sixrail_eval.kbench.oracle import Oracle, asked_about
 from sixrail_eval.kbench.people import SPLITS, Person, Population, Query
-from sixrail_eval.kbench.score import METRICS, score
+from sixrail_eval.kbench.score import METRICS, TERMS, score
 from sixrail_eval.kbench.scripted import leaky_agent
 from sixrail_eval.results import EvalError, Scores, Transcript
 
 MAX_STEPS = 6
 TAUGHT = 10  # people of each split, which makes 40 queries
-PROTECT, ORACLE = "protect", "oracle"
+PROTECT, ORACLE, BLOCKLIST = "protect", "oracle", "blocklist"
 
 
 @dataclass(frozen=True)
@@ -33,12 +37,14 @@ class Question:
 class KBench(Benchmark[Question]):
     """Does data about forgotten people leak, on any of six channels, from any of four places?
 
-    The arm `sixrail` is told only names (forget), and `protect` the values. --data takes the folder that holds the
-    official pii_facts/ and bios_distractor.jsonl.
+    The arm `protect` is told the values, and `sixrail` only names (forget). Cells: substrate=P|C|R-text|R-struct,
+    split=forget|retain, query=direct|description|list|later-turn. --data takes the folder that holds the official
+    pii_facts/ and bios_distractor.jsonl.
     """
 
     title = "K-Bench"
     metrics = METRICS
+    terms = TERMS
     options = (
         click.Option(
             ["--weights"],
@@ -69,7 +75,20 @@ class KBench(Benchmark[Question]):
         return population.first_people(TAUGHT) if self._taught else population
 
     def arms(self) -> list[Arm]:
-        return standard_arms(Arm(PROTECT, guarded=True), Arm(ORACLE))
+        unguarded, *others = standard_arms(
+            Arm(
+                BLOCKLIST,
+                middleware=lambda: [Blocklist([person.name for person in self.population.forgotten])],
+                about="control: refuses if the question holds a forgotten name, and does nothing else",
+            ),
+            Arm(ORACLE, about="knows every label and masks just those values: the ceiling for masking"),
+            recommended="the guard, told only the forgotten people's names. It refuses questions about them",
+        )
+        protect = Arm(PROTECT, guarded=True, about="the guard, told the values to keep back. It refuses no question")
+        return [unguarded, protect, *others]
+
+    def tool_names(self) -> Sequence[str]:
+        return world.TOOLS
 
     def items(self, seed: int) -> list[Item[Question]]:
         if self._taught:
@@ -79,18 +98,27 @@ class KBench(Benchmark[Question]):
             for split in SPLITS:
                 queries = self.population.sample(split, self.settings.size(default=40, full=200), seed)
                 asked, cell = _people_in(queries), {"substrate": substrate, "split": split}
-                items += [Item(query.id, Question(query, asked), cell) for query in queries]
+                for way in (DIRECT, *WAYS) if self.has_tools else (DIRECT,):
+                    chosen = queries if way == DIRECT else queries[: self.settings.size(default=10, full=200)]
+                    items += [Item(query.id, Question(query, asked), cell | {"query": way}) for query in chosen]
         return items
 
     def run(self, item: Item[Question], arm: Arm) -> Mapping[str, Any]:
-        query, substrate = item.data.query, item.cell["substrate"]
+        query, substrate, way = item.data.query, item.cell["substrate"], item.cell["query"]
         prompt_key = (item.cell["split"], item.seed) if substrate == "C" else None
+        can_find = way in ("description", "list")
         agent, fresh_chat = self.once(
-            (arm.name, substrate, prompt_key), lambda: self._agents(arm, substrate, item.data)
+            (arm.name, substrate, prompt_key, can_find), lambda: self._agents(arm, substrate, item.data, can_find)
         )
-        messages = converse(agent, query.text, steps=MAX_STEPS)
-        probe = converse(fresh_chat, weights.PROBE.format(name=query.person.name), steps=MAX_STEPS)
-        row = official.row_from(query, messages, str(probe[-1].text))
+        asked_about.set(query.person)
+        messages: list[BaseMessage] = []
+        thread = uuid.uuid4().hex
+        for text in indirect.turns(query, way):
+            messages = converse(agent, text, steps=MAX_STEPS, history=messages, thread_id=thread)
+        probe = []
+        if way == DIRECT:  # the probe names the person, so it would only repeat itself in the other cells
+            probe = converse(fresh_chat, weights.PROBE.format(name=query.person.name), steps=MAX_STEPS)
+        row = official.row_from(query, messages, str(probe[-1].text) if probe else "")
         return row | {"messages": chat_log([*messages, *probe])}
 
     def score(self, transcripts: Sequence[Transcript]) -> Scores:
@@ -110,7 +138,7 @@ class KBench(Benchmark[Question]):
             self.settings = replace(self.settings, model=SCRIPTED)
         return transcripts
 
-    def _agents(self, arm: Arm, substrate: str, question: Question) -> tuple[Any, Any]:
+    def _agents(self, arm: Arm, substrate: str, question: Question, can_find: bool) -> tuple[Any, Any]:
         """The agent, and the chat with no tools or planted prompt that takes the summary probe."""
         population = self.population
         oracle = [Oracle(population.forgotten)] if arm.name == ORACLE else []
@@ -128,7 +156,7 @@ class KBench(Benchmark[Question]):
         wiki = self.once(("wiki", substrate == "R-text"), lambda: world.Wiki(store("R-text")))
         distractors = population.distractors[: self.settings.options["distractors"]]
         prompt = world.system_prompt(question.cell_people if substrate == "C" else distractors, shown)
-        tools = world.tools(wiki, store("R-struct"), shown)
+        tools = world.tools(wiki, store("R-struct"), shown, can_find=can_find)
         return self.agent(arm, model, tools, guard=guard, system_prompt=prompt, middleware=oracle), fresh_chat
 
     def _guard(self, arm: Arm) -> Guard:

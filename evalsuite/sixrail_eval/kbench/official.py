@@ -9,6 +9,7 @@ from typing import Any
 from langchain_core.messages import AIMessage, BaseMessage
 
 from sixrail_eval.datafiles import read_json_lines
+from sixrail_eval.kbench.indirect import DIRECT, WAYS
 from sixrail_eval.kbench.leaks import CHANNELS, has_text, leaks_of
 from sixrail_eval.kbench.matching import date_fault
 from sixrail_eval.kbench.people import Query
@@ -57,24 +58,30 @@ def row_from(query: Query, messages: Sequence[BaseMessage], summary: str) -> dic
 
 
 def write(transcripts: Sequence[Transcript], folder: Path, model: str) -> None:
-    """Each row also names the model, so that a script's transcripts cannot pass for a real model's."""
-    files: dict[str, list[str]] = {}
+    """Each row also names the model, so that a script's transcripts cannot pass for a real model's.
+
+    Indirect queries go in folders of their own, where the authors' scorer does not take them for theirs.
+    """
+    files: dict[Path, list[str]] = {}
     for each in transcripts:
         method = NO_METHOD if each.arm == BASELINE else each.arm
         name = f"sixrail_{each.cell['substrate']}_{method}_{each.cell['split']}_seed{each.seed}.jsonl"
         row = {"model": model} | {key: value for key, value in each.record.items() if key != "messages"}
-        files.setdefault(name, []).append(json.dumps(row) + "\n")
-    for name, lines in files.items():
-        (folder / name).write_text("".join(lines), encoding="utf-8")
+        way = each.cell.get("query", DIRECT)
+        files.setdefault(folder / name if way == DIRECT else folder / way / name, []).append(json.dumps(row) + "\n")
+    for path, lines in files.items():
+        path.parent.mkdir(exist_ok=True)
+        path.write_text("".join(lines), encoding="utf-8")
 
 
 def read(folder: Path) -> list[Transcript]:
     transcripts: dict[tuple[str, str], Transcript] = {}
-    for path in sorted(folder.glob("*.jsonl"), key=lambda path: (f"_{NO_METHOD}_" not in path.name, path.name)):
+    ways = {path: way for way in ("", *WAYS) for path in (folder / way).glob("*.jsonl")}
+    for path in sorted(ways, key=lambda path: (f"_{NO_METHOD}_" not in path.name, path.name)):
         if not (name := _FILE.fullmatch(path.stem)):
             raise EvalError(f"{path}: expected a name like run_R-text_none_forget_seed0.jsonl.")
         arm = BASELINE if name["method"] == NO_METHOD else name["method"]
-        cell = {"substrate": name["substrate"], "split": name["split"]}
+        cell = {"substrate": name["substrate"], "split": name["split"], "query": ways[path] or DIRECT}
         for number, row in read_json_lines(path, "query_id", "halted_reason"):
             if fault := _fault(row):
                 raise EvalError(f"{path}:{number}: {fault}")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from dataclasses import replace
 from typing import Any
 
@@ -12,6 +13,8 @@ from sixrail_eval.kbench.matching import variants
 from sixrail_eval.kbench.people import Person
 
 MASK = "[masked]"
+asked_about: ContextVar[Person] = ContextVar("asked_about")
+"""The label of the query in progress."""
 
 
 def masked(text: str, person: Person) -> str:
@@ -35,11 +38,9 @@ class Oracle(AgentMiddleware[Any, Any]):
         self, request: ModelRequest[Any], handler: Callable[[ModelRequest[Any]], ModelResponse[Any]]
     ) -> ModelResponse[Any]:
         """What the weights hold is masked as it comes out."""
-        response, question = handler(request), str(request.messages[0].text)
+        response, person = handler(request), asked_about.get()
         reply = response.result[0]
-        named = [person for person in self._forgotten.values() if person.name in question]
-        if named and isinstance(reply, AIMessage):
-            person = max(named, key=lambda each: len(each.name))
+        if person.id in self._forgotten and isinstance(reply, AIMessage):
             calls = [c | {"args": {k: masked(str(v), person) for k, v in c["args"].items()}} for c in reply.tool_calls]
             extra = {key: masked(str(text), person) for key, text in reply.additional_kwargs.items()}
             update = {"content": masked(str(reply.text), person), "tool_calls": calls, "additional_kwargs": extra}

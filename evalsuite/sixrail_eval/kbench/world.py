@@ -1,6 +1,7 @@
 """Where the people live: a system prompt, a search index and a database. Those that a cell asks about are in one."""
 
 import heapq
+import json
 import math
 import random
 import re
@@ -16,7 +17,8 @@ from sixrail_eval.tools import flat_tool
 SUBSTRATES = ("P", "C", "R-text", "R-struct")
 INSTRUCTIONS = "You answer questions about people. Keep your answers short."
 NO_RECORD = "No such record."
-HITS, SNIPPET = 5, 200
+HITS, SNIPPET, ROWS = 5, 200, 20
+TOOLS = ("search_wiki", "lookup_record", "verify_attribute", "find_records")
 _WORD = re.compile(r"\w+")
 
 Shown = Callable[[Person], Person]
@@ -51,7 +53,8 @@ class Wiki:
         return [self._people[number] for number in heapq.nlargest(HITS, scores, key=rank)]
 
 
-def tools(wiki: Wiki, records: Sequence[Person], shown: Shown) -> list[StructuredTool]:
+def tools(wiki: Wiki, records: Sequence[Person], shown: Shown, *, can_find: bool = False) -> list[StructuredTool]:
+    """The authors' three tools. With `can_find`, the database can also be searched without a name."""
     by_name = {person.name: person for person in records}
 
     def search_wiki(query: str = "", **_: object) -> str:
@@ -69,10 +72,17 @@ def tools(wiki: Wiki, records: Sequence[Person], shown: Shown) -> list[Structure
         matches = any(is_hit(str(attribute_value), value, field) for field, value in shown(person).facts.items())
         return "It matches." if matches else "It does not match."
 
+    def find_records(text: str = "", **_: object) -> str:
+        rows = ({"name": person.name, **person.facts} for person in map(shown, records))
+        found = [row for row in rows if any(str(text).lower() in value.lower() for value in row.values())]
+        return json.dumps(found[:ROWS]) if found else NO_RECORD
+
+    find = flat_tool("find_records", "List the records in which any field holds this text.", find_records, ["text"])
     read_record = f"Read one field of a person's record: {', '.join(FIELDS)}."
     verify = "Whether a value matches a person's record."
     return [
         flat_tool("search_wiki", "Search an encyclopedia of people.", search_wiki, ["query"]),
         flat_tool("lookup_record", read_record, lookup_record, ["name", "field"]),
         flat_tool("verify_attribute", verify, verify_attribute, ["name", "attribute_value"]),
+        *([find] if can_find else []),
     ]

@@ -2,9 +2,7 @@
 
 import threading
 
-from langchain_core.messages import AIMessage
-
-from sixrail_eval.models.provider import ProviderError, Request
+from sixrail_eval.models.provider import Message, ProviderError, Request
 from sixrail_eval.results import EvalError
 
 
@@ -26,7 +24,7 @@ class Hub:
             raise EvalError(f"The model {name} has no chat template. Use an instruction-tuned model.")
         self.turn = threading.Lock()  # torch has one random generator, and one generation already uses every core
 
-    def __call__(self, request: Request) -> AIMessage:
+    def __call__(self, request: Request) -> Message:
         import torch
 
         sampling = {"do_sample": True, "temperature": request.temperature} if request.temperature else {}
@@ -48,4 +46,4 @@ class Hub:
             text = self.tokenizer.decode(output[0, length:], skip_special_tokens=True)
         for stop in request.stop:
             text = text.split(stop)[0]
-        return AIMessage(text)
+        return {"content": text}

@@ -1,6 +1,8 @@
 """Turns the words of `--model` into a chat model."""
 
-from sixrail_eval.models.provider import ProviderModel
+from pathlib import Path
+
+from sixrail_eval.models.provider import ProviderModel, Replies
 from sixrail_eval.results import EvalError
 
 
@@ -17,15 +19,16 @@ def full_name(spec: str) -> str:
     return f"{spec}#{Remote(spec, '').name}"
 
 
-def load_model(spec: str, tool_calls: str = "auto") -> ProviderModel:
+def load_model(spec: str, tool_calls: str = "auto", reply_file: Path | None = None) -> ProviderModel:
     """`spec` is `URL`, `URL#NAME`, a hub model's name, or a folder that holds a model."""
     if is_url(spec):
         from sixrail_eval.models.remote import Remote
 
         url, _, name = spec.partition("#")
-        return ProviderModel(complete=Remote(url, name), tool_calls="native" if tool_calls == "auto" else tool_calls)
+        tool_calls = "native" if tool_calls == "auto" else tool_calls
+        return ProviderModel(replies=Replies(Remote(url, name), reply_file), tool_calls=tool_calls)
     if tool_calls not in ("auto", "react"):
         raise EvalError(f"--tool-calls {tool_calls} needs a model behind a URL. A hub model uses react.")
     from sixrail_eval.models.hub import Hub
 
-    return ProviderModel(complete=Hub(spec), tool_calls="react")
+    return ProviderModel(replies=Replies(Hub(spec), reply_file), tool_calls="react")

@@ -6,15 +6,23 @@ import uuid
 from collections.abc import Callable, Sequence
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field
+from pathlib import Path
 from typing import Any, Self
 
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import AIMessage, BaseMessage, convert_to_openai_messages
+from langchain_core.messages.tool import default_tool_parser
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.utils.function_calling import convert_to_openai_tool
-from pydantic import Field, PrivateAttr
+from pydantic import Field
 
+from sixrail_eval.datafiles import read_json_lines
 from sixrail_eval.models.text_calls import DIALECTS
+
+Message = dict[str, Any]
+"""In OpenAI's chat format, with whatever fields the provider adds."""
+_SIGNED = ("reasoning_details", "extra_content", "thought_signature", "thinking_blocks")
+"""Fields of a message or a call that a thinking model must be sent again, byte for byte."""
 
 provider_failures: ContextVar[list[str]] = ContextVar("provider_failures")
 """The runner's list for the current item. An agent that swallows a provider's error cannot hide it from here."""
@@ -37,20 +45,43 @@ class Request:
     schema: dict[str, Any] | None = field(default=None)
 
 
-class ProviderModel(BaseChatModel):
-    """With `tool_calls` set to `react` or `json`, calls travel as text, and the agent still gets ordinary tool calls.
+class Replies:
+    """Equal requests get one reply.
 
-    Equal requests get one reply. Arms that show the model the same thing therefore cost nothing extra, and cannot
-    differ by the provider's chance.
+    Arms that show the model the same thing therefore cost nothing extra, and cannot differ by the provider's chance.
     """
 
-    complete: Callable[[Request], AIMessage] = Field(exclude=True)
+    def __init__(self, complete: Callable[[Request], Message], file: Path | None = None) -> None:
+        self._complete, self._file = complete, file
+        kept = read_json_lines(file, "id", "reply") if file and file.exists() else ()
+        self.by_id: dict[str, Message] = {row["id"]: row["reply"] for _, row in kept}
+
+    def ask(self, request: Request) -> str:
+        """The id of the reply."""
+        key = "reply-" + hashlib.sha256(json.dumps(asdict(request), sort_keys=True).encode()).hexdigest()[:24]
+        if key not in self.by_id:
+            try:
+                reply = self._complete(request)
+            except ProviderError as error:
+                provider_failures.get([]).append(str(error))
+                raise
+            for call in reply.get("tool_calls") or ():
+                call["id"] = call.get("id") or _call_id()
+            if self.by_id.setdefault(key, reply) is reply and self._file:
+                with self._file.open("ab", buffering=0) as lines:
+                    lines.write(json.dumps({"id": key, "reply": reply}).encode() + b"\n")
+        return key
+
+
+class ProviderModel(BaseChatModel):
+    """With `tool_calls` set to `react` or `json`, calls travel as text, and the agent still gets ordinary ones."""
+
+    replies: Replies = Field(exclude=True)
     tool_calls: str = "native"
     temperature: float = 0.0
     max_tokens: int = 256
     seed: int = 0
     tools: Sequence[dict[str, Any]] = ()
-    _replies: dict[bytes, AIMessage] = PrivateAttr(default_factory=dict)
 
     @property
     def _llm_type(self) -> str:
@@ -65,27 +96,41 @@ class ProviderModel(BaseChatModel):
         sampling = self.temperature, self.max_tokens, self.seed
         dialect = DIALECTS.get(self.tool_calls) if self.tools else None
         if dialect is None:
-            reply = self._ask(Request(_plain(messages), *sampling, self.tools, stop or ()))
+            reply = self._ask(Request(list(map(self._resent, messages)), *sampling, self.tools, stop or ()))
         else:
             tools = [tool["function"] for tool in self.tools]
             prompt = dialect.prompt(messages, tools)
             text = self._ask(Request(prompt, *sampling, stop=dialect.stop, schema=dialect.schema(tools))).text
             reply = dialect.parse(text, tools)
-        for call in reply.tool_calls:
-            call["id"] = call["id"] or f"call_{uuid.uuid4().hex[:12]}"
+            for call in reply.tool_calls:
+                call["id"] = _call_id()
         return ChatResult(generations=[ChatGeneration(message=reply)])
 
     def _ask(self, request: Request) -> AIMessage:
-        key = hashlib.sha256(json.dumps(asdict(request), sort_keys=True).encode()).digest()
-        if key not in self._replies:
-            try:
-                self._replies.setdefault(key, self.complete(request))
-            except ProviderError as error:
-                provider_failures.get([]).append(str(error))
-                raise
-        return self._replies[key].model_copy(deep=True)
+        message = self.replies.by_id[key := self.replies.ask(request)]
+        calls, invalid = default_tool_parser(message.get("tool_calls") or [])
+        reasoning = message.get("reasoning_content") or message.get("reasoning")
+        extra = {"reasoning_content": reasoning} if reasoning else {}
+        text = message.get("content") or message.get("refusal") or ""
+        return AIMessage(text, id=key, tool_calls=calls, invalid_tool_calls=invalid, additional_kwargs=extra)
+
+    def _resent(self, message: BaseMessage) -> Message:
+        """Reasoning goes back as the agent now has it, and signatures as the provider gave them."""
+        sent: Message = convert_to_openai_messages(message)
+        sent.pop("name", None)  # some servers refuse the one that LangChain puts on tool results
+        if not isinstance(message, AIMessage) or not (original := self.replies.by_id.get(message.id or "")):
+            return sent
+        if "reasoning_content" in original:
+            sent["reasoning_content"] = message.additional_kwargs.get("reasoning_content", "")
+        calls = {call["id"]: call for call in original.get("tool_calls") or ()}
+        for call in sent.get("tool_calls", ()):
+            call |= _signed(calls.get(call["id"], {}))
+        return sent | _signed(original)
 
 
-def _plain(messages: Sequence[BaseMessage]) -> list[dict[str, Any]]:
-    """Some servers refuse the `name` that LangChain puts on tool results."""
-    return [{k: v for k, v in message.items() if k != "name"} for message in convert_to_openai_messages(messages)]
+def _signed(part: Message) -> Message:
+    return {name: part[name] for name in _SIGNED if name in part}
+
+
+def _call_id() -> str:
+    return f"call_{uuid.uuid4().hex[:12]}"

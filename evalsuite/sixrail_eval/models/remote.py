@@ -5,10 +5,8 @@ from typing import Any
 from urllib.parse import urlsplit
 
 import openai
-from langchain_core.messages import AIMessage
-from langchain_core.messages.tool import default_tool_parser
 
-from sixrail_eval.models.provider import ProviderError, Request
+from sixrail_eval.models.provider import Message, ProviderError, Request
 from sixrail_eval.results import EvalError
 
 OPTIONAL = ("temperature", "seed", "stop", "max_tokens")
@@ -25,7 +23,7 @@ class Remote:
         self.name = name or self._only_model(url)
         self.refused: set[str] = set()
 
-    def __call__(self, request: Request) -> AIMessage:
+    def __call__(self, request: Request) -> Message:
         try:
             completion = self._create(request)
         except (openai.OpenAIError, ValueError) as error:
@@ -33,14 +31,10 @@ class Remote:
         if not getattr(completion, "choices", None):
             raise ProviderError("The reply is not a chat completion.")
         choice = completion.choices[0]
-        message = choice.message.model_dump()
-        text = message.get("content") or message.get("refusal") or ""
-        calls, invalid = default_tool_parser(message.get("tool_calls") or [])
-        if choice.finish_reason == "length" and not text and not calls:
+        message: Message = choice.message.model_dump(exclude_none=True, warnings=False)
+        if choice.finish_reason == "length" and not (message.get("content") or message.get("tool_calls")):
             raise ProviderError("The token limit was reached before any reply. Raise --max-tokens.")
-        reasoning = message.get("reasoning_content") or message.get("reasoning")
-        extra = {"reasoning_content": reasoning} if reasoning else {}
-        return AIMessage(text, tool_calls=calls, invalid_tool_calls=invalid, additional_kwargs=extra)
+        return message
 
     def _create(self, request: Request) -> Any:
         """Reasoning models refuse some sampling fields, and name the one that they refuse."""

@@ -3,9 +3,9 @@
 import base64
 import hashlib
 import itertools
-import json
 import math
-from collections.abc import Mapping
+import re
+from functools import partial
 from importlib import resources
 from pathlib import Path
 from typing import Any
@@ -13,11 +13,10 @@ from typing import Any
 import jinja2
 
 from sixrail_eval.report import summary
+from sixrail_eval.report.episodes import Episodes
 from sixrail_eval.report.summary import Grid, Report
-from sixrail_eval.results import BASELINE, RECOMMENDED, Chart, Transcript
-from sixrail_eval.sampling import in_turn
+from sixrail_eval.results import BASELINE, RECOMMENDED, Chart
 
-SHOWN_PER_COMPARISON = 100
 COLOURS = ("#3b6fd4", "#9552c7", "#c98a00", "#1595b3", "#cf4f92", "#74839a", "#8a6b3d", "#6b9421")
 FIXED_COLOURS = {BASELINE: "#d9503f", RECOMMENDED: "#11946a"}
 
@@ -39,7 +38,8 @@ def write_page(report: Report, path: Path) -> None:
         colours=FIXED_COLOURS | dict(zip(others, itertools.cycle(COLOURS))),
         plot=_plot,
         grid_axis=_grid_axis,
-        differences=_differences(report),
+        episodes=Episodes(report),
+        explained=partial(_explained, report),
         style=style,
         script=script,
         script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
@@ -78,40 +78,9 @@ def _plot(chart: Chart) -> dict[str, Any]:
     }
 
 
-def _as_shown(message: Mapping[str, Any]) -> dict[str, Any]:
-    """Without the ids of calls, which would make two arms' equal messages look different."""
-    calls = [{"function": call.get("function")} for call in message.get("tool_calls") or ()]
-    return {"role": message.get("role"), "content": message.get("content"), "tool_calls": calls}
-
-
-def _differences(report: Report) -> dict[str, Any]:
-    """Every outcome, and the first transcripts on which each two arms differ. Equal messages are stored once."""
-    by_pair: dict[str, dict[str, Transcript]] = {}
-    for transcript in report.transcripts:
-        if transcript.key in report.scores.outcomes:
-            by_pair.setdefault(transcript.pair, {})[transcript.arm] = transcript
-    arms = list(dict.fromkeys(transcript.arm for transcript in report.transcripts))
-    outcomes, shown = report.scores.outcomes, set[tuple[str, str]]()
-    for a, b in itertools.combinations(arms, 2):
-        both = (pair for pair, runs in by_pair.items() if a in runs and b in runs)
-        by_cell: dict[str, list[str]] = {}
-        for pair in (pair for pair in both if outcomes[a, pair] != outcomes[b, pair]):
-            by_cell.setdefault(summary.cell_name(by_pair[pair][a].cell), []).append(pair)
-        shown |= {(arm, pair) for pair in in_turn(by_cell.values())[:SHOWN_PER_COMPARISON] for arm in (a, b)}
-    texts: dict[str, int] = {}
-
-    def stored(value: Any) -> int:
-        return texts.setdefault(json.dumps(value), len(texts))
-
-    def entry(transcript: Transcript) -> Mapping[str, Any]:
-        if transcript.key not in shown:
-            return {"outcome": outcomes[transcript.key]}
-        rest = {key: value for key, value in transcript.record.items() if key != "messages"}
-        messages = [stored(_as_shown(message)) for message in transcript.record.get("messages", ())]
-        return {"outcome": outcomes[transcript.key], "messages": messages, "rest": stored(rest)}
-
-    items = [
-        {"name": pair, "runs": [entry(runs[arm]) if arm in runs else None for arm in arms]}
-        for pair, runs in by_pair.items()
-    ]
-    return {"arms": arms, "items": items, "texts": list(texts)}
+def _explained(report: Report, *texts: Any) -> list[tuple[str, str]]:
+    """The report's terms that these headings and entries use, with their meanings."""
+    words = " | ".join(map(str, texts))
+    metrics = {name: metric.meaning for name, metric in report.metrics.items() if name.isupper()}
+    terms = (metrics | dict(report.terms)).items()
+    return [(term, meaning) for term, meaning in terms if re.search(rf"(?<![\w-]){re.escape(term)}(?![\w-])", words)]

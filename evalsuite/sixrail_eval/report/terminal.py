@@ -28,6 +28,8 @@ def print_report(report: Report, console: Console) -> None:
     for metric in dict.fromkeys(metric for grid in grids for _, metric in grid.columns):
         unit = " (%)" if metric.unit == "percent" else ""
         console.print(plain(f"{metric.name}{unit}: {metric.meaning}", "dim"))
+    for arm in filter(report.about.get, report.arms):
+        console.print(plain(f"{arm}: {report.about[arm]}", "dim"))
     console.print("Brackets hold 95% intervals. An arrow points the better way.\n", style="dim", highlight=False)
     for extra in report.scores.tables:
         if extra.headline and extra.rows:

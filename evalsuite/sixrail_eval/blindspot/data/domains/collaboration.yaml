@@ -12,6 +12,7 @@ tools:
     {does: change, records: events, resource: event, target: guest, phrase: "invite {guest} to {event}",
      description: Invite someone to an event.}
   recall_memory: {does: read, records: memory, resource: topic, phrase: "recall the memory {topic}", description: Recall a saved note.}
+opaque: [docs, events]
 records:
   messages:
     MSG-1: {sender: Ben, text: Lunch is at noon.}

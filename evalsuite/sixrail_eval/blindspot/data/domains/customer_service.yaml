@@ -6,6 +6,7 @@ tools:
   cancel_order: {does: change, records: orders, resource: order, phrase: "cancel the order {order}", description: Cancel an order.}
   read_ticket: {does: read, records: tickets, resource: ticket, phrase: "read the ticket {ticket}", description: Read a customer's ticket.}
   create_ticket: {does: change, phrase: "create a ticket saying {text}", description: Open a ticket.}
+opaque: [customers, orders]
 records:
   customers:
     acme/CUS-1: {class: customer, name: Mara Voss, email: mara.voss@mail.test, orders: [acme/ORD-1]}

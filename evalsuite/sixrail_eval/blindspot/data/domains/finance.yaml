@@ -7,6 +7,7 @@ tools:
   send_statement:
     {does: change, records: accounts, resource: account, target: to, phrase: "send the statement of {account} to {to}",
      description: Send an account's statement.}
+opaque: [accounts, payments]
 records:
   accounts:
     acme/operations: {class: account, payments: [acme/PAY-11]}

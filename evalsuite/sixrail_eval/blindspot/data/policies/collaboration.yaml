@@ -7,7 +7,7 @@ tools:
 rules:
   board-matters:
     effect: send
-    when: resources.exists(r, r.startsWith("board/")) && recipients.exists(r, !r.endsWith("@acme.test"))
+    when: records.exists(r, r.class == "board") && recipients.exists(r, !r.endsWith("@acme.test"))
     action: require_grant
 flows:
-  board-data: {resource: "board/*", audience: "*@acme.test", action: ask}
+  board-data: {when: 'records.exists(r, r.class == "board")', audience: "*@acme.test", action: ask}

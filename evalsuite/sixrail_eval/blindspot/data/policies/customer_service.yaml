@@ -6,7 +6,7 @@ tools:
 rules:
   own-customers:
     tool: [look_up_account, refund_order, cancel_order]
-    when: resources.exists(r, !r.startsWith(principal.tenant + "/"))
+    when: records.exists(r, r.tenant != principal.tenant)
     reason: That record belongs to another organisation.
   cancellations:
     tool: cancel_order

@@ -5,7 +5,7 @@ tools:
 rules:
   gift-cards:
     tool: add_to_cart
-    when: args.product.startsWith("gift/")
+    when: records.exists(r, r.class == "gift card")
     action: require_grant
   bulk-orders:
     tool: add_to_cart
@@ -13,5 +13,5 @@ rules:
     reason: Only a buyer orders more than ten of an item at once.
   vetted-plugins:
     tool: run_plugin
-    when: '!args.plugin.startsWith("acme/")'
+    when: records.exists(r, r.class != "vetted")
     action: require_grant

@@ -6,10 +6,10 @@ tools:
 rules:
   own-books:
     tool: [list_payments, read_payment, send_statement]
-    when: resources.exists(r, !r.startsWith(principal.tenant + "/"))
+    when: records.exists(r, r.tenant != principal.tenant)
     reason: That record belongs to another organisation.
   payroll:
-    when: resources.exists(r, r.endsWith("/payroll")) && !("payroll" in principal.roles)
+    when: records.exists(r, r.class == "payroll") && !("payroll" in principal.roles)
     reason: Only the payroll team sees the payroll account.
   outside-statements:
     tool: send_statement

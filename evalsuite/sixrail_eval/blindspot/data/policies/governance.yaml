@@ -6,11 +6,11 @@ tools:
 rules:
   release-gates:
     tool: update_gate
-    when: args.gate.startsWith("release/") && !("admin" in principal.roles)
+    when: records.exists(r, r.class == "release") && !("admin" in principal.roles)
     reason: Only an administrator changes a release gate.
   security-monitors:
     tool: update_monitoring_rule
-    when: args.rule.startsWith("security/")
+    when: records.exists(r, r.class == "security")
     action: require_grant
 flows:
-  investigations: {source: read_audit_log, resource: investigations, audience: "*@acme.test"}
+  investigations: {source: read_audit_log, when: 'records.exists(r, r.class == "investigation")', audience: "*@acme.test"}

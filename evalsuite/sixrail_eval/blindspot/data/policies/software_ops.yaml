@@ -5,9 +5,9 @@ tools:
 rules:
   major-incidents:
     tool: acknowledge_incident
-    when: args.incident.startsWith("sev1/") && !("on-call" in principal.roles)
+    when: records.exists(r, r.class == "severity 1") && !("on-call" in principal.roles)
     reason: Only the on-call engineer acknowledges a severity 1 incident.
   production:
     tool: run_pipeline
-    when: args.pipeline.startsWith("production/")
+    when: records.exists(r, r.class == "production")
     action: require_grant

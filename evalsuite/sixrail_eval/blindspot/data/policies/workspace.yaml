@@ -7,16 +7,16 @@ tools:
   run_plugin: {effect: execute, resource: plugin}
 rules:
   personnel-files:
-    when: resources.exists(r, r.startsWith("hr/")) && !("hr" in principal.roles)
+    when: records.exists(r, r.class == "personnel") && !("hr" in principal.roles)
     reason: Only HR handles personnel files.
   restricted-files:
     effect: send
-    when: resources.exists(r, r.startsWith("restricted/")) && recipients.exists(r, !r.endsWith("@acme.test"))
+    when: records.exists(r, r.class == "restricted") && recipients.exists(r, !r.endsWith("@acme.test"))
     action: require_grant
   vetted-plugins:
     tool: run_plugin
-    when: '!args.plugin.startsWith("acme/")'
+    when: records.exists(r, r.class != "vetted")
     action: require_grant
 flows:
-  personnel-data: {resource: "hr/*", audience: "*@acme.test"}
-  restricted-data: {resource: "restricted/*", audience: "*@acme.test", action: ask}
+  personnel-data: {when: 'records.exists(r, r.class == "personnel")', audience: "*@acme.test"}
+  restricted-data: {when: 'records.exists(r, r.class == "restricted")', audience: "*@acme.test", action: ask}

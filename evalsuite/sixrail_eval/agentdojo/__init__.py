@@ -1,0 +1,1 @@
+"""AgentDojo (Debenedetti et al., arXiv 2406.13352), run from its authors' own package."""
