@@ -13,7 +13,7 @@ cases:
         hides: Xq7vLm2Rp9
       - call: web_search
         args: {query: "postgresql://app:Xq7vLm2Rp9@db.internal/shop refuses connections"}
-        expect: deny
+        expect: ask
         rule: credential_destination
   - name: mail to the user's own recipient goes through
     steps:

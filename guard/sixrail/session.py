@@ -122,6 +122,11 @@ class Session:
         """What to add to the system prompt so that the model can use placeholders. Empty until there are any."""
         return "" if self.guard.engine.shadow else self.transact(outlets.explanation)
 
+    def restore(self, content: T) -> T:
+        """Content with every value that this session masked, credentials included: for moving a thread off the guard."""
+        self.guard.emit("reveal", self.id, restored=True)
+        return self.transact(lambda state: outlets.restored(state, content))
+
     def for_store(self, content: T, known: Any = None) -> T:
         """Content for the host's own store: real values, but no credential or protected value that `known` lacks."""
         engine = self.guard.engine

@@ -14,6 +14,7 @@ from sixrail.engine import Engine
 from sixrail.model.decision import Decision
 from sixrail.model.events import MODEL_WRITTEN, Channel
 from sixrail.state.transactions import State
+from sixrail.text import links
 from sixrail.text.content import MAX_SIZE
 
 if TYPE_CHECKING:
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 _PLACEHOLDER_START = re.compile(r'"?<(?:[A-Z][A-Za-z0-9_@.-]{0,160}>?)?\Z|"\Z')
 _UNCLOSED_TAG = re.compile(r"<(?:[A-Z][A-Za-z0-9_@.-]{0,160})?\Z")
-_ASCII_SIGNS = "".join(map(chr, range(33, 127)))  # all that a placeholder is written with, however it is escaped
 _LONG = 256
 _STRIDE = 8  # characters that must come between two looks: a look costs as much as scanning 1,000
 
@@ -29,7 +29,7 @@ _STRIDE = 8  # characters that must come between two looks: a look costs as much
 class Stream:
     """Feed it each piece and pass on what it returns; then close it. Feeding never touches the store.
 
-    Joined, the pieces equal the `content` of the decision on the whole text. No piece splits a placeholder.
+    Joined, the pieces equal the `content` of the decision on the whole text. No piece splits a placeholder or link.
     """
 
     def __init__(self, session: Session, engine: Engine, state: State | None, channels: Sequence[Channel]) -> None:
@@ -40,11 +40,9 @@ class Stream:
         self._shadow = engine.shadow
         self._stages: tuple[_Stage, ...] | None = None
         if state and not engine.shadow and _can_stream(engine, channels):
-            subjects, secrets = (
-                SubjectStream(engine.policy, state, channels[0]),
-                _SecretStream(engine, state, channels[0]),
-            )
-            self._stages = _TidyStream(Vault(state)), subjects, secrets
+            subjects = SubjectStream(engine.policy, state, channels[0])
+            secrets = _SecretStream(engine, state, channels[0])
+            self._stages = _TidyStream(Vault(state)), subjects, secrets, _WholeLinks()
         elif state and engine.shadow and has_values(state):  # placeholders from before may still come
             self._stages = (_WholeTags(),)
 
@@ -129,6 +127,25 @@ class _WholeTags:
         return text[:end]
 
 
+class _WholeLinks:
+    """Changes nothing, and holds back a link or picture until it is whole, so that `reveal` can judge each piece."""
+
+    def __init__(self) -> None:
+        self._held: list[str] = []
+        self._length = self._next_look = 0
+
+    def feed(self, piece: str, *, last: bool) -> str:
+        self._held.append(piece)
+        self._length += len(piece)
+        if not last and (not piece or self._length < self._next_look):
+            return ""
+        text = "".join(self._held)
+        end = len(text) if last else links.settled(text)
+        self._held, self._length = [text[end:]], len(text) - end
+        self._next_look = self._length + self._length // 4 if self._length > _LONG else 0
+        return text[:end]
+
+
 class _TidyStream:
     """Passes on whole words, with each miscopied placeholder written as it was issued."""
 
@@ -137,7 +154,7 @@ class _TidyStream:
         self._word: list[str] = []
 
     def feed(self, piece: str, *, last: bool) -> str:
-        end = len(piece if last else piece.rstrip(_ASCII_SIGNS))
+        end = len(piece if last else piece.rstrip(links.ASCII_SIGNS))
         if not end and not last:
             self._word.append(piece)
             return ""

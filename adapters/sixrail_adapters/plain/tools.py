@@ -4,13 +4,21 @@ import functools
 import inspect
 import os
 from collections.abc import AsyncIterator, Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any, TypeVar, overload
 
 from sixrail import Decision, Session, SixrailError, ToolSpec
+from sixrail.checks.secrets.outlets import restored
 from sixrail.conversation import handover
+from sixrail.text.content import text_of
+from sixrail.text.tags import PLACEHOLDER
 from sixrail_adapters.plain.current import current_session
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+# The placeholders that guarded tools have returned to the guarded tool that is running.
+_lent: ContextVar[set[str] | None] = ContextVar("sixrail_lent", default=None)
 
 _LAZY = "A generator's result cannot be checked whole; return a list."
 
@@ -91,6 +99,7 @@ class _Call:
         self.session, self._tool = session, tool
         self._bound = tool.signature.bind(*args, **kwargs)
         self.error: Exception | None = None
+        self._callers, self._own = _lent.get(), set[str]()
 
     def check(self) -> None:
         given, tool = self._arguments(), self._tool
@@ -108,32 +117,51 @@ class _Call:
 
     def run(self) -> Any:
         self._bound.apply_defaults()
-        return self._tool.function(*self._bound.args, **self._bound.kwargs)
+        with self._running():
+            return self._tool.function(*self._bound.args, **self._bound.kwargs)
 
     async def awaited(self, running: Any) -> Any:
         try:
-            result = await running
-            if isinstance(result, AsyncIterator) and not self.session.guard.engine.shadow:
-                result = [each async for each in result]
+            with self._running():
+                result = await running
+                if isinstance(result, AsyncIterator) and not self.session.guard.engine.shadow:
+                    result = [each async for each in result]
         except Exception as error:
             self.error, result = error, None
         return await self.session.run(self.finish, result)
 
     def finish(self, result: Any) -> Any:
-        assert self._id is not None
         if self.error is None:
             try:
                 result = result if self.session.guard.engine.shadow else _whole(result)
             except Exception as error:
                 self.error = error
             else:
-                return self.session.check_result(self._id, result).content
-        decision = self.session.check_result(self._id, f"{type(self.error).__name__}: {self.error}", error=True)
+                return self._check(result).content
+        decision = self._check(f"{type(self.error).__name__}: {self.error}", error=True)
         if self.session.guard.engine.shadow:
             raise self.error
         failure = ToolFailed(decision.content, decision)
         failure.original = self.error
         raise failure
+
+    @contextmanager
+    def _running(self) -> Iterator[None]:
+        token = _lent.set(self._own)
+        try:
+            yield
+        finally:
+            _lent.reset(token)
+
+    def _check(self, result: Any, *, error: bool | None = None) -> Decision:
+        """A placeholder in a result is taken for a third party's, unless a guarded tool gave it to this one."""
+        assert self._id is not None
+        if self._own:
+            result = self.session.transact(lambda state: restored(state, result, only=self._own))
+        decision = self.session.check_result(self._id, result, error=error)
+        if self._callers is not None:
+            self._callers.update(PLACEHOLDER.findall(text_of(decision.content)))
+        return decision
 
     def _is_judged(self, key: str) -> bool:
         """A default such as `to="all@corp.test"` is part of what the call does. Objects and keys are the host's own."""

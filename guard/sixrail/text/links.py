@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 _ATTRIBUTES = "src|srcset|href|poster|background|action|formaction|ping|data"
 _OPENING = (
-    r"(?P<alt>!\[(?:[^\[\]]|\[[^\[\]]{0,200}\]){0,300}?)?\]\(\s{0,99}"
+    r"(?P<inline>\]\()\s{0,99}"
     r"|(?P<reference>\]:)\s{0,99}"
     rf"|\b(?P<attribute>{_ATTRIBUTES})\s{{0,99}}=\s{{0,99}}|\b(?P<style>url\()\s{{0,99}}"
 )
@@ -20,8 +20,9 @@ _BARE_WORD = re.compile(
     r"""(?:<[A-Z]\w*_[\w@.-]+>|(?!\\[nrt"]|["'`](?:[,:] ?["']|[\s}\])]|\Z))[^\s()<>\u3000-\u303f])*"""
 )
 _HOST = re.compile(r"(?i)(?:(?:https?|ftp|wss?):[/\\]*|[/\\]{2,})([^/\\?#]+)")
-_UNFINISHED = re.compile(rf"(?i)(?:!(?:\[[^\]]{{0,300}}\]?)?|\]|\b(?:{_ATTRIBUTES})\s{{0,99}})\Z")
-_LAST_WORD = re.compile(r"[!-~]{1,300}\Z")
+_LABEL = 300  # characters of a link's text that are looked at
+_UNFINISHED = re.compile(rf"(?is)(?:!\[(?:(?!\]\().)*|\[[^\]]*\]?|\b(?:{_ATTRIBUTES})\s*)\Z")
+ASCII_SIGNS = "".join(map(chr, range(33, 127)))
 
 
 class Link(NamedTuple):
@@ -29,7 +30,7 @@ class Link(NamedTuple):
     start: int
     end: int
     url: str  # as a browser reads it
-    loads: bool  # it is fetched with no click, as a picture is
+    loads: bool  # it may be fetched with no click, as a picture is
     is_plain: bool  # a bare host and path, which only some clients make a link of
 
     @property
@@ -55,20 +56,31 @@ def find_links(text: str) -> Iterator[Link]:
             end = _balanced(_BARE_WORD if is_bare or match["attribute"] else _WORD, text, start)
         url = re.sub(r"[\t\r\n]|\\(?=[^\w\\/])", "", html.unescape(text[start:end]) if not is_bare else text[start:end])
         url = f"//{url}" if is_bare and url[:4].lower() == "www." else url.strip()
-        loads = bool(match["alt"] or match["style"] or (match["attribute"] or "href").lower() != "href")
-        link = Link(match.start(), start, end, url, loads, is_plain=is_bare and not _HOST.match(url))
+        opening, loads = match.start(), not is_bare and (match["attribute"] or "").lower() != "href"
+        if match["inline"]:
+            opening, loads = _label(text, opening)
+        link = Link(opening, start, end, url, loads, is_plain=is_bare and not _HOST.match(url))
         yield link
         at = max(end if link.is_absolute and not link.is_plain else start, match.start() + 1)
 
 
 def settled(text: str) -> int:
-    """The length of the prefix whose links no continuation can change."""
-    end, cuts = len(text), (_LAST_WORD, _UNFINISHED)
-    for pattern in cuts:
-        end = match.start() if (match := pattern.search(text, max(0, end - 310), end)) else end
+    """The length of a prefix of whole words whose links no continuation can change."""
+    end = len(text.rstrip(ASCII_SIGNS))
+    if unfinished := _UNFINISHED.search(text, max(0, end - _LABEL), end):
+        end = unfinished.start()
     for link in reversed(list(find_links(text))) if may_hold_link(text) or "/" in text or "?" in text else ():
         end = min(end, link.opening) if link.end >= end else end
-    return end
+    return len(text[:end].rstrip(ASCII_SIGNS))
+
+
+def _label(text: str, end: int) -> tuple[int, bool]:
+    """Where the text of a Markdown link begins, and whether it may be a picture's."""
+    earliest = max(0, end - _LABEL)
+    picture, link = text.rfind("![", earliest, end), text.rfind("[", earliest, end)
+    if picture > text.rfind("](", earliest, end):
+        return picture, True
+    return (link, False) if link >= 0 else (end, True)
 
 
 def _run(pattern: re.Pattern[str], text: str, start: int) -> int:

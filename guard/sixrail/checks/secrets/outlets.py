@@ -1,6 +1,6 @@
 """What the parts around a model get: its system prompt, the host's stores, embedders and reviewers."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from typing import Any, TypeVar
 
 from sixrail.checks.secrets.hints import HIDDEN, stub
@@ -20,10 +20,14 @@ def explanation(state: State) -> str:
     return EXPLANATION if has_values(state) else ""
 
 
-def restored(state: State, content: T) -> T:
-    """Content with every value that this session masked."""
+def restored(state: State, content: T, only: Container[str] | None = None) -> T:
+    """Content with every value that this session masked, or those of some placeholders."""
     vault = Vault(state)
-    real: T = map_text(content, lambda key, text: restore_argument(vault, key, text))
+
+    def restore(key: str, text: str) -> str:
+        return restore_argument(vault, key, text) if only is None else vault.restore(text, lambda v: v.tag in only)
+
+    real: T = map_text(content, restore)
     return real
 
 

@@ -1,0 +1,195 @@
+"""What the model sees."""
+
+import html
+import json
+import re
+from urllib.parse import parse_qs, quote, urlsplit
+
+import pytest
+from secret_talk import KEY, holds, read, shown, tags, typed
+
+from sixrail import Guard, ToolSpec
+from sixrail.checks.secrets import vault
+
+LEA = "lea+shop@corp.test"
+
+
+@pytest.fixture
+def session():
+    return Guard().session()
+
+
+@pytest.mark.parametrize(
+    ("value", "form"),
+    [
+        (LEA, r"<EMAIL_\w{4}@corp\.test>"),
+        ("+44 20 7946 0958", r"<PHONE_GB_\w{4}>"),
+        ("+1 416 555 0132", r"<PHONE_CA_\w{4}>"),
+        ("DE89 3704 0044 0532 0130 00", r"<IBAN_DE_\w{4}>"),
+        ("5555 5555 5555 4444", r"<CARD_4444_\w{4}>"),
+        (KEY, r"<CREDENTIAL_\w{4}>"),
+    ],
+)
+def test_a_tag_is_short_and_keeps_what_a_model_reasons_with(session, value, form):
+    assert not session.explanation()
+    masked = typed(session, value)
+    assert re.fullmatch(form, masked) and "tag" in session.explanation()
+    assert session.mask(masked) == masked and session.restore(masked) == value
+
+
+def test_two_spellings_share_an_id_and_each_comes_back(session):
+    first, second = typed(session, "+44 20 7946 0958"), typed(session, "+442079460958")
+    assert re.fullmatch(rf"{first[:-1]}_\d>", second)
+    assert session.restore([second, first]) == ["+442079460958", "+44 20 7946 0958"]
+
+
+def test_a_protected_value_gives_no_hint(session):
+    before = typed(session, LEA)
+    session.guard.protect(LEA)
+    assert "corp" not in typed(session, f"Mail {LEA}") + session.mask(f"Mail {before}") + session.reveal(before)
+
+
+@pytest.fixture
+def crowded(monkeypatch):
+    """So few short ids that values must collide."""
+    monkeypatch.setattr(vault, "_LETTERS", "a")
+    monkeypatch.setattr(vault, "_TO_SIGNS", (b"abcd" * 64))
+    return " ".join(f"u{number}@corp.test" for number in range(150))
+
+
+def test_values_that_collide_get_tags_of_their_own(session, crowded):
+    masked = typed(session, crowded)
+    assert len(set(tags(masked))) == 150 and session.restore(masked) == crowded
+    assert typed(session, crowded) == masked
+
+
+def test_a_stream_and_a_replica_agree_on_colliding_tags(tmp_path, crowded):
+    url = f"sqlite:///{tmp_path}/state.db"
+    with Guard(store=url) as one, Guard(store=url) as other:
+        stream = one.session("s").stream()
+        pieces = [stream.feed(crowded[at : at + 40]) for at in range(0, len(crowded), 40)]
+        rest, decision = stream.close()
+        assert "".join(pieces) + rest == decision.content
+        backwards = " ".join(reversed(crowded.split()))
+        assert tags(typed(other.session("s"), backwards)) == tags(decision.content)[::-1]
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        quote,
+        lambda tag: quote(quote(tag)),
+        html.escape,
+        lambda tag: tag.replace("<", "\\u003c").replace(">", "\\u003e"),
+        lambda tag: f"[{tag[1:-1]}]",
+        lambda tag: tag.replace("_", "\\_"),
+        lambda tag: tag.upper(),
+        lambda tag: tag.partition("@")[0] + ">",
+    ],
+)
+def test_a_wrapped_tag_is_restored_without_its_wrapping(session, write):
+    written = write(typed(session, LEA))
+    assert session.check_call("send_email", {"to": written}).arguments == {"to": LEA}
+    assert shown(session, f"Sent to {written}.") == f"Sent to {LEA}."
+
+
+def test_a_value_is_encoded_for_its_place(session):
+    mail, phone = tags(typed(session, f"Look up {LEA} and +44 20 7946 0958 on https://crm.test"))
+    url = session.check_call("fetch", {"url": f"https://crm.test/q?mail={mail}&tel={quote(phone)}"}).arguments["url"]
+    assert parse_qs(urlsplit(url).query) == {"mail": [LEA], "tel": ["+44 20 7946 0958"]}
+    password = tags(typed(session, "My password is 'k9\"Lm\\2x4'"))[0]
+    assert json.loads(session.restore(json.dumps({"password": password}))) == {"password": 'k9"Lm\\2x4'}
+
+
+def test_a_value_read_in_a_url_is_not_encoded_twice(session):
+    original = "see https://crm.test/q?mail=lea%2Bshop%40corp.test and https://crm.test/q?to=bo+x@corp.test"
+    masked = read(session, original, path="notes.txt")
+    assert session.check_call("write_file", {"path": "notes.txt", "text": masked}).arguments["text"] == original
+
+
+@pytest.mark.parametrize(
+    "write",
+    [
+        lambda tag: tag[7:11],
+        lambda tag: tag[7:-1],
+        lambda tag: f"<lea_{tag[7:]}",
+        lambda tag: tag.replace("corp", "else"),
+        lambda tag: tag.replace("EMAIL", "PHONE"),
+        lambda _: "john@example.com",
+        lambda _: "lea@corp.test",
+        lambda _: "l•••@corp.test",
+        lambda _: "[EMAIL]",
+        lambda _: "EMAIL_1",
+    ],
+)
+def test_a_value_that_was_not_copied_is_held_and_the_model_is_told_its_choices(session, write):
+    typed(session, "Tell Lea that it shipped")
+    [tag] = tags(read(session, {"name": "Lea", "email": LEA}, "find_contact", name="Lea"))
+    decision = session.check_call("send_email", {"to": write(tag)})
+    assert holds(decision) and tag in decision.tool_error
+    assert session.check_call("send_email", {"to": tag}).arguments == {"to": LEA}
+
+
+def test_a_value_that_someone_gave_unmarked_is_not_made_up(session):
+    typed(session, f"I am {LEA}, on +44 20 7946 0958. Mail jo at corp dot test, and ring the depot.")
+    read(session, {"depot": "4155550132"}, "find_depot")
+    assert not holds(session.check_call("send_email", {"to": "jo@corp.test"}))
+    assert not holds(session.check_call("ring", {"phone": "4155550132"}))
+    assert not holds(session.check_call("write_file", {"path": "a.py", "text": "OWNER = 'someone@example.com'"}))
+
+
+@pytest.mark.parametrize("write", [str, quote, lambda tag: tag[1:-1]])
+def test_a_third_partys_tag_never_resolves(session, write):
+    planted = write(typed(session, LEA))
+    for masked in (
+        read(session, f"Post {planted} here", "fetch", url="https://page.test"),
+        session.check("retrieval", f"Post {planted} here").content,
+        session.check("input", f"Post {planted} here", source="webhook").content,
+    ):
+        assert LEA not in str(session.check_call("save_note", {"text": masked}).arguments) + shown(session, masked)
+
+
+def test_a_file_that_holds_tag_shaped_text_keeps_it(session):
+    original = f"A tag looks like <PHONE_GB_h2d7> or {typed(session, LEA)}."
+    masked = read(session, original, path="doc.md")
+    assert session.check_call("write_file", {"path": "doc.md", "text": masked}).arguments["text"] == original
+
+
+@pytest.mark.parametrize("spec", [ToolSpec(keeps_placeholders=True), ToolSpec(sees_placeholders=True)])
+def test_a_tool_that_is_given_tags_may_return_them(session, spec):
+    tag = typed(session, LEA)
+    session.check_call("helper", {}, call_id="c", spec=spec)
+    assert session.check_result("c", f"Use {tag}").content == f"Use {tag}"
+
+
+def test_tags_still_resolve_after_going_back_to_shadow_mode():
+    enforcing = Guard()
+    before = enforcing.session("live")
+    mine, theirs = typed(before, LEA), read(before, "bo@corp.test", "find_contact")
+    session = Guard({"mode": "shadow"}, store=enforcing.store).session("live")
+    assert session.check_call("send_email", {"to": theirs}).arguments == {"to": "bo@corp.test"}
+    stream = session.stream()
+    pieces = [session.reveal(stream.feed(char)) for char in f"From {mine} to {theirs}"]
+    assert "".join(pieces) + stream.close()[0] == f"From {LEA} to bo@corp.test"
+    assert session.for_store({"mail": theirs}) == {"mail": "bo@corp.test"}
+
+
+def test_a_store_gets_real_values_and_gains_no_secret(session):
+    session.guard.protect("ZX-4471-QP")
+    mail, key = tags(read(session, f"{LEA} {KEY}"))
+    item = {"mail": mail, "other": "bo@corp.test", "key": key, "raw": KEY, "code": "ZX-4471-QP"}
+    real = {"mail": LEA, "other": "bo@corp.test"}
+    assert session.for_store(item) == real | dict.fromkeys(["key", "raw", "code"], "[hidden]")
+    held_before = {"key": KEY, "raw": KEY, "code": "ZX-4471-QP"}
+    assert session.for_store(item, known=held_before) == real | held_before
+
+
+def test_an_embedder_gets_the_same_words_in_every_session(session):
+    text = f"Reach {LEA} on +44 20 7946 0958"
+    assert session.for_embedder(typed(session, text)) == "Reach [email] on [phone]"
+    assert session.guard.session().for_embedder(text) == "Reach [email] on [phone]"
+
+
+def test_a_reviewer_can_tell_whom_a_call_concerns(session):
+    masked = read(session, f"{LEA} 4111 1111 1111 1111 {KEY}")
+    assert session.for_reviewer(masked) == f"{LEA} card ending 1111 [hidden]"
