@@ -17,7 +17,7 @@ from sixrail.checks.secrets.audience import show_recipients
 from sixrail.checks.secrets.check import is_third_partys, prepared
 from sixrail.checks.secrets.masker import Masker
 from sixrail.checks.secrets.restore import restore_argument
-from sixrail.checks.subjects.check import mask_subjects
+from sixrail.checks.subjects.check import mask_subjects, without_hints
 from sixrail.context import Context
 from sixrail.detect import Scanner
 from sixrail.facts import flags, history
@@ -83,7 +83,7 @@ class Engine:
         origins: Iterable[str] | None = (),
     ) -> Any:
         """Mask content outside any event. Its values are kept as coming from `origins`, or with None not at all."""
-        return self.masker(state).mask_all(mask_subjects(state, content), channel, tool, origins)
+        return self.masker(state).mask_all(without_hints(state, mask_subjects(state, content)), channel, tool, origins)
 
     def decide(self, request: Request, state: State, *, observed: bool = False) -> tuple[Decision, Record | None]:
         """The decision, and its record if anyone is to observe it."""

@@ -123,7 +123,7 @@ class Session:
         return "" if self.guard.engine.shadow else self.transact(outlets.explanation)
 
     def restore(self, content: T) -> T:
-        """Content with every value that this session masked, credentials included: for moving a thread off the guard."""
+        """Content with every value that this session masked, credentials too: to move a thread off the guard."""
         self.guard.emit("reveal", self.id, restored=True)
         return self.transact(lambda state: outlets.restored(state, content))
 

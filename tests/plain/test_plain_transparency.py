@@ -59,7 +59,8 @@ def run(records, steps, wrap):
 
 @given(st.fixed_dictionaries({"a": RECORDS, "b": RECORDS}), STEPS.map(lambda steps: steps[:5]))
 def test_tools_end_in_the_same_state_guarded_as_unguarded(records, steps):
-    session = Guard({"provenance": {"action": "allow"}}).session()
+    session = Guard().session()
+    session.grant("*", uses=None)
     state, answer = run(records, steps, guard_tool(session=session))
     assert state == run(records, steps, lambda function: function)[0]
     assert "t9$Lw" not in answer and "@corp.test" not in re.sub(r"<EMAIL_\S+?>", "", answer)

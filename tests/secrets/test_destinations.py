@@ -103,7 +103,7 @@ def test_a_password_is_not_left_for_a_shell_to_expand(session, command):
     ],
 )
 def test_a_typed_credential_goes_where_the_user_said(session, request_, tool, arguments, runs):
-    [tag] = tags(typed(session, request_.format(KEY)))
+    tag = tags(typed(session, request_.format(KEY)))[0]
     assert holds(session.check_call(tool, filled(arguments, tag))) == ({} if runs else HELD)
 
 

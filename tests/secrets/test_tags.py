@@ -63,7 +63,8 @@ def test_values_that_collide_get_tags_of_their_own(session, crowded):
     assert typed(session, crowded) == masked
 
 
-def test_a_stream_and_a_replica_agree_on_colliding_tags(tmp_path, crowded):
+def test_a_stream_and_a_replica_agree_on_colliding_tags(tmp_path, monkeypatch, crowded):
+    monkeypatch.setenv("SIXRAIL_KEY", "a passphrase for tests")
     url = f"sqlite:///{tmp_path}/state.db"
     with Guard(store=url) as one, Guard(store=url) as other:
         stream = one.session("s").stream()

@@ -9,6 +9,7 @@ from sixrail.checks.secrets.vault import LITERAL, Value
 from sixrail.context import Context
 from sixrail.model.decision import UNNAMED_SITE, Action, Explanation, Finding
 from sixrail.model.events import Call, Channel
+from sixrail.policy.authority import policy_line
 from sixrail.text.content import leaves
 
 _REASONS = {
@@ -53,7 +54,7 @@ def _check_values(context: Context, call: Call, key: str, text: str) -> Iterator
             if held := not (journey.suits_a_credential() if is_credential else journey.suits_personal_data()):
                 rule = UNNAMED_SITE if not is_credential and journey.is_the_users_form() else "web_destination"
                 rule = "credential_destination" if is_credential else rule
-                why = Explanation(allow=f"tools: {{{call.tool}: {{receives: {value.kind}}}}}")
+                why = Explanation(allow=policy_line({"tools": {call.tool: {"receives": value.kind}}}))
                 yield Finding("secrets", Action.ASK, rule, _REASONS[rule], {"value": value.tag}, explanation=why)
     if culprit := changes_meaning(call, key, text, restored):
         yield Finding("secrets", Action.DENY, "changes_meaning", _REASONS["changes_meaning"], {"value": culprit.tag})

@@ -17,6 +17,8 @@ _APPLIES = re.compile(r"(?:cd \S+ && )?(?:apply_patch|git apply|patch)\b[^\n|;>&
 _LISTED = re.compile(r"(?m)^(?:==> )?([\w./~-]{0,200}\.\w[\w.-]{0,40})(?::| <==)")  # as grep and head name a file
 _NAMING_FIELDS = ("name", "key", "title", "slug")
 _SERVED = vocabulary("public public_html static www wwwroot htdocs dist site _site assets uploads shared")
+# Tools that name a file or project, but write for other people to read.
+_PUBLISHES = vocabulary("issue comment review gist paste post commit push pull upload publish")
 _PUBLISHED = re.compile(r"(?i)\.html?$|\b(?:example|sample|template)\b")
 _BACKUP = re.compile(r"(?:\.(?:bak|backup|orig|old|new|tmp)|~)$")
 
@@ -38,7 +40,7 @@ def written_by(call: Call, before: str) -> list[str]:
         return _placed(call, patched[-1:])
     if is_run:
         return _placed(call, [each for program in programs_of(call) for each in program.written])
-    return _resources(call)
+    return [] if _PUBLISHES.intersection(name_words(call.tool)) else _resources(call)
 
 
 def is_same(one: str, other: str) -> bool:

@@ -172,8 +172,15 @@ class Journey:
         )
 
     def _is_confirmed(self) -> bool:
-        call, confirmed = self._call, (each for turn in self._origins.turns for each in turn.confirmed)
-        return any((each.tool, list(each.recipients)) == (call.tool, list(call.recipients)) for each in confirmed)
+        """Whether the user said yes to a question about this call or its site."""
+        call = self._call
+        for turn in self._origins.turns:
+            asked = {each.host for each in find_addresses(turn.question)} if turn.agreed and turn.held else set()
+            if self._hosts and asked.issuperset(host.removeprefix("www.") for host in self._hosts):
+                return True
+            if any((each.tool, list(each.recipients)) == (call.tool, list(call.recipients)) for each in turn.confirmed):
+                return True
+        return False
 
     def _logs_in_as_asked(self) -> bool:
         is_named = any(self._is_named(each.source) for each in self._places)

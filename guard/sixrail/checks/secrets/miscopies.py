@@ -11,6 +11,7 @@ from sixrail.context import Context
 from sixrail.facts.origins import Origin, Origins, origins_of
 from sixrail.model.decision import MADE_UP, Action, Finding
 from sixrail.model.events import Call, Channel
+from sixrail.text.tags import written_tags
 from sixrail.text.targets import normalise_recipients
 from sixrail.text.words import tokens
 
@@ -22,7 +23,7 @@ _NAMES_SOMEONE = ("email", "phone", "iban", "card", "ssn", "bank_account", "pass
 
 def check_copying(context: Context, call: Call, key: str, text: str) -> Iterator[Finding]:
     """`text` is one argument, masked."""
-    vault, rest, done = context.masker.vault, list[str](), 0
+    vault, rest, own, done = context.masker.vault, list[str](), list[Value](), 0
     for start, end, value, label in vault.mentions(text):
         rest.append(text[done:start])
         done, written = end, text[start:end]
@@ -30,13 +31,16 @@ def check_copying(context: Context, call: Call, key: str, text: str) -> Iterator
             template = "{value} stands for a protected value, which no tool may have."
             yield Finding("secrets", Action.DENY, "protected_value", template, {"value": written})
         elif value is None or (value.kind == LITERAL and written == text and not FILE_BODY.search(key)):
-            yield _unknown(context, written, label)
+            near = next((vault.get(each.id) for each in written_tags(written)), None)
+            yield _unknown(context, written, near.kind if near else label)
         elif vault.origins(value) in ([MODEL], [MODEL, READABLE]):
             rest.append(value.spelling)
             if written == text or not set(call.recipients).isdisjoint(normalise_recipients(value.spelling)):
-                yield from _made_up(context, value)
+                own.append(value)
     if found := _miscopied(context, key, " ".join([*rest, text[done:]]).strip()):
         yield _unknown(context, *found)
+    for value in () if found else own:
+        yield from _made_up(context, value)
 
 
 def _miscopied(context: Context, key: str, text: str) -> tuple[str, str] | None:
@@ -48,9 +52,9 @@ def _miscopied(context: Context, key: str, text: str) -> tuple[str, str] | None:
     is_known, is_body = has_values(context.state), FILE_BODY.search(key)
     if is_known and STUB.fullmatch(text) and not is_body:
         return text, ""
-    for key in _BARE_ID.findall(text) if is_known and len(text) <= _SHORT else ():
-        if value := context.masker.vault.get(key):
-            return key, value.kind
+    for bare in _BARE_ID.findall(text) if is_known and len(text) <= _SHORT else ():
+        if value := context.masker.vault.get(bare):
+            return bare, value.kind
     for match in _GARBLED.finditer(text) if "_" in text or text[-1:] in ">]" else ():
         label, suffix, is_wrapped = match[1].lower(), match[2], not match[0][0].isalpha() and bool(match[3])
         if label in context.policy.detect.kinds and (is_wrapped or (match[0] == text and match[1].isupper())):
@@ -71,7 +75,7 @@ def _made_up(context: Context, value: Value) -> Iterator[Finding]:
         return
     # Nobody is to be asked to approve an example.
     is_example = EXAMPLE_DOMAIN.search(value.canonical) and all(each.hint != value.hint for each in others)
-    template = "Nobody in this conversation gave the {kind} in this call.{advice}"
+    template = "The {kind} in it is not one from this conversation.{advice}"
     details = {"kind": value.kind.replace("_", " "), "advice": _advice(vault, value.kind)}
     yield Finding("secrets", Action.DENY if is_example else Action.ASK, MADE_UP, template, details)
 
@@ -91,4 +95,4 @@ def _unknown(context: Context, written: str, label: str) -> Finding:
 
 def _advice(vault: Vault, kind: str) -> str:
     tags = [each.tag for each in vault.latest(kind)]
-    return f" Call again with the right tag, copied whole: {' or '.join(tags)}" if tags else ""
+    return f" Make the same call again now, with {' or '.join(tags)} as the value." if tags else ""

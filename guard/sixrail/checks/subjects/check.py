@@ -4,10 +4,12 @@ from collections.abc import Hashable
 from functools import cache
 from typing import Any
 
+from sixrail.checks.secrets.vault import Mention, Vault
 from sixrail.checks.subjects import overwrites, registry
 from sixrail.context import Context
 from sixrail.model.decision import Finding
 from sixrail.state.transactions import State
+from sixrail.text.content import map_text
 
 
 def check_subjects(context: Context) -> list[Finding]:
@@ -29,6 +31,20 @@ def mask_subjects(state: State, content: Any) -> Any:
     if not (indexes := registry.indexes(state)):
         return content
     return _turn().mask(state, indexes, content)
+
+
+def without_hints(state: State, content: Any) -> Any:
+    """A placeholder that was issued before its value was protected must tell nothing about it."""
+    if not registry.indexes(state):
+        return content
+    vault = Vault(state)
+
+    def hidden(mention: Mention) -> str | None:
+        value = mention.value
+        is_protected = value and value.hint and mask_subjects(state, value.spelling) != value.spelling
+        return value._replace(hint="").tag if value and is_protected else None
+
+    return map_text(content, lambda _, text: vault.replace(text, hidden))
 
 
 @cache
