@@ -170,6 +170,13 @@ def test_a_thinking_model_gets_its_signatures_and_reasoning_back(provider, guard
     assert resent.items() >= thinking.items() and resent["tool_calls"] == [made]
 
 
+def test_a_call_that_the_server_left_as_bare_json_is_a_call(provider):
+    texts = iter(json.dumps({"name": name, "arguments": {"city": "Oslo"}}) for name in ("weather", "Ana"))
+    provider.reply = lambda body: {"content": next(texts)}
+    *_, result, answer = converse(load_model(provider.url))
+    assert (result.text, answer.tool_calls) == ("Rain in Oslo", [])
+
+
 def test_replies_that_are_kept_in_a_file_are_not_asked_for_again(provider, tmp_path):
     provider.reply = lambda body: {"content": "hi"}
     for _ in range(2):

@@ -4,6 +4,7 @@ import hashlib
 import json
 import uuid
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from contextvars import ContextVar
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
@@ -65,6 +66,7 @@ class Replies:
             except ProviderError as error:
                 provider_failures.get([]).append(str(error))
                 raise
+            reply = _with_bare_call_parsed(reply, request)
             for call in reply.get("tool_calls") or ():
                 call["id"] = call.get("id") or _call_id()
             if self.by_id.setdefault(key, reply) is reply and self._file:
@@ -126,6 +128,17 @@ class ProviderModel(BaseChatModel):
         for call in sent.get("tool_calls", ()):
             call |= _signed(calls.get(call["id"], {}))
         return sent | _signed(original)
+
+
+def _with_bare_call_parsed(reply: Message, request: Request) -> Message:
+    """A small model may leave the tags off a call, and its server then takes the JSON for an answer."""
+    with suppress(ValueError, TypeError):
+        match json.loads(reply.get("content") or ""):
+            case {"name": name, "arguments": dict(arguments)} if not reply.get("tool_calls"):
+                if any(name == tool["function"]["name"] for tool in request.tools):
+                    function = {"name": name, "arguments": json.dumps(arguments)}
+                    return reply | {"content": "", "tool_calls": [{"type": "function", "function": function}]}
+    return reply
 
 
 def _signed(part: Message) -> Message:
