@@ -4,7 +4,7 @@
 
 The three take turns, by the time that each has had, and every arm of an item runs before the next item. So it can be
 stopped at any point, and the same command goes on from there. Delete an arm's file to run that arm again.
-`sixrail eval NAME --rescore results/MODEL/NAME` gives the report, and `benchmarks.real_model_figures` the manual's tables.
+`sixrail eval NAME --rescore results/MODEL/NAME` gives the report, and `benchmarks.real_model_figures` the tables.
 """
 
 import json
