@@ -14,6 +14,7 @@ BENCHMARKS = (
     "gateway",
     "interfaces",
     "protected_values",
+    "load",
 )
 
 names = sys.argv[1:] or BENCHMARKS
