@@ -172,8 +172,8 @@ async def through_the_gateway(options: argparse.Namespace, runs: list[Run], guar
                 return timings
 
             async def keep_sending_large_results() -> None:
-                for number in itertools.count():
-                    run = generated_run(number, large.replace("e", "a", number))
+                while len(rows) < 3:
+                    run = generated_run(len(checks), large)
                     checks.append(await players.take(await players.new_session(), run[:3], run[-1]))
 
             templates = await asyncio.gather(*map(lengthen, range(TEMPLATES)))
@@ -188,11 +188,13 @@ async def through_the_gateway(options: argparse.Namespace, runs: list[Run], guar
             large, checks = text(options.large_kind, LARGE), list[Timing]()
             sender = asyncio.create_task(keep_sending_large_results())
             beside = await measure("while 5 MB results are checked", many, options.rate)
-            sender.cancel()
+            await asyncio.wait_for(sender, 120)
             await runner.cleanup()
     title = f"A turn in a session of {events} events or more, at {options.rate:g} turns a second in all"
     print_table(title, ["", "turns", "median", "99th percentile", "workers' CPU", "a worker's peak memory"], rows)
-    print(f"\nRequests that failed: {players.refused}. Results of 5 MB that were checked meanwhile: {len(checks)}.")
+    print(
+        f"\nRequests that failed: {players.refused}. Results of 5 MB: {len(checks)}, in {duration(percentile(checks, 0.5))} each."
+    )
     return {
         f"median among {len(many)} / alone (goal: 2)": percentile(among, 0.5) / percentile(alone, 0.5),
         "99th percentile beside 5 MB results / without (goal: 2)": percentile(beside, 0.99) / percentile(among, 0.99),

@@ -2,7 +2,11 @@
 
 import asyncio
 import json
+import os
+import signal
+import tempfile
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import openai
 import psycopg
@@ -109,3 +113,33 @@ def test_workers_agree_on_placeholders_sum_their_metrics_and_store_nothing(provi
         assert before and rows() == before
         wait_for(lambda: inputs() == 24, "the workers' counts to add up", 10)
     assert gateway.process.returncode == 0
+
+
+def test_a_very_large_result_is_checked_by_a_process_of_its_own(provider, tmp_path):
+    def lane():
+        children = Path(f"/proc/{gateway.process.pid}/task/{gateway.process.pid}/children").read_text().split()
+        return next((int(pid) for pid in children if os.getpriority(os.PRIO_PROCESS, int(pid)) > os.nice(0)), None)
+
+    def converse(words):
+        provider.will(lambda request: say(f"You are {placeholder(request)}"))
+        reply = ask(gateway.client(gateway.session()), [user(f"{'word ' * words}I am {ANA}")], stream=True)
+        return message_of(reply)["content"]
+
+    options, folder = ["--store", f"sqlite:///{tmp_path}/db", "--workers", 2], tempfile.TemporaryDirectory()
+    with folder, Gateway(provider.url, tmp_path, *options, SIXRAIL_KEY="key", TMPDIR=folder.name) as gateway:
+        wait_for(lambda: list(Path(folder.name).glob("*/lane")), "the extra process")
+        with ThreadPoolExecutor(1) as pool:
+            os.kill(process := lane(), signal.SIGSTOP)
+            try:
+                large = pool.submit(converse, 110_000)
+                wait_for(lambda: provider.replies, "the large request to start")
+                assert converse(10) == f"You are {ANA}"
+                assert not large.done()
+                assert len(provider.requests) == 1
+            finally:
+                os.kill(process, signal.SIGCONT)
+            assert large.result() == f"You are {ANA}"
+        os.kill(process, signal.SIGKILL)
+        wait_for(lambda: "State:\tZ" in Path(f"/proc/{process}/status").read_text(), "it to end")
+        assert converse(110_000) == f"You are {ANA}"
+    assert ANA not in provider.seen

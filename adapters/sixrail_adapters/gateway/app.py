@@ -22,6 +22,7 @@ from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.admin_api import admin_routes
 from sixrail_adapters.gateway.check_api import check_routes
 from sixrail_adapters.gateway.gate import Gate, error_response, is_anthropics
+from sixrail_adapters.gateway.lane import Lane
 from sixrail_adapters.gateway.model_api import model_routes, shadow_routes
 from sixrail_adapters.gateway.pages.reference import add_examples, reference
 from sixrail_adapters.gateway.review_api import review_routes
@@ -57,7 +58,7 @@ def review_app(guard: Guard, keys: Keys, rates: Callable[[], Percentages]) -> Fa
     return app
 
 
-def _bare_app(keys: Keys, max_body: int, **options: Any) -> FastAPI:
+def _bare_app(keys: Keys, max_body: int, lane: str | None = None, **options: Any) -> FastAPI:
     app = FastAPI(
         title="sixrail gateway",
         version=version("sixrail"),
@@ -69,6 +70,8 @@ def _bare_app(keys: Keys, max_body: int, **options: Any) -> FastAPI:
         exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted, ApprovalError: _answered},
         **options,
     )
+    if lane:
+        app.add_middleware(Lane, socket=lane)
     app.add_middleware(Gate, keys=keys, max_body=max_body)
     return app
 
@@ -85,7 +88,7 @@ def _gateway(guard: Guard, settings: Settings, upstream: Upstream, registry: Col
             if isinstance(observer, Traces):
                 observer.flush()
 
-    app = _bare_app(settings.keys, settings.max_body, lifespan=lifespan)
+    app = _bare_app(settings.keys, settings.max_body, settings.lane, lifespan=lifespan)
     app.state.parts = guard, settings, upstream, registry
     app.include_router(model_routes(guard, sessions, upstream))
     app.include_router(check_routes(guard, sessions))

@@ -2,12 +2,14 @@
 
 import gc
 import json
+import multiprocessing
 import os
 import signal
 import sys
 import tempfile
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
 import uvicorn
 from starlette.responses import RedirectResponse
@@ -27,6 +29,8 @@ from sixrail_adapters.gateway.settings import Keys, Settings, is_loopback
 
 _OPTIONS = "SIXRAIL_WORKER_OPTIONS"  # how a worker process learns them
 _SWITCH_SECONDS = 0.001  # a request waits this long, many times over, behind a thread that checks a large result
+# There is no access log, since a path or query may hold a session id or content.
+_QUIET: dict[str, Any] = {"access_log": False, "server_header": False, "proxy_headers": False, "ws": "none"}
 _IDLE_SECONDS = 75  # longer than the 60 for which load balancers keep a connection
 
 
@@ -43,9 +47,10 @@ class Options:
     max_body: int
     drain: int
     cache_bytes: int
+    lane: str | None = None
 
     def settings(self) -> Settings:
-        return Settings(self.upstream, Keys.from_environment(), self.timeout, self.max_body)
+        return Settings(self.upstream, Keys.from_environment(), self.timeout, self.max_body, self.lane)
 
     def guard(self, policy: PolicySource) -> Guard:
         observers: list[Observer] = [AuditLog(self.audit_log)] if self.audit_log else []
@@ -77,12 +82,23 @@ def run(options: Options) -> None:
             if not guard.store.durable:
                 raise SixrailError("Several workers must share their sessions: give a --store.")
         os.environ.setdefault(WORKERS_FOLDER, folder)
-        os.environ[_OPTIONS] = json.dumps(asdict(options) | {"policy": str(published)})
+        lane = f"{folder}/lane"
+        os.environ[_OPTIONS] = json.dumps(asdict(options) | {"policy": str(published), "lane": lane})
+        # As a daemon, it is stopped when this process ends.
+        multiprocessing.get_context("spawn").Process(
+            target=_serve_lane, args=[lane, options.drain], daemon=True
+        ).start()
         return _serve(f"{__name__}:worker_app", options)
 
 
-def worker_app() -> Reloading:
-    options = Options(**json.loads(os.environ[_OPTIONS]))
+def _serve_lane(socket: str, drain: int) -> None:
+    """If this process dies, the workers check large requests themselves."""
+    os.nice(10)
+    uvicorn.run(worker_app(lane=None), uds=socket, log_level="warning", timeout_graceful_shutdown=drain, **_QUIET)
+
+
+def worker_app(**changed: Any) -> Reloading:
+    options = Options(**json.loads(os.environ[_OPTIONS]) | changed)
     forget_dead_workers()  # this one may be replacing one
     published = Path(options.policy or "")
     return options.app(options.guard(read_published(published)), published)
@@ -96,7 +112,7 @@ def run_review(store: str, policy: str | None, audit_log: str | None, host: str,
     with Guard(policy, store=open_durable(store, create=False), observers=logs) as guard:
         app = review_app(guard, keys, lambda: latest_rates(logs[0].path) if logs else percentages({}))
         app.add_route("/", lambda _: RedirectResponse("review"))
-        uvicorn.run(app, host=host, port=port, access_log=False, server_header=False, ws="none")
+        uvicorn.run(app, host=host, port=port, **_QUIET)
 
 
 def _serve(app: Reloading | str, options: Options) -> None:
@@ -106,10 +122,7 @@ def _serve(app: Reloading | str, options: Options) -> None:
         host=options.host,
         port=options.port,
         workers=options.workers,
-        access_log=False,  # a path or query may hold a session id or content
-        server_header=False,
-        proxy_headers=False,
-        ws="none",
         timeout_keep_alive=_IDLE_SECONDS,
         timeout_graceful_shutdown=options.drain,
+        **_QUIET,
     )

@@ -35,6 +35,7 @@ class Settings:
     keys: Keys = field(default_factory=Keys)
     timeout: float = 600  # seconds for which the upstream may be silent
     max_body: int = MAX_BODY
+    lane: str | None = None  # the socket of the process that takes very large requests
 
     def __post_init__(self) -> None:
         try:

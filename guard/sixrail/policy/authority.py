@@ -1,10 +1,12 @@
 """The policy's `approvals`, `rules`, `budgets` and `flows` sections."""
 
+from functools import lru_cache
 from typing import Any, Literal, Self
 
 import yaml
 from pydantic import Field, model_validator
 
+from sixrail.model.encoding import decode, encode
 from sixrail.model.events import Call, Effect
 from sixrail.model.settings import Many, Settings, matches
 from sixrail.policy.conditions import Condition
@@ -12,7 +14,12 @@ from sixrail.policy.conditions import Condition
 
 def policy_line(settings: dict[str, Any]) -> str:
     """Settings as one line of YAML."""
-    return yaml.safe_dump(settings, default_flow_style=True, width=2**20, allow_unicode=True).strip()[1:-1]
+    return _as_yaml(encode(settings))
+
+
+@lru_cache(maxsize=256)  # writing YAML costs as much as a check
+def _as_yaml(settings: bytes) -> str:
+    return yaml.safe_dump(decode(settings), default_flow_style=True, width=2**20, allow_unicode=True).strip()[1:-1]
 
 
 class ApprovalSettings(Settings):

@@ -1,0 +1,66 @@
+"""Send the requests that bring a very large text to a process of their own.
+
+A thread would not do: Python runs one at a time, so seconds of checking would slow every other request of the worker.
+State is in the store, so any process can serve any request.
+"""
+
+import asyncio
+
+import aiohttp
+import orjson
+from starlette.responses import StreamingResponse
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+LARGE = 500_000  # bytes
+_LATEST = 8  # messages. Earlier ones were checked already, so a long conversation stays with the workers
+_OWN_HEADERS = frozenset({"connection", "content-length", "transfer-encoding", "date", "expect"})
+
+
+class Lane:
+    """Stands behind `Gate`, which has admitted the request and gives its body in one piece."""
+
+    def __init__(self, app: ASGIApp, socket: str) -> None:
+        self._app, self._socket = app, socket
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or not scope["path"].startswith("/v1/"):
+            return await self._app(scope, receive, send)
+        unread = [await receive()]
+        body = unread[0].get("body", b"")
+
+        async def replay() -> Message:
+            return unread.pop() if unread else await receive()
+
+        is_bulky = len(body) > LARGE and await asyncio.to_thread(_brings_large_text, body)
+        if not (is_bulky and await self._forward(scope, body, receive, send)):
+            await self._app(scope, replay, send)
+        return None
+
+    async def _forward(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> bool:
+        """False if the process is not there, so that nothing was sent."""
+        given = [(name.decode(), value.decode(errors="replace")) for name, value in scope["headers"]]
+        headers = [(name, value) for name, value in given if name not in _OWN_HEADERS]
+        url = f"http://localhost{scope['raw_path'].decode()}?{scope['query_string'].decode()}"
+        connector, unlimited = aiohttp.UnixConnector(self._socket), aiohttp.ClientTimeout()
+        async with aiohttp.ClientSession(connector=connector, timeout=unlimited, auto_decompress=False) as http:
+            try:
+                reply = await http.request(scope["method"], url, data=body, headers=headers, allow_redirects=False)
+            except aiohttp.ClientConnectorError:
+                return False
+            passed = {name: value for name, value in reply.headers.items() if name.lower() not in _OWN_HEADERS}
+            await StreamingResponse(reply.content.iter_any(), reply.status, passed)(scope, receive, send)
+        return True
+
+
+def _brings_large_text(body: bytes) -> bool:
+    try:
+        fields = orjson.loads(body).items()
+        latest = orjson.dumps(
+            [
+                value[-_LATEST:] if key in ("messages", "input") and isinstance(value, list) else value
+                for key, value in fields
+            ]
+        )
+    except (ValueError, TypeError, AttributeError):
+        return False
+    return len(latest) > LARGE and b"base64" not in latest  # a picture is not read
