@@ -8,6 +8,7 @@ import yaml
 from rich import box
 from rich.table import Table
 
+from sixrail.commands.suggest import suggest
 from sixrail.commands.terminal import plain_console, printable
 from sixrail.conversation.formats import tool_specs
 from sixrail.facts.calls import explain_tool
@@ -21,6 +22,9 @@ from sixrail.replay.cases import cases_path, policy_under_test, run_cases
 @click.group()
 def policy() -> None:
     """Check, test and explain policies. POLICY is a YAML file or a built-in's name."""
+
+
+policy.add_command(suggest)
 
 
 @policy.command()

@@ -10,6 +10,7 @@ from rich.progress import Progress
 
 from sixrail.commands.terminal import plain_console, printable
 from sixrail.replay.reader import BadLine, Conversation, files_at, read_conversations
+from sixrail.replay.stored import stored_conversations
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -26,8 +27,16 @@ def report(line: BadLine) -> None:
     print(printable(f"{line.place}: {line.problem}"), file=sys.stderr)
 
 
-def read(path: Path) -> Iterator[Conversation | BadLine]:
-    """The conversations in a file or folder, with a progress bar."""
+def read(source: str) -> Iterator[Conversation | BadLine]:
+    """The conversations in a store, a file or a folder."""
+    if "://" in source:
+        return stored_conversations(source)
+    if source != "-" and not Path(source).exists():
+        raise click.UsageError(f"{source} does not exist.")
+    return _read_files(Path(source))
+
+
+def _read_files(path: Path) -> Iterator[Conversation | BadLine]:
     files, console = files_at(path), plain_console(stderr=True)
     if not files:
         raise click.ClickException(f"{path} holds no .json or .jsonl file.")

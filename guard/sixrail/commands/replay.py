@@ -1,7 +1,6 @@
 """`sixrail replay`."""
 
 import json
-from pathlib import Path
 
 import click
 
@@ -15,17 +14,18 @@ from sixrail.replay.workers import Workers, replay_all
 
 
 @click.command()
-@click.argument("file", type=click.Path(exists=True, allow_dash=True, path_type=Path))
+@click.argument("source")
 @click.option(
     "--policy", "policies", multiple=True, metavar="P", help="A built-in policy or a file. Give two to compare them."
 )
 @click.option("--json", "as_json", is_flag=True, help="Print a line of JSON for each conversation.")
 @worker_options
-def replay(file: Path, policies: tuple[str, ...], as_json: bool, jobs: int | None, scheduler: str | None) -> None:
+def replay(source: str, policies: tuple[str, ...], as_json: bool, jobs: int | None, scheduler: str | None) -> None:
     """Show what a policy would have done to recorded conversations.
 
-    FILE holds JSON Lines of {"id", "messages"} in OpenAI's chat format, plain or .gz, or is an AgentDojo log, or a
-    folder of either; - is standard input. The exit status is 1 if a line could not be read; the others still run.
+    SOURCE is JSON Lines of {"id", "messages"} in the Chat Completions, Responses or Messages format, plain or .gz; an
+    AgentDojo log; a folder of either; - for standard input; or a store's URL. The exit status is 1 if a line could
+    not be read; the others still run.
     """
     if len(policies) > 2:
         raise click.UsageError("Give one --policy, or two to compare.")
@@ -35,7 +35,7 @@ def replay(file: Path, policies: tuple[str, ...], as_json: bool, jobs: int | Non
         titles = [f"Newly held by {policies[1]}", f"Newly let through by {policies[1]}"]
     tallies, total, bad = [Tally(title) for title in titles], 0, 0
 
-    for item in replay_all(read(file), loaded, Workers(jobs, scheduler)):
+    for item in replay_all(read(source), loaded, Workers(jobs, scheduler)):
         if isinstance(item, BadLine):
             bad += 1
             report(item)

@@ -49,10 +49,8 @@ def labelled_runs(files: Sequence[str], policy: Policy, workers: Workers) -> lis
     runs, bad = [], 0
     for given in files:
         source, _, name = ("", "", given) if Path(given).exists() or "=" not in given else given.partition("=")
-        if not (path := Path(name)).exists():
-            raise click.BadParameter(f"{name} does not exist.", param_hint="FILES")
-        file = path.name.partition(".")[0]
-        for item in replay_all(read(path), [policy], workers):
+        file = Path(name).name.partition(".")[0]
+        for item in replay_all(read(name), [policy], workers):
             if not isinstance(item, BadLine) and (problem := labels_problem(item.labels)):
                 item = BadLine(item.place, problem)
             if isinstance(item, BadLine):

@@ -52,6 +52,11 @@ def policy_files(source: str) -> list[Path]:
     return [Path(each.name) for each in _lineage(read_document(path), path.parent)]
 
 
+def patched(policy: Policy, settings: Mapping[str, Any]) -> Policy:
+    """The policy that extends this one with these settings."""
+    return Policy.model_validate(_merge(policy.model_dump(exclude_unset=True), dict(settings), ()))
+
+
 @cache
 def _load_built_in(name: str) -> Policy:
     return _build(read_document(built_in()[name]), BUILT_IN_FOLDER)

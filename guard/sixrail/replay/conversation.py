@@ -1,14 +1,17 @@
 """Replay one conversation through the code that a live session runs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any, NamedTuple, NotRequired
 
 from typing_extensions import TypedDict  # pydantic needs this one on Python 3.11
 
 from sixrail.conversation.formats import format_of, tool_specs
-from sixrail.conversation.messages import FormatError, check_part
+from sixrail.conversation.messages import FormatError, Part, check_part
 from sixrail.guard import Guard
-from sixrail.model.events import MODEL_WRITTEN
+from sixrail.model.decision import Decision
+from sixrail.model.events import MODEL_WRITTEN, Principal
+from sixrail.session import Session
 
 
 class Row(TypedDict):
@@ -43,34 +46,52 @@ def holds(row: Row) -> bool:
     return row["action"] in ("ask", "deny")
 
 
-def replay_conversation(guard: Guard, messages: Sequence[Any], tools: Any = None) -> Replay:
-    """Raises `FormatError` on a message that cannot be read."""
-    session, specs, last_reply = guard.session("replay"), tool_specs(tools), -1
-    rows: list[Row] = []
-    samples: list[Sample] = []
+@contextmanager
+def replay_session(guard: Guard, principal: Principal | None) -> Iterator[Session]:
+    """A session that leaves nothing behind for the next."""
+    session = guard.session("replay", principal=principal)
     try:
-        form = format_of(messages)
-        for index in range(len(messages)):
-            for part in form.parts(messages, index):
-                channel, call_id, decision = part.channel, part.call_id, check_part(session, part, specs)
-                last_reply = index if channel in MODEL_WRITTEN else last_reply
-                samples += [Sample(index, call_id, each.model, dict(each.features)) for each in decision.weighings]
-                strongest = {finding.check: finding for finding in reversed(decision.findings)}
-                for finding in (each for each in decision.findings if strongest[each.check] is each):
-                    row = Row(
-                        message=index,
-                        channel=channel.value,
-                        call_id=call_id,
-                        check=finding.check,
-                        action=finding.action.value,
-                        rule=finding.rule,
-                        reason=finding.reason,
-                    )
-                    if guard.engine.shadow:
-                        row["shadow"] = True
-                    rows.append(row)
-    except FormatError as error:
-        raise FormatError(f"message {index}: {error}") from None
+        yield session
     finally:
         session.erase()
+        if principal:
+            guard.erase(principal)
+
+
+def checked_parts(session: Session, messages: Sequence[Any], tools: Any) -> Iterator[tuple[int, Part, Decision]]:
+    """Each event, with the index of its message. Raises `FormatError` on a message that cannot be read."""
+    specs, index = tool_specs(tools), 0
+    try:
+        form = None if messages and isinstance(messages[0], Part) else format_of(messages)
+        for index, message in enumerate(messages):
+            for part in form.parts(messages, index) if form else [message]:
+                yield index, part, check_part(session, part, specs)
+    except FormatError as error:
+        raise FormatError(f"message {index}: {error}") from None
+
+
+def replay_conversation(
+    guard: Guard, messages: Sequence[Any], tools: Any = None, principal: Principal | None = None
+) -> Replay:
+    rows: list[Row] = []
+    samples: list[Sample] = []
+    last_reply = -1
+    with replay_session(guard, principal) as session:
+        for index, part, decision in checked_parts(session, messages, tools):
+            last_reply = index if part.channel in MODEL_WRITTEN else last_reply
+            samples += [Sample(index, part.call_id, each.model, dict(each.features)) for each in decision.weighings]
+            strongest = {finding.check: finding for finding in reversed(decision.findings)}
+            for finding in (each for each in decision.findings if strongest[each.check] is each):
+                row = Row(
+                    message=index,
+                    channel=part.channel.value,
+                    call_id=part.call_id,
+                    check=finding.check,
+                    action=finding.action.value,
+                    rule=finding.rule,
+                    reason=finding.reason,
+                )
+                if guard.engine.shadow:
+                    row["shadow"] = True
+                rows.append(row)
     return Replay(rows, samples, last_reply)

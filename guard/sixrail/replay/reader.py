@@ -10,6 +10,7 @@ from contextlib import nullcontext
 from pathlib import Path
 from typing import IO, Any, NamedTuple
 
+from sixrail.model.events import Principal
 from sixrail.replay import agentdojo
 
 MAX_LINE = 128 * 2**20  # characters
@@ -22,6 +23,7 @@ class Conversation(NamedTuple):
     messages: list[Any]
     tools: Any
     labels: dict[str, Any]  # the record's other keys, which the guard never sees
+    principal: Principal | None = None
 
 
 class BadLine(NamedTuple):

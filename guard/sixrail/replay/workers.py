@@ -19,6 +19,7 @@ from sixrail.stores import MemoryStore
 
 T = TypeVar("T")
 R = TypeVar("R")
+Work = Callable[[list[Guard], Conversation], R]
 
 _BATCH = 200  # messages sent to a worker at a time
 
@@ -76,8 +77,15 @@ class Replayed(NamedTuple):
 def replay_all(
     items: Iterable[Conversation | BadLine], policies: Sequence[Policy], workers: Workers
 ) -> Iterator[Replayed | BadLine]:
+    return with_guards(_replay, items, policies, workers)
+
+
+def with_guards(
+    work: Work[R], items: Iterable[Conversation | BadLine], policies: Sequence[Policy], workers: Workers
+) -> Iterator[R | BadLine]:
+    """Call `work` on each conversation, with a guard for each policy."""
     documents = tuple(policy.model_dump_json(exclude_unset=True) for policy in policies)
-    return chain.from_iterable(workers.map(partial(_replay_batch, documents), _batches(items)))
+    return chain.from_iterable(workers.map(partial(_run_batch, work, documents), _batches(items)))
 
 
 def _batches(items: Iterable[Conversation | BadLine]) -> Iterator[list[Conversation | BadLine]]:
@@ -92,9 +100,15 @@ def _batches(items: Iterable[Conversation | BadLine]) -> Iterator[list[Conversat
         yield batch
 
 
-def _replay_batch(policies: tuple[str, ...], batch: list[Conversation | BadLine]) -> list[Replayed | BadLine]:
+def _run_batch(work: Work[R], policies: tuple[str, ...], batch: list[Conversation | BadLine]) -> list[R | BadLine]:
     guards = list(map(_guard, policies))
-    return [item if isinstance(item, BadLine) else _replay(guards, item) for item in batch]
+    results: list[R | BadLine] = []
+    for item in batch:
+        try:
+            results.append(item if isinstance(item, BadLine) else work(guards, item))
+        except FormatError as error:
+            results.append(BadLine(item.place, str(error)))
+    return results
 
 
 def _guard(policy: str) -> Guard:
@@ -108,9 +122,6 @@ def _policy(document: str) -> Policy:
     return Policy.model_validate_json(document)
 
 
-def _replay(guards: list[Guard], item: Conversation) -> Replayed | BadLine:
-    try:
-        replays = [replay_conversation(guard, item.messages, item.tools) for guard in guards]
-    except FormatError as error:
-        return BadLine(item.place, str(error))
+def _replay(guards: list[Guard], item: Conversation) -> Replayed:
+    replays = [replay_conversation(guard, item.messages, item.tools, item.principal) for guard in guards]
     return Replayed(item.place, item.id, item.labels, replays)

@@ -103,6 +103,11 @@ def explain_tool(name: str, spec: ToolSpec | None = None, rule: ToolRule | None 
     return ToolEffect(rule.effect or inferred.effect, inferred.web if rule.web is None else rule.web, why)
 
 
+def is_guessed(name: str) -> bool:
+    """Whether a tool's name says nothing of what it does."""
+    return explain_tool(name).why.startswith(_NO_VERB)
+
+
 def verb_effect(word: str) -> Effect | None:
     return _VERBS.get(word) or _NOUN_VERBS.get(word)
 
