@@ -12,6 +12,7 @@ BENCHMARKS = (
     "telemetry_cost",
     "turns",
     "gateway",
+    "mcp_proxy",
     "interfaces",
     "protected_values",
     "load",

@@ -58,10 +58,9 @@ def test_only_the_hosts_and_users_words_become_policy(store, tmp_path):
     assert "In 12 conversations an address there is typed by the user." in text
 
     (tmp_path / "patch.yaml").write_text(text)
-    assert "Newly let through" in (
-        compared := run("replay", store, "--policy", "default", "--policy", tmp_path / "patch.yaml")
-    )
-    assert "12 of 12" in compared.partition("Newly let through")[2] and "planted" not in compared
+    session = Guard(tmp_path / "patch.yaml").session()
+    assert session.check("observation", "Ask kim@harbour.test on +44 20 7946 0958.").action == "allow"
+    assert run("replay", store, "--policy", tmp_path / "patch.yaml", "--json").count("planted_destination") == 12
 
 
 def test_a_line_that_loosens_a_tool_works_once_a_person_uncomments_it(store, tmp_path):
