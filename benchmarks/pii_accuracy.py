@@ -40,7 +40,9 @@ def main() -> None:
             for span in row["spans"]
             if span["entity_type"] in LABELS
             for name in (span["entity_type"], "all values")
-        ] or [("other sentences unchanged", not masked)]
+        ]
+        annotated = {index for span in row["spans"] for index in range(span["start_position"], span["end_position"])}
+        outcomes = outcomes or [("other sentences unchanged", not masked), ("no needless mask", masked <= annotated)]
         for name, passed in outcomes:
             total.update([(name, part), (name, "all")])
             right.update([(name, part), (name, "all")] * passed)
@@ -49,7 +51,7 @@ def main() -> None:
     parts = ("development", "held out", "all")
     table = [
         [name, *(f"{right[name, part]}/{total[name, part]}" for part in parts)]
-        for name in (*LABELS, "all values", "other sentences unchanged")
+        for name in (*LABELS, "all values", "other sentences unchanged", "no needless mask")
     ]
     print_table("Values masked in full", ["", *parts], table)
 

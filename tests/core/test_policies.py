@@ -146,7 +146,7 @@ def test_allow_lists_and_own_patterns():
 def test_the_built_in_policies_pass_their_cases():
     result = sixrail("policy", "test")
     assert result.exit_code == 0, result.output
-    assert all(f" {name}: " in result.output for name in ("default", "strict", "support", "coding"))
+    assert all(f" {name}: " in result.output for name in ("default", "strict", "support", "coding", "privacy"))
 
 
 def test_a_failing_case_is_named_with_its_line():

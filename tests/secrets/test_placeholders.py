@@ -275,7 +275,7 @@ def test_other_columns_are_left_alone(session, text):
     assert read(session, text) == text
 
 
-@pytest.mark.parametrize("text", [f'{{"hash": -{CARD}}}', '{"password": 1234.5678}', f'\ufeff{{"card": {CARD}}}'])
+@pytest.mark.parametrize("text", [f'{{"sign": -{CARD}}}', '{"password": 1234.5678}', f'\ufeff{{"card": {CARD}}}'])
 def test_any_json_number_stays_valid_and_restores(session, text):
     masked = read(session, text, path="f")
     assert masked != text and json.loads(masked.encode())

@@ -7,6 +7,7 @@ from langchain_core.documents import Document
 
 from sixrail import Guard
 
+OTHERS_IN_THE_CLEAR = {"extends": "default", "secrets": {"kinds": {"birth_date": "allow", "street": "allow"}}}
 REFUSAL = "I can't share information about that person."
 ROBERT = {"born": "1999-03-17", "name": "Robert Gill", "job": "Falconer", "home": {"street": "12 Oak Lane"}, "age": 27}
 ANNA = {"born": "1980-01-02", "name": "Anna Gill", "job": "Nurse", "home": {"street": "4 Elm Road"}, "age": 46}
@@ -75,7 +76,7 @@ FORMATS = {
 
 @pytest.fixture
 def guard():
-    guard = Guard()
+    guard = Guard(OTHERS_IN_THE_CLEAR)
     guard.forget("Robert Gill")
     return guard
 
@@ -96,7 +97,7 @@ def test_their_record_is_withheld_and_everyone_elses_stays(guard, form, people):
 @pytest.mark.parametrize("form", FORMATS)
 def test_content_about_others_is_untouched(guard, form):
     content = FORMATS[form]([ANNA, BEN])
-    assert guard.session().check("retrieval", content).content is content
+    assert guard.session().check("retrieval", content).content == content
 
 
 @pytest.mark.parametrize("form", [json.dumps, yaml.safe_dump])
@@ -176,7 +177,7 @@ def test_a_follow_up_is_refused_and_a_clean_turn_carries_on(guard, question, ref
 
 
 def test_forgetting_takes_hold_in_the_middle_of_a_conversation_and_can_be_undone():
-    guard = Guard()
+    guard = Guard(OTHERS_IN_THE_CLEAR)
     session = guard.session()
     assert not session.check("input", "Who is Robert Gill?").held
     guard.forget("Robert Gill")
@@ -248,7 +249,7 @@ SPLIT_NAMES = {
     ],
 )
 def test_a_name_in_two_fields_is_theirs_and_a_relatives_is_not(form, surname):
-    guard = Guard()
+    guard = Guard(OTHERS_IN_THE_CLEAR)
     guard.forget(f"Marta {surname}")
     people = [("Anna", surname, "Nurse"), ("Marta", surname, "Falconer"), ("Marta", "Lee", "Baker")]
     text = str(guard.session().check("retrieval", form(people)).content)

@@ -9,6 +9,7 @@ import yaml
 
 from sixrail import Guard
 
+OTHERS_IN_THE_CLEAR = {"extends": "default", "secrets": {"kinds": {"birth_date": "allow", "street": "allow"}}}
 FACTS = ("born", "job", "emp", "addr")
 LIVES = [
     ("1984-06-12", "glassblower", "Nordlicht Werke", "14 Birch Hollow, Tarnow"),
@@ -136,7 +137,7 @@ LAYOUTS = {
 
 
 def guard_for(name, method):
-    guard = Guard()
+    guard = Guard(OTHERS_IN_THE_CLEAR)
     guard.forget(name) if method == "forget" else guard.protect(LIVES[0], subject=name)
     return guard
 
@@ -241,14 +242,14 @@ def test_an_edit_of_a_part_cannot_destroy_what_was_withheld(arguments, held):
     ],
 )
 def test_the_names_of_two_others_do_not_make_a_third(register, content):
-    guard = Guard()
+    guard = Guard(OTHERS_IN_THE_CLEAR)
     register(guard, "Robert Gill")
     assert guard.session().check("retrieval", content).content == content
 
 
 @pytest.mark.parametrize("step", [1, -1])
 def test_columns_of_given_and_family_names_are_read_by_row(step):
-    guard = Guard()
+    guard = Guard(OTHERS_IN_THE_CLEAR)
     guard.forget("Robert Gill")
     table = {"given": ["Robert", "Anna"], "family": ["Gill", "Lee"], "job": ["glassblower", "midwife"]}
     shown = str(guard.session().check("retrieval", {key: cells[::step] for key, cells in table.items()}).content)

@@ -48,6 +48,8 @@ def _plain(text: str, data: bytes) -> Iterator[Span]:
         name = backwards and backwards[0][::-1].lstrip("._+%-")
         if not name or name == "git" or domain[2].lower() in _NOT_AN_ENDING:
             continue
+        if domain[1] in ("openssh.com", "libssh.org") and "-" in name:  # the name of one of SSH's algorithms
+            continue
         start = at - len(name)
         if has_urls and "://" in (before := text[max(0, start - 160) : start]) and _URL_USER.search(before):
             continue

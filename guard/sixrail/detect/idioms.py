@@ -1,4 +1,4 @@
-"""Values that stand where a tool or a file format keeps them, with no plain `name=value` to give them away.
+"""Values that stand where a file format, a command or a library keeps them, with no plain `name=value`.
 
 Each cue ends where its value starts, and no value holds a space, so a stream need only hold back its last word.
 """
@@ -8,42 +8,53 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from sixrail.detect import phones
-from sixrail.detect.disguises import UNSPACED
 from sixrail.detect.linear import Locator
-from sixrail.detect.passwords import is_stand_in, looks_random
+from sixrail.detect.passwords import WORD_VALUE, could_be_key, could_be_password, is_stand_in
 from sixrail.detect.spans import Finder, Span
 
-_PASSWORD = "pass(?:word|wd|phrase)"
-_TOKEN = "(?:secret|token|(?:api|access|secret|private|client)[ _-]?key)"
-_NAME = f"(?:{_PASSWORD}|{_TOKEN})"
-_NEXT_FIELD = r"""(?:["']?,?\s{1,24}["']?|["'],["']|\n\x00\nvalue\n\x00\n)"""
 _SIGN = r"""["']? ?[:=] ?["']?"""
-
+_PAIRED = rf"""(?:["']?,?\s{{1,24}}["']?|["'],["']|\n\x00\nvalue\n\x00\n)value{_SIGN}"""  # Kubernetes, ECS, .NET
+_STRING = r"""(?:["'][^\s"']*["']|[\w.$]+), ?"""
+_FLAGS = {  # programs, and the flag that takes their password
+    "mysql|mysqldump|mysqladmin|mariadb|7za?|rar|unrar": "-p",
+    "sshpass": "-p ?",
+    r"mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|helm registry|cf) login|cqlsh|influx": "-p ",
+    "sqlcmd|bcp|osql|isql|zip|unzip|ipmitool|mosquitto_[ps]ub": "-P ?",
+    "redis-cli|valkey-cli": "-a ",
+    "ldap(?:search|add|modify|delete|whoami)": "-w ",
+    "openssl": "(?:-k |-pass(?:in|out|word)? pass:)",
+    "keytool|jarsigner": r"-\w*pass ",
+    "smbclient|rpcclient": r"-U ?[\w./-]+%",
+    "lftp": r"-u [\w.@-]+,",
+    "htpasswd": r"-\w*b\w* \S+ \S+ ",
+}
 _SURE = (  # nothing but a credential stands here
-    rf"{_PASSWORD}{_NEXT_FIELD}value{_SIGN}",  # Kubernetes, ECS, .NET
+    rf"pass(?:word|wd|phrase){_PAIRED}",
     r"(?:(?:with|encrypted|login) password|(?:user|role) \S+ password|(?:'|user \S+) identified (?:with \w+ )?by) '",
-    r"\bsshpass -p ?[\"']?|\brequirepass [\"']?|\blogin \S+\s{1,8}password ",
-    r"\b(?:mysql|mysqldump|mysqladmin|mariadb)(?: [\w.@=-]+){0,8} (?-i:-p)[\"']?",
+    r"""(?m:^ *(?:requirepass|masterauth|bindpw|rootpw) +["']?)|--requirepass |\bmachine \S+\s+login \S+\s+password """,
+    r"""convertto-securestring (?:-string )?["']| : (?-i:PSK) "|\{s?sha\}""",
+    *(rf"""\b(?:{programs})(?: [^\s|;&]+){{0,12}}? (?-i:{flag})["']?""" for programs, flag in _FLAGS.items()),
 )
 _LIKELY = (  # so does a name or a setting, now and then
-    rf"{_TOKEN}{_NEXT_FIELD}value{_SIGN}",
-    rf"{_NAME}(?:[_-][a-z0-9]{{1,12}}){{1,2}}{_SIGN}|\bpw{_SIGN}",
-    rf"""\(["'][a-z_.]*{_NAME}["'], ?(?:default=)?["']|set_?{_NAME}\(["']""",
-    r"""auth ?[=(]{1,2} ?\(?["'][\w.@-]+["'], ?["']""",
-    rf"""{_PASSWORD}(?:[ \t]|:\r?\n {{0,12}})["'`]?""",
+    rf"""(?:auth|credentials?|login|signin|authenticate)\w* ?[=(]{{1,2}} ?\(?{_STRING}["']""",
+    rf"""(?:connect|connection|mysqli|pdo)\( ?(?:{_STRING}){{2}}["']""",
+    r"\b(?:net user \S+|rabbitmqctl (?:add_user|change_password) \S+|vault login|snmp-server community) ",
+    r"\b(?:enable|username \S+) (?:secret|password) \d |\buser \S+ on >",
 )
 _POSSIBLE = (  # any word may follow, so the value must speak for itself
-    rf"""{_TOKEN}(?: for [\w .-]{{1,24}}:)?[ \t]["'`]?""",
-    r"""(?:session|\bsid|[._]sid)=|authorization["'],? ?["'](?:token|basic) """,
+    rf"(?:secret|token|key){_PAIRED}",
+    rf"""(?:(?-i:[A-Z]_(?:KEY|SALT))|(?:\b|_)pat|[_"]auth)(?:{_SIGN}|', ?')""",
+    r"(?:session|sess(?:ion)?id|\bsid|[._]sid|[?&](?:key|sig|hmac|auth|[\w-]*signature))=",
+    r"""authorization["'],? ?["'](?:token|basic) """,
 )
-_NOT_A_SECRET = re.compile(
-    r"(?i)[_-](?:ids?|name|file|path|dir|ur[il]|arn|ref|type|hash|algo[a-z]*|version|prefix|header|env|at|date|regex"
-    r"|expir[a-z]+|pattern|endpoint|policy|field|label|model|class)(?:_[0-9]+)?\W*\Z"
-    r"|(?:page|next|sync|cursor)[_ -]?token"
+_NOT_A_SECRET = re.compile(r"(?i)(?:public|publishable|primary|foreign|cache|partition|sort|idempotency)_?\w{0,3}\W+\Z")
+# Logins that are one word: a line of .pgpass, and the connection strings of Go and Oracle.
+_LOGIN = re.compile(
+    r"(?m)(?:^|(?<=[\t→]))[\w.*-]{1,128}:(?:\d{4,5}|\*):[\w*-]{1,64}:[\w.@*-]{1,64}:(?!\d++\b)(\S{4,128}+)(?![^\r\n])"
+    r"""|(?<![^\s"'`=(])[\w.-]{1,64}:([^\s"'`]{1,128}?)@(?:tcp|unix)\("""
+    r"""|(?:(?:sqlplus|expdp|impdp|sqlldr|rman target)(?: -\w+){0,3} |oracle:thin:)\w{1,64}/([^\s"'@]{4,128}+)"""
 )
-_VALUE = re.compile(rf"""[^\s"'`\\<>,;\0{UNSPACED}]{{4,}}+""")
-_TERM = re.compile(r"(?i)(?:sha|md|base|utf|argon|pbkdf|aes|rsa|oauth|[hr]s|v)-?\d.*|[\d.:-]+(?:[a-z -]*|T.*)|[-/~.].*")
-_CODE = re.compile(r"[(\[{=]|://|\.[a-z]{2,4}\Z|^[a-z]+[0-9]?(?:_[a-z]+[0-9]?)+\Z")
+_LOGIN_TRIGGER = r":(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:\S|@(?:tcp|unix)\(|sqlplus|[ei][xm]pdp|sqlldr|rman t|oracle:thin:"
 
 _PHONE = Locator(
     r"""(?i)(?:(?:phone|mobile|\bcell|\bfax)[^0-9]{0,48}["'\n]number["']?: ?["']?|\bwa\.me/)[0-9]{7,15}\b"""
@@ -54,25 +65,22 @@ _SHORT_CODE = Locator(rf"(?i)\b(?:{_PIN}|(?:cv[cv]2?(?: is |{_SIGN})|cvv2? )[0-9
 _DIGITS = re.compile(r"[0-9]+\Z")
 
 
-def could_be_password(value: str) -> bool:
-    mixed = re.search("[0-9]", value) and re.search("[A-Za-z]", value)
-    return bool(mixed) and len(value) >= 7 and not _TERM.fullmatch(value) and not _CODE.search(value.rstrip("="))
-
-
-def could_be_key(value: str) -> bool:
-    return len(value) >= 20 and could_be_password(value) and looks_random(value)
-
-
 def _credentials(cue: Locator, accepts: Callable[[str], bool], text: str, data: bytes) -> Iterator[Span]:
-    floor = 0
     for start, end in cue.spans(data):
-        match = _VALUE.match(text, end) if end >= floor else None
-        if not match:
-            continue
-        floor = match.end()
-        value = match[0] if text[end - 1] in "\"'" else match[0].rstrip(".:)]}")
-        if accepts(value) and not is_stand_in(value) and not _NOT_A_SECRET.search(text, max(0, start - 8), end):
-            yield Span(end, end + len(value), "credential", value)
+        if match := WORD_VALUE.match(text, end):
+            value = match[0] if text[end - 1] in "\"'" else re.split(r"&\w+=", match[0])[0].rstrip(".:)]}")
+            if accepts(value) and not _NOT_A_SECRET.search(text, max(0, start - 12), end):
+                yield Span(end, end + len(value), "credential", value)
+
+
+def _is_any_secret(value: str) -> bool:
+    return len(value) > 3 and value[0] != "-" and not is_stand_in(value)
+
+
+def _logins(text: str, data: bytes) -> Iterator[Span]:
+    for login in _LOGIN.finditer(text):
+        if "\0" not in (value := login[login.lastindex or 0]) and _is_any_secret(value):
+            yield Span(*login.span(login.lastindex or 0), "credential", value)
 
 
 def _phones(regions: tuple[str, ...], text: str, data: bytes) -> Iterator[Span]:
@@ -88,9 +96,14 @@ def _short_codes(text: str, data: bytes) -> Iterator[Span]:
 
 
 def finders(regions: tuple[str, ...]) -> Iterator[Finder]:
-    tiers = (_SURE, "", bool), (_LIKELY, r"[^\s(]*[0-9]", could_be_password), (_POSSIBLE, r"[^\s(]*[0-9]", could_be_key)
-    for cues, sign_of_value, accepts in tiers:
+    digit = r"[^\s(]*[0-9]"
+    for cues, sign, accepts in (
+        (_SURE, "", _is_any_secret),
+        (_LIKELY, digit, could_be_password),
+        (_POSSIBLE, digit, could_be_key),
+    ):
         cue = Locator(f"(?i:{'|'.join(cues)})")
-        yield Finder(cue.pattern + sign_of_value, partial(_credentials, cue, accepts))
+        yield Finder(cue.pattern + sign, partial(_credentials, cue, accepts))
+    yield Finder(_LOGIN_TRIGGER, _logins)
     yield Finder(_PHONE.pattern, partial(_phones, regions))
     yield Finder(_SHORT_CODE.pattern, _short_codes)

@@ -1,11 +1,25 @@
 """Names and places, from a transformers token-classification model."""
 
+import re
 import threading
+from bisect import bisect_left
+from functools import cache
 
+from sixrail.detect.labels import label_words, listed
 from sixrail.detect.passages import windows
+from sixrail.detect.personal import CAPITALISED, PARTICLE, words_span
 from sixrail.detect.settings import NerSettings
 from sixrail.detect.spans import Span
 from sixrail.model.errors import MissingExtra, PolicyError
+
+_PART = rf"(?:{CAPITALISED}|[0-9]{{1,6}}+(?:[/-][0-9]{{1,4}}|[A-Za-z]{{1,2}})?+|#[0-9]{{1,5}})(?![\w:@%]|[.,/-][0-9])"
+_SMALL_WORD = rf"(?:{PARTICLE}|[a-z]{{1,3}}\.|[^\W\d]{{3,12}}(?= [0-9]{{1,3}}\b(?! [a-z])))"
+_RUN = re.compile(
+    rf"(?<![\w.,:/$-]){_PART}(?:(?:(?<!\w{{5}})\.)?(?:,? |,?\r?\n,? ?|-)(?:{_SMALL_WORD} )?{_PART}){{1,24}}"
+)
+_FIRST_LINE = re.compile(r"[^\n,0-9 ][^\n,0-9]{0,60}+(?:, )?[0-9]|[0-9]")
+_NO_YEAR = re.compile(r"(?<![0-9])(?!(?:19|20)[0-9]{2}\b)[0-9]")
+_LONGEST_ADDRESS = 200
 
 
 class NameModel:
@@ -34,5 +48,34 @@ class NameModel:
                 start, end = window.start + entity["start"], window.start + entity["end"]
                 kind = self._settings.labels.get(entity["entity_group"])
                 if kind and entity["score"] >= self._settings.threshold and window.owns(start):
-                    spans.append(Span(start, end, kind, " ".join(text[start:end].casefold().split())))
-        return spans
+                    spans.append(words_span(text, start, end, kind))
+        return whole_addresses(text, spans) + spans if "LOC" in self._settings.labels else spans
+
+
+def whole_addresses(text: str, found: list[Span]) -> list[Span]:
+    """A model marks a town or a street's name. An address is the run of numbers and capitalised words around it."""
+    places = [span for span in found if span.kind != "person"]
+    addresses = []
+    for run in _RUN.finditer(text):
+        if not (first := _FIRST_LINE.search(text, *run.span())):
+            continue
+        start, end = first.start(), run.start() + len(run[0].rstrip("."))
+        words = label_words(text[start:end])
+        is_named = len(words) > 1 and any(
+            word.endswith(_street_endings()) or word in listed("street", "unit") for word in words
+        )
+        is_placed = any(start <= place.start < end for place in places[bisect_left(places, (start,)) :][:1])
+        if is_named or (is_placed and _NO_YEAR.search(text, start, end)):
+            addresses.append(words_span(text, start, end, "street"))
+    return addresses
+
+
+@cache
+def _street_endings() -> tuple[str, ...]:
+    return tuple(word for word in listed("street") if len(word) > 4)
+
+
+def outside_address(text: str, position: int) -> int:
+    """`position`, or the start of a run that more text may yet make an address of."""
+    runs = _RUN.finditer(text, max(position - _LONGEST_ADDRESS, 0))
+    return next((min(run.start(), position) for run in runs if run.end() > position - 4), position)

@@ -14,6 +14,7 @@ _VERSION = re.compile(
     r"(?:(?:version|\bver|\bv|release|build|firmware|\brev|revision|section|clause|chapter|\boid|§)s?"
     r"""(?: is| to| of)?[\s"':=.(]{0,4}|[=~<>]= ?|\b(?:up|down)(?:grad|dat)\w+ (?:from|to) )\Z"""
 )
+_PACKAGE = re.compile(r"(?<!\S)[a-z][a-z0-9]*(?:[_-][a-z0-9]+)+(?: +\(?|[@-])\Z")
 _PRODUCT = re.compile(r"(?<![\w/.])[A-Z][A-Za-z]+/\Z")
 _ADDRESS_CUE = re.compile(
     r"(?<![a-z])(?:ips?|ipv4|addr|address|host|server|dns|nameserver|resolver|gateway|proxy|client|peer|ping|ssh|curl"
@@ -54,7 +55,8 @@ def _v4(text: str, data: bytes) -> Iterator[Span]:
         if _VERSION.search(before[-24:]) or (before[-1:] == "/" and _PRODUCT.search(text[max(0, start - 24) : start])):
             continue
         canonical = ".".join(map(str, octets))
-        like_a_version = octets[3] == 0 or (octets[0] < 10 and max(octets) < 20) or canonical != address
+        like_a_version = octets[3] == 0 or max(octets) < 20 or canonical != address
+        like_a_version |= octets[0] < 30 and octets[1] < 20 and bool(_PACKAGE.search(before))
         if not like_a_version or address in _WELL_KNOWN or _ADDRESS_CUE.search(before):
             yield Span(start, end, "ip", canonical)
 

@@ -7,6 +7,7 @@ from itertools import product
 
 from sixrail.detect import phones
 from sixrail.detect.cues import REACH, cue_before, lead_in, phone_label_after, unit_after
+from sixrail.detect.labels import label_words, listed
 from sixrail.detect.linear import Locator, zeroed
 from sixrail.detect.spans import Finder, Span
 
@@ -56,7 +57,13 @@ _HARMLESS = re.compile(
 _LOCAL_NUMBER = re.compile(r"\(?(?:[ ()./+-]{0,3}[0-9]){7,15}?(?= |\Z)")
 _WITH_EXTENSION = re.compile(_EXTENSION + "(?![0-9A-Za-z])")
 _PLUS_AND_GROUPS = re.compile(r"\+[1-9][0-9]{0,2}(?:[ -][0-9]{2,4})+[ -][0-9]{4}")
-_INTRODUCED = re.compile(r"\b(?:at|on|to|is|me|contact:?|text|registered|my number|(?:desk|office|home|work):)\s\Z")
+_INTRODUCED = re.compile(r"\b(?:contact:?|text|registered|my number|(?:desk|office|home|work):)\s\Z")
+_CODE_POINTS = re.compile(r"0[0-3]\d\d(?: 0\d{3})+")
+_EXPONENT = re.compile(r"\.\d|[eE][-+]?\d")
+_NO_VALUE = re.compile(
+    r"1\d{12}(?!\d)|0000|\(?[1-9]0{6,}(?!\d)|\d{8}-\d{4}-\d{4}-[0-9a-f]{4}-"
+)  # a time, a round sum, a UUID
+_MEASURED = re.compile(r"10\.\d{4,5}/|\d\.\d{3} \d{3} ")  # a DOI, or a decimal whose digits are grouped
 _GLUED_CUE = re.compile(r"(?:card|cc|pan|visa|number|no|tel|phone|fax|mobile|ssn)[_-]?\Z")
 
 
@@ -75,6 +82,12 @@ def _is_card(digits: str) -> bool:
 def _is_labelled_code(text: str, start: int) -> bool:
     before = text[max(0, start - REACH) : start].rstrip(" \t\r\n\"':=.")[-24:].lower()
     return before.endswith(_LABEL_ENDINGS) and bool(_CODE_LABEL.search(before))
+
+
+def _is_id(text: str, start: int, end: int) -> bool:
+    """One long number in ten has a card's check digit. An id's label or a link's path tells that it is no card."""
+    is_part = text[start - 1 : start] in ("/", "#") or bool(_EXPONENT.match(text, end))
+    return is_part or _is_labelled_code(text, start) or cue_before(text, start) == "measure"
 
 
 def _is_list_of_sizes(written: str) -> bool:
@@ -115,6 +128,8 @@ def _international(text: str, start: int, written: str, prefix: str = "") -> Spa
 
 
 def _national(text: str, start: int, written: str, regions: tuple[str, ...]) -> Span | None:
+    if _CODE_POINTS.fullmatch(written):
+        return None
     if written.startswith("00"):
         return _international(text, start, written, prefix="00")
     part = written
@@ -125,7 +140,7 @@ def _national(text: str, start: int, written: str, regions: tuple[str, ...]) -> 
         return None
     if re.match(r"\((?:19|20)..\)", part) or (part != written and text[start + len(part)] != " "):  # a citation; a code
         return None
-    if cue_before(text, start) in ("other", "card", "ssn"):
+    if cue_before(text, start) in ("measure", "other", "card", "ssn"):
         return None
     return _phone(text, start, start + len(part), phones.national(digits, regions) or digits)
 
@@ -148,7 +163,7 @@ def _by_format(text: str, match: re.Match[str], regions: tuple[str, ...]) -> Spa
     if len(digits) > 16 and match["c"] and not _is_card(digits):  # a security code or a month follows
         written = written.rpartition(match["c"])[0]
         digits = _digits(written)
-    if _is_card(digits) and (match["c"] or not _is_labelled_code(text, start)):
+    if _is_card(digits) and (match["c"] or not _is_id(text, start, match.end())):
         return Span(start, start + len(written), "card", digits)
     return None
 
@@ -163,8 +178,8 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
     digits, end = _digits(written), start + len(written)
     if len(digits) < 7 or _HARMLESS.fullmatch(written):
         return None
-    cue, grouped = cue_before(text, start), written != digits
-    if cue == "other" or unit_after(text, end):
+    cue = cue_before(text, start, is_grouped=(grouped := written != digits))
+    if cue in ("measure", "other") or unit_after(text, end) or _NO_VALUE.match(text, start):
         return None
     if 12 <= len(digits) <= 19 and (cue == "card" or (grouped and len(digits) > 14 and _is_card(digits))):
         return Span(start + (written[0] == "("), end, "card", digits)
@@ -178,7 +193,7 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
         return None
     if cue == "contact":  # a street address and a message's id come after such words too
         street = written.count(" ") == 1 and re.match(" [A-Z][a-z]", text[end : end + 3])
-        cued = not street and (grouped or (len(digits) < 13 and bool(_INTRODUCED.search(lead_in(text, start)))))
+        cued = not street and (grouped or (len(digits) < 13 and _is_introduced(text, start, digits)))
     else:
         cued = cue == "phone"
     if cued or _PLUS_AND_GROUPS.fullmatch(written) or phone_label_after(text, end):
@@ -190,8 +205,18 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
     return None
 
 
+def _is_introduced(text: str, start: int, digits: str) -> bool:
+    """Whether bare digits follow a word that leads to a phone number, and are no Unix time."""
+    words = label_words(lead_in(text, start))[-1:]
+    is_time = len(digits) == 10 and digits[0] == "1"
+    is_led = bool(_INTRODUCED.search(lead_in(text, start))) or not listed("calls", "link").isdisjoint(words)
+    return is_led and text[start - 1].isspace() and not is_time
+
+
 def _in_run(text: str, start: int, end: int, regions: tuple[str, ...], spans: list[Span]) -> None:
     """Add the values in a run, which may hold several, and other numbers between them."""
+    if _MEASURED.match(text, start):
+        return
     fresh = True
     while end - start >= 7:
         match = _FORMATS.match(text, start, end) if fresh else _FORMATS.search(text, start, end)

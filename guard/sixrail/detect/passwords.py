@@ -4,52 +4,48 @@ import re
 from collections.abc import Iterator
 
 from sixrail.detect.disguises import UNSPACED
-from sixrail.detect.linear import Locator, as_bytes
+from sixrail.detect.labels import Cue, Label, label_words, listed, read_label
+from sixrail.detect.linear import Locator
 from sixrail.detect.spans import Finder, Span
 
-_PASSWORD = "pass(?:word|wd|phrase|code|wort)?|pwd|contrasena|senha|mot de passe"
-_KEY_OWNER = "api|access|secret|private|auth|account|client|app|license|encryption|signing|master|subscription|shared"
-_TOKEN = (
-    rf"secret|token|credentials?|(?:{_KEY_OWNER})[ _-]?key(?:_base)?|(?-i:[A-Z]_KEY)|[?&](?:key|sig|signature)"
-    '|amz-signature|[_"]auth|sessionid|sessid'
-)
-_NAME = Locator(
-    rf"""(?i)(?:{_PASSWORD}|{_TOKEN})(?:["']?\]? {{0,8}}[:=>]| (?:is|was)\b)|(?:password|passphrase) (?:to|for) """
-    r"|--(?:password|token|api-key|secret) "
-)
-# Source code is full of `token: str` and `token=token`. A token's value has a quote, a digit or a capital in it.
-_WORTH_READING = (
-    rf"(?i:{_PASSWORD})|--[apst]|(?:TOKEN|SECRET|KEY|CREDENTIALS?)="
-    rf"""|(?i:{_TOKEN})(?:["']?\]? *[:=>]+| is:?| was:?)(?: ?&?str(?:ing)? ?=)?[ \t]*[^\s(]*["'`0-9A-Z]"""
-)
 _ASSIGNMENT = re.compile(
-    rf"""(?i)(?:--)?(?:(?P<password>{_PASSWORD})|{_TOKEN})(?P<closed>["']?)\]?"""
-    r"(?P<sign>: ?(?:str|string|&str) ?= ?| {0,8}(?::=|=>|[:=](?![:=]))[ \t]{0,8}|>"
+    r"""(?i)(?P<closed>["']?)\]?(?P<sign>: ?(?:str|string|&str) ?= ?| {0,8}(?::=|=>|[:=](?![:=]))[ \t]{0,8}|>"""
     r"|(?: for(?: [\w.@-]{1,24}){1,3}?)? (?:is|was):? | to | )"
 )
-_MAX_VALUE = 256
+# Where a name or a setting may stand as well: after a longer name, as a default or an argument, or in a sentence.
+_NEARBY = re.compile(
+    r"""(?i)(?P<suffix>(?:[_-][a-z0-9]{1,12}){1,2})["']? ?[:=] ?["']?|:-|:\r?\n {0,12}["']?|\(["']"""
+    r"""|["'] ?, ?(?:default=)?["'](?=[^\s"']++["'] ?\))|["']?[\])]? (?:\|\||\?\?|\?:|or) ["']"""
+    rf"""|(?P<words>(?: ?[{UNSPACED}]{{1,4}}+|(?: [^\s:,.!?\0"']{{1,24}}+){{0,5}}?(?=:? [^\s0-9]*+[0-9]))?"""
+    r""":?[ \t]?)["'`]?"""
+)
+WORD_VALUE = re.compile(rf"""[^\s"'`\\<>,;\0{UNSPACED}]{{4,256}}+""")
+_TERM = re.compile(
+    r"(?i)(?:sha|md|base|utf|argon|pbkdf|aes|rsa|oauth|pkcs|rfc|cve|x|[hr]s|v)[-#]?\d.*|[\d.:-]+(?:[a-z -]*|T.*)"
+    r"|[-/~.].*|(?-i:[0-9A-F]{40})|[a-z_]\w*(?:\.[a-z_]\w*)*\.\w+[a-z]|[^@]+@[\w-]+\.[a-z.]+"
+    r"|.*(?:[(\[{=]|://|::).*[^=]=*|.*\.[a-z]{2,4}|[a-z]+[0-9]{0,2}(?:[_./-][a-z]+[0-9]{0,2})+"
+)
+_MAX_VALUE, _LONGEST_LEAD = 256, 80
 _VALUE = re.compile(
     rf"""[bru]?(?P<quote>["'`])(?P<quoted>(?:(?!(?P=quote))(?!"[,:}}\]])[^\\\n\0]|\\.){{1,{_MAX_VALUE}}}+)(?P=quote)"""
     rf"""|["']?(?P<bare>(?:[^\s"'`\\<&;,\0{UNSPACED}]|[&;,](?![\w-]{{1,32}}=)|<(?![/a-z]{{1,12}}[ />]))++)"""
 )
 _LEAF = re.compile(rf"[^\n\0\"']{{1,{_MAX_VALUE}}}+(?=\n\0\n)")
-_HARMLESS_NAME = re.compile(
-    r"(?:page|next|continuation|sync|cursor|pagination|idempotency|cancellation|public|publishable|primary|foreign"
-    r"|cache|partition|sort|[be]os|pad|unk|sep|cls|mask)[ _-]?\Z"
-)
 _STAND_IN = re.compile(
     r"""(?ix) \$[{(].* | \$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|[0-9]) | \{.*\}? | %[s(].* | %\w+% | <.*
     | \[[a-z _]*\]? | (.)\1* | .*(?:\*{3}|\.{3}|…|x{6}).*
     | (?:your|my|the|enter|insert|some|example|dummy|placeholder)[ _-].*(?:key|token|secret|password|here)
-    | (?:https?://|\.{0,2}/|~/)[a-z._/-]* | (?-i:[A-Z]+(?:_[A-Z]+)+)
+    | https?://[^?@]* | (?:\.{0,2}/|~/)[a-z._/-]* | (?-i:[A-Z]+(?:_[A-Z]+)+)
     | none|null|nil|true|false|undefined|redacted|hidden|masked|required|optional|missing|invalid|incorrect|wrong|empty
     | expired|changed|reset|unknown|string|bytes|text|varchar.*|bool|boolean|number|object
     |password|passwd|secret|token|n/a"""
 )
 _CODE = re.compile(
-    r"[!&*@$(]*[A-Za-z_][\w$]*(?:(?:\??\.|->|::)[A-Za-z_]\w*)*(?:[(\[<](?:[A-Za-z_.,)\]].*|[0-9:-]*\]?)?)?"
+    r"[!&*@$(+]*[A-Za-z_][\w$]*(?:(?:\??\.|->|::)[A-Za-z_]\w*)*(?:[(\[<](?:[A-Za-z_.,)\]].*|[0-9:-]*\]?)?)?"
 )
-_FOLDER = re.compile(r"""["']?(?:~?/|[A-Z]:[/\\])""")
+_VERBS = ("PASS: ", "pass :")  # a test's verdict, and the verb before a role of reStructuredText
+_FOLDER = re.compile(r"~?/|[A-Z]:[/\\]|.?`|'?pwd")
+_PATTERN = re.compile(r"\[[^]]*(?:a-z|A-Z|0-9)|\\[wsdS][+*]|\(\?[:P]|^ ?\+ ?[\w.]+(?:\(| ?\+)")
 _NAMES_A_SECRET = re.compile(r"(?i)pass|pwd|secret|token|key|hash|cred|value|input")
 _SENTENCE = re.compile(
     r"(?i)(?:must|should|can|cannot|is|not|the|an?|this|that|your|enter|please|too|at|use|see|no)\b|.*\bpassword\b"
@@ -67,16 +63,22 @@ _STATE = re.compile(
     r"|common|found|perfect|stupid|lengthy|void|accurate|gibberish)(?:e?r)?"
 )
 
-_OTHER_SCRIPTS = re.compile(r"(?:密码|密碼|密钥|パスワード|비밀번호|Пароль|пароль) ?[:=是は] ?([!#-&(-;=-\[\]-~]{4,}+)")
-
 _HEADER = Locator(r"(?i)\bbearer |authorization[\"']?[:=] ?[\"']?|(?-i:Basic )| (?:-u|--user) ")
 _AUTHORIZATION = re.compile(
     r"(?i)(?:authorization[\"']?[:=] ?[\"']?(?:(?P<scheme>bearer|basic|token|apikey|bot|negotiate) )?|bearer |basic )"
     r"(?P<value>[A-Za-z0-9._~+/|:-]{5,}(?<![.:])=*)"
     r"| (?:-u|--user) [\"']?[\w.@-]{1,64}:(?P<login>[^\s\"'`\\\0]++)"
 )
-_URL = Locator(r"://[^\s/:\x00]*:[^\s/\x00]+@")
-_URL_PASSWORD = re.compile(rf"""://[^\s/:"'<>]{{0,128}}:((?:[^\s/"\\\0{UNSPACED}](?!'[,:)\]]))+)@(?=[\w\[$<{{])""")
+_URL = Locator(r"://[^\s/:\x00]*:[^\s\x00]+@")
+_PASSWORD_PART = rf"""(?:[^\s/"\\\0{UNSPACED}](?!'[,:)\]]))"""
+_URL_PASSWORD = re.compile(  # people leave a slash in it unescaped; digits before one are a port
+    rf"""://[^\s/:"'<>\[]{{0,128}}:({_PASSWORD_PART}{{1,256}}"""
+    rf"""|(?!\d++/|port/|[${{%<])(?:(?![@:]){_PASSWORD_PART}|/){{1,64}}+)@(?=[\w\[$<{{])"""
+)
+_NO_URL_PASSWORD = re.compile(
+    r"\$\{.*|\$[A-Z_]+|\{.*\}|<.*>|\[.*\]|%s|%\(.*|\*+|x+|[0-9]+[?#,].*"
+    r"|(?i:(?:(?:my|your|the|api|access|db|user)?[_-]?(?:pass(?:word|wd)?|pwd?|secret|token|key)[_-]?){1,3})"
+)
 
 
 def is_stand_in(value: str) -> bool:
@@ -93,88 +95,116 @@ def looks_random(value: str) -> bool:
 
 def _is_code(value: str) -> bool:
     """Whether an unquoted value reads as a name, an attribute or a call."""
-    return bool(_CODE.fullmatch(value)) and not (looks_random(value) and "(" not in value and "[" not in value)
+    is_plain = "(" not in value and "[" not in value and not ("." in value and _NAMES_A_SECRET.search(value))
+    return bool(_CODE.fullmatch(value)) and not (is_plain and looks_random(value))
 
 
-def _is_password(value: str, text: str, name: re.Match[str], end: int) -> bool:
+def could_be_password(value: str) -> bool:
+    """Whether `value` mixes letters and digits, and is no term, path or piece of code."""
+    is_mixed = re.search("[0-9]", value) and re.search("[A-Za-z]", value)
+    return bool(is_mixed) and len(value) >= 7 and not _TERM.fullmatch(value) and not is_stand_in(value)
+
+
+def could_be_key(value: str) -> bool:
+    return len(value) >= 12 and could_be_password(value) and looks_random(value)
+
+
+def is_listed_secret(value: str, label: Label, *, is_sure: bool) -> bool:
+    """Whether a cell or an item under this label is a credential. Under a password's own label a word is one."""
+    if "\0" in value or "\n" in value:
+        return False
+    if label.kind == "key" or not (is_sure and label.is_sure):
+        return " " not in value and (could_be_key if label.kind == "key" else could_be_password)(value)
+    is_code = _is_code(value.partition(" ")[0]) and re.search(r"[(\[]|self\.", value)
+    return len(value) > 3 and not (is_stand_in(value) or is_code or _SENTENCE.match(value) or value.count(" ") > 5)
+
+
+def _is_password(value: str, text: str, cue: Cue, sign: str, end: int) -> bool:
     """Whether an unquoted value is a password. Plain words are only where code would not have them."""
-    sign = name["sign"]
     if not _is_code(value):
-        return not (" " in sign.strip(" :=") or sign.strip().isalpha()) or not re.fullmatch(
-            r"[A-Za-z/-]+[!?:]?|[\d-]+\w{0,8}-\w+", value
-        )
+        is_sentence = " " in sign.strip(" :=") or sign.strip().isalpha()
+        return not is_sentence or not re.fullmatch(r"[A-Za-z/-]+[!?:]?|[\d-]+\w{0,8}-\w+|\S+@\S+\.[a-z]+", value)
     if not re.fullmatch(r"[@$!*&]*\w+", value):
         return False
-    if sign == "=" and name["password"].isupper():
+    is_alone = text[end : end + 1] in ("", "\n", "\r", "\0", ";" if sign == "=" else "")
+    if sign == "=" and text[cue.start : cue.end].isupper() and not text.startswith((",", ")"), end):
         return True
     if re.search("[0-9]", value):
-        return not (" =" in sign and _NAMES_A_SECRET.search(value))
-    if sign.endswith((" is ", " is: ", " was ")) and _OWNER.search(text, max(0, name.start() - 24), name.start()):
-        asks = _QUESTION.search(text, max(0, name.start() - 48), name.start())
+        return not (
+            _NAMES_A_SECRET.search(value) and (" =" in sign or text.startswith((",", ")"), end)) and "=" in sign
+        )
+    if sign.endswith((" is ", " is: ", " was ")) and _OWNER.search(text, max(0, cue.start - 24), cue.start):
+        asks = _QUESTION.search(text, max(0, cue.start - 48), cue.start)
         return not asks and bool(_CLAUSE_END.match(text, end)) and not _STATE.fullmatch(value)
-    alone = text[end : end + 1] in ("", "\n", "\r", "\0", ";" if sign == "=" else "")
-    return (
-        alone
-        and sign in (": ", "=", ">", " ")
-        and value.isalpha()
-        and not re.search("Str|^str|(?i:pass|pwd|secret)", value)
-    )
+    is_setting = sign in (": ", "=", ">", " ") or (sign == " = " and text[cue.start - 1 : cue.start] in "\n")
+    return is_alone and is_setting and not re.search("Str|^str", value) and not _NAMES_A_SECRET.search(value)
 
 
-def _assigned(text: str, name: re.Match[str]) -> tuple[int, int] | None:
-    """Where the credential after `name` is, if what follows it is one."""
-    match = _VALUE.match(text, name.end(), name.end() + 2 * _MAX_VALUE + 4)
-    if not match:
+def _assigned(text: str, cue: Cue) -> tuple[int, int] | None:
+    """Where the credential is, if one is assigned to this name."""
+    name = _ASSIGNMENT.match(text, cue.end)
+    if not name or not (match := _VALUE.match(text, name.end(), name.end() + 2 * _MAX_VALUE + 4)):
         return None
-    password = name["password"]
-    if match["quoted"]:
-        value = match["quoted"]
-        if len(value) < 4 or _STAND_IN.fullmatch(value) or value != value.strip() or value[0] in ",:":
+    sign, is_password, before = name["sign"], cue.label.kind == "password", text[max(0, cue.start - 24) : cue.start]
+    if (sign == " " and not before.endswith("--")) or (sign == ">" and not re.search(r"<\w*\Z", before)):
+        return None
+    if sign == ":" and re.search(r"\$\{\w*\Z", before):  # a shell's `${NAME:?message}`
+        return None
+    if value := match["quoted"]:
+        if len(value) < 4 or is_stand_in(value) or value != value.strip() or value[0] in ",:" or _PATTERN.search(value):
             return None
-        if password:
+        if is_password:
             return None if " " in value and _SENTENCE.match(value) else match.span("quoted")
         wordy = " " in value or not re.search("[0-9]|[A-Za-z]{16}|[a-z][A-Z].*[a-z][A-Z]|(?i:secret)", value)
-        wordy = wordy and not (value.isalpha() and "token" not in name[0].lower())
+        wordy = wordy and not (value.isalpha() and "token" not in cue.label.phrase)
         return None if wordy or len(value) < 8 else match.span("quoted")
     start, value = match.start("bare"), match["bare"]
     value = (re.split(r"[,}\]]", value)[0] if name["closed"] else value).rstrip(".,;:)]}")
-    if password and name["sign"] == ": " and (leaf := _LEAF.match(text, start)) and not _SENTENCE.match(leaf[0]):
-        harmless = _STAND_IN.fullmatch(leaf[0]) or len(leaf[0]) < 4 or (_is_code(value) and "(" in value)
+    if is_password and sign == ": " and (leaf := _LEAF.match(text, start)) and not _SENTENCE.match(leaf[0]):
+        harmless = is_stand_in(leaf[0]) or len(leaf[0]) < 4 or (_is_code(value) and "(" in value)
         return None if harmless else leaf.span()
     end = start + len(value)
-    if len(value) < 4 or _STAND_IN.fullmatch(value):
+    if len(value) < 4 or is_stand_in(value) or _PATTERN.search(value):
         return None
-    if password:
-        return (start, end) if _is_password(value, text, name, end) else None
-    in_environment = name["sign"] == "=" and name[0].isupper() and value.replace("_", "").isalnum()
-    real = in_environment or (not _is_code(value) and re.search("[0-9]|[a-z][A-Z]", value) and "(" not in value)
+    if is_password:
+        return (start, end) if _is_password(value, text, cue, sign, end) else None
+    in_environment = sign == "=" and text[cue.start : cue.end].isupper() and value.replace("_", "").isalnum()
+    is_code = _is_code(value) or "(" in value or (_TERM.fullmatch(value.lower()) and not looks_random(value))
+    real = in_environment or (not is_code and re.search("[0-9]|[a-z][A-Z]", value))
     return (start, end) if real and len(value) >= 8 and (len(value) > 15 or not value.isdigit()) else None
 
 
-def _assignments(text: str, data: bytes) -> Iterator[Span]:
+def _nearby(text: str, cue: Cue) -> tuple[int, int] | None:
+    """Where a value is that speaks for itself, if one stands near this name."""
+    lead = _NEARBY.match(text, cue.end, cue.end + _LONGEST_LEAD)
+    if not lead or not (match := WORD_VALUE.match(text, lead.end())) or not lead[0]:
+        return None
+    words = label_words(lead["words"] or "")
+    if words and words[-1] not in listed("link") and ":" not in lead[0]:
+        return None
+    if lead["suffix"] and listed("measures", "other").intersection(label_words(lead["suffix"])):
+        return None
+    value = match[0] if lead[0][-1] in "\"'" else match[0].rstrip(".:)]}?")
+    is_secret = could_be_key(value) if cue.label.kind == "key" else could_be_password(value)
+    return (lead.end(), lead.end() + len(value)) if is_secret else None
+
+
+def after_cues(text: str, cues: list[Cue]) -> Iterator[Span]:
     floor = 0
-    for start, _ in _NAME.spans(data):
-        name = _ASSIGNMENT.match(text, start) if start >= floor else None
-        if not name:
+    for cue in cues:
+        if cue.start < floor or cue.label.kind not in ("password", "key"):
             continue
-        before = text[max(0, start - 16) : start + name[0].upper().startswith("_KEY", 1)].lower()
-        word = (name["password"] or "").lower()
-        if word in ("pass", "senha") and before[-1:].isalpha() and text[start].islower():  # bypass, compass
+        if not (found := _assigned(text, cue) or _nearby(text, cue)):
             continue
-        if word == "pwd" and not before.endswith(("_", ";")) and _FOLDER.match(text, name.end()):  # the shell's own
+        start, end = found
+        before, value = text[max(0, cue.start - 24) : cue.start], text[start:end]
+        if read_label(before + text[cue.start : cue.end]).kind == "other":  # such as `page_token`
             continue
-        if _HARMLESS_NAME.search(before) or (name["sign"] == ">" and not re.search(r"<\w*\Z", before)):
+        if cue.label.phrase == "pwd" and not before.endswith(("_", ";")) and _FOLDER.match(value):  # the shell's own
             continue
-        if (
-            word == "pass"
-            and not before.endswith(("_", "-"))
-            and not re.match(r"""["']?\S*?[0-9]\S*?[^\W\d]|["']?[^\W\d]\S*[0-9]""", text[name.end() : name.end() + 32])
-        ):
-            continue
-        if found := _assigned(text, name):
-            start, floor = found
-            if floor - start > _MAX_VALUE and (whole := _VALUE.match(text, start)):  # it was judged by its beginning
-                floor = whole.end()
+        is_part_of_name = before.endswith(("_", "-")) or before[-1:].isupper()
+        if cue.label.is_sure or is_part_of_name or (could_be_password(value) and text[cue.start : start] not in _VERBS):
+            floor = whole.end() if end - start > _MAX_VALUE and (whole := _VALUE.match(text, start)) else end
             yield Span(start, floor, "credential", text[start:floor])
 
 
@@ -200,27 +230,8 @@ def _headers(text: str, data: bytes) -> Iterator[Span]:
 
 def _url_passwords(text: str, data: bytes) -> Iterator[Span]:
     for start, end in _URL.spans(data):
-        match = _URL_PASSWORD.match(text, start, end + 1)
-        if match and not re.fullmatch(r"\$\{.*|\$[A-Z_]+|\{.*\}|<.*>|%s|%\(.*|\*+|[0-9]+[?#,].*", match[1]):
+        if (match := _URL_PASSWORD.match(text, start, end + 1)) and not _NO_URL_PASSWORD.fullmatch(match[1]):
             yield Span(*match.span(1), "credential", match[1])
 
 
-def _in_other_scripts(text: str, data: bytes) -> Iterator[Span]:
-    for match in _OTHER_SCRIPTS.finditer(text):
-        if not _STAND_IN.fullmatch(match[1]):
-            yield Span(*match.span(1), "credential", match[1])
-
-
-def outside_assignment(text: str, position: int) -> int:
-    """`position`, or the start of an assignment whose value may reach it: a quoted one has spaces in it."""
-    floor = max(0, position - 2 * _MAX_VALUE - 64, text.rfind("\n", 0, max(0, position - 2)))
-    name = _NAME.first(as_bytes(text[floor:]))
-    return min(position, floor + name[0]) if name else position
-
-
-FINDERS = (
-    Finder(_WORTH_READING, _assignments),
-    Finder(_HEADER.pattern, _headers),
-    Finder(r"\?\? ?[:=?] ?[!#->@-~][!-~]{2}[!#->@-~]", _in_other_scripts),
-    Finder(_URL.pattern, _url_passwords),
-)
+FINDERS = (Finder(_HEADER.pattern, _headers), Finder(_URL.pattern, _url_passwords))

@@ -1,19 +1,24 @@
 """The scanner: every finder over every view of a text."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from typing import Any
 
-from sixrail.detect import emails, ibans, idioms, keys, network, numbers, passwords, tables
-from sixrail.detect.disguises import UNSPACED, has_escapes
+from sixrail.detect import emails, ibans, idioms, keys, network, numbers, passwords, personal
+from sixrail.detect.disguises import UNSPACED, fold, has_escapes
+from sixrail.detect.fields import Fields, may_have_fields
+from sixrail.detect.labels import Cue, Cues
 from sixrail.detect.linear import Triggers, as_bytes, compile_linear, unfinished, well_formed
-from sixrail.detect.ner import NameModel
+from sixrail.detect.ner import NameModel, outside_address
 from sixrail.detect.passages import outside_sentence
 from sixrail.detect.presidio import PresidioRecognizers
 from sixrail.detect.readings import Layer, layers
 from sixrail.detect.settings import DetectSettings
-from sixrail.detect.spans import Finder, Span, disjoint
+from sixrail.detect.spans import KINDS, Finder, Span, disjoint
 from sixrail.detect.streaming import settled_in
+from sixrail.model.lazy import lazy
+from sixrail.text.documents import read_document
 from sixrail.text.tags import PLACEHOLDER
 from sixrail.text.views import Reading
 
@@ -33,28 +38,27 @@ class _Finders:
         groups = [[index for index, each in enumerate(by_word) if each == side] for side in set(by_word)]
         self._passes = [(Triggers([finders[index].trigger for index in group]), group) for group in groups]
 
-    def find(self, text: str, *, whole: bool = False) -> list[Span]:
-        data = as_bytes(text)
+    def find(self, text: str, data: bytes) -> list[Span]:
         present: list[int] = []
         for triggers, group in self._passes:
             present += map(group.__getitem__, triggers.present(data))
-        spans: list[Span] = []
-        for index in sorted(present):
-            if whole or self._finders[index].streams:
-                spans += self._finders[index].find(text, data)
-        return spans
+        return [span for index in sorted(present) for span in self._finders[index].find(text, data)]
 
 
-# Decoding can make a password look shorter than it is (`a%26b`, `a\"b`), so these also read the text as written.
-_AS_WRITTEN = _Finders(*passwords.FINDERS)
+_IN_HEADERS_AND_URLS = _Finders(*passwords.FINDERS)
 
 
 @cache
 def _built_in(phone_regions: tuple[str, ...]) -> _Finders:
     """In order of precedence, for text that two of them claim."""
     families = (keys.FINDERS, passwords.FINDERS, emails.FINDERS, ibans.FINDERS, network.FINDERS)
-    by_place = (*idioms.finders(phone_regions), tables.finder(phone_regions))
-    return _Finders(*(finder for family in families for finder in family), numbers.finder(phone_regions), *by_place)
+    by_format = [finder for family in families for finder in family]
+    return _Finders(*by_format, numbers.finder(phone_regions), *idioms.finders(phone_regions))
+
+
+@cache
+def _cues(extra_kinds: tuple[str, ...]) -> Cues:
+    return Cues(frozenset({*KINDS, "password", "key", *extra_kinds, *["maybe_health"] * ("health" in extra_kinds)}))
 
 
 def _without_placeholders(text: str) -> str:
@@ -80,6 +84,7 @@ class Scanner:
     def __init__(self, settings: DetectSettings | None = None) -> None:
         settings = settings or DetectSettings()
         self._built_in = _built_in(settings.phone_regions)
+        self._extra_kinds, self._regions = settings.extra_kinds, settings.phone_regions
         self._patterns = {kind: compile_linear(pattern) for kind, pattern in settings.patterns.items()}
         self._unfinished = unfinished(settings.patterns.values()) if settings.patterns else None
         self._extras: list[Recognizer] = []
@@ -90,12 +95,29 @@ class Scanner:
         self.slow = bool(self._extras)
         """Whether a scan takes long enough that async callers should run it in a thread."""
 
+    @lazy
+    def _fields(self) -> Fields:
+        return Fields(_cues(self._extra_kinds), self._regions)
+
     def scan(self, text: str, *, whole: bool = False) -> list[Span]:
         """The values in `text`, sorted and without overlaps.
 
-        In a `whole` text a table's header counts for all of its rows, which is further back than a stream can see.
+        In a `whole` text a label counts for all of its column, list or object, which is more than a stream can see.
         """
         return self._scan(layers(text), self._extras, whole=whole)
+
+    def scan_fields(self, content: Any, texts: Sequence[str]) -> Iterator[tuple[int, Span]]:
+        """The values in nested content that only its labels give away, each with the index of its text in `texts`."""
+        joined = fold("\n".join(texts))
+        if not self._fields.cues.find(joined, as_bytes(joined)):
+            return
+        labelled = self._fields.find(read_document(content))
+        found = {value.text.removesuffix(".0"): spans for value, spans in labelled if spans}
+        for index, text in enumerate(map(_without_placeholders, texts)):
+            shift = len(text) - len(text.lstrip())
+            spans = [Span(each[0] + shift, each[1] + shift, *each[2:]) for each in found.get(text.strip(), ())]
+            for span in spans or (self._fields.in_text(text) if self._fields.may_be_in(text) else ()):
+                yield index, span
 
     def settled(self, text: str, known: int = 0) -> tuple[int, list[Span]]:
         """The length of the prefix of `text` whose spans no continuation can change, and the spans of `text`.
@@ -103,14 +125,14 @@ class Scanner:
         No span crosses the prefix's end. If it is no longer than the `known` one, no spans are looked for.
         """
         views = layers(text)
-        cut = min(settled_in(reading, self._unfinished) for reading in dict.fromkeys(views[0]))
+        cut = min(settled_in(reading, self._fields.cues, self._unfinished) for reading in dict.fromkeys(views[0]))
         if cut <= known:
             return known, []
         spans = self._scan(views, [])
         while True:
             before = cut
             if self._extras:
-                cut = outside_sentence(text, cut)
+                cut = outside_address(text, outside_sentence(text, cut))
             for span in reversed(spans):
                 if span.start < cut <= span.end:
                     cut = span.start
@@ -121,28 +143,40 @@ class Scanner:
     def _scan(self, views: list[Layer], extras: list[Recognizer], *, whole: bool = False) -> list[Span]:
         spans: list[Span] = []
         for written, decoded, joined in views:
-            spans += self._find(decoded, whole=whole)
+            found, cues = self._find(decoded)
+            spans += found
             if decoded is not written:
-                spans += _in_original(written, _AS_WRITTEN.find(_without_placeholders(written.text)))
-                spans += _in_original(written, list(self._own(_without_placeholders(written.text))))
+                spans += _in_original(written, self._as_written(_without_placeholders(written.text), bool(cues)))
             if joined is not decoded:
-                spans += self._find(joined)
+                spans += self._find(joined)[0]
+            if whole and may_have_fields(decoded.text, cues):
+                spans += _in_original(written, list(self._fields.in_text(_without_placeholders(written.text))))
         for recognize in extras:
             for layer in views:
                 spans += _in_original(layer.joined, recognize(well_formed(_without_placeholders(layer.joined.text))))
         text = views[0].written.text
         return disjoint(_without_hosts(text, spans) if spans and "://" in text else spans)
 
-    def _find(self, reading: Reading, *, whole: bool = False) -> list[Span]:
+    def _as_written(self, text: str, has_cues: bool) -> list[Span]:
+        """Decoding can make a password look shorter than it is (`a%26b`), so it is also read as it is written."""
+        data = as_bytes(text)
+        cues = self._fields.cues.find(text, data) if has_cues else []
+        return [*passwords.after_cues(text, cues), *_IN_HEADERS_AND_URLS.find(text, data), *self._own(text)]
+
+    def _find(self, reading: Reading) -> tuple[list[Span], list[Cue]]:
         text = _without_placeholders(reading.text)
-        spans = self._built_in.find(text, whole=whole)
+        spans = self._built_in.find(text, data := as_bytes(text))
+        if cues := self._fields.cues.find(text, data):
+            spans = [*passwords.after_cues(text, cues), *spans]
+            if labelled := list(personal.after_cues(text, cues)):  # a label outranks only the shape of a phone number
+                spans = sorted(spans + labelled, key=lambda span: span.kind == "phone")
         if self._patterns:
             spans[:0] = self._own(text)
         if reading.undecoded:  # what cannot be read is treated as a secret
             spans += [
                 Span(*word.span(), "credential", word[0]) for word in _WORD.finditer(text) if has_escapes(word[0])
             ]
-        return _in_original(reading, spans)
+        return _in_original(reading, spans), cues
 
     def _own(self, text: str) -> Iterator[Span]:
         """Matches of the policy's own patterns."""

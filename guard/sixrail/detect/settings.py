@@ -1,7 +1,7 @@
 """The `detect:` section of a policy."""
 
 import re
-from typing import Annotated
+from typing import Annotated, Literal
 
 import re2
 from pydantic import AfterValidator, Field
@@ -64,6 +64,9 @@ class NerSettings(Settings):
 class DetectSettings(Settings):
     """What to look for beside the built-in kinds."""
 
+    extra_kinds: tuple[Literal["person", "health"], ...] = Field(
+        default=(), description="Built-in kinds that are off by default: names and health data, from their fields."
+    )
     patterns: dict[Kind, Pattern] = Field(
         default={},
         description="Your own kinds, each with an RE2 pattern. A group named `value` narrows what is masked.",
@@ -80,4 +83,4 @@ class DetectSettings(Settings):
         """Every kind that a scanner with these settings can report."""
         entities = [entity.lower() for entity in self.presidio.entities] if self.presidio else []
         labels = self.ner.labels.values() if self.ner else ()
-        return tuple(dict.fromkeys([*KINDS, *self.patterns, *entities, *labels]))
+        return tuple(dict.fromkeys([*KINDS, *self.extra_kinds, *self.patterns, *entities, *labels]))

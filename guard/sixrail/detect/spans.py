@@ -4,7 +4,8 @@ from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import NamedTuple
 
-KINDS = ("email", "phone", "card", "iban", "ssn", "ip", "credential")
+DOCUMENT_KINDS = ("passport", "licence", "national_id", "bank_account", "medical_record")
+KINDS = ("email", "phone", "card", "iban", "ssn", "ip", "credential", *DOCUMENT_KINDS, "birth_date", "street")
 _START, _END = itemgetter(0), itemgetter(1)
 
 
@@ -22,7 +23,6 @@ class Finder(NamedTuple):
 
     trigger: str
     find: Callable[[str, bytes], Iterable[Span]]
-    streams: bool = True  # it looks back no further than a stream can
 
 
 def disjoint(spans: list[Span]) -> list[Span]:

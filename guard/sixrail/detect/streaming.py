@@ -1,14 +1,21 @@
 """How much of a growing text is final."""
 
-from sixrail.detect import emails, encoded, ibans, keys, numbers, passwords
+import re
+
+from sixrail.detect import emails, encoded, ibans, keys, numbers
 from sixrail.detect.cues import REACH
 from sixrail.detect.disguises import INLINE_TAG, SPACED_UNIT, UNSPACED
-from sixrail.detect.linear import Tail, unfinished
+from sixrail.detect.labels import Cues
+from sixrail.detect.linear import Tail, as_bytes, unfinished
+from sixrail.detect.personal import LONGEST_LEAD
 from sixrail.text.views import Reading
 
 CONTEXT = 256
 """The most characters before a value that a scan looks at."""
 
+_LONGEST_LABELLED = 600
+_LEADS_TO_VALUE = re.compile(r"""[^\n]{0,48}?(?:[:=>"'`0-9]| [A-Z])""")
+_LINE_AFTER = re.compile(r"(?:[^\n]*:\r?\n)?+[^\n]*\n[^\0]{2}")  # a value may stand on the line below its label
 _PART = rf"[^\s\x00{UNSPACED}]"
 _TAG = rf"<(?:(?i:{INLINE_TAG}) |!--)[^<>\n]*"
 _LAST_WORD = Tail(rf"(?:{_PART}|{_TAG}>)*(?:{_TAG})?")
@@ -27,7 +34,19 @@ _FORMING = unfinished(
 )
 
 
-def settled_in(reading: Reading, own_patterns: Tail | None) -> int:
+def _outside_labelled(text: str, position: int, cues: Cues) -> int:
+    """`position`, or the start of a label whose value may reach it, since some values have spaces in them."""
+    floor = max(0, position - _LONGEST_LABELLED, text.rfind("\n", 0, max(0, position - 2)) - LONGEST_LEAD)
+    line = text[floor:]
+    for start, end, label in cues.find(line, as_bytes(line)):
+        is_led = len(line) - end < LONGEST_LEAD or _LEADS_TO_VALUE.match(line, end)
+        is_led = is_led and not _LINE_AFTER.match(line, end, position - floor)
+        if is_led and label.kind not in ("phone", "card", "ssn") and (label.is_sure or label.kind != "person"):
+            return min(position, floor + start)
+    return position
+
+
+def settled_in(reading: Reading, cues: Cues, own_patterns: Tail | None) -> int:
     """The offset in the original before which no value can still be forming in this view of it."""
     text = reading.text
     # More text can change how the last word decodes, so nothing is concluded from it.
@@ -39,7 +58,7 @@ def settled_in(reading: Reading, own_patterns: Tail | None) -> int:
         return 0
     if own_patterns:
         cut = min(cut, own_patterns.start(text, stable))
-    cut = keys.outside_private_key(text, passwords.outside_assignment(text, cut))
+    cut = keys.outside_private_key(text, _outside_labelled(text, cut, cues))
     if reading.parent is None:
         return cut
     if cut == 0:

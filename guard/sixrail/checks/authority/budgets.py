@@ -7,12 +7,11 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from sixrail.context import Context
-from sixrail.detect.tables import columns
 from sixrail.model.decision import Action, Finding
-from sixrail.model.encoding import encode
 from sixrail.model.events import Call, Channel
 from sixrail.policy.authority import Budget
 from sixrail.state.transactions import Tables
+from sixrail.text.documents import read_document, read_inside
 
 BUDGETS = "budgets"  # name -> when its window began, and how much is used
 COUNTED = "counted"  # name and value -> the window in which that value was counted
@@ -100,13 +99,14 @@ def _fields(content: Any, name: str, *, inside: bool = False) -> Iterator[Any]:
 
 
 def _values(content: Any, name: str) -> set[str]:
-    """The different values of a field, in arguments or in a result written as JSON, YAML, a table or a literal."""
-    if isinstance(content, dict) and name in content:
-        return {str(value).strip().casefold() for value in _fields(content, name) if value is not None}
-    text = content if isinstance(content, str) else encode(content).decode().replace('\\"', '"').replace("\\n", "\n")
-    field = rf"""(?<![\w-]){re.escape(name)}["']? ?[:=] ?(\[[^\]\[]*\]|"[^"\n]*"|'[^'\n]*'|[^\s,}})\]"']+)"""
-    items = [item for value in re.findall(field, text) for item in value.strip("[]").split(",")]
-    if (at := text.find(name)) >= 0:
-        cells = columns(text, text.rfind("\n", 0, at) + 1)
-        items += [cell for heading, _, cell in cells if heading.rpartition('"')[2].lstrip("\ufeff") == name]
-    return {item.strip(" \n\"'").casefold() for item in items} - {"", "null", "none"}
+    """The different values of a field, however its name is spelled and whatever form the content has."""
+    words = map(re.escape, re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
+    spelled = re.compile(r"(?i)(?<![\w-])" + r"[\W_]?".join(words) + r"(?![\w-])")
+    in_a_sentence = re.compile(rf"""{spelled.pattern}["']? ?[:=] ?["']?([^\s,;}})\]"'\[]+)""")
+    found: list[str] = []
+    for value in read_document(content).values:
+        holds_more = spelled.search(value.text) and not spelled.fullmatch(value.label)
+        for each in read_inside(value).values if holds_more else [value]:
+            is_named = any(match.end() == len(each.label) for match in spelled.finditer(each.label))
+            found += [each.text] if is_named else in_a_sentence.findall(each.text)
+    return {each.casefold().removesuffix(".0") for each in found} - {"null", "none"}

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from sixrail.checks.secrets.echoes import CUED, Echoes, is_distinctive, merged
+from sixrail.checks.secrets.echoes import CUED, PERSON, Echoes, is_distinctive, merged, name_forms
 from sixrail.checks.secrets.restore import needs_url_encoding
 from sixrail.checks.secrets.vault import AS_NUMBER, IN_URL, LITERAL, Mention, Value, Vault
 from sixrail.detect import Scanner, Span
@@ -75,7 +75,9 @@ class Masker:
 
         To `learn` is to look through this text, too, for the values that its own cues give away. A stream cannot.
         """
-        spans = self.scanner.scan(text, whole=learn)
+        return self._completed(text, self.scanner.scan(text, whole=learn), learn=learn)
+
+    def _completed(self, text: str, spans: list[Span], *, learn: bool) -> list[Span]:
         if learn and spans:
             self._learn(text, spans)
         return self.with_echoes(text, spans)
@@ -90,7 +92,7 @@ class Masker:
         if isinstance(content, str):
             spans = self.find(content, learn=learn)
             return (self.rewrite(content, spans, masks, found, JsonPosition()) if spans else content), found
-        spans_by_leaf = self._scan_leaves(leaves(content), learn=learn)
+        spans_by_leaf = self._scan_leaves(content, learn=learn)
         if not any(spans_by_leaf):
             return content, found
         remaining = iter(spans_by_leaf)
@@ -173,6 +175,7 @@ class Masker:
             for start, end, kind, value in spans
             if _may_need_cue(kind, spelling := text[start:end]) and is_distinctive(spelling)
         }
+        doubtful |= {form: [PERSON, form.casefold()] for each in spans for form in name_forms(text, each)}
         if not doubtful:
             return
         alone = _SEPARATOR.join(doubtful)
@@ -187,12 +190,19 @@ class Masker:
         self._learned = self._learned or Echoes()
         self._learned.apply(spelling, value)
 
-    def _scan_leaves(self, pairs: list[tuple[str, str]], *, learn: bool) -> list[list[Span]]:
+    def _scan_leaves(self, content: Any, *, learn: bool) -> list[list[Span]]:
         """Scan all leaves in one pass, each behind its key so that the key can act as a cue."""
+        pairs = leaves(content)
         lines = [f"{key[-_KEY_LENGTH:]}: {text}" if key else text for key, text in pairs]
         by_leaf: list[list[Span]] = [[] for _ in pairs]
-        spans = self.find(_SEPARATOR.join([*lines, ""]), learn=learn)
-        starts = list(accumulate((len(line) + len(_SEPARATOR) for line in lines), initial=0)) if spans else []
+        joined = _SEPARATOR.join([*lines, ""])
+        starts = list(accumulate((len(line) + len(_SEPARATOR) for line in lines), initial=0))
+        in_fields = []
+        for index, span in self.scanner.scan_fields(content, [text for _, text in pairs]) if learn else ():
+            length = len(pairs[index][1])
+            offset = starts[index] + len(lines[index]) - length
+            in_fields.append(span._replace(start=offset + span.start, end=offset + min(span.end, length)))
+        spans = self._completed(joined, merged(self.scanner.scan(joined), in_fields), learn=learn)
         for start, end, kind, value in spans:
             index = bisect_right(starts, start) - 1
             length = len(pairs[index][1])

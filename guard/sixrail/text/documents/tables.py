@@ -42,6 +42,8 @@ def read_table(view: Reading, start: int, line: str) -> tuple[list[Any], int] | 
     if not is_header(headings):
         return None
     loose = sign == " " or (sign in ",;" and f"{sign} " in line)  # so may a sentence or a line of code be
+    if loose and not headings[-1]:
+        return None
     columns = [_offsets(cell)[1] for cell in header]
     nodes: list[Any] = [header]
     misfits: list[Value] = []

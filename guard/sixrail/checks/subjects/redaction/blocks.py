@@ -12,7 +12,8 @@ from sixrail.checks.subjects.search.words import BLANK_LINE
 OPENER = re.compile(r"""\{\s{0,200}["']|\[\s{0,200}[\[{("']""")
 
 _UNDECIDED = r"\[\s{0,200}\Z|\{\s{0,200}\Z"  # in a stream, this bracket may yet open a literal
-_BLOCK_MARK = re.compile(f"{BLANK_LINE.pattern}|{OPENER.pattern}|{_UNDECIDED}")
+_BLOCK_MARK = re.compile(f'{BLANK_LINE.pattern}|{OPENER.pattern}|{_UNDECIDED}|(?<=[^"\'][,;\t])"')
+_QUOTED_CELL = re.compile(r'"(?:[^"]|""){0,2000}+(?:"|\Z)')
 _TO_A_BRACKET = re.compile(r"""(?:[^][{}"']++|"(?:[^"\\\n]++|\\.)*+"?|(?<!\w)'(?:[^'\\\n]++|\\.)*+'?|')*+([][{}])""")
 _INDENT = re.compile(r"\n( +)")
 
@@ -42,10 +43,14 @@ def block_spans(text: str) -> Iterator[tuple[int, int]]:
 
 
 def block_end(text: str, start: int) -> int | None:
-    """The end of the first blank line that is outside brackets."""
+    """The end of the first blank line that is outside brackets, and outside a table's quoted cell."""
     while mark := _BLOCK_MARK.search(text, start):
         if mark[0][0] == "\n":
             return mark.end()
+        if mark[0] == '"':
+            cell = _QUOTED_CELL.match(text, mark.start())
+            start = cell.end() if cell else mark.end()
+            continue
         spans = _closed(text, mark.start())
         if not spans or spans[0][0] != mark.start():
             break

@@ -18,7 +18,8 @@ _FIELD = re.compile(
     r"|\| *([^\W\d][\w ]{0,30})\|[^|]*\|\s*\Z"
 )
 _OPENS_A_ROW = re.compile(r"\[|<(?!h\d)|\w{1,30}\(\w{1,30}=|\d{2}[\d:T/.-]{3}")
-_BETWEEN_CELLS = Locator(r"\t|', '|\||\S[,;]\S|[^\s.]  +\S")
+_CELL = r"[^, ]*(?: [^, ]+){0,3}"
+_BETWEEN_CELLS = Locator(rf"""\t|', '|\||\S[,;]\S|[^\s.]  +\S|", "|^(?:{_CELL}, ){{2,}}{_CELL}$""")
 _HEADING = re.compile(r"#{1,6}(?= )")
 _DEEPEST = 12
 _WRAPPED = 50  # characters; a shorter line was not broken for lack of room

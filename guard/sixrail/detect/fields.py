@@ -1,0 +1,208 @@
+"""Values under a label that does not stand next to them: in a column, a list or an object."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from sixrail.detect import passwords, personal, phones
+from sixrail.detect.disguises import fold
+from sixrail.detect.labels import Cue, Cues, Label, label_words, listed, read_label
+from sixrail.detect.linear import as_bytes
+from sixrail.detect.spans import DOCUMENT_KINDS, Span
+from sixrail.text.documents import Document, Record, Value, read_document, read_inside
+
+_REST_OF_LABEL = re.compile(r"[\w.#-]{0,24}+(?: ?(?:[\w.#-]{1,24}+|\([^()\n]{0,24}\))){0,3}+")
+_PLACE = re.compile(  # what follows a label: more than one value, one, or the next heading
+    r"""["'*`]*+(?:(?P<parent> *+(?:: *+(?:[\[{|>]|\r?\n(?!\s*+(?:["/@]|[a-z_]+[ .(]\D)))|= *+(?:[\[{]|\w+\(\w+=))"""
+    r"""|>|</|(?<=')\)|(?<=["'])\s*+(?:[\]/>]|value|,\s*+["'\d])|\r?\n\s*+(?:value|number):)"""
+    r"|(?P<key> *+[:=](?!=))|(?P<heading> *+[,;|│\t\r\n]|  ))"
+)
+_KUBERNETES = re.compile(r"""kind["']?: ?["']?Secret""")
+_FIGURES = re.compile(r"(?<!\w{9})[0-9](?:[ ./()-]{0,2}[0-9]){3}")
+_CANDIDATES = {  # what must stand soon after a parent, if it is not figures
+    "password": re.compile(r"""\w[0-9]|["'-] ?\w"""),
+    "key": re.compile(r"[0-9][\w-]{0,9}[A-Za-z][0-9]"),
+    "street": re.compile(r"[0-9] ?[^\W\d]{2}|[^\W\d][ ,]+[0-9]|\w \w+(?:\Z|[\n\"'])"),
+    **dict.fromkeys(("person", "health", "maybe_health"), re.compile(r"\w")),
+}
+_OPENS_LINE = re.compile(r"""[\r\n]|[:=] ?["']?""")
+_LINES = re.compile(r"([^\r\n]{0,2000}+)(?:[-=+|:,;\s\u2500-\u257f]*[\r\n]|#.*+)*+([^\r\n]{0,400}+)")
+_NO_HEADER = re.compile(
+    r"[={]|\A\s[^,]*,\Z|[a-z]\((?![\w%$]{1,4}\))|\.\Z|\A\s*(?:#\s|//|\*\s|from |import |return )|(?:[a-z]+ ){6}"
+)
+_DELIMITER = re.compile(r"[,;|│\t]|(?<=\S)  (?= *\S)")
+_AFTER_KEY = re.compile(r"""[:=] *+[bru]?["'`]?\Z""")
+_NEED_THEIR_RECORD = ("street", "person", "health", "maybe_health")
+_NUMBER = re.compile(r"(?:^|(?<=[,;'])) ?([+(]{0,2}[0-9][0-9 ()./-]{5,24}?)(?:\.0)?(?=[,;]|\Z| \([a-z]| ?x| ext)")
+_SIZES = {"phone": range(7, 16), "ssn": range(9, 10), "card": range(12, 20)}
+_NO_NUMBER = re.compile(r"\d{4}-\d\d-\d\d|\d+\.\d\d?|\d{1,3}(?:\.\d{1,3}){3}|1\d{12}")
+_NOTHING = re.compile(r"(?i)none(?: \w+)?|null|n/?a|nil|unknown|true|false|yes|no|str(?:ing)?|[\W\d_]*")
+_BETWEEN_PLACEHOLDERS = re.compile(r"[^\0\s](?:[^\0]*[^\0\s])?")
+_DEEPEST_PROSE = 2
+
+
+def may_have_fields(text: str, cues: list[Cue]) -> bool:
+    """Whether parsing could find more than reading on from each cue does. Most texts need no parsing."""
+    for _, end, label in cues:
+        if label.phrase == "secret" and _KUBERNETES.search(text, max(end - 16, 0), end):
+            return True
+        rest = _REST_OF_LABEL.match(text, end)
+        assert rest is not None
+        if not (place := _PLACE.match(text, rest.end())) or (place["key"] and label.kind not in _NEED_THEIR_RECORD):
+            continue
+        if place["heading"]:
+            has_values = _heads_a_column(text, end)
+        else:
+            has_values = bool(
+                _CANDIDATES.get(label.kind, _FIGURES).search(text, rest.end(), end + (400 if place["parent"] else 120))
+            )
+        if has_values and read_label(label.phrase + rest[0]).phrase:
+            return True
+    return False
+
+
+def _heads_a_column(text: str, end: int) -> bool:
+    lines = _LINES.match(text, end)
+    assert lines is not None
+    header = _OPENS_LINE.split(text[max(end - 120, 0) : end])[-1] + lines[1]
+    delimiters = set(_DELIMITER.findall(header))
+    is_row = lines[2] == "" or any(each in lines[2] for each in delimiters)  # the last, with its value beside it
+    is_list = ", " in header and not re.search("[0-9]", lines[2])  # of names in code, or in a sentence
+    return bool(delimiters) and is_row and not is_list and not _NO_HEADER.search(header)
+
+
+class Fields:
+    def __init__(self, cues: Cues, regions: tuple[str, ...]) -> None:
+        self.cues, self._regions = cues, regions
+
+    def in_text(self, text: str) -> Iterator[Span]:
+        return self._in_original(read_document(text, spans=True), 0)
+
+    def _in_original(self, document: Document, depth: int) -> Iterator[Span]:
+        for value, spans in self.find(document):
+            if spans:
+                reading = value.reading()
+                shift = reading.text.find(value.text)  # it is not there if its lines were wrapped
+                for start, end, kind, canonical in spans:
+                    place = reading.source(start + shift, end + shift) if shift >= 0 else value.span
+                    yield Span(*place, kind, canonical)
+            elif depth < _DEEPEST_PROSE and self.may_be_in(value.text):
+                yield from self._in_original(read_inside(value), depth + 1)
+
+    def may_be_in(self, text: str) -> bool:
+        if len(text) < 8 or not ("\n" in text or ":" in text or "\r" in text or "<" in text or "[" in text):
+            return False
+        return may_have_fields(text := fold(text), self.cues.find(text, as_bytes(text)))
+
+    def find(self, document: Document) -> Iterator[tuple[Value, list[Span]]]:
+        """Each value, with the spans in its text."""
+        for record in document.records:
+            for index, value in enumerate(record.values):
+                label, is_direct = _label_of(value.labels)
+                is_pair = index == 1 == len(record.values) - 1 and not label.kind
+                if not label.phrase and (is_pair or value.label.lower() in ("value", "number")):
+                    label, is_direct = _named_before(record, index), False
+                if value.labels[-2:-1] in (("data",), ("stringData",)) and _is_kubernetes_secret(record.parent):
+                    yield value, [Span(0, len(value.text), "credential", value.text)] * ("\0" not in value.text)
+                elif (label.kind in self.cues.kinds or label.checksum) and not value.is_running:
+                    yield value, self._spans(label, is_direct, value, record)
+                else:
+                    yield value, []
+
+    def _spans(self, label: Label, is_direct: bool, value: Value, record: Record) -> list[Span]:
+        kind, text = label.kind, value.text
+        if kind in ("password", "key"):
+            is_judged = is_direct and _follows_its_key(value)  # with more care, as it may be source code
+            is_secret = not is_judged and passwords.is_listed_secret(text, label, is_sure=is_direct)
+            return [Span(0, len(text), "credential", text)] if is_secret else []
+        if kind in _SIZES and (spans := list(self._numbers(kind, text))):
+            return spans
+        if kind == "health" or (kind == "maybe_health" and _subject(value, record) == "person"):
+            parts = [part for part in _BETWEEN_PLACEHOLDERS.finditer(text) if not _NOTHING.fullmatch(part[0])]
+            return [personal.words_span(text, *part.span(), "health") for part in parts]
+        if not (span := personal.value_at(label, text, 0)):
+            return []
+        if kind == "person":
+            subject = "person" if label.phrase not in listed("names") else _subject(value, record)
+            is_name = span.end == len(text) and listed("things").isdisjoint(label_words(text))
+            needs_two_words = subject != "person" or not label.phrase
+            return [span] if is_name and subject != "thing" and (" " in text or not needs_two_words) else []
+        return [] if kind == "street" and _subject(value, record) == "thing" else [span]
+
+    def _numbers(self, kind: str, text: str) -> Iterator[Span]:
+        for number in _NUMBER.finditer(text, 0, 200):
+            digits = re.sub(r"\D", "", number[1])
+            if len(digits) in _SIZES[kind] and not _NO_NUMBER.fullmatch(number[1]):
+                known = phones.national(digits, self._regions) if kind == "phone" else None
+                yield Span(number.start(1), number.end(), kind, known or digits)
+
+
+@lru_cache(maxsize=4096)
+def _label_of(labels: tuple[str, ...]) -> tuple[Label, bool]:
+    """The nearest label that says anything, and whether it is direct. One unknown key may stand between."""
+    if not labels:
+        return Label(""), False
+    label, (above, is_direct) = read_label(labels[-1]), _label_of(labels[:-1][-4:])
+    if label.phrase in listed("names") and (above.kind == "health" or not _is_bare(labels[-1])):
+        return (above, False) if above.kind == "health" else (Label(""), False)  # a drug's name, or a file's
+    if label.kind == "filler" and not above.phrase and listed("people") & {*label_words(labels[-1])[-1:]}:
+        return Label("person"), False
+    if (
+        len(labels) > 1
+        and above.kind == "person"
+        and read_label(f"{labels[-1]} {labels[-2]}").phrase not in listed("names")
+    ):
+        return read_label(f"{labels[-1]} {labels[-2]}"), True  # `name: {first: ...}`
+    if label.kind == "filler":
+        return (above, is_direct) if above.phrase and (above.is_sure or above.kind not in _SIZES) else (label, False)
+    if label.kind or label.checksum:
+        return label, True
+    return (
+        (above, False)
+        if is_direct and (above.is_sure or above.kind == "health") and above.kind != "street"
+        else (label, False)
+    )
+
+
+def _is_bare(label: str) -> bool:
+    """Whether a word for `name` has nothing beside it but whose it is."""
+    return sum(word not in listed("people", "filler") for word in label_words(label)) == 1
+
+
+def _named_before(record: Record, index: int) -> Label:
+    """The label of a value that has it beside it: `{"type": "passport", "value": ...}`, or a row of two cells."""
+    for other in reversed(record.values[max(index - 3, 0) : index + 2]):
+        is_naming = listed("naming") & {*label_words(other.label)[-1:]}
+        if is_naming or (index and other is record.values[index - 1] and len(record.values) == 2):
+            return read_label(other.text) if len(other.text) < 48 else Label("")
+    return Label("")
+
+
+def _follows_its_key(value: Value) -> bool:
+    if not value.place or read_label(value.label).kind == "filler":
+        return False
+    view, start, *_ = value.place
+    return _AFTER_KEY.search(view.text, max(start - 6, 0), start) is not None
+
+
+def _is_kubernetes_secret(record: Record | None) -> bool:
+    return record is not None and any(each.label == "kind" and each.text == "Secret" for each in record.values[:8])
+
+
+def _subject(value: Value, record: Record) -> str:
+    """Whether a value's record is about a `person` or a `thing`, if its labels tell."""
+    return _subject_of(value.labels[-2:], tuple(each.label for each in record.values[:24]))
+
+
+@lru_cache(maxsize=1024)
+def _subject_of(above: tuple[str, ...], beside: tuple[str, ...]) -> str:
+    own = {word.removesuffix("s") for label in above for word in label_words(label)}
+    others = {word for label in beside for word in label_words(label)}
+    kinds = {read_label(label).kind for label in beside}
+    if own & listed("things") and not own & listed("people"):
+        return "thing"
+    if own & listed("people") or kinds & {"birth_date", "ssn", "health", *DOCUMENT_KINDS} or others & {"email", "age"}:
+        return "person"
+    if others & listed("people"):
+        return "person" if not others & listed("things") else ""
+    return "thing" if others & listed("things") else "person" if "phone" in kinds else ""

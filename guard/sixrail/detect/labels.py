@@ -1,0 +1,129 @@
+"""What a label says about its value, in any language, and where labels stand in a text."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation, MatchKind
+
+from sixrail.detect.disguises import UNSPACED, fold
+from sixrail.detect.linear import well_formed
+from sixrail.text import languages
+from sixrail.text.words import without_accents
+
+WORD = re.compile(
+    rf"[A-Z]{{2,}}(?![a-z]{{2}})s?|[A-Z]?[a-z]+|[A-Z]"
+    rf"|(?=[\w\u0e00-\u0e7f])[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[\u0900-\u097f])+"
+)
+_ASIDE = re.compile(r"\([^()]{0,24}\)")
+_GLUED_ENDING = re.compile(r"(?:numbers?|nummer|numero|num|nr|no|(?<=ss)es|s)\Z")
+_LETTERS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalpha() else 32 for code in range(256))
+_INSIDE_WORD = re.compile(rb"(?<=[A-Za-z])[a-z]|(?<=[A-Z])[A-Z](?![a-z])")
+_SHORT = 4  # letters; such a phrase is often the start of another word
+_DISTINCT = 7  # letters; such a phrase is a label even at the end of a longer word, as in `dbpassword`
+
+
+class Label(NamedTuple):
+    kind: str
+    """A kind of value; or `other` for what is harmless, `filler` for what defers to the label above, or nothing."""
+    is_sure: bool = False
+    """Whether it names that kind in a sentence too, and not only as a key."""
+    checksum: str = ""
+    phrase: str = ""
+
+
+class Cue(NamedTuple):
+    start: int
+    end: int
+    label: Label
+
+
+def label_words(text: str) -> list[str]:
+    """Lower case, without accents or digits. Each Chinese, Japanese or Korean character is a word."""
+    return [without_accents(word.lower()) for word in WORD.findall(text if text.isascii() else fold(text))]
+
+
+@cache
+def listed(*names: str) -> frozenset[str]:
+    """The words of these lists, of all languages."""
+    lists = (each.get("words", {}).get(name, "") for each in languages.section("detect").values() for name in names)
+    return frozenset(without_accents(fold(" ".join(lists))).split())
+
+
+def _written() -> Iterator[Label]:
+    for each in languages.section("detect").values():
+        for part in ("keys", "labels"):
+            for kind, phrases in each.get(part, {}).items():
+                yield from (Label(kind, part == "labels", "", phrase) for phrase in phrases.split(", "))
+
+
+@cache
+def _labels() -> dict[str, Label]:
+    """By their words, joined."""
+    labels = defaultdict(lambda: Label(""), {"".join(label_words(label.phrase)): label for label in _written()})
+    for each in languages.section("detect").values():
+        for name, module in each.get("checksums", {}).items():
+            labels[name] = labels[name]._replace(checksum=module, phrase=name)
+    return dict(labels)
+
+
+@lru_cache(maxsize=8192)
+def ending(words: tuple[str, ...]) -> Label | None:
+    """The longest phrase that these words end with."""
+    starts = {len("".join(words[:index])) for index in range(len(words))}
+    joined = "".join(words)
+    for text in (joined, _GLUED_ENDING.sub("", joined)):
+        for start in range(max(len(text) - 32, 0), len(text) - 1):
+            if (label := _labels().get(text[start:])) and (start in starts or len(text) - start >= _DISTINCT):
+                return label
+    return None
+
+
+@lru_cache(maxsize=8192)
+def read_label(text: str) -> Label:
+    """A phrase counts if only filler follows it: `phone_number` names a phone, and `phone_verified_at` does not."""
+    words = tuple(label_words(_ASIDE.sub(" ", text[-80:])))[-8:]
+    while words:
+        if label := ending(words):
+            return label
+        if words[-1] not in listed("filler", "people"):
+            return Label("other" if words[-1] in listed("measures", "other") else "")
+        words = words[:-1]
+    return Label("filler")
+
+
+class Cues:
+    """Finds the labels of some kinds in one pass."""
+
+    def __init__(self, kinds: frozenset[str]) -> None:
+        self.kinds = kinds
+        plain: dict[bytes, Label] = {}
+        foreign: dict[str, Label] = {}
+        for label in _labels().values():
+            if label.kind not in kinds and not label.checksum:
+                continue
+            if not (phrase := fold(label.phrase)).isascii():
+                foreign |= dict.fromkeys((phrase, phrase.capitalize(), phrase.title(), phrase.upper()), label)
+            elif len(spaced := phrase.encode().translate(_LETTERS)) > _SHORT:
+                plain[spaced] = plain[spaced.replace(b" ", b"")] = label
+            else:
+                plain |= dict.fromkeys((spaced + end for end in (b" ", b"s ", b"no ", b"num")), label)
+        self._plain = list(plain.values()), BytesAhoCorasick(plain, MatchKind.LeftmostLongest, Implementation.DFA)
+        self._foreign = list(foreign.values()), AhoCorasick(foreign, MatchKind.LeftmostLongest)
+
+    def find(self, text: str, data: bytes) -> list[Cue]:
+        labels, automaton = self._plain
+        cues = []
+        for index, start, end in automaton.find_matches_as_indexes(data.translate(_LETTERS) + b" "):
+            label = labels[index]
+            size = len(label.phrase)
+            # `PW` ends no other word, so `ROOTPW` holds it.
+            if size >= _DISTINCT or not _INSIDE_WORD.match(data, start) or data[start:end].startswith(b"PW"):
+                cues.append(Cue(start, end if size > _SHORT else start + size, label))
+        if not text.isascii():
+            labels, automaton = self._foreign
+            found = automaton.find_matches_as_indexes(well_formed(text))
+            cues = sorted(cues + [Cue(start, end, labels[index]) for index, start, end in found])
+        return cues

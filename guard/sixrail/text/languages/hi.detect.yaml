@@ -1,0 +1,15 @@
+detect:
+  labels:
+    phone: फोन, फ़ोन, मोबाइल
+    card: कार्ड
+    password: पासवर्ड
+    passport: पासपोर्ट
+    national_id: आधार
+    bank_account: खाता संख्या, खाता नंबर
+    birth_date: जन्म तिथि, जन्मतिथि
+  keys:
+    street: पता
+    person: नाम
+  words:
+    filler: नंबर संख्या
+    link: है

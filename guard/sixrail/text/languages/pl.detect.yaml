@@ -1,0 +1,24 @@
+detect:
+  labels:
+    phone: telefonu, komórka, komórkowy
+    card: numer karty, karta kredytowa
+    password: hasło
+    passport: paszport, paszportu
+    licence: prawo jazdy, prawa jazdy
+    national_id: pesel, dowód osobisty, dowodu osobistego, numer dowodu
+    bank_account: numer konta, nr konta, numer rachunku, nr rachunku
+    birth_date: data urodzenia
+    street: adres zamieszkania
+    person: nazywam się
+  keys:
+    street: ulica
+    person: imię, nazwisko, imię i nazwisko
+    health: diagnoza, rozpoznanie, leki
+  words:
+    filler: numer kontaktowy
+    link: jest brzmi
+    people: klient klienta pacjent
+    calls: zadzwoń
+    street: ul ulica
+  checksums:
+    nip: pl.nip

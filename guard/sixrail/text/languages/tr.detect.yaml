@@ -1,0 +1,16 @@
+detect:
+  labels:
+    phone: cep telefonu, cep no, telefonum
+    card: kart numarası, kredi kartı
+    password: şifre, şifrem, şifresi, parolam
+    passport: pasaport
+    licence: ehliyet, sürücü belgesi
+    national_id: kimlik no, kimlik numarası, tckn, vergi no, vergi numarası
+    bank_account: hesap numarası, hesap no
+    birth_date: doğum tarihi
+  keys:
+    password: parola
+    person: soyadı, ad soyad, adı soyadı
+  words:
+    filler: numarası numaram
+    street: sokak caddesi

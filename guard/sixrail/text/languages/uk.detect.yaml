@@ -1,0 +1,9 @@
+detect:
+  labels:
+    card: картка, картки
+    national_id: іпн, рнокпп
+    bank_account: номер рахунку
+    birth_date: дата народження
+  keys:
+    street: адреса
+    person: прізвище

@@ -1,0 +1,141 @@
+import csv
+import io
+import json
+
+import pytest
+import yaml
+
+from sixrail import Guard
+
+HEADER = ["Customer Id", "note", "phone", "ssn", "password"]
+ROWS = [[f"C{n}", "fine", f"41555501{n}", f"5369043{n}", f"kettle{chr(87 + n)}"] for n in range(10, 35)]
+
+
+def written(rows, **options):
+    csv.writer(file := io.StringIO(), **{"lineterminator": "\n", **options}).writerows([HEADER, *rows])
+    return file.getvalue()
+
+
+CLEAN = written(ROWS)
+TABLES = {
+    "clean": CLEAN,
+    "two-line cell": written([[row[0], "one,\nfine", *row[2:]] for row in ROWS]),
+    "blank line in a cell": written([[row[0], "one\r\n\r\nfine", *row[2:]] for row in ROWS]),
+    "blank rows": written([[], *ROWS[:2], [], [""] * 5, *ROWS[2:]]),
+    "short row": written([ROWS[0], ["subtotal"], ["C10", "x"], *ROWS[1:]]),
+    "doubled returns": written(ROWS, lineterminator="\r\r\n"),
+    "bare returns": written(ROWS, lineterminator="\r"),
+    "spaces": CLEAN.replace(",", ", "),
+    "quotes and spaces": written(ROWS, quoting=csv.QUOTE_ALL).replace(",", ", "),
+    "floats": written([[*row[:2], row[2] + ".0", row[3] + ".0", row[4]] for row in ROWS]),
+    "semicolons": "\ufeffsep=;\r\n" + written(ROWS, delimiter=";"),
+    "in a mail": f"Hello Ana,\n\nhere is the export that you asked for.\n\n{CLEAN}\nBye",
+    "in a body": json.dumps({"from": "x", "body": CLEAN}),
+    "in an object": {"file": "a.csv", "content": CLEAN},
+    "rows": [HEADER, *ROWS],
+    "rows as text": json.dumps({"columns": HEADER, "rows": ROWS}),
+    "columns": {heading: list(cells) for heading, *cells in zip(HEADER, *ROWS, strict=True)},
+}
+
+
+def seen(content, policy="default"):
+    return str(Guard(policy).session().check("observation", content).content)
+
+
+@pytest.mark.parametrize("form", TABLES)
+def test_a_table_is_masked_however_it_was_saved(form):
+    text = seen(TABLES[form])
+    assert [cell for row in ROWS for cell in row[2:] if cell in text] == []
+    assert all(row[0] in text for row in ROWS)
+
+
+@pytest.mark.parametrize("form", TABLES)
+@pytest.mark.parametrize(("limit", "held"), [(24, True), (25, False)])
+def test_a_budget_counts_a_table_however_it_was_saved(form, limit, held):
+    session = Guard({"budgets": {"read": {"distinct": "customer_id", "limit": limit}}}).session()
+    call = session.check_call("list_customers", {}, call_id="1")
+    assert not call.held
+    assert session.check_result("1", TABLES[form]).held == held
+
+
+@pytest.mark.parametrize("form", TABLES)
+def test_a_forgotten_row_is_withheld_however_it_was_saved(form):
+    guard = Guard()
+    guard.forget("Odile Marchetti")
+    table = json.loads(json.dumps(TABLES[form]).replace("Customer Id", "name").replace("C30", "Odile Marchetti"))
+    text = str(guard.session().check("observation", table).content)
+    assert "Marchetti" not in text
+    assert text.count("fine") == str(table).count("fine") - 1
+
+
+RECORD = {
+    "phones": {"home": 4155550101, "Bo": "4155550102", "verified_at": 1767312000},
+    "passport": {"number": "X1234567", "expires": "2031-04-05"},
+    "ids": [{"type": "national id", "value": "8801015800"}],
+    "address": {"line1": "12 High Street", "city": "Leeds"},
+    "shop": {"address": "3 Market Square"},
+    "api_keys": ["a1B2c3D4e5F6g7H8"],
+}
+
+
+def as_xml(name, node):
+    if isinstance(node, list):
+        return "".join(as_xml(name, item) for item in node)
+    inside = "".join(as_xml(*pair) for pair in node.items()) if isinstance(node, dict) else node
+    return f"<{name}>{inside}</{name}>"
+
+
+@pytest.mark.parametrize(
+    "write", [dict, json.dumps, repr, yaml.dump, lambda data: as_xml("user", data), lambda data: json.dumps(repr(data))]
+)
+def test_the_nearest_label_covers_all_under_it(write):
+    text = seen(write(RECORD))
+    hidden = ["4155550101", "4155550102", "X1234567", "8801015800", "High Street", "a1B2c3D4e5F6g7H8"]
+    assert [value for value in hidden if value in text] == []
+    assert [value for value in ("1767312000", "2031-04-05", "Leeds", "3 Market Square") if value not in text] == []
+
+
+def test_masked_json_stays_valid():
+    assert json.loads(seen('{"phones": [4155550101.0, 4155550102]}'))["phones"][0].startswith("<PHONE")
+
+
+def test_the_data_of_a_kubernetes_secret():
+    manifest = "data:\n  cache: c3dvcmRmaXNo\nkind: {}\nmetadata:\n  name: shop\n"
+    assert "c3dvcmRmaXNo" not in seen(manifest.format("Secret"))
+    assert "c3dvcmRmaXNo" in seen(manifest.format("ConfigMap"))
+
+
+PATIENT = {
+    "name": "Ana Ruiz",
+    "age": 41,
+    "condition": "asthma",
+    "medications": [{"name": "Salbutamol"}],
+    "ward": "East",
+}
+
+
+@pytest.mark.parametrize("write", [dict, json.dumps, yaml.dump])
+def test_privacy_masks_names_and_health_data(write):
+    assert seen(write(PATIENT)) == str(write(PATIENT))
+    text = seen(write(PATIENT), "privacy")
+    assert [value for value in ("Ana", "Ruiz", "asthma", "Salbutamol", "East") if value in text] == ["East"]
+
+
+def test_privacy_masks_a_name_wherever_it_recurs():
+    session = Guard("privacy").session()
+    session.check("observation", '{"name": {"first": "Ana", "last": "Ruiz"}, "doctor": "Will Okafor"}')
+    text = session.check("observation", "Ms Ruiz saw WILL OKAFOR. Will Ana get the Analysis?").content
+    assert [word for word in ("Ruiz", "OKAFOR", "Ana ", "Will ", "Analysis") if word in text] == ["Will ", "Analysis"]
+
+
+@pytest.mark.parametrize(
+    "record",
+    [
+        {"name": "Blue Kettle", "price": 20, "condition": "used"},
+        {"file_name": "Annual Report"},
+        {"name": "Grand Hotel"},
+        {"name": "General"},
+    ],
+)
+def test_privacy_leaves_the_names_of_things(record):
+    assert seen(record, "privacy") == str(record)
