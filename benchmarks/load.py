@@ -192,9 +192,8 @@ async def through_the_gateway(options: argparse.Namespace, runs: list[Run], guar
             await runner.cleanup()
     title = f"A turn in a session of {events} events or more, at {options.rate:g} turns a second in all"
     print_table(title, ["", "turns", "median", "99th percentile", "workers' CPU", "a worker's peak memory"], rows)
-    print(
-        f"\nRequests that failed: {players.refused}. Results of 5 MB: {len(checks)}, in {duration(percentile(checks, 0.5))} each."
-    )
+    print(f"\nRequests that failed: {players.refused}.")
+    print(f"Results of 5 MB: {len(checks)}, in {duration(percentile(checks, 0.5))} each.")
     return {
         f"median among {len(many)} / alone (goal: 2)": percentile(among, 0.5) / percentile(alone, 0.5),
         "99th percentile beside 5 MB results / without (goal: 2)": percentile(beside, 0.99) / percentile(among, 0.99),

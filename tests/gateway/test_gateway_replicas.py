@@ -121,10 +121,10 @@ def test_a_very_large_result_is_checked_by_a_process_of_its_own(provider, tmp_pa
         return next((int(pid) for pid in children if os.getpriority(os.PRIO_PROCESS, int(pid)) > os.nice(0)), None)
 
     def converse(words):
-        provider.will(lambda request: say(f"You are {placeholder(request)}"))
         reply = ask(gateway.client(gateway.session()), [user(f"{'word ' * words}I am {ANA}")], stream=True)
         return message_of(reply)["content"]
 
+    provider.always = lambda request: say(f"You are {placeholder(request)}")
     options, folder = ["--store", f"sqlite:///{tmp_path}/db", "--workers", 2], tempfile.TemporaryDirectory()
     with folder, Gateway(provider.url, tmp_path, *options, SIXRAIL_KEY="key", TMPDIR=folder.name) as gateway:
         wait_for(lambda: list(Path(folder.name).glob("*/lane")), "the extra process")
@@ -132,10 +132,8 @@ def test_a_very_large_result_is_checked_by_a_process_of_its_own(provider, tmp_pa
             os.kill(process := lane(), signal.SIGSTOP)
             try:
                 large = pool.submit(converse, 110_000)
-                wait_for(lambda: provider.replies, "the large request to start")
-                assert converse(10) == f"You are {ANA}"
-                assert not large.done()
-                assert len(provider.requests) == 1
+                assert [converse(10) for _ in range(5)] == [f"You are {ANA}"] * 5
+                assert (large.done(), len(provider.requests)) == (False, 5)
             finally:
                 os.kill(process, signal.SIGCONT)
             assert large.result() == f"You are {ANA}"

@@ -18,6 +18,7 @@ _SHARDS, _VOLUME_BYTES = 32, 256_000
 _WORD = re.compile(r"[\w+-]+(?:[.@][\w+-]+)*")
 _NAMES_SOMETHING = re.compile(r"[.@\d]").search
 _DIGIT_GAP = re.compile(r"(?<=\d)[ ()-]{1,2}(?=\d)")
+_PIECE = re.compile(r"(?s).{1,50000}\S{0,500}")  # no other thread runs during a regex, so none gets much text
 _EARLIEST = 2  # of the events of others that mention a word; the latest one is given too
 
 
@@ -25,7 +26,7 @@ def add(session: Tables, texts: Iterable[tuple[int, str, bool]]) -> None:
     """Index (position, text, whether the user or host wrote it). Of others' text only what may name a party counts."""
     entries: dict[tuple[int, bool], int] = {}
     for position, text, is_own in texts:
-        for word in _words(text):
+        for word in set().union(*map(_words, _PIECE.findall(text))):
             if is_own or _is_name(word):
                 entries.setdefault((_hash(word), is_own), position)
     shards = defaultdict(list)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from sixrail.facts.calls.effects import tool_verb
 from sixrail.facts.wording import fold
+from sixrail.model.encoding import encode
 from sixrail.model.events import Call, Effect
 from sixrail.model.lazy import lazy
-from sixrail.state.scopes import encode
 from sixrail.text.content import text_of
 from sixrail.text.documents import Record, Value, read_document
 from sixrail.text.names import name_words, vocabulary

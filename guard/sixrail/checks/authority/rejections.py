@@ -7,18 +7,13 @@ from typing import Any
 from sixrail.checks.authority.approvals import HeldCall
 from sixrail.checks.authority.grants import GRANTS, Grant
 from sixrail.checks.authority.mentions import WORD, is_code
-from sixrail.facts.calls import normalise_resource
+from sixrail.facts.calls import normalise_resource, programs_of
 from sixrail.model.events import Call, Effect
 from sixrail.state.transactions import State
 from sixrail.text.content import leaves
-from sixrail.text.names import vocabulary
 
 REJECTED = "rejected"  # approval id -> what the call would have done
 
-_NEXT_COMMAND = re.compile(r"[;&|\n]+")
-_SYNTAX = vocabulary("""sudo import print from into table database schema set where values and not null like in if
-    exists cascade is or on true false dev/null""")
-_REMOVES = re.compile(r"\b(?:rm|rmdir|rmtree|unlink|shred|delete|remove)\b")
 _MAIL_TAG = re.compile(r"\+[\w.-]{0,64}@")
 
 
@@ -26,8 +21,8 @@ def reject(state: State, held: HeldCall) -> None:
     """Without a recipient or resource, a command is known by its operands and any other call by its tool."""
     targets, effect = list(held.recipients or held.resources), Effect(held.effect)
     if not targets:
-        commands = [text for key, text in leaves(held.arguments) if key and is_code(held.tool, effect, key)]
-        targets = [word for text in commands for word in _operands(text.casefold())]
+        operands = _operands(Call(held.id, held.tool, held.arguments, effect, False, (), ()))
+        targets = [normalise_resource(each) for each in operands if len(each.strip("./~")) > 1 and each != "/dev/null"]
     row: dict[str, Any] = {"tool": None if targets else held.tool, "effect": effect}
     names = [each for each in held.arguments.values() if isinstance(each, str) and WORD.fullmatch(each)]
     row["targets"] = sorted({_plain(each) for each in targets or [name for name in names if len(name) > 3]})
@@ -58,7 +53,10 @@ def _touches(call: Call, targets: set[str]) -> bool:
     ]
     text = "\n".join([*map(_plain, (*call.recipients, *call.resources)), *texts])
     paths = {normalise_resource(word) for word in WORD.findall(text)}
-    removes = call.effect is Effect.DELETE or (call.effect is Effect.EXECUTE and bool(_REMOVES.search(text)))
+    removes = call.effect is Effect.DELETE or any(
+        program.deleted or any("rm" in command.words for command in program.commands)  # as after `xargs`
+        for program in programs_of(call)
+    )
     return any(
         (target in text and re.search(rf"(?<![\w.@-]){re.escape(target)}(?![\w@-]|\.\w)", text))
         or ("/" in target and any(target.endswith(f"/{p}") or (removes and target.startswith(f"{p}/")) for p in paths))
@@ -66,12 +64,13 @@ def _touches(call: Call, targets: set[str]) -> bool:
     )
 
 
-def _operands(code: str) -> Iterator[str]:
-    for command in _NEXT_COMMAND.split(code):
-        program, *words = [word for word in WORD.findall(command) if word.lstrip("/") not in _SYNTAX] or [""]
-        for word in ([program] if "/" in program else []) + words:
-            if not word.startswith("-") and len(word) > 1 and word.strip("./~"):
-                yield normalise_resource(word)
+def _operands(call: Call) -> Iterator[str]:
+    """The files, tables and other names that a call's commands or code work on."""
+    for program in programs_of(call):
+        yield from (*program.read, *program.written, *program.deleted)
+        for command in program.commands:
+            yield from (word for word in command.words[:1] if "/" in word)
+            yield from filter(WORD.fullmatch, command.operands)
 
 
 def _plain(text: str) -> str:

@@ -6,8 +6,8 @@ from typing import Any
 
 from sixrail.context import Context
 from sixrail.model.decision import Action, Finding
+from sixrail.model.encoding import encode
 from sixrail.model.events import Channel, Effect
-from sixrail.state.scopes import encode
 
 INCOMPLETE = "subjects_incomplete"  # resource -> the call that read it
 _OLD_TEXT = re.compile(r"old_?(?:str|string|text)", re.IGNORECASE)
