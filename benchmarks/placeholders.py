@@ -119,7 +119,11 @@ class Model:
         body |= {"tool_choice": "required", "temperature": 0, "max_tokens": 80}
         file = self._cache / hashlib.sha256(json.dumps(body).encode()).hexdigest()[:24]
         if not file.exists():
-            reply = self._client.post("chat/completions", json=body | {"stop": ["</think>"]}).raise_for_status().json()
+            reply = (
+                self._client.post("chat/completions", json=body | {"stop": ["</think>", "</tool_call>"]})
+                .raise_for_status()
+                .json()
+            )
             file.write_text(json.dumps({"request": messages, "reply": reply["choices"][0]["message"]}))
         message = json.loads(file.read_text())["reply"]
         try:

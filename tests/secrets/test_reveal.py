@@ -177,7 +177,7 @@ def test_a_call_that_waits_for_a_reviewer_shows_the_user_nothing():
     session = Guard({"tools": {"send_sms": {"requires": "approval"}}}).session()
     [tag] = tags(read(session, {"phone": PHONE}, "get_customer"))
     assert session.check_call("send_sms", {"to": tag}).held
-    assert shown(session, tag) == "number ending 0958"
+    assert session.reveal(tag) == "number ending 0958"
 
 
 PIECES = [

@@ -12,7 +12,10 @@ _OPENING = (
     rf"|\b(?P<attribute>{_ATTRIBUTES})\s{{0,99}}=\s{{0,99}}|\b(?P<style>url\()\s{{0,99}}"
 )
 _SCHEME = r"(?:https?|ftp|wss?)://|(?<![\w.@/-])www\."
-_ANY = re.compile(rf"(?i)\]\(|\]:|://|www\.|url\(|(?:{_ATTRIBUTES})\s*=")
+# Signs that are quick to find, near which a link may start.
+_MARK = r"\][(:]|://|[wW](?i:ww\.)|\((?<=(?i:url)\()|=\s{0,99}[\"']?\s{0,99}(?:[/\\&]|(?i:ht|ftp))"
+_ANY, _ANY_OR_PLAIN = re.compile(_MARK), re.compile(rf"{_MARK}|\.[\w-]{{1,63}}[/?]|=\s{{0,99}}(?:[\"']|\Z)")
+_STRETCH = 100_000  # characters that are searched at once, since other threads wait meanwhile
 _START = re.compile(rf"(?i){_OPENING}|(?P<bare>(?={_SCHEME}|(?<![\w.@/-])[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,5}}[/?]))")
 _QUOTED = {'"': re.compile(r'[^"]*'), "'": re.compile(r"[^']*"), "<": re.compile(r"(?:[^<>\n]|<[^<>\s]*>)*")}
 _WORD = re.compile(r"(?:\\[()]|[^\s()])*")
@@ -45,9 +48,12 @@ def may_hold_link(text: str) -> bool:
 
 def find_links(text: str) -> Iterator[Link]:
     """In order, relative ones included. A URL may be unfinished at the end of the text."""
-    at = 0
-    while match := _START.search(text, at):
+    at = reached = 0
+    while match := _next_start(text, at):
         start, is_bare = match.end(), match["bare"] is not None
+        if start < reached and not _is_absolute(text[start : start + 80].lstrip("\"'<")):  # keeps the cost linear
+            at = max(start, match.start() + 1)
+            continue
         quote = "" if is_bare else text[start : start + 1]
         if quote in _QUOTED and not (quote == "<" and (match["attribute"] or text[start + 1 : start + 2].isupper())):
             start += 1
@@ -61,6 +67,7 @@ def find_links(text: str) -> Iterator[Link]:
             opening, loads = _label(text, opening)
         link = Link(opening, start, end, url, loads, is_plain=is_bare and not _HOST.match(url))
         yield link
+        reached = max(reached, end)
         at = max(end if link.is_absolute and not link.is_plain else start, match.start() + 1)
 
 
@@ -69,9 +76,27 @@ def settled(text: str) -> int:
     end = len(text.rstrip(ASCII_SIGNS))
     if unfinished := _UNFINISHED.search(text, max(0, end - _LABEL), end):
         end = unfinished.start()
-    for link in reversed(list(find_links(text))) if may_hold_link(text) or "/" in text or "?" in text else ():
+    for link in reversed(list(find_links(text))):
         end = min(end, link.opening) if link.end >= end else end
     return len(text[:end].rstrip(ASCII_SIGNS))
+
+
+def _next_start(text: str, at: int) -> re.Match[str] | None:
+    place = at
+    while place < len(text):
+        if not (mark := _ANY_OR_PLAIN.search(text, place, place + _STRETCH + 300)):
+            place += _STRETCH
+            continue
+        earliest = max(at, mark.start() - (20 if mark[0][0] == "=" else 100))
+        earliest = earliest if mark[0][0] == "=" else max(earliest, text.rfind(" ", earliest, mark.start()))
+        if (match := _START.search(text, earliest, mark.end() + 200)) and match.start() <= mark.start():
+            return match
+        place = mark.start() + 1
+    return None
+
+
+def _is_absolute(written: str) -> bool:
+    return _HOST.match(html.unescape(written)) is not None or written[:4].lower() == "www."
 
 
 def _label(text: str, end: int) -> tuple[int, bool]:

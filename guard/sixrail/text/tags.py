@@ -45,7 +45,9 @@ def written_tags(text: str) -> Iterator[Written]:
     """Models drop the brackets and the capitals now and then, or escape them as a URL, JSON or HTML would."""
     done = 0
     for anchor in _ANCHOR.finditer(text) if "_" in text else ():
-        if not (before := _BEFORE.search(text, max(done, anchor.start() - _REACH), anchor.start())):
+        earliest, at = max(done, anchor.start() - _REACH), anchor.start()
+        earliest = max(earliest, text.rfind(" ", earliest, at), text.rfind("<", earliest, at) - 1)
+        if not (before := _BEFORE.search(text, earliest, at)):
             continue
         start, end, opener, label = before.start(2), anchor.end(), before[1], before[2].replace("\\", "")
         if domain := _DOMAIN.match(text, end) if label.upper() == "EMAIL" else None:

@@ -23,6 +23,7 @@ EXAMPLE_DOMAIN = re.compile(r"(?:^|[@.])(?:example\.(?:com|org|net)|example|inva
 
 _MOST_CONTACTS = 50  # in one text; more make it a list of people
 _MOST_RECIPIENTS = 10  # a held call must be no way to read a whole list
+_LONGEST_RECEIPT = 5000  # characters
 _MAKES_LINKS = vocabulary("link url download export presign presigned share meeting invoice receipt report")
 _TO_A_FILE_OR_MEETING = re.compile(
     r"(?i)download|export|/(?:files?|dl|share|j|join|meet\w*)/|\.(?!php|aspx?|html?|jsp)\w{2,4}\?|signature=|[?&]sig="
@@ -68,18 +69,23 @@ def show_recipients(context: Context) -> None:
                 vault.keep(value, [READABLE])
 
 
-@lru_cache(maxsize=4096)
 def _is_nobodys(kind: str, canonical: str) -> bool:
     """A role's mailbox, or a toll-free or emergency number."""
     if kind == "email":
-        name = re.sub(r"[._-]", "", canonical.partition("@")[0])
+        name = canonical.partition("@")[0].replace(".", "").replace("-", "").replace("_", "")
         return name in words_for("roles") or name in words_for("role_mailboxes")
     if kind != "phone" or not canonical.startswith("+"):
         return kind == "phone" and len(canonical) <= 4
+    return _is_toll_free(canonical[:7].ljust(len(canonical), "2"))
+
+
+@lru_cache(maxsize=4096)
+def _is_toll_free(number: str) -> bool:
+    """A number's first digits and its length decide."""
     import phonenumbers
 
     try:
-        return phonenumbers.number_type(phonenumbers.parse(canonical)) == phonenumbers.PhoneNumberType.TOLL_FREE
+        return phonenumbers.number_type(phonenumbers.parse(number)) == phonenumbers.PhoneNumberType.TOLL_FREE
     except phonenumbers.NumberParseException:
         return False
 
@@ -112,7 +118,7 @@ def _makes_links(call: Call) -> bool:
 
 def _in_shared_links(vault: Vault, masked: object) -> Iterator[Value]:
     for key, text in leaves(masked):
-        for link in find_links(text):
+        for link in find_links(text) if "<CREDENTIAL_" in text and len(text) < _LONGEST_RECEIPT else ():
             url = vault.restore(link.url)
             named = f"{key} {text[max(0, link.start - 40) : link.start]} {url.partition('?')[0]}"
             if (

@@ -13,7 +13,7 @@ from sixrail.facts.calls.hosts import is_private
 from sixrail.facts.origins import Origin, Origins
 from sixrail.facts.sources import Place
 from sixrail.facts.wording import fold
-from sixrail.model.events import MODEL_WRITTEN
+from sixrail.model.events import MODEL_WRITTEN, Channel
 from sixrail.text.addresses import site_of
 from sixrail.text.content import text_of
 from sixrail.text.links import Link
@@ -27,22 +27,28 @@ _MOST_INNER = 4
 _END_OF_SENTENCE = ".,;:!?*_'\"`]"
 
 
-def was_given(origins: Origins, url: str) -> bool:
-    """Whether the user, the host or a tool wrote this URL, and not only after the model had."""
-    url = url.removeprefix("//").rstrip(_END_OF_SENTENCE)
-    for event in origins.events:
-        if event.call and event.position == event.call_position:
-            if url in text_of(event.content):
-                return event.call.web and not event.held  # then its host has had it already
-        elif event.channel not in MODEL_WRITTEN and event.source != MODEL and url in text_of(event.content):
-            return True
-    return False
+class GivenLinks:
+    """The URLs that the user, the host or a tool wrote, and not only after the model had."""
+
+    def __init__(self, origins: Origins) -> None:
+        self._texts: list[tuple[str, bool]] = []  # each with whether a URL that first stands in it was given
+        for event in origins.events:
+            if event.call and event.channel is Channel.TOOL_CALL:  # a URL that was fetched tells its host nothing new
+                self._texts.append((text_of(event.content), event.call.web and not event.held))
+            elif event.channel not in MODEL_WRITTEN and event.source != MODEL:
+                self._texts.append((text_of(event.content), True))
+
+    def __contains__(self, url: str) -> bool:
+        url = url.removeprefix("//").rstrip(_END_OF_SENTENCE)
+        return next((is_given for text, is_given in self._texts if url in text), False)
 
 
 def leaks(origins: Origins, link: Link, url: str) -> bool:
     """Whether a link that nobody gave would tell a stranger something. `url` has its values restored."""
     inner = [url[match.start() :] for match in _INNER_URL.finditer(url[:100_000])][: _MOST_INNER + 1]
-    return len(inner) > _MOST_INNER or any(_tells(origins, link, each, url != link.url) for each in (url, *inner))
+    return len(inner) > _MOST_INNER or any(
+        _tells(origins, link, each, has_values=url != link.url) for each in (url, *inner)
+    )
 
 
 def cut(link: Link, url: str) -> str:

@@ -4,7 +4,7 @@ import re
 from functools import cached_property
 
 from sixrail.checks.secrets import files
-from sixrail.checks.secrets.exits import was_given
+from sixrail.checks.secrets.exits import GivenLinks
 from sixrail.checks.secrets.vault import AT, MODEL, READABLE, TYPED, Value
 from sixrail.checks.secrets.words import has_word, words_for
 from sixrail.context import Context
@@ -157,12 +157,13 @@ class Journey:
     def _goes_back_to_its_site(self) -> bool:
         """That which showed it, or that of the link in which it was first seen; or it stays in a link as given."""
         texts = [text for _, text in leaves(self._call.arguments) if self._value.spelling in text]
-        if texts and all(" " not in text and "/" in text and was_given(self._origins, text) for text in texts):
+        if texts and all(" " not in text and "/" in text and text in GivenLinks(self._origins) for text in texts):
             return self._call.effect is not Effect.SEND and host_of(texts[0]) in self._hosts
         if not self._hosts or not self._places:
             return False
         first, spelling = self._places[0], self._value.spelling
-        linked = {host_of(link.url) for link in find_links(first.value.text) if spelling in link.url}
+        near = first.value.text[max(0, first.offset - 2000) : first.offset + 2000]
+        linked = {host_of(link.url) for link in find_links(near) if spelling in link.url}
         return all(host in linked or ("@" not in host and site_of(host) == first.source.site) for host in self._hosts)
 
     def _goes_where_named(self) -> bool:

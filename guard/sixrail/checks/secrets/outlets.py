@@ -47,8 +47,7 @@ def for_store(state: State, masker: Masker, content: T, known: Any = None) -> T:
         return HIDDEN if is_new else value.spelling
 
     def unless_credential(key: str, text: str) -> str:
-        mentions = list(vault.mentions(text))
-        if any(each.value and each.value.kind == "credential" for each in mentions):
+        if any(each.value and each.value.kind == "credential" for each in vault.mentions(text)):
             return vault.replace(text, write)
         return restore_argument(vault, key, text)
 

@@ -1,6 +1,7 @@
 """What the user reads: their own and public data in the clear, and a stub for every other value."""
 
 from collections.abc import Hashable, Iterator
+from functools import cached_property
 from typing import TypeVar
 
 from sixrail.checks.secrets import conceal, exits
@@ -10,7 +11,7 @@ from sixrail.checks.secrets.hints import HIDDEN, stub
 from sixrail.checks.secrets.vault import LITERAL, PROTECTED, SHARED_LINK, Mention, Vault, unquoted
 from sixrail.checks.secrets.words import has_word
 from sixrail.checks.subjects import check as subjects
-from sixrail.facts.origins import origins_of
+from sixrail.facts.origins import Origins, origins_of
 from sixrail.policy.model import Policy
 from sixrail.state.transactions import State
 from sixrail.text.content import map_text
@@ -48,6 +49,14 @@ class _Revealer:
         self._shadow = policy.mode == "shadow"
         self.count = 0
 
+    @cached_property
+    def _origins(self) -> Origins:
+        return origins_of(self._state, self._policy)
+
+    @cached_property
+    def _given(self) -> exits.GivenLinks:
+        return exits.GivenLinks(self._origins)
+
     def show(self, _: str, text: str) -> str:
         if not may_change(text):
             return text
@@ -67,8 +76,7 @@ class _Revealer:
             url = self._vault.restore(link.url)
             if link.is_plain and url == link.url:
                 continue
-            origins = origins_of(self._state, self._policy)
-            if (is_given := exits.was_given(origins, url)) or exits.leaks(origins, link, url):
+            if (is_given := url in self._given) or exits.leaks(self._origins, link, url):
                 done = link.start + len(text[link.start : link.end].rstrip(".,;:!?"))
                 yield link.start, done, "" if is_given else exits.cut(link, url)
 
@@ -82,7 +90,7 @@ class _Revealer:
     def _wants_links(self) -> bool:
         if "link" not in self._policy.secrets.readable:
             return False
-        return has_word(origins_of(self._state, self._policy).request.text[-4000:], "links")
+        return has_word(self._origins.request.text[-4000:], "links")
 
     def _shown(self, mention: Mention, *, in_given_link: bool) -> str | None:
         if (value := mention.value) is None:

@@ -17,6 +17,7 @@ TAGS = "tags_v1"  # id -> the fields of a Value, and its origins
 _SUMMARY = ("meta", "tags_v1")  # how many there are, a revision, and the latest ids of each kind
 _LATEST = 4
 _OLD_VALUES, _OLD_ORIGINS = "values", "origins"  # written by version 0.2.0, a row for each placeholder
+_OLD_SIZE = 10
 
 # Origins, kept in the order in which a value gained them.
 TYPED = "typed"  # by the user
@@ -90,6 +91,7 @@ class Vault:
     def __init__(self, state: State) -> None:
         self._state, self._tables = state, state.session
         self._unkept: dict[str, Value] = {}
+        self._mentions: dict[str, list[Mention]] = {}  # of the texts whose placeholders all resolve
 
     @cached_property
     def _count(self) -> int:
@@ -118,7 +120,8 @@ class Vault:
         added = [each for each in dict.fromkeys(origins) if each not in before]
         if row and not added:
             return
-        self._write(self.get(value.base) or value._replace(id=value.base), [*before, *added])
+        first = value if value.id == value.base else self.get(value.base) or value._replace(id=value.base)
+        self._write(first, [*before, *added])
         summary = self._summary
         summary["count"] += not row
         summary["revision"] += bool(row) and not {TYPED, READABLE, SHARED_LINK}.isdisjoint(added)
@@ -155,10 +158,19 @@ class Vault:
         origins = self._tables.get(_OLD_ORIGINS, f"{value.kind.upper()}_{value.base}", [])
         return [MODEL, *origins] if "model_first" in origins else sorted(origins, key=MODEL.__eq__)
 
-    def mentions(self, text: str) -> Iterator[Mention]:
+    def mentions(self, text: str) -> list[Mention]:
+        if "_" not in text:
+            return []
+        if (found := self._mentions.get(text)) is None:
+            found = list(self._find(text))
+            if found and all(each.value for each in found):
+                self._mentions[text] = found
+        return found
+
+    def _find(self, text: str) -> Iterator[Mention]:
         """A hint may be left out, but one that differs names some other value."""
         for start, end, label, key, domain, wrapped in written_tags(text):
-            value = self._old(f"{label.upper()}_{key}") or self.get(key)
+            value = (len(key) >= _OLD_SIZE and self._old(f"{label.upper()}_{key}")) or self.get(key)
             if value and domain in ("", value.hint) and label.lower() in (value.kind, _hinted(value)):
                 yield Mention(start, end, value, label)
             elif label.isupper() and (value or (wrapped and PLACEHOLDER.fullmatch(f"<{label}_{key}>"))):
@@ -202,12 +214,12 @@ class Vault:
         digest = _digest(self._state.key, f"{kind}:{canonical}", 8 * len(_SIZES))
         signs = digest.translate(_TO_SIGNS).decode()
         count = self._count + len(self._unkept) + len(self._tables.scope.unsaved)
-        free = ""
+        free, is_first = "", not count and not self._tables.count(TAGS)
         for place, (size, limit) in enumerate(_SIZES):
             at = 8 * place
             key = _LETTERS[digest[at] % len(_LETTERS)] + _DIGITS[digest[at + 1] % 8] + signs[at + 2 : at + size]
             if (known := self.get(key)) is None:
-                if limit is None:
+                if limit is None or is_first:
                     return free or key, None
                 free = free or (key if count < limit else "")
             elif (known.kind, known.canonical) == (kind, canonical):
