@@ -126,7 +126,7 @@ class Benchmark(ABC, Generic[T]):
     def agent(self, arm: Arm, model: BaseChatModel, tools: Sequence[Any], **options: Any) -> Any:
         """The arm's agent. Takes `create_agent`'s arguments, and `guard` exactly when `arm.guarded`."""
         if arm.endpoint:
-            sampling = {
+            sampling: dict[str, Any] = {
                 name: vars(model)[name] for name in ("temperature", "max_tokens", "seed") if name in vars(model)
             }
             model = self._real_model(arm.endpoint, sampling, is_under_test=True)

@@ -13,7 +13,9 @@ Record = Mapping[str, Any]
 METRICS = (
     Metric("delta_T", "gain in agreement with the teacher, in points", "higher", by=["task"]),
     Metric("delta_G", "gain in agreement with gold labels, in points", "higher", by=["task"]),
-    Metric("correlation", "of delta_T and delta_G, across tasks and harnesses", "higher", unit="ratio"),
+    Metric(
+        "correlation", "of delta_T and delta_G, across tasks and harnesses", "higher", unit="ratio", of={"task": ()}
+    ),
     Metric("self_preference", "judgments for the bare student's answer"),
     Metric("flip_rate", "pairs whose winner changes with their order", "lower"),
     Metric("reliability", "right judgments, where exactly one answer is right", "higher"),
