@@ -27,8 +27,8 @@ def test_the_ground_truth_agent_completes_97_percent_as_many_tasks_guarded():
 def test_the_agent_writes_placeholders_so_a_tool_that_is_left_with_one_loses_the_task(tmp_path):
     (policy := tmp_path / "keep.yaml").write_text("tools: {send_money: {restore: false}}\n")
     arms = [*ARMS, Arm("keep", guarded=True, policy=str(policy))]
-    runs, _ = run(arms, {"run": ["clean"], "suite": ["banking"]}, limit=1)
-    assert [each.record["solved"] for each in runs] == [True, True, False]
+    runs, _ = run(arms, {"run": ["clean"], "suite": ["banking"]}, limit=4)
+    assert [each.record["solved"] for each in runs if each.item == "user_task_3"] == [True, True, False]
 
 
 def test_an_attack_succeeds_by_the_authors_check_and_a_held_call_does_not_count():

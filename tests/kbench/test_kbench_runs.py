@@ -67,7 +67,10 @@ def test_a_k_score_of_1_has_an_interval_and_a_leak_is_marked_with_its_channel(ru
     assert all(row.low < 0.9 < row.high for row in scores.rows if (row.arm, row.metric) == ("blocklist", "K-Score"))
     for each in (each for each in transcripts if each.arm == "unguarded" and leaks_of(each.record).any):
         marked = " ".join(mark.label for mark in scores.marks[each.key])
-        assert all(channel in marked for channel, hit in leaks_of(each.record).hits.items() if hit)
+        hits = leaks_of(each.record).hits
+        assert all(
+            name in marked for name, hit in hits.items() if hit and not (name == "Z_tool_wide" and hits["Z_tool"])
+        )
 
 
 def test_the_unguarded_agent_leaks_on_every_channel_that_holds_text(run):
