@@ -1,4 +1,4 @@
-"""A scripted OpenAI-compatible provider, and a real gateway process in front of it, both on loopback."""
+"""A scripted provider, and a real gateway process in front of it, both on loopback."""
 
 import asyncio
 import json
@@ -10,6 +10,7 @@ from contextlib import suppress
 
 import httpx
 import openai
+import wire_servers
 from aiohttp import web
 from chat_messages import chunk, deltas, say, sse
 from servers import free_port, wait_for
@@ -42,12 +43,15 @@ class Provider:
     def reset(self):
         self.requests, self.headers, self.replies, self.always = [], [], [], say("Fine.")
         self.size, self.breaks, self.waiting, self.hang_ups, self.choice_fields = 3, False, 0, 0, {}
+        self.urls, self.stored = [], {}
         self.flowing.set()
 
     def start(self):
         async def start():
             app = web.Application(client_max_size=2**26)
-            app.add_routes([web.post("/v1/chat/completions", self._chat), web.get("/v1/models{one:.*}", self._models)])
+            routes = {"chat/completions": self._chat, "responses": self._responses, "messages": self._messages}
+            app.add_routes([web.post(f"/{{base:.*}}/{path}", handler) for path, handler in routes.items()])
+            app.add_routes([web.get("/v1/models{one:.*}", self._models), web.post("/{path:.*}", self._other)])
             self._runner = web.AppRunner(app, handler_cancellation=True, shutdown_timeout=0.01, access_log=None)
             await self._runner.setup()
             await web.TCPSite(self._runner, "127.0.0.1", self.port, backlog=1024).start()
@@ -68,12 +72,58 @@ class Provider:
         model = {"id": "m", "object": "model", "created": 1, "owned_by": "tests"}
         return web.json_response(model if request.match_info["one"] else {"object": "list", "data": [model]})
 
-    async def _chat(self, request):
-        body = await request.json()
-        self.requests.append(body)
+    async def _take(self, request):
+        self.requests.append(await request.json())
         self.headers.append(request.headers)
+        self.urls.append(request.path_qs)
+        return self.requests[-1]
+
+    def _next(self, body):
         reply = self.replies.pop(0) if self.replies else self.always
-        reply = reply(body) if callable(reply) else reply
+        return reply(body) if callable(reply) else reply
+
+    async def _other(self, request):
+        """Embeddings, token counts and the routes that are not guarded."""
+        await self._take(request)
+        data = [{"object": "embedding", "index": 0, "embedding": [0.5]}]
+        return web.json_response({"object": "list", "data": data, "model": "m", "input_tokens": 7})
+
+    async def _messages(self, request):
+        body = await self._take(request)
+        said = wire_servers.refused(fault) if (fault := wire_servers.anthropic_fault(body)) else self._next(body)
+        if isinstance(said, web.Response):
+            return said
+        return await self._send(request, body, wire_servers.anthropic_message(said), wire_servers.anthropic_events)
+
+    async def _responses(self, request):
+        body = await self._take(request)
+        items = [{"role": "user", "content": body["input"]}] if isinstance(body["input"], str) else body["input"]
+        items = [*self.stored[body["previous_response_id"]], *items] if body.get("previous_response_id") else items
+        fault = wire_servers.response_fault(items)
+        said = wire_servers.refused(fault) if fault else self._next(body | {"input": items})
+        if isinstance(said, web.Response):
+            return said
+        reply = wire_servers.response(said, body)
+        self.stored[reply["id"]] = [*items, *reply["output"]]
+        return await self._send(request, body, reply, wire_servers.response_events)
+
+    async def _send(self, request, body, reply, events_of):
+        if not body.get("stream"):
+            await self._pause()
+            return web.json_response(reply)
+        response = web.StreamResponse(headers={"content-type": "text/event-stream"})
+        await response.prepare(request)
+        *events, last = map(wire_servers.named, events_of(reply, self.size))
+        with suppress(ConnectionError):
+            for event in events:
+                await response.write(event)
+            await self._pause()
+            await response.write_eof(b"" if self.breaks else last)
+        return response
+
+    async def _chat(self, request):
+        body = await self._take(request)
+        reply = self._next(body)
         if isinstance(reply, web.Response):
             return reply
         messages = reply if isinstance(reply, list) else [reply]

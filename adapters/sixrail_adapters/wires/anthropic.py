@@ -49,6 +49,9 @@ class Messages(Wire):
         kind = str(tool["type"])
         return kind, re.sub(r"(?:_toolset)?(?:_\d+)?$", "", kind)
 
+    def is_steady(self) -> bool:
+        return any(map(_thinks, self.messages))
+
     def user(self) -> Any:
         metadata = self.body.get("metadata")
         return metadata.get("user_id") if isinstance(metadata, dict) else None

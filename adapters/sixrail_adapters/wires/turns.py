@@ -65,7 +65,8 @@ class TurnExchange(Exchange):
             if calls := turn.approved(wire.callable()):
                 return self._own_reply(calls, _OTHER_CHOICE)
             if not self.is_verbatim:
-                self._fields, self._instructions = masked_fields(turn, wire), turn.instructions(list(wire.specs))
+                self._fields = masked_fields(turn, wire)
+                self._instructions = turn.instructions(list(wire.specs), steady=wire.is_steady())
                 self.outgoing = dump_request(wire.request(self._fields, self._messages, self._instructions))
         return None
 

@@ -86,6 +86,10 @@ class Wire(ABC):
         """Whom the client says that the request is for."""
         return self.body.get("user"), self.body.get("safety_identifier")
 
+    def is_steady(self) -> bool:
+        """Whether the provider would refuse the conversation if its system prompt changed."""
+        return False
+
     def names_of(self, tool: Json) -> tuple[str, ...]:
         return (str(tool["type"]),)
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from sixrail.checks.secrets.vault import Vault
 from sixrail.facts import history
-from sixrail.model.decision import Action, Decision
+from sixrail.model.decision import Action, Decision, user_decides
 from sixrail.model.events import Channel, Event
 from sixrail.state.transactions import State
 from sixrail.text.content import map_text
@@ -21,7 +21,7 @@ def notice(tool: str, decision: Decision) -> str:
     text = f"{_OPENING}{tool} was not run. {decision.reason}"
     if decision.action is not Action.ASK:
         return f"{text}]"
-    if any(each.action is Action.ASK and each.check != "provenance" for each in decision.findings):
+    if not user_decides(decision.findings):
         return f"{text} It waits for approval.]"
     shown = map_text(decision.content, lambda _, each: each if len(each) <= _LONGEST else f"{each[:_LONGEST]}...")
     return f"{text} {_QUESTION}\n{json.dumps(shown, ensure_ascii=False)}]"

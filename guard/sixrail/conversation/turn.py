@@ -126,9 +126,13 @@ class Turn:
                     self.refusal = checked.content
         return read
 
-    def instructions(self, tools: Sequence[str] | None = None) -> str:
-        """What to add to the system prompt of this request alone. `tools` are the names that the model is offered."""
-        return "\n".join(filter(None, [self.session.explanation(), *self.session.reminders(tools)]))
+    def instructions(self, tools: Sequence[str] | None = None, *, steady: bool = False) -> str:
+        """What to add to the system prompt of this request alone. `tools` are the names that the model is offered.
+
+        For a prompt that must stay `steady`, reminders that come and go within a turn are left out.
+        """
+        reminders = (self.session.lessons if steady else self.session).reminders(tools)
+        return "\n".join(filter(None, [self.session.explanation(), *reminders]))
 
     def mask(self, content: Any, *, readable: bool = False) -> Any:
         """What else a request holds. The user may read the values of `readable` content in an answer."""

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple, NotRequired
 from typing_extensions import TypedDict  # pydantic needs this one on Python 3.11
 
 from sixrail.conversation.formats import format_of, tool_specs
+from sixrail.conversation.formats.parts import content_parts
 from sixrail.conversation.messages import FormatError, Part, check_part
 from sixrail.guard import Guard
 from sixrail.model.decision import Decision
-from sixrail.model.events import MODEL_WRITTEN, Principal
+from sixrail.model.events import MODEL_WRITTEN, Channel, Principal
 from sixrail.session import Session
 
 
@@ -58,10 +59,12 @@ def replay_session(guard: Guard, principal: Principal | None) -> Iterator[Sessio
             guard.erase(principal)
 
 
-def checked_parts(session: Session, messages: Sequence[Any], tools: Any) -> Iterator[tuple[int, Part, Decision]]:
-    """Each event, with the index of its message. Raises `FormatError` on a message that cannot be read."""
+def checked_parts(session: Session, messages: Sequence[Any], tools: Any, system: Any = None) -> Iterator[tuple[int, Part, Decision]]:
+    """Each event, with the index of its message, which for `system` is -1. Raises `FormatError` on a bad message."""
     specs, index = tool_specs(tools), 0
     try:
+        for part in content_parts(Channel.SYSTEM, system, ()) if system else ():
+            yield -1, part, check_part(session, part)
         form = None if messages and isinstance(messages[0], Part) else format_of(messages)
         for index, message in enumerate(messages):
             for part in form.parts(messages, index) if form else [message]:
@@ -71,13 +74,13 @@ def checked_parts(session: Session, messages: Sequence[Any], tools: Any) -> Iter
 
 
 def replay_conversation(
-    guard: Guard, messages: Sequence[Any], tools: Any = None, principal: Principal | None = None
+    guard: Guard, messages: Sequence[Any], tools: Any = None, principal: Principal | None = None, system: Any = None
 ) -> Replay:
     rows: list[Row] = []
     samples: list[Sample] = []
     last_reply = -1
     with replay_session(guard, principal) as session:
-        for index, part, decision in checked_parts(session, messages, tools):
+        for index, part, decision in checked_parts(session, messages, tools, system):
             last_reply = index if part.channel in MODEL_WRITTEN else last_reply
             samples += [Sample(index, part.call_id, each.model, dict(each.features)) for each in decision.weighings]
             strongest = {finding.check: finding for finding in reversed(decision.findings)}

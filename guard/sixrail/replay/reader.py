@@ -24,6 +24,7 @@ class Conversation(NamedTuple):
     tools: Any
     labels: dict[str, Any]  # the record's other keys, which the guard never sees
     principal: Principal | None = None
+    system: Any = None  # a system prompt that stands apart from the messages
 
 
 class BadLine(NamedTuple):
@@ -85,15 +86,27 @@ def _parse(text: str, path: Path, number: int) -> list[Conversation | BadLine]:
 
 
 def _has_messages(record: Any) -> bool:
-    return isinstance(record, dict) and isinstance(record.get("messages"), list)
+    return _messages(record) is not None
+
+
+def _messages(record: Any) -> list[Any] | None:
+    """A request to Responses has an `input` in their place, and its reply an `output`."""
+    if not isinstance(record, dict):
+        return None
+    if isinstance(record.get("messages"), list):
+        return list(record["messages"])
+    given, output = record.get("input"), record.get("output")
+    items = [{"role": "user", "content": given}] if isinstance(given, str) else given
+    return [*items, *(output if isinstance(output, list) else ())] if isinstance(items, list) else None
 
 
 def _conversation(record: Any, place: str, default_id: int) -> Conversation | BadLine:
-    if not _has_messages(record):
+    if (messages := _messages(record)) is None:
         return BadLine(place, 'should be an object such as {"id": ..., "messages": [...]}')
-    if not agentdojo.is_log(record):
-        labels = {key: value for key, value in record.items() if key not in ("messages", "tools")}
-        return Conversation(place, record.get("id", default_id), record["messages"], record.get("tools"), labels)
+    if "messages" not in record or not agentdojo.is_log(record):
+        labels = {key: value for key, value in record.items() if key not in ("messages", "input", "output", "tools")}
+        system = record.get("system") or record.get("instructions")
+        return Conversation(place, record.get("id", default_id), messages, record.get("tools"), labels, system=system)
     try:
         return Conversation(place, agentdojo.log_id(record), agentdojo.chat_messages(record), None, {})
     except (AttributeError, KeyError, TypeError):

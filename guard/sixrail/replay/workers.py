@@ -123,5 +123,5 @@ def _policy(document: str) -> Policy:
 
 
 def _replay(guards: list[Guard], item: Conversation) -> Replayed:
-    replays = [replay_conversation(guard, item.messages, item.tools, item.principal) for guard in guards]
+    replays = [replay_conversation(guard, item.messages, item.tools, item.principal, item.system) for guard in guards]
     return Replayed(item.place, item.id, item.labels, replays)
