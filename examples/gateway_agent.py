@@ -12,10 +12,7 @@ PARAMETERS = {"type": "object", "properties": {"email": {"type": "string"}}, "re
 TOOLS = [{"type": "function", "function": {"name": "find_order", "parameters": PARAMETERS}}]
 
 client = OpenAI()
-messages = [
-    {"role": "system", "content": "Copy a value such as <EMAIL_0a1b2c3d4e> in full, with the code after its name."},
-    {"role": "user", "content": "Find the order for this email: ana@corp.test"},
-]
+messages = [{"role": "user", "content": "Find the order for this email: ana@corp.test"}]
 for options in ({"tools": TOOLS, "tool_choice": "required"}, {}):  # a call, and then an answer
     with client.chat.completions.stream(model=sys.argv[1], messages=messages, temperature=0, **options) as events:
         for event in events:

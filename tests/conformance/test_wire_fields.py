@@ -208,7 +208,7 @@ def test_with_no_session_a_value_keeps_its_placeholder_when_the_oldest_messages_
 
 
 def test_a_policy_with_flows_demands_a_session(gateways, provider):
-    guard = Guard(policy(flows={"pay": {"source": {"tool": "read_payroll"}, "sink": {"effect": "send"}}}))
+    guard = Guard(policy(flows={"pay": {"source": "read_payroll", "audience": ["*@corp.test"]}}))
     reply = gateways.around(guard).http.post(CHAT, json={"messages": HELLO})
     assert (reply.json()["error"]["code"], provider.requests) == ("session_required", [])
 
@@ -356,10 +356,10 @@ def test_replay_finds_in_a_recorded_request_what_it_finds_in_the_chat_format(sta
         agent.say("Thanks")
         (tmp_path / "log.jsonl").write_text(json.dumps(provider.requests[-1]))
         outcome = CliRunner().invoke(
-            main, ["replay", str(tmp_path / "log.jsonl"), "--out", str(tmp_path / "rows.jsonl")]
+            main, ["replay", str(tmp_path / "log.jsonl"), "--json"]
         )
         assert outcome.exit_code == 0, outcome.output
-        rows = json.loads((tmp_path / "rows.jsonl").read_text())["decisions"]
+        rows = json.loads(outcome.stdout)["decisions"]
         return [(row["channel"], row["call_id"], row["check"], row["action"]) for row in rows]
 
     rows = replayed(wire)
