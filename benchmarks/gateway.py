@@ -27,6 +27,7 @@ import uvicorn
 from aiohttp import web
 from fastapi import FastAPI, Request, Response
 from fastapi.responses import StreamingResponse
+from tests import wire_servers
 from tests.servers import Postgres
 
 from benchmarks.texts import KINDS, text
@@ -38,7 +39,7 @@ SIZE = 4096
 ROUNDS = 100
 CLIENTS = 32
 PASSPHRASE = "a passphrase for the benchmark"
-ROUTE = "/v1/chat/completions"
+ROUTE, RESPONSES, MESSAGES = "/v1/chat/completions", "/v1/responses", "/v1/messages"
 JSON = {"content-type": "application/json"}
 BARE, SAME_CLIENT = "pass-through on httpx", "pass-through on aiohttp"
 
@@ -47,8 +48,18 @@ _HEAD = {"id": "chatcmpl-1", "object": "chat.completion", "created": 1, "model":
 _WHOLE = json.dumps(
     _HEAD | {"choices": [{"index": 0, "message": {"role": "assistant", "content": _ANSWER}, "finish_reason": "stop"}]}
 ).encode()
-_CHUNKS = [_HEAD | {"choices": [{"index": 0, "delta": {"content": _ANSWER[at : at + 5]}}]} for at in range(0, 300, 5)]
+_DELTAS = [{"role": "assistant"}, *({"content": piece} for piece in wire_servers.cut(_ANSWER, 5))]
+_CHUNKS = [_HEAD | {"choices": [{"index": 0, "delta": delta}]} for delta in _DELTAS]
 _EVENTS = [f"data: {json.dumps(chunk)}\n\n".encode() for chunk in _CHUNKS] + [b"data: [DONE]\n\n"]
+_RESPONSE, _MESSAGE = (
+    wire_servers.response({"content": _ANSWER}, {}),
+    wire_servers.anthropic_message({"content": _ANSWER}),
+)
+_REPLIES = {  # by route: whole, and streamed
+    ROUTE: (_WHOLE, _EVENTS),
+    RESPONSES: (json.dumps(_RESPONSE).encode(), [*map(wire_servers.named, wire_servers.response_events(_RESPONSE, 5))]),
+    MESSAGES: (json.dumps(_MESSAGE).encode(), [*map(wire_servers.named, wire_servers.anthropic_events(_MESSAGE, 5))]),
+}
 _seeds = itertools.count()
 
 
@@ -68,22 +79,23 @@ def provider(port: int) -> None:
     """Answers at once, so that all of a request's time is the proxy's and the client's."""
 
     async def chat(request: web.Request) -> web.StreamResponse:
+        whole, events = _REPLIES[request.path]
         if not (await request.json()).get("stream"):
-            return web.Response(body=_WHOLE, headers=JSON)
+            return web.Response(body=whole, headers=JSON)
         response = web.StreamResponse(headers={"content-type": "text/event-stream"})
         await response.prepare(request)
-        for event in _EVENTS:
+        for event in events:
             await response.write(event)
         return response
 
     app = web.Application()
-    app.router.add_post(ROUTE, chat)
+    app.router.add_post("/{route:.*}", chat)
     web.run_app(app, host="127.0.0.1", port=port, print=None, access_log=None)
 
 
 def pass_through(upstream: int, library: str, port: int) -> None:
     """Parses nothing and checks nothing."""
-    url, clients = f"http://127.0.0.1:{upstream}{ROUTE}", list[Any]()
+    clients = list[Any]()
 
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
@@ -91,7 +103,7 @@ def pass_through(upstream: int, library: str, port: int) -> None:
             clients.append(client)
             yield
 
-    async def pieces(body: bytes) -> AsyncIterator[bytes]:
+    async def pieces(url: str, body: bytes) -> AsyncIterator[bytes]:
         if library == "httpx":
             async with clients[0].stream("POST", url, content=body, headers=JSON) as reply:
                 async for piece in reply.aiter_bytes():
@@ -104,11 +116,13 @@ def pass_through(upstream: int, library: str, port: int) -> None:
     app = FastAPI(lifespan=lifespan)
 
     @app.post(ROUTE)
+    @app.post(RESPONSES)
+    @app.post(MESSAGES)
     async def chat(request: Request) -> Response:
-        body = await request.body()
+        url, body = f"http://127.0.0.1:{upstream}{request.scope['path']}", await request.body()
         if body.startswith(b'{"stream": true'):
-            return StreamingResponse(pieces(body), media_type="text/event-stream")
-        return Response(b"".join([piece async for piece in pieces(body)]), media_type="application/json")
+            return StreamingResponse(pieces(url, body), media_type="text/event-stream")
+        return Response(b"".join([piece async for piece in pieces(url, body)]), media_type="application/json")
 
     uvicorn.run(app, port=port, log_level="error", timeout_keep_alive=600)
 
@@ -140,29 +154,35 @@ def running(server: Callable[[int], None]) -> Iterator[int]:
         process.join()
 
 
-def body(kind: str = "prose", *, stream: bool = False) -> bytes:
+def body(kind: str = "prose", route: str = ROUTE, *, stream: bool = False) -> bytes:
     messages = [{"role": "user", "content": text(kind, SIZE, next(_seeds))}]
-    return json.dumps({"stream": stream, "model": "m", "messages": messages}).encode()
+    return json.dumps(
+        {"stream": stream, "model": "m", "input" if route == RESPONSES else "messages": messages}
+    ).encode()
 
 
-def post(connection: http.client.HTTPConnection, headers: dict[str, str], data: bytes) -> None:
-    connection.request("POST", ROUTE, data, headers)
+def post(connection: http.client.HTTPConnection, route: str, headers: dict[str, str], data: bytes) -> None:
+    connection.request("POST", route, data, headers)
     reply = connection.getresponse()
-    if b'"choices"' not in reply.read() or reply.status != 200:
+    if b'"assistant"' not in reply.read() or reply.status != 200:
         raise RuntimeError(f"port {connection.port} answered {reply.status}")
 
 
-def clients(targets: dict[str, Target]) -> dict[str, Callable[[bytes], None]]:
+def clients(targets: dict[str, Target], route: str = ROUTE) -> dict[str, Callable[[bytes], None]]:
     """Each has one connection and one conversation."""
     return {
-        name: partial(post, http.client.HTTPConnection("127.0.0.1", target.port), target.headers())
+        name: partial(post, http.client.HTTPConnection("127.0.0.1", target.port), route, target.headers())
         for name, target in targets.items()
     }
 
 
-def latencies(targets: dict[str, Target], kind: str = "prose", *, stream: bool = False) -> dict[str, float]:
+def latencies(
+    targets: dict[str, Target], kind: str = "prose", route: str = ROUTE, *, stream: bool = False
+) -> dict[str, float]:
     """Wall time, one request at a time."""
-    return interleaved(clients(targets), ([body(kind, stream=stream)] for _ in range(ROUNDS)), time.perf_counter)
+    return interleaved(
+        clients(targets, route), ([body(kind, route, stream=stream)] for _ in range(ROUNDS)), time.perf_counter
+    )
 
 
 def long_history(targets: dict[str, Target], turns: int) -> dict[str, float]:
@@ -225,6 +245,12 @@ def time_gateway(stores: dict[str, str | None]) -> None:
             ),
         )
         few = {name: target for name, target in targets.items() if name in (BARE, SAME_CLIENT) or "memory" in name}
+        rows = []
+        for route, stream in itertools.product(_REPLIES, (False, True)):
+            bare, same_client, *guarded = latencies(few, route=route, stream=stream).values()
+            ratios = [f"{duration(each)}, {each / bare:.2f}, {each / same_client:.2f}" for each in guarded]
+            rows.append([route + ", streamed" * stream, duration(bare), *ratios])
+        print_table("By API, in memory (time, x httpx, x aiohttp)", ["", BARE, "no session", "session"], rows)
         early, late = long_history(few, 30), long_history(few, 1000)
         by_turn = ([name, duration(early[name]), duration(late[name])] for name in few)
         print_table("A request that resends its history", ["", "turn 30", "turn 1,000"], by_turn)

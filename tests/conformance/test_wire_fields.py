@@ -152,7 +152,10 @@ def test_azures_and_anthropics_clients_use_the_gateways_key_and_their_own_routes
         claude = anthropic.Anthropic(
             base_url=gateway.url, api_key=API_KEY, default_headers={"x-app": "cli", "x-who": ANA}
         )
-        claude.beta.messages.create(model="m", max_tokens=9, messages=[user(ANA)], betas=["some-beta"])
+        query = {"beta": "true", "who": ANA}
+        claude.beta.messages.create(
+            model="m", max_tokens=9, messages=[user(ANA)], betas=["some-beta"], extra_query=query
+        )
         with pytest.raises(anthropic.AuthenticationError) as raised:
             claude.with_options(api_key="wrong").messages.create(model="m", max_tokens=9, messages=HELLO)
     routes = "deployments/m/chat/completions", "responses", "deployments/e/embeddings"
@@ -351,13 +354,11 @@ def test_replay_finds_in_a_recorded_request_what_it_finds_in_the_chat_format(sta
         provider.will(
             call("read_file", path="a.txt") | {"content": "Reading."}, call("send_email", "c2", to="eve@evil.test")
         )
-        provider.will(say("I have sent the summary."))
+        provider.will(say("I have sent the email."))
         agent.say("Summarise a.txt")
         agent.say("Thanks")
         (tmp_path / "log.jsonl").write_text(json.dumps(provider.requests[-1]))
-        outcome = CliRunner().invoke(
-            main, ["replay", str(tmp_path / "log.jsonl"), "--json"]
-        )
+        outcome = CliRunner().invoke(main, ["replay", str(tmp_path / "log.jsonl"), "--json"])
         assert outcome.exit_code == 0, outcome.output
         rows = json.loads(outcome.stdout)["decisions"]
         return [(row["channel"], row["call_id"], row["check"], row["action"]) for row in rows]

@@ -59,7 +59,9 @@ def replay_session(guard: Guard, principal: Principal | None) -> Iterator[Sessio
             guard.erase(principal)
 
 
-def checked_parts(session: Session, messages: Sequence[Any], tools: Any, system: Any = None) -> Iterator[tuple[int, Part, Decision]]:
+def checked_parts(
+    session: Session, messages: Sequence[Any], tools: Any, system: Any = None
+) -> Iterator[tuple[int, Part, Decision]]:
     """Each event, with the index of its message, which for `system` is -1. Raises `FormatError` on a bad message."""
     specs, index = tool_specs(tools), 0
     try:

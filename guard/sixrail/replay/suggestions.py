@@ -117,7 +117,7 @@ def cost(guard: Guard, item: Conversation) -> Counter[str]:
     counts: Counter[str] = Counter()
     tags: set[str] = set()
     with replay_session(guard, item.principal) as session:
-        for _, part, decision in checked_parts(session, item.messages, item.tools):
+        for _, part, decision in checked_parts(session, item.messages, item.tools, item.system):
             counts["holds"] += decision.held
             tags |= _tags(decision)
             if part.channel is Channel.ANSWER:
@@ -139,7 +139,7 @@ def _observe(guards: list[Guard], item: Conversation) -> tuple[Conversation, dic
     tools: dict[str | None, str] = {}  # by call id
     tags: dict[str, str] = {}  # a placeholder -> the tool that first returned it
     with replay_session(guards[0], item.principal) as session:
-        for _, part, decision in checked_parts(session, item.messages, item.tools):
+        for _, part, decision in checked_parts(session, item.messages, item.tools, item.system):
             if part.channel is Channel.TOOL_CALL:
                 tools[part.call_id] = part.tool
             elif part.channel is Channel.OBSERVATION and part.call_id in tools:
