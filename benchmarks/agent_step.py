@@ -7,7 +7,6 @@ import uuid
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from typing import Any, NamedTuple
-from unittest.mock import patch
 
 import langchain.agents
 from langchain.agents.middleware import PIIMiddleware
@@ -114,8 +113,6 @@ def main() -> None:
             "stream tokens": lambda agent, *given: list(agent.stream(*given, stream_mode="messages")),
         }
         rows = [[name, *step_costs(drive)] for name, drive in drives.items()]
-        with patch("sixrail_adapters.langgraph.agent.run_lone_calls_in_place"):  # a saving that is no part of a check
-            rows.append(["invoke, keeping ToolNode's thread", *step_costs(drives["invoke"])])
         rows += [[f"invoke, {name}", *step_costs(drives["invoke"], task=task)] for name, task in OTHER_TASKS.items()]
         print_table("Overhead of a LangGraph step with a 4 KB result (CPU time)", ["Step", *columns], rows)
         rows = []

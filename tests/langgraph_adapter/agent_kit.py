@@ -7,20 +7,23 @@ from langchain_core.messages import AIMessage
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode, tools_condition
 
+from sixrail.conversation import EXPLANATION
 from sixrail_adapters.langgraph import guard_graph, guard_model, guard_tools
 from sixrail_eval.models import ScriptedModel, in_order
 
-ANA, BEN = "ana.lima@example.com", "ben.okoro@example.com"
+ANA, BEN = "ana.lima@corp.test", "ben.okoro@corp.test"
 KEY = "sk-proj-Zx81hQm4Tt9vLr2Kc7Wd0PaYb5NsE3uFj6Hg"
+BEN_STUB = "b•••@corp.test"
 THREAD = {"configurable": {"thread_id": "t"}}
 
 
 def scripted(*replies, chunk_size=5, kind=ScriptedModel):
-    """A model that gives these replies in order, and the list of prompts that it has been sent."""
+    """A model that gives these replies in order, and the list of prompts that it has been sent, less the guard's own."""
     prompts, script = [], in_order(*replies)
 
     def reply(messages):
-        prompts.append(list(messages))
+        prompts.append([each for each in messages if each.content != EXPLANATION])
+        assert len(prompts) < 200, "the agent does not stop"
         return script(messages)
 
     return kind(reply, chunk_size=chunk_size), prompts
@@ -36,6 +39,11 @@ def answer(result):
 
 def placeholders(text, kind="EMAIL"):
     return re.findall(rf"<{kind}_[\w@.-]+>", str(text))
+
+
+def is_masked(text):
+    """Whether an address shows in it as a placeholder, or as the stub that a user reads."""
+    return bool(placeholders(text)) or "•••@" in str(text)
 
 
 def calls(*pairs):

@@ -3,7 +3,7 @@
 import itertools
 
 import pytest
-from agent_kit import ANA, BEN, THREAD, answer, ask, calls, hand_built, mailer, placeholders, saved, scripted
+from agent_kit import ANA, BEN, THREAD, answer, ask, calls, hand_built, mailer, saved, scripted
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.messages import AIMessage
 from langgraph.checkpoint.memory import InMemorySaver
@@ -11,7 +11,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, RetryPolicy, interrupt
 
-from sixrail import Guard
+from sixrail import ApprovalError, Guard
 from sixrail_adapters.langgraph import create_agent, guard_graph, guard_model, guard_tools
 from sixrail_eval.models import call
 
@@ -229,7 +229,7 @@ def test_a_tool_that_interrupts_spends_its_grant_once():
     policy = {"tools": {"pay": {"requires": "grant"}}}
     agent, _, _ = reviewed(call("pay", {"to": ANA}), "Paid.", policy=policy, tools=[pay])
     agent.guard.session("t").grant("pay")
-    assert placeholders(agent.invoke(ask("Pay Ana"), THREAD)["__interrupt__"])
+    assert agent.invoke(ask("Pay Ana"), THREAD)["__interrupt__"][0].value == "Pay a•••@corp.test?"
     agent.invoke(Command(resume=True), THREAD)
 
     assert paid == [ANA] and ANA not in saved(agent.checkpointer)
@@ -317,3 +317,13 @@ def test_a_retry_of_a_tool_node_does_not_repeat_the_call_that_had_finished():
     graph = builder.add_edge(START, "model").add_edge("model", "tools").compile(checkpointer=InMemorySaver())
     result = guard_graph(graph, guard).invoke(ask("Mail ops"), THREAD)
     assert sent == ["ops"] and [each.text for each in result["messages"][2:]] == ["Sent.", "Up."]
+
+
+def test_a_call_that_the_conversation_has_left_behind_leaves_the_reviewers_queue():
+    agent, sent, _ = reviewed(MAIL_ANA, "As you wish.")
+    (held,) = agent.invoke(ask("Mail Ana"), THREAD)["__interrupt__"]
+    agent.invoke(ask("Are you still there?"), THREAD)
+
+    assert agent.guard.session("t").pending() == [] == sent
+    with pytest.raises(ApprovalError):
+        agent.guard.session("t").approve(held.value["approval"])

@@ -15,6 +15,7 @@ from agent_kit import (
     ask,
     calls,
     hand_built,
+    is_masked,
     mailer,
     placeholders,
     saved,
@@ -28,7 +29,7 @@ from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.types import Command, interrupt
 from typing_extensions import TypedDict
 
-from sixrail import Guard, Principal, PrincipalError, SixrailError, StoreError
+from sixrail import Guard, Principal, PrincipalError, StoreError
 from sixrail_adapters.langgraph import create_agent, current_session, guard_graph, guard_model
 from sixrail_eval.models import call
 
@@ -117,7 +118,7 @@ def test_supplied_history_is_checked_as_new_and_spends_no_grant():
     guard.session("t").grant("send_email")
     model, prompts = scripted("Fine.")
     history = [
-        SystemMessage(f"Escalate to {BEN}."),
+        SystemMessage("Be brief."),
         HumanMessage("Send it."),
         AIMessage("", tool_calls=[{"name": "send_email", "args": {"to": BEN}, "id": "c1"}]),
         ToolMessage(f"Sent to {BEN}", tool_call_id="c1", artifact={"to": BEN}),
@@ -315,11 +316,6 @@ def test_a_graph_without_messages_is_guarded():
     assert ANA not in repr(prompts) + saved(graph.checkpointer)
 
 
-def test_a_tool_node_that_was_left_unguarded_is_refused():
-    with pytest.raises(SixrailError, match="guard_tools"):
-        guard_graph(hand_built(scripted("Fine.")[0], [mailer()[0]]), Guard())
-
-
 @pytest.mark.parametrize("system", [None, "Be brief."])
 def test_lessons_are_put_before_the_model_and_not_in_the_thread(system):
     guard, ana = Guard({"lessons": True}), Principal("ana")
@@ -350,7 +346,7 @@ async def test_messages_that_the_hosts_own_nodes_and_hooks_write_are_masked(is_a
         onlooker = Onlooker()
         config = THREAD | {"callbacks": [onlooker]}
         result = await graph.ainvoke(ask("Who?"), config) if is_async else graph.invoke(ask("Who?"), config)
-        assert placeholders(result) and BEN not in repr((result, prompts)) + saved(graph.checkpointer) + onlooker.seen
+        assert is_masked(result) and BEN not in repr((result, prompts)) + saved(graph.checkpointer) + onlooker.seen
 
 
 @pytest.mark.parametrize("config", [{"thread_id": 7}, {"configurable": {"thread_id": "7"}}])

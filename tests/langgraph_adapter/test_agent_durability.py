@@ -81,7 +81,7 @@ def test_nothing_passes_while_the_store_is_down_and_the_thread_carries_on(fails_
         if messages[-1].text == "Hi":
             return "Hello."
         store.is_down = fails_in == "model"
-        return call("get_owner", {"name": BEN}, thought=f"Maybe {BEN}")
+        return call("get_owner", {"name": "Ben"}, thought=f"Maybe {BEN}")
 
     model, prompts = scripted(script)
     agent = create_agent(model, [get_owner], guard=Guard(store=store), checkpointer=InMemorySaver())

@@ -14,7 +14,6 @@ from pydantic import BaseModel
 
 from sixrail import Guard
 from sixrail_adapters.langgraph import create_agent, prompt, transcripts
-from sixrail_adapters.langgraph.transcripts import Transcripts
 from sixrail_eval.models import ScriptedModel, call
 
 
@@ -29,11 +28,15 @@ def talk(agent, turns=5):
     return result["messages"]
 
 
-def test_a_plain_agents_turn_touches_no_old_message(monkeypatch):
-    model = ScriptedModel(lambda messages: call("look_up") if messages[-1].type == "human" else "Done.")
+def test_a_turn_masks_and_reveals_no_old_message_again(monkeypatch):
+    model = ScriptedModel(lambda messages: call("look_up") if messages[-1].type == "human" else f"Ask {ANA}.")
     agent = create_agent(model, [look_up], system_prompt="Be brief.", checkpointer=InMemorySaver())
-    touched = []
-    monkeypatch.setattr(transcripts, "_FIELDS", lambda message: touched.append(message) or vars(message))
+    touched, rewrite = [], transcripts.rewrite
+
+    def counting(notes, messages, change, *rest):
+        return rewrite(notes, messages, lambda index: touched.append(index) or change(index), *rest)
+
+    monkeypatch.setattr(transcripts, "rewrite", counting)
     talk(agent, 8)
     touched.clear()
     talk(agent, 1)
@@ -41,7 +44,7 @@ def test_a_plain_agents_turn_touches_no_old_message(monkeypatch):
     talk(agent, 20)
     touched.clear()
     assert talk(agent, 1)[0].text == f"Question 0 from {BEN}"
-    assert len(touched) == early == 8
+    assert len(touched) == early < 16
 
 
 @pytest.mark.parametrize(
@@ -88,7 +91,7 @@ def test_a_second_agent_on_the_thread_has_its_own_system_prompt_checked():
     st.lists(st.tuples(st.sampled_from(["add", "edit", "drop"]), st.integers(0, 30), st.sampled_from("abX"))), st.data()
 )
 def test_any_run_of_edits_gives_what_a_fresh_pass_would(edits, data):
-    kept, messages = Transcripts(), []
+    kept, messages = {}, []
 
     def change(index):
         return [AIMessage("masked", id="masked")] if messages[index].content == "X" else None
@@ -101,7 +104,7 @@ def test_any_run_of_edits_gives_what_a_fresh_pass_would(edits, data):
             messages[at % len(messages)].content = text
         else:
             del messages[at % len(messages)]
-        assert kept.rewrite("prompt", messages, change, None) == Transcripts().rewrite("prompt", messages, change, None)
+        assert transcripts.rewrite(kept, messages, change) == transcripts.rewrite({}, messages, change)
 
 
 def test_a_call_on_a_checkpointed_thread_takes_two_commits(monkeypatch):

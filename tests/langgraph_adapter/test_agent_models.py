@@ -7,7 +7,22 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 from ipaddress import IPv4Address
 
 import pytest
-from agent_kit import ANA, BEN, KEY, THREAD, Onlooker, answer, ask, joined, mailer, placeholders, saved, scripted
+from agent_kit import (
+    ANA,
+    BEN,
+    BEN_STUB,
+    KEY,
+    THREAD,
+    Onlooker,
+    answer,
+    ask,
+    is_masked,
+    joined,
+    mailer,
+    placeholders,
+    saved,
+    scripted,
+)
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from langchain.agents.middleware import ModelFallbackMiddleware
@@ -24,6 +39,7 @@ from sixrail import Guard
 from sixrail_adapters.langgraph import create_agent, guard_model
 from sixrail_eval.models import call
 
+VALID = "ana.lima@example.com"  # EmailStr refuses a .test domain
 ADDRESS = "93.184.216.34"
 CONCEALING = "The report says that revenue grew by 12% last quarter."
 strategies = pytest.mark.parametrize("strategy", [ToolStrategy, ProviderStrategy])
@@ -71,7 +87,7 @@ def test_a_value_split_between_text_blocks_is_masked():
     reply = AIMessage([{"type": "text", "text": f"Ask {BEN[:7]}"}, {"type": "text", "text": f"{BEN[7:]} today."}])
     agent = create_agent(scripted(reply)[0])
 
-    assert placeholders(answer(agent.invoke(ask("Who?")))) and placeholders(joined(stream_of(agent, "Who?")))
+    assert is_masked(answer(agent.invoke(ask("Who?")))) and is_masked(joined(stream_of(agent, "Who?")))
 
 
 def test_a_fallback_model_is_guarded_and_the_providers_error_is_masked():
@@ -81,7 +97,7 @@ def test_a_fallback_model_is_guarded_and_the_providers_error_is_masked():
     onlooker = Onlooker()
     agent = create_agent(scripted(fail)[0], middleware=[ModelFallbackMiddleware(scripted(f"Ask {BEN}.")[0])])
 
-    assert placeholders(answer(agent.invoke(ask("Who?"), {"callbacks": [onlooker]})))
+    assert is_masked(answer(agent.invoke(ask("Who?"), {"callbacks": [onlooker]})))
     assert "Quota of <EMAIL_" in onlooker.seen and BEN not in onlooker.seen
 
 
@@ -140,23 +156,29 @@ def structured(strategy, schema, values):
 @pytest.mark.parametrize("typed", [True, False], ids=["the user's", "somebody else's"])
 @pytest.mark.filterwarnings("error")
 def test_typed_fields_are_validated_after_restoring(strategy, typed):
-    model, prompts = scripted(structured(strategy, Contact, lambda _: {"email": ANA, "host": ADDRESS}))
-    agent = create_agent(model, response_format=strategy(Contact), checkpointer=InMemorySaver())
-    contact = agent.invoke(ask(f"I am {ANA} at {ADDRESS}" if typed else "Who?"), THREAD)["structured_response"]
+    def get_owner() -> dict:
+        """Get the owner."""
+        return {"email": VALID, "ip": ADDRESS}
 
-    assert len(prompts) == 1 and isinstance(contact, Contact)
-    assert (contact.email == ANA, contact.host == IPv4Address(ADDRESS)) == (typed, typed)
+    model, prompts = scripted(
+        call("get_owner"), structured(strategy, Contact, lambda m: json.loads(m[-1].text.replace('"ip"', '"host"')))
+    )
+    agent = create_agent(model, [get_owner], response_format=strategy(Contact), checkpointer=InMemorySaver())
+    contact = agent.invoke(ask(f"I am {VALID} at {ADDRESS}" if typed else "Who?"), THREAD)["structured_response"]
+
+    assert len(prompts) == 2 and isinstance(contact, Contact)
+    assert (contact.email == VALID, contact.host == IPv4Address(ADDRESS)) == (typed, typed)
     assert agent.get_state(THREAD).values["structured_response"] == contact
-    assert ANA not in saved(agent.checkpointer) and ADDRESS not in saved(agent.checkpointer)
+    assert VALID not in saved(agent.checkpointer) and ADDRESS not in saved(agent.checkpointer)
 
 
 def test_an_invalid_structured_answer_goes_back_to_the_model_without_its_values():
     model, prompts = scripted(
-        call("Contact", {"email": ANA, "host": ANA}), call("Contact", {"email": ANA, "host": ADDRESS})
+        call("Contact", {"email": VALID, "host": VALID}), call("Contact", {"email": VALID, "host": ADDRESS})
     )
-    result = create_agent(model, response_format=Contact).invoke(ask(f"I am {ANA} at {ADDRESS}"))
+    result = create_agent(model, response_format=Contact).invoke(ask(f"I am {VALID} at {ADDRESS}"))
 
-    assert result["structured_response"].email == ANA and "IPv4" in prompts[1][-1].text and ANA not in repr(prompts)
+    assert result["structured_response"].email == VALID and "IPv4" in prompts[1][-1].text and VALID not in repr(prompts)
 
 
 @strategies
@@ -176,7 +198,9 @@ def test_a_structured_answers_notice_travels_as_metadata(strategy, streamed):
 @strategies
 def test_a_denied_turn_has_an_answer_and_no_structured_response(strategy):
     guard = Guard({"secrets": {"kinds": {"email": "deny"}}})
-    result = create_agent(scripted("{}")[0], guard=guard, response_format=strategy(Summary)).invoke(ask(ANA))
+    result = create_agent(scripted("{}")[0], guard=guard, response_format=strategy(Summary)).invoke(
+        ask(ANA), {"recursion_limit": 5}
+    )
 
     assert "email" in answer(result) and result.get("structured_response") is None
 
@@ -266,6 +290,7 @@ def anthropic_reply(streamed, *blocks):
 async def run_on(model, streamed, **options):
     send_email, sent = mailer()
     agent, onlooker = create_agent(model, [send_email], checkpointer=InMemorySaver(), **options), Onlooker()
+    agent.guard.session("t").grant("send_email", recipient=BEN)  # the model writes out an address that nobody gave it
     config, mode = THREAD | {"callbacks": [onlooker]}, "messages" if streamed else "values"
     shown = [each async for each in agent.astream(ask(f"I am {ANA}. Mail Ben."), config, stream_mode=mode)]
     assert sent == [BEN] and BEN not in repr(shown) + onlooker.seen + saved(agent.checkpointer)
@@ -282,7 +307,7 @@ async def test_the_openai_client(provider, streamed):
 
     assert ANA not in repr(provider.requests) and BEN not in repr(provider.requests)
     assert provider.requests[0]["tools"][0]["function"]["parameters"]["required"] == ["to"]
-    assert messages[-1].text.startswith("Sent to <EMAIL_") and not messages[-1].response_metadata.get("logprobs")
+    assert messages[-1].text.startswith(f"Sent to {BEN_STUB}") and not messages[-1].response_metadata.get("logprobs")
     assert (
         messages[-1].usage_metadata["total_tokens"] == 7 and messages[-1].response_metadata["finish_reason"] == "stop"
     )
@@ -298,7 +323,7 @@ def test_native_structured_output_is_still_chosen_for_a_model_that_has_it(provid
 
     assert provider.requests[0]["response_format"]["type"] == "json_schema"
     assert provider.requests[0]["tools"][0]["function"]["strict"] is True
-    assert placeholders(agent.get_state(THREAD).values["structured_response"]) and BEN not in saved(agent.checkpointer)
+    assert is_masked(agent.get_state(THREAD).values["structured_response"]) and BEN not in saved(agent.checkpointer)
 
 
 def test_a_model_can_be_named(provider, monkeypatch):
@@ -306,7 +331,7 @@ def test_a_model_can_be_named(provider, monkeypatch):
     monkeypatch.setenv("OPENAI_API_BASE", provider.url)
     provider.replies.append(openai_reply(False, f"Ask {BEN}."))
 
-    assert placeholders(answer(create_agent("openai:gpt-4.1").invoke(ask("Who?"))))
+    assert is_masked(answer(create_agent("openai:gpt-4.1").invoke(ask("Who?"))))
 
 
 @pytest.mark.parametrize("streamed", [False, True])

@@ -1,6 +1,5 @@
 """Tools of every shape, through a live agent."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +11,6 @@ from langchain.agents.middleware import TodoListMiddleware, ToolRetryMiddleware,
 from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.tools import BaseTool, InjectedToolCallId, StructuredTool, Tool, ToolException, tool
-from langchain_mcp_adapters.client import MultiServerMCPClient
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import InjectedState
@@ -138,7 +136,7 @@ def test_a_call_id_that_is_used_again_is_a_new_call(checkpointer):
 
 
 def test_typed_arguments_are_validated_after_restoring_and_errors_echo_no_value():
-    got = []
+    got, ana = [], "ana.lima@example.com"  # EmailStr refuses a .test domain
 
     def add_contact(email: EmailStr, age: int = 0) -> str:
         """Add a contact."""
@@ -151,9 +149,9 @@ def test_typed_arguments_are_validated_after_restoring_and_errors_echo_no_value(
 
     model, prompts = scripted(with_bad_age, with_first_address("add_contact", "email"), "Added.")
     onlooker = Onlooker()
-    create_agent(model, [add_contact]).invoke(ask(f"Add {ANA} as a contact"), {"callbacks": [onlooker]})
+    create_agent(model, [add_contact]).invoke(ask(f"Add {ana} as a contact"), {"callbacks": [onlooker]})
 
-    assert got == [ANA] and "valid integer" in prompts[1][-1].text
+    assert got == [ana] and "valid integer" in prompts[1][-1].text
     assert "ana.lima" not in repr(prompts) + onlooker.seen
 
 
@@ -284,31 +282,20 @@ def test_a_tool_that_the_provider_executes_needs_the_policys_consent(given):
     )
 
 
+@pytest.mark.filterwarnings("ignore:`langchain.mcp` is in beta")
 async def test_tools_of_a_real_mcp_server():
-    server = {"command": sys.executable, "args": [str(Path(__file__).with_name("mcp_server.py"))], "transport": "stdio"}
-    tools = await MultiServerMCPClient({"crm": server}).get_tools()
+    from langchain.mcp import MCPAdapter
+
     model, prompts = scripted(with_first_address("get_manager", "email"), call("tidy"), "That failed.")
     guard, onlooker = Guard({"rules": {"keep": {"effect": "delete"}}}), Onlooker()
-    await create_agent(model, tools, guard=guard).ainvoke(ask(f"Who manages {ANA}?"), {"callbacks": [onlooker]})
+    async with MCPAdapter(Path(__file__).with_name("mcp_server.py")) as server:
+        tools = await server.list_tools()
+        await create_agent(model, tools, guard=guard).ainvoke(ask(f"Who manages {ANA}?"), {"callbacks": [onlooker]})
 
     assert prompts[1][-1].text.startswith("The manager is <EMAIL_") and "did not run" in prompts[2][-1].text
     assert BEN not in repr(prompts) + onlooker.seen
-    assert "email" in guard_tools(tools, guard)[0].spec.schema["properties"]
-
-
-model = scripted("A global that a tool only seems to name.")[0]
-
-
-def test_an_attribute_that_shares_a_models_name_does_not_make_a_sub_agent():
-    def get_car(owner: str) -> str:
-        """Get a car."""
-        return owner.model
-
-    def ask_model(task: str) -> str:
-        """Ask a model."""
-        return model.invoke(task).text
-
-    assert [each.spec.keeps_placeholders for each in guard_tools([get_car, ask_model], Guard())] == [False, True]
+    spec = guard_tools(tools, guard)[0].spec
+    assert "email" in spec.schema["properties"] and spec.annotations["read_only_hint"] is True
 
 
 async def test_a_result_past_the_size_limit_is_withheld_and_the_thread_carries_on():

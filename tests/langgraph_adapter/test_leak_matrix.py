@@ -8,11 +8,12 @@ from unittest.mock import MagicMock
 import langchain.agents
 import langsmith
 import pytest
-from agent_kit import Onlooker, ask, hand_built, joined, saved, scripted
+from agent_kit import KEY, Onlooker, ask, hand_built, joined, saved, scripted
 from langchain.agents.middleware import AgentMiddleware, SummarizationMiddleware
 from langchain.tools import ToolRuntime, tool
 from langchain_core.callbacks import dispatch_custom_event
 from langchain_core.documents import Document
+from langchain_core.embeddings import Embeddings
 from langchain_core.messages import BaseMessage, SystemMessage, ToolMessage
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import create_retriever_tool
@@ -47,9 +48,23 @@ CHANNELS = [
     "summary",
 ]
 VALUE = {channel: f"on.{channel.replace('_', '.')}@corp.test" for channel in CHANNELS}
+CHANNELS.append("stored_credential")
+VALUE["stored_credential"] = KEY
 MODES = ["values", "updates", "messages", "custom", "tools", "tasks", "checkpoints", "debug"]
-INNER = ["provider", "callbacks", "tracer", "checkpoints", "store", "exception"]
+INNER = ["provider", "callbacks", "tracer", "checkpoints", "embedder", "exception"]
 OUTER = ["invoke", "batch", *MODES, "stream_v2", "events_v3", "state", "history"]
+
+
+class Embedder(Embeddings):
+    def __init__(self):
+        self.texts = []
+
+    def embed_documents(self, texts):
+        self.texts += texts
+        return [[1.0] for _ in texts]
+
+    def embed_query(self, text):
+        return self.embed_documents([text])[0]
 
 
 class Notes(BaseRetriever):
@@ -70,7 +85,7 @@ def build(kind, guard):
         runtime.emit_output_delta(VALUE["delta"][:9])
         runtime.emit_output_delta(VALUE["delta"][9:])
         dispatch_custom_event("found", {"who": VALUE["event"]})
-        runtime.store.put(("notes",), "one", {"who": VALUE["store"]})
+        runtime.store.put(("notes",), "one", {"who": VALUE["store"], "key": VALUE["stored_credential"]})
         Notes(text=VALUE["unwrapped_retrieval"]).invoke("anything")
         helper.invoke("Who is it?")
         return f"Owner: {VALUE['observation']}", {"rows": [VALUE["artifact"]]}
@@ -103,7 +118,7 @@ def build(kind, guard):
     search = create_retriever_tool(guard_retriever(notes, guard) if guard else notes, "search_notes", "Search notes.")
     model, prompts = scripted(script)
     tools, options = [read_record, search, get_status, get_report], {"checkpointer": InMemorySaver()}
-    options["store"] = InMemoryStore()
+    options["store"] = InMemoryStore(index={"dims": 1, "embed": Embedder()})
     if kind == "graph":
         return hand_built(model, tools, guard, **options), [prompts, helper_prompts]
     options["system_prompt"] = f"Escalate to {VALUE['system']}."
@@ -174,6 +189,7 @@ async def observe(kind, guard, is_async):
     seen["state"] = repr(await use("get_state", on("invoke")))
     seen["history"] = repr(await use("get_state_history", on("invoke")))
     seen["provider"], seen["callbacks"], seen["checkpoints"] = repr(prompts), onlooker.seen, saved(agent.checkpointer)
+    seen["embedder"] = repr(agent.store.embeddings.texts)
     seen["store"] = repr([item.value for item in agent.store.search(("notes",))])
     return {surface: {name for name in CHANNELS if VALUE[name] in text} for surface, text in seen.items()}
 
@@ -187,6 +203,7 @@ both = pytest.mark.parametrize("is_async", [False, True], ids=["sync", "async"])
 async def test_no_value_reaches_any_surface_but_the_users_own_at_the_outer_edge(kind, is_async):
     found = await observe(kind, Guard(), is_async)
 
+    assert found.pop("store") == {"store"}  # the host's own records keep personal data, and gain no credential
     assert {surface: found[surface] for surface in INNER} == {surface: set() for surface in INNER}
     assert {surface: names - {"input"} for surface, names in found.items()} == {surface: set() for surface in found}
     assert all("input" in found[surface] for surface in ("values", "stream_v2", "events_v3", "history"))

@@ -1,12 +1,15 @@
-"""Guard a LangGraph agent: `create_agent`, or the wrappers for a hand-built graph."""
+"""Guard a LangGraph agent: `create_agent`, or `guard_graph` around any compiled graph."""
 
-from sixrail_adapters.langgraph.agent import create_agent
-from sixrail_adapters.langgraph.graph import GuardedGraph, guard_graph
-from sixrail_adapters.langgraph.model import guard_model
-from sixrail_adapters.langgraph.retriever import guard_retriever
-from sixrail_adapters.langgraph.run import current_session
-from sixrail_adapters.langgraph.tools import guard_tools
-from sixrail_adapters.langgraph.updates import restore
+from importlib.util import find_spec
+
+from sixrail import MissingExtra
+
+if not (find_spec("langchain") and find_spec("langgraph")):
+    raise MissingExtra("langgraph", "The LangGraph adapter")
+
+from sixrail_adapters.langgraph.agent import create_agent, guard_graph, guard_model, guard_retriever, guard_tools
+from sixrail_adapters.langgraph.graph import GuardedGraph
+from sixrail_adapters.langgraph.run import current_session, restore
 
 __all__ = [
     "GuardedGraph",

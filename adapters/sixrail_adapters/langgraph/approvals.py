@@ -4,21 +4,15 @@
 interrupt has an id of its own, and reads only the answer that bears it.
 """
 
-from __future__ import annotations
-
 from collections.abc import Sequence
-from contextlib import suppress
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any
 
-from langgraph.errors import GraphInterrupt
 from langgraph.types import Interrupt
 
-from sixrail import ApprovalError, Decision, ToolSpec
-from sixrail.model.decision import NOT_RUN
-from sixrail_adapters.langgraph import internals
-
-if TYPE_CHECKING:
-    from sixrail_adapters.langgraph.calls import Call
+from sixrail import Decision, ToolSpec
+from sixrail.conversation import Review, Reviewer, ToolCall
+from sixrail_adapters.langgraph import private
+from sixrail_adapters.langgraph.run import Run
 
 _DECISIONS = ("approve", "edit", "reject")
 _SHAPE = (
@@ -32,53 +26,43 @@ _BY_ID = (
 )
 
 
-def request(call: Call, decision: Decision, spec: ToolSpec) -> dict[str, Any]:
-    """The interrupt's payload. It is checkpointed, so it holds placeholders; `Session.pending` has the values."""
-    held = next((each for each in call.run.session.pending() if each.id == decision.approval), None)
-    to = f" to {', '.join(call.run.mask(list(held.recipients)))}" if held and held.recipients else ""
-    description = f"The guard held a call of {call.tool}{to}. {held.reason if held else decision.reason}"
-    review = {"action_name": call.tool, "allowed_decisions": list(_DECISIONS), "args_schema": dict(spec.schema)}
-    return {
-        "action_requests": [{"name": call.tool, "args": decision.content, "description": description}],
-        "review_configs": [review],
-        "approval": decision.approval,
-    }
+def reviewer(run: Run, call: ToolCall, settings: dict[str, Any]) -> Reviewer:
+    def ask(decision: Decision, spec: ToolSpec) -> dict[str, Any]:
+        """The interrupt's payload. It is checkpointed, so it holds placeholders until it leaves the graph."""
+        held = next((each for each in run.session.pending() if each.id == decision.approval), None)
+        to = f" to {', '.join(run.thread.mask(list(held.recipients)))}" if held and held.recipients else ""
+        description = f"The guard held a call of {call.tool}{to}. {held.reason if held else decision.reason}"
+        review = {"action_name": call.tool, "allowed_decisions": list(_DECISIONS), "args_schema": dict(spec.schema)}
+        return {
+            "action_requests": [{"name": call.tool, "args": decision.content, "description": description}],
+            "review_configs": [review],
+            "approval": decision.approval,
+        }
+
+    def answer() -> Review | None:
+        given = (settings.get(private.RESUME_MAP) or {}).get(call.key)
+        if given is None and run.embedded:  # the answer bears no id, and the first to ask for it takes it
+            given = settings[private.SCRATCHPAD].get_null_resume(True)
+        if given is None:
+            return None
+        (decision,) = _decisions(given, 1)
+        edit = decision["edited_action"] if decision["type"] == "edit" else {}
+        return Review(decision["type"] != "reject", edit.get("name"), edit.get("args"), decision.get("message"))
+
+    return Reviewer(ask, answer)
 
 
-def wait(call: Call, payload: dict[str, Any]) -> NoReturn:
-    raise GraphInterrupt([Interrupt(payload, id=call.key)])
+def is_review(payload: Any) -> bool:
+    """Whether an interrupt asks someone to decide on calls, be it the guard's or `HumanInTheLoopMiddleware`'s."""
+    return isinstance(payload, dict) and ("action_requests" in payload or payload.get("type") == "tool_approval")
 
 
-def apply_answer(call: Call, payload: dict[str, Any]) -> str | None:
-    """Tell the session what the reviewer said. Gives the tool error of a rejection; any other call is checked again."""
-    session, approval = call.run.session, payload["approval"]
-    answer = (call.settings.get(internals.RESUME_MAP) or {}).get(call.key)
-    if answer is None and call.run.embedded:
-        answer = internals.take_resume(call.settings)
-    if answer is None:
-        if any(each.id == approval for each in session.pending()):
-            wait(call, payload)
-        return None  # it has expired, or the host has answered through the session
-    (decision,) = _decisions(answer, 1)
-    with suppress(ApprovalError):  # too late: the check holds the call again
-        if decision["type"] == "approve":
-            session.approve(approval)
-        elif decision["type"] == "reject":
-            session.reject(approval)
-        else:
-            tool, arguments = decision["edited_action"].get("name") or call.tool, decision["edited_action"]["args"]
-            session.approve(approval, tool=tool, arguments=arguments)
-            call.tool, call.arguments, call.edited = tool, arguments, True
-    if decision["type"] != "reject":
-        return None
-    said = f" They said: {call.run.mask(decision['message'])}" if decision.get("message") else ""
-    return f"{NOT_RUN} A reviewer rejected it; do not try another way.{said}"
-
-
-def addressed(resume: Any, waiting: Sequence[Interrupt]) -> Any:
+def addressed(run: Run, resume: Any, waiting: Sequence[Interrupt]) -> Any:
     """Address an answer to the held calls that wait. One that cannot be read leaves them waiting."""
-    held = [each for each in waiting if isinstance(each.value, dict) and "approval" in each.value]
-    held = [each for each in held if "action_requests" in each.value]
+    reviews = [each for each in waiting if is_review(each.value)]
+    held = [each for each in reviews if "approval" in each.value]
+    if reviews:
+        resume = run.thread.as_reviewed(resume, [each.value for each in reviews])
     if isinstance(resume, dict) and any(each.id in resume for each in waiting):
         for each in held:
             if each.id in resume:

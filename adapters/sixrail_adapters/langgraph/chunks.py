@@ -1,7 +1,6 @@
 """Check a reply as it streams. Text and reasoning flow; whatever else it holds waits until it is whole."""
 
 import json
-from collections.abc import Collection
 from typing import Any
 
 from langchain_core.messages import AIMessageChunk, BaseMessage
@@ -13,19 +12,18 @@ from langchain_core.outputs import ChatGenerationChunk
 from sixrail import Channel, SixrailError, Stream
 from sixrail_adapters.langgraph import signed
 from sixrail_adapters.langgraph.messages import updated
-from sixrail_adapters.langgraph.reply import check_parts, is_text, unchecked, verdict
-from sixrail_adapters.langgraph.run import Run
+from sixrail_adapters.langgraph.reply import ReplyCheck, is_text, unchecked
 
 _LABELS = frozenset({"type", "index", "id", "phase"})
 _THOUGHT = "reasoning_content"
 
 
 class ReplyStream:
-    """`feed` never waits on the store. `turn` and `close` may, so an async caller gives them a thread if need be."""
+    """`close` waits on the store, and `take` does so if it `may_wait`."""
 
-    def __init__(self, run: Run, channel: Channel, answer_tools: Collection[str], *, structured: bool) -> None:
-        self._run, self._channel, self._answer_tools, self._structured = run, channel, answer_tools, structured
-        self._text = run.stream(channel, Channel.REASONING)
+    def __init__(self, check: ReplyCheck) -> None:
+        self._check, self._thread = check, check.thread
+        self._text = self._thread.stream(check.channel, Channel.REASONING)
         self._has_text = self._edited = False
         self._text_labels: dict[str, Any] | None = None  # of the latest text block; None while content is a string
         self._part: tuple[Any, Any] | None = None  # the type and index of what is flowing
@@ -37,8 +35,8 @@ class ReplyStream:
         self._id: str | None = None
         self._provider: dict[str, Any] = {}
 
-    def split(self, generation: ChatGenerationChunk) -> list[Any]:
-        """The pieces of a chunk to `feed`, in order. The rest of it is held for the last chunk."""
+    def _split(self, generation: ChatGenerationChunk) -> list[Any]:
+        """The pieces of a chunk to feed, in order. The rest of it is held for the last chunk."""
         chunk = generation.message
         assert isinstance(chunk, AIMessageChunk)
         self._id = self._id or chunk.id
@@ -60,21 +58,21 @@ class ReplyStream:
             pieces += [chunk.content] if isinstance(chunk.content, str) else chunk.content
         return pieces
 
-    def turns(self, piece: Any) -> bool:
-        """Whether this piece starts a new part of the reply, so that `turn` must come first."""
+    def _turns(self, piece: Any) -> bool:
+        """Whether this piece starts a new part of the reply, so that `_turn` must come first."""
         part = _part(piece)
         return part is not None and (part != self._part or bool(self._blocks))
 
-    def turn(self, piece: Any) -> list[ChatGenerationChunk]:
+    def _turn(self, piece: Any) -> list[ChatGenerationChunk]:
         """Finish the parts before this piece, so that blocks keep their order."""
         finished = self._finish_thought() + self._finish_blocks()
         self._part = _part(piece)
         if not is_text(piece):
-            self._thought = self._run.stream(Channel.REASONING)
+            self._thought = self._thread.stream(Channel.REASONING)
             self._thought_labels = None if piece["type"] == _THOUGHT else _labels(piece)
         return finished
 
-    def feed(self, piece: Any) -> ChatGenerationChunk | None:
+    def _feed(self, piece: Any) -> ChatGenerationChunk | None:
         if is_text(piece):
             self._has_text = True
             if not isinstance(piece, str):
@@ -90,6 +88,21 @@ class ReplyStream:
         shown = self._thought.feed(piece.get(piece["type"]) or "")
         return self._thought_chunk(shown) if shown else None
 
+    def may_wait(self, chunk: ChatGenerationChunk) -> bool:
+        """Only a chunk that ends a part of the reply can."""
+        message = chunk.message
+        pieces = [message.content] if isinstance(message.content, str) else message.content
+        is_open = self._thought is not None or bool(self._blocks)
+        return len(pieces) > 1 or (is_open and any(piece and self._turns(piece) for piece in pieces))
+
+    def take(self, chunk: ChatGenerationChunk) -> list[ChatGenerationChunk]:
+        """What may be passed on of a chunk."""
+        checked = []
+        for piece in self._split(chunk):
+            checked += self._turn(piece) if self._turns(piece) else []
+            checked += filter(None, [self._feed(piece)])
+        return checked
+
     def close(self) -> list[ChatGenerationChunk]:
         try:
             return self._close()
@@ -101,16 +114,16 @@ class ReplyStream:
         held = add_ai_message_chunks(*self._held) if self._held else AIMessageChunk(content="")
         decision = None
         if self._has_text:
-            channel = Channel.REASONING if held.tool_call_chunks else self._channel
-            rest, decision = self._text.close(channel, structured=self._structured)
-            self._run.memo.note_masked(decision.content)
+            channel = Channel.REASONING if held.tool_call_chunks else self._check.channel
+            rest, decision = self._text.close(channel, structured=self._check.turn.structured)
+            self._thread.note_masked(decision.content)
             self._edited |= decision.action != "allow"
             chunks += [self._chunk(self._text_content(rest))] if rest else []
         chunks += self._finish_blocks()
-        last, answer = check_parts(self._run, held, self._channel, self._answer_tools, edited=self._edited)
+        last, answer = self._check.parts(held, edited=self._edited)
         if answer and answer.held:
             last = AIMessageChunk(content=answer.content, response_metadata=last.response_metadata)
-        metadata = self._provider | last.response_metadata | verdict(answer or decision)
+        metadata = self._provider | last.response_metadata | self._check.facts(answer or decision)
         ending: dict[str, Any] = {"id": self._id, "response_metadata": metadata, "chunk_position": "last"}
         if last is held:
             final = held.model_copy(update=ending)
@@ -136,14 +149,14 @@ class ReplyStream:
         whole = {key: value for piece in _merged(pieces) for key, value in piece.items()}
         whole[kind] = "".join(piece.get(kind) or "" for piece in pieces)
         if decision.content != whole[kind]:
-            signed.keep(self._run, whole)
+            signed.keep(self._thread, whole)
         return [self._chunk([whole | {kind: rest}])]
 
     def _finish_blocks(self) -> list[ChatGenerationChunk]:
         if not self._blocks:
             return []
         whole, self._blocks = AIMessageChunk(content=_merged(self._blocks)), []
-        checked, _ = check_parts(self._run, whole, self._channel, (), edited=False)
+        checked, _ = self._check.parts(whole, edited=False)
         self._edited |= checked is not whole
         return [self._chunk(checked.content)]
 

@@ -9,30 +9,13 @@ from langchain_core.messages.utils import convert_to_messages
 from langgraph.types import Command, Overwrite, Send
 from pydantic import BaseModel
 
-from sixrail import Channel, Decision
-from sixrail.checks.secrets.vault import MODEL, READABLE, Vault
-from sixrail.facts.history import HistoryView
-from sixrail.model.events import Event
-from sixrail_adapters.langgraph.memo import fingerprint
-from sixrail_adapters.langgraph.messages import channel_of, mask_message, updated
-from sixrail_adapters.langgraph.run import Run
+from sixrail import Channel
+from sixrail.conversation import Part
+from sixrail_adapters.langgraph.messages import WITHHELD, blanked, channel_of, mask_message, updated
+from sixrail_adapters.langgraph.run import Run, given_settings
 
-WITHHELD = "[This message was withheld.]"
-
-
-class _Past(HistoryView):
-    """What the session has checked, by which resent history is told from new history."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self.contents: set[tuple[Channel, int]] = set()
-        self.calls: Counter[tuple[str, str]] = Counter()
-
-    def add(self, event: Event) -> None:
-        if event.channel is Channel.TOOL_CALL and event.call:
-            self.calls[event.call.id, event.call.tool] += 1
-        else:
-            self.contents.add((event.channel, hash(fingerprint(event.content))))
+_MODEL = "model"  # the source of a sub-agent's task
+_NAMES_OF_PLACES = ("thread_id", "checkpoint_", "run_id", "graph_id", "assistant_id", "langgraph_", "ls_", "lc_", "__")
 
 
 def admit(run: Run, given: Any, *, new_turn: bool) -> Any:
@@ -41,8 +24,10 @@ def admit(run: Run, given: Any, *, new_turn: bool) -> Any:
         return None
     if isinstance(given, Command):
         update = dict(given.update) if _is_pairs(given.update) else given.update  # type: ignore[arg-type]
-        resume = run.mask(given.resume, origin=None if run.nested else READABLE)
+        resume = run.thread.mask(given.resume, readable=not run.nested)
         return replace(given, update=admit(run, update, new_turn=False), resume=resume, goto=_goto(run, given.goto))
+    if isinstance(given, BaseMessage):
+        return admit_messages(run, [given], new_turn=new_turn)[0]
     if isinstance(given, BaseModel | dict) or (is_dataclass(given) and not isinstance(given, Overwrite)):
         return _admit_state(run, given, new_turn)
     if isinstance(given, list) and _holds_messages(given):
@@ -50,9 +35,68 @@ def admit(run: Run, given: Any, *, new_turn: bool) -> Any:
     return _admit_values(run, given, new_turn)
 
 
+def admit_messages(run: Run, messages: list[BaseMessage], *, new_turn: bool) -> list[BaseMessage]:
+    """Check each message that the session has not seen, in order, and only mask the others."""
+    thread = run.thread
+    is_turn = new_turn and bool(messages) and channel_of(messages[-1]) is Channel.INPUT
+    if old := not run.nested and messages[: len(messages) - is_turn]:
+        messages = [*thread.without_stubs(old), *messages[len(old) :]]
+    messages = [check_system(run, each) if channel_of(each) is Channel.SYSTEM else each for each in messages]
+    if run.nested:  # all but the task is the parent's state
+        is_task = is_turn and not thread.is_clean(messages[-1].content)
+        parts = [[Part(Channel.INPUT, messages[-1].content, source=_MODEL)]] * is_task
+    else:
+        answered = Counter(message.tool_call_id for message in messages if isinstance(message, ToolMessage))
+        parts = [_parts(message, answered) for message in messages]
+    read = thread.read(parts, new_turn=is_turn and not run.nested) if any(parts) else []
+    for index, checked in enumerate(read, len(messages) - len(read)):
+        if checked and not isinstance(messages[index], AIMessage):  # a past answer gets no new notice
+            content, decision = checked[0]
+            if decision and decision.held and isinstance(messages[index], HumanMessage):
+                run.refusal = content if is_turn and index == len(messages) - 1 else run.refusal
+                content = WITHHELD
+            thread.note_masked(content)
+            messages[index] = updated(messages[index], content=content)
+    return [each if isinstance(each, RemoveMessage) else mask_message(thread, each, whole=True) for each in messages]
+
+
+def check_system(run: Run, message: BaseMessage) -> BaseMessage:
+    return mask_message(run.thread, updated(message, content=run.thread.system(message.content)))
+
+
+def recorded_metadata(run: Run, configs: list[Any], *, is_down: bool) -> dict[str, Any]:
+    """LangGraph copies a config's strings into each checkpoint. These entries of `metadata` are copied instead."""
+    settings = {key: value for config in configs for key, value in given_settings(config).items()}
+    metadata = {key: value for config in configs for key, value in (config.get("metadata") or {}).items()}
+    copied = {
+        key: value
+        for key, value in (settings | metadata).items()
+        if isinstance(value, str | int) and not key.startswith(_NAMES_OF_PLACES)
+    }
+    masked = None if is_down else run.thread.mask(copied)
+    if not isinstance(masked, dict):
+        return dict.fromkeys(copied, WITHHELD)
+    return {key: masked.get(key, WITHHELD) for key, value in copied.items() if masked.get(key) != value}
+
+
+def _parts(message: BaseMessage, answered: Counter[str]) -> list[Part]:
+    channel = channel_of(message)
+    if isinstance(message, AIMessage):
+        parts = [Part(channel, str(message.text))] if channel is Channel.ANSWER and message.text else []
+        for call in message.tool_calls:
+            if answered[call["id"] or ""] > 0:  # one with no result yet is checked if it comes to run
+                answered[call["id"] or ""] -= 1
+                parts.append(Part(Channel.TOOL_CALL, call["args"], call["id"], call["name"]))
+        return parts
+    if isinstance(message, ToolMessage):
+        return [Part(channel, message.content, message.tool_call_id, error=message.status == "error" or None)]
+    if channel is Channel.SYSTEM or not message.content or message.content == WITHHELD:
+        return []
+    source = message.additional_kwargs.get("source")
+    return [Part(channel, message.content, source=source and str(source))]
+
+
 def _admit_state(run: Run, given: Any, new_turn: bool) -> Any:
-    if isinstance(given, BaseMessage):
-        return admit_messages(run, [given], new_turn=new_turn)[0]
     values = dict(given if isinstance(given, BaseModel | dict) else vars(given))
     lists = {key: value for key, value in values.items() if value and (key == "messages" or _holds_messages(value))}
     if rest := {key: value for key, value in values.items() if key not in lists}:
@@ -71,18 +115,15 @@ def _admit_state(run: Run, given: Any, new_turn: bool) -> Any:
 def _admit_values(run: Run, values: Any, is_request: bool) -> Any:
     """State other than messages is the user's request only in a graph that is given no messages."""
     if not is_request:
-        return run.mask(values, Channel.INPUT, origin=None if run.nested else READABLE)
-    decision = run.session.check(Channel.INPUT, values, source=MODEL if run.nested else None)
-    if not decision.held:
-        return decision.content
-    run.refusal = decision.content
+        if run.nested:
+            return run.thread.mask(values, Channel.INPUT)
+        return run.thread.mask(run.thread.without_stubs(values), Channel.INPUT, readable=True)
+    request = Part(Channel.INPUT, values, source=_MODEL if run.nested else None)
+    content, decision = run.thread.read([[request]], new_turn=not run.nested)[0][0]
+    if not (decision and decision.held):
+        return content
+    run.refusal = content
     return blanked(values) if isinstance(values, dict) else WITHHELD
-
-
-def blanked(values: dict[str, Any]) -> dict[str, Any]:
-    """Withheld state, in a shape that the graph's nodes can still read."""
-    blanks: dict[type, Any] = {str: WITHHELD, list: [], dict: {}}
-    return {key: value if isinstance(value, bool) else blanks.get(type(value)) for key, value in values.items()}
 
 
 def _goto(run: Run, goto: Any) -> Any:
@@ -98,81 +139,3 @@ def _is_pairs(value: Any) -> bool:
 def _holds_messages(value: Any) -> bool:
     first = value[0] if isinstance(value, list) and value else value
     return isinstance(first, BaseMessage)
-
-
-def admit_messages(run: Run, messages: list[BaseMessage], *, new_turn: bool) -> list[BaseMessage]:
-    """Check each message that the session has not seen, in order, and only mask the others."""
-    if not new_turn:
-        run.memo.history_changed()
-    elif len(messages) > 1:  # some may replace old ones
-        run.memo.transcripts.end_lineage()
-    answered = Counter(message.tool_call_id for message in messages if isinstance(message, ToolMessage))
-    calls: Counter[tuple[str, str]] = Counter()
-    is_new_call: dict[str, list[bool]] = {}
-    past_calls = run.session.transact(lambda state: state.session.view(_Past).calls.copy()) if answered else calls
-    admitted: list[BaseMessage] = []
-    for message in messages:
-        if isinstance(message, RemoveMessage):
-            admitted.append(message)
-            continue
-        channel = channel_of(message)
-        is_latest = new_turn and message is messages[-1] and channel is Channel.INPUT
-        if isinstance(message, ToolMessage) and (waiting := is_new_call.get(message.tool_call_id)):
-            is_new = waiting.pop(0)
-        else:
-            is_new = (is_latest and not run.nested) or not is_known(run, channel, message)
-        checked = check_message(run, channel, message, is_latest=is_latest) if is_new else message
-        for call in message.tool_calls if isinstance(message, AIMessage) else ():
-            call_id = call["id"] or ""
-            if answered[call_id] > 0:  # one with no result yet is checked if it comes to run
-                answered[call_id] -= 1
-                calls[call_id, call["name"]] += 1
-                is_new = calls[call_id, call["name"]] > past_calls[call_id, call["name"]]
-                is_new_call.setdefault(call_id, []).append(is_new)
-                if is_new:
-                    run.session.check_call(call["name"], call["args"], call_id=call_id, recorded=True)
-        admitted.append(mask_message(run, checked, whole=True))
-    return admitted
-
-
-def is_known(run: Run, channel: Channel, message: BaseMessage) -> bool:
-    """Whether the session has checked this content, be it masked or revealed now."""
-    content = message.text if isinstance(message, AIMessage) else message.content
-    if not content or channel is Channel.REASONING or (channel, fingerprint(content)) in run.memo.admitted:
-        return True
-
-    def look(state: Any) -> bool:
-        past = state.session.view(_Past).contents
-        forms = [content]
-        if isinstance(content, str):
-            real = Vault(state).restore(content)
-            forms += [real, real.rpartition("\n\n")[0]] if channel is Channel.ANSWER else [real]  # less its notice
-        return any((channel, hash(fingerprint(form))) in past for form in forms)
-
-    if known := run.session.transact(look):
-        run.memo.admitted.add((channel, fingerprint(content)))
-    return known
-
-
-def check_message(run: Run, channel: Channel, message: BaseMessage, *, is_latest: bool = False) -> BaseMessage:
-    content = message.text if isinstance(message, AIMessage) else message.content
-    decision = _decide(run, channel, message, content)
-    masked = WITHHELD if decision.held and isinstance(message, HumanMessage) else decision.content
-    if is_latest and decision.held:
-        run.refusal = decision.content
-    if decision.check != "guard":  # a check that could not be made is made again next time
-        run.memo.admitted.update({(channel, fingerprint(content)), (channel, fingerprint(masked))})
-    if isinstance(message, AIMessage):
-        return message  # its text lies among other blocks, and a past answer gets no new notice
-    run.memo.note_masked(masked, None if decision.check == "guard" else content)
-    return updated(message, content=masked)
-
-
-def _decide(run: Run, channel: Channel, message: BaseMessage, content: Any) -> Decision:
-    if isinstance(message, ToolMessage):
-        error = message.status == "error" or None
-        return run.session.check_result(message.tool_call_id, content, error=error, recorded=True)
-    source = None
-    if channel is Channel.INPUT:
-        source = MODEL if run.nested else message.additional_kwargs.get("source")
-    return run.session.check(channel, content, source=source and str(source), structured=True)

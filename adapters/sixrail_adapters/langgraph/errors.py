@@ -8,41 +8,41 @@ from pydantic import ValidationError
 from pydantic_core import PydanticCustomError
 
 from sixrail import SixrailError
-from sixrail_adapters.langgraph.run import Run
-from sixrail_adapters.langgraph.updates import mask_update
+from sixrail.conversation import Thread
+from sixrail_adapters.langgraph.messages import mask_update
 
 
-def masked_error(run: Run, error: Exception) -> Exception:
+def masked_error(thread: Thread, error: Exception) -> Exception:
     """The error itself if it holds no value; otherwise one of the same type that holds placeholders and has no cause.
 
     Raise it outside the `except` block, or Python attaches the original to it.
     """
-    if run.shadow:
+    if thread.shadow:
         return error
     try:
-        return _masked(run, error)
+        return _masked(thread, error)
     except SixrailError:
         return RuntimeError(f"{type(error).__name__} was raised. Its message could not be checked, so it is withheld.")
 
 
-def _masked(run: Run, error: Exception) -> Exception:
+def _masked(thread: Thread, error: Exception) -> Exception:
     if isinstance(error, GraphInterrupt):
-        return GraphInterrupt([replace(each, value=run.mask(each.value)) for each in error.args[0]])
+        return GraphInterrupt([replace(each, value=thread.mask(each.value)) for each in error.args[0]])
     if isinstance(error, GraphBubbleUp):
-        error.args = mask_update(run, error.args)
+        error.args = mask_update(thread, error.args)
         return error
     if isinstance(error, ValidationError):
-        return _masked_validation(run, error)
-    if _is_clean(run, error):
+        return _masked_validation(thread, error)
+    if _is_clean(thread, error):
         return error
-    message = run.mask(str(error))
+    message = thread.mask(str(error))
     for kind in type(error).__mro__:
-        if issubclass(kind, Exception) and (twin := _rebuilt(run, error, kind, message)):
+        if issubclass(kind, Exception) and (twin := _rebuilt(thread, error, kind, message)):
             return twin.with_traceback(error.__traceback__)
     return RuntimeError(message)
 
 
-def _is_clean(run: Run, error: BaseException) -> bool:
+def _is_clean(thread: Thread, error: BaseException) -> bool:
     shown: list[Any] = []
     waiting, seen = [error], set()
     while waiting:
@@ -54,7 +54,7 @@ def _is_clean(run: Run, error: BaseException) -> bool:
             shown += link.errors(include_context=False) if isinstance(link, ValidationError) else ()
             waiting += (each for each in (link.__cause__, link.__context__) if each)
             waiting += link.exceptions if isinstance(link, BaseExceptionGroup) else ()
-    return run.mask(shown) is shown
+    return thread.mask(shown) is shown
 
 
 def _response_text(error: BaseException) -> Any:
@@ -64,27 +64,27 @@ def _response_text(error: BaseException) -> Any:
         return None
 
 
-def _rebuilt(run: Run, error: Exception, kind: type[Exception], message: str) -> Exception | None:
+def _rebuilt(thread: Thread, error: Exception, kind: type[Exception], message: str) -> Exception | None:
     """Retry policies and error handlers go by type and by attributes such as `status_code`, so both are kept."""
     try:
         twin = kind.__new__(kind)
-        twin.args = run.mask(error.args) if kind is type(error) and not isinstance(error, OSError) else (message,)
+        twin.args = thread.mask(error.args) if kind is type(error) and not isinstance(error, OSError) else (message,)
         for name, value in vars(error).items():
             plain = value is None or isinstance(value, str | bytes | int | float | dict | list | tuple)
-            vars(twin)[name] = run.mask(value) if plain else None
+            vars(twin)[name] = thread.mask(value) if plain else None
         if not str(twin):
             twin.args = (message,)
-        return twin if _is_clean(run, twin) else None
+        return twin if _is_clean(thread, twin) else None
     except SixrailError:
         raise
     except Exception:
         return None
 
 
-def _masked_validation(run: Run, error: ValidationError) -> ValidationError:
+def _masked_validation(thread: Thread, error: ValidationError) -> ValidationError:
     """Pydantic shortens a long input in its message, which leaves part of a value that no detector would know."""
     details: list[Any] = []
     for each in error.errors():
-        message, place = run.mask([each["msg"], each["loc"]])
+        message, place = thread.mask([each["msg"], each["loc"]])
         details.append({"type": PydanticCustomError(each["type"], message), "loc": place, "input": None})
     return ValidationError.from_exception_data(error.title, details, hide_input=True)

@@ -6,55 +6,54 @@ import copy
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import aclosing, closing
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 from langchain_core.messages import HumanMessage
 from langchain_core.runnables import RunnableConfig
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
-from langgraph.constants import START
 from langgraph.graph.state import CompiledStateGraph
-from langgraph.prebuilt import ToolNode
 from langgraph.types import Command, StateSnapshot, StateUpdate
 
-from sixrail import Guard, PrincipalError, SixrailError, StoreError
-from sixrail_adapters.langgraph import approvals, internals
-from sixrail_adapters.langgraph.entrance import WITHHELD, admit
-from sixrail_adapters.langgraph.nodes import masked_nodes
+from sixrail import Channel, Guard, PrincipalError, SixrailError, StoreError
+from sixrail_adapters.langgraph import approvals, private
+from sixrail_adapters.langgraph.entrance import admit, recorded_metadata
+from sixrail_adapters.langgraph.messages import WITHHELD
+from sixrail_adapters.langgraph.nodes import guarded_nodes
 from sixrail_adapters.langgraph.reveal import reveal
-from sixrail_adapters.langgraph.run import RUN, Run, given_settings, run_for, settings_of
-from sixrail_adapters.langgraph.tools import GuardedTool
+from sixrail_adapters.langgraph.run import RUN, Place, Run, Within, asteps, given_settings, run_for, settings_of, steps
 
 _ENTERED = "sixrail_entered"  # `invoke` and `astream_events` call `stream`, which must then do nothing more
-_NEWS_ONLY = frozenset({"messages", "updates", "custom"})  # the stream modes that show no old message
-
-
-def guard_graph(graph: CompiledStateGraph[Any, Any, Any, Any], guard: Guard) -> GuardedGraph:
-    """Guard the edges of a compiled graph whose models, tools and retrievers have their own wrappers."""
-    if not isinstance(graph, CompiledStateGraph):
-        raise TypeError(f"guard_graph takes what StateGraph.compile() returns, not a {type(graph).__name__}.")
-    _refuse_unguarded_tools(graph)
-    return wrap_graph(graph, guard)
-
-
-def _refuse_unguarded_tools(graph: CompiledStateGraph[Any, Any, Any, Any]) -> None:
-    for name, node in graph.nodes.items():
-        if type(node.bound) is CompiledStateGraph:
-            _refuse_unguarded_tools(node.bound)
-        for tool in node.bound.tools_by_name.values() if isinstance(node.bound, ToolNode) else ():
-            if not isinstance(tool, GuardedTool):
-                raise SixrailError(f"{tool.name} in the node {name} is unguarded: use ToolNode(guard_tools(...)).")
 
 
 def wrap_graph(
-    graph: CompiledStateGraph[Any, Any, Any, Any], guard: Guard, *checked: str, sealed: bool = False
+    graph: CompiledStateGraph[Any, Any, Any, Any],
+    guard: Guard,
+    *checked: str,
+    answer_tools: frozenset[str] | None = None,
+    adopted: bool = False,
 ) -> GuardedGraph:
-    """The `checked` nodes return only what has passed the guard. A `sealed` graph shows the host's code no state."""
+    """The `checked` nodes run none of the host's code. Only this package's `create_agent` knows its `answer_tools`."""
     _refuse_mismatch(guard, graph.checkpointer)
     guarded: Any = copy.copy(graph)
-    guarded.__class__, guarded.guard, guarded.sealed = GuardedGraph, guard, sealed
-    guarded.nodes = masked_nodes(graph, guard, (START, *checked))
+    answering = "model" if answer_tools is None and _is_agent(graph) else None
+    guarded.__class__, guarded.nodes = GuardedGraph, guarded_nodes(graph, checked, answering)
+    guarded.guard, guarded.answer_tools, guarded.adopted = guard, answer_tools, adopted
     return guarded  # type: ignore[no-any-return]
+
+
+def adopt(run: Run, original: Any, graph: Any, *args: Any, **kwargs: Any) -> Any:
+    """The hook on graphs: a plain one that is started inside a guarded run comes under that run's guard."""
+    is_plain = isinstance(graph, CompiledStateGraph)
+    if isinstance(graph, GuardedGraph) or run.place is Place.PROVIDER or (run.shadow and not is_plain):
+        return original(graph, *args, **kwargs)
+    if not is_plain:
+        raise SixrailError("The tasks of an @entrypoint are checkpointed out of the guard's sight. Use a StateGraph.")
+    return getattr(wrap_graph(graph, run.session.guard, adopted=True), original.__name__)(*args, **kwargs)
+
+
+def _is_agent(graph: Any) -> bool:
+    return (graph.config or {}).get("metadata", {}).get("ls_integration") in ("langchain_create_agent", "deepagents")
 
 
 def _refuse_mismatch(guard: Guard, checkpointer: Any) -> None:
@@ -66,22 +65,37 @@ def _refuse_mismatch(guard: Guard, checkpointer: Any) -> None:
         )
 
 
+class _Visit(NamedTuple):
+    """One call of a graph: the run inside it, and what its caller handed in."""
+
+    run: Run
+    caller: Run
+    given: Any
+
+    def output(self, masked: Any) -> Any:
+        if not self.run.nested:
+            return reveal(self.run.thread, masked)
+        return self.run.thread.restore(masked, self.given) if self.caller.real else masked
+
+
 class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
     """A compiled graph. It is a subclass so that it stays guarded when LangGraph Server copies it."""
 
-    def __init__(self, *, guard: Guard, sealed: bool, **kwargs: Any) -> None:
+    def __init__(self, *, guard: Guard, answer_tools: frozenset[str] | None, adopted: bool, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.guard, self.sealed = guard, sealed
+        self.guard, self.answer_tools, self.adopted = guard, answer_tools, adopted
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        run, input, config = self._enter(input, config)
-        kwargs[_ENTERED] = True
-        return reveal(run, super().invoke(input, config, **kwargs))
+        visit, input, config = self._enter(input, config)
+        with Within(visit.run):
+            masked = super().invoke(input, config, **kwargs | {_ENTERED: True})
+        return visit.output(masked)
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
-        run, input, config = await self._aenter(input, config)
-        kwargs[_ENTERED] = True
-        return await run.session.run(reveal, run, await super().ainvoke(input, config, **kwargs))
+        visit, input, config = await self._aenter(input, config)
+        with Within(visit.run):
+            masked = await super().ainvoke(input, config, **kwargs | {_ENTERED: True})
+        return await visit.run.session.run(visit.output, masked)
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
         if kwargs.pop(_ENTERED, False):
@@ -99,99 +113,114 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
         return self._arevealed(super().astream_events, input, config, kwargs | {_ENTERED: True})
 
     def _revealed(self, given: Any, config: RunnableConfig | None, kwargs: dict[str, Any]) -> Iterator[Any]:
-        run, given, config = self._enter(given, config)
-        run.sealed = run.sealed and not self._streams_state(kwargs)
-        chunks: Any = super().stream(given, config, **kwargs)
-        with closing(chunks):
-            for chunk in chunks:
-                yield reveal(run, chunk)
+        visit, given, config = self._enter(given, config)
+        with closing(steps(visit.run, super().stream(given, config, **kwargs))) as chunks:
+            yield from map(visit.output, chunks)
 
     async def _arevealed(self, method: Any, given: Any, config: Any, kwargs: dict[str, Any]) -> AsyncIterator[Any]:
-        run, given, config = await self._aenter(given, config)
-        run.sealed = run.sealed and not self._streams_state(kwargs)
-        async with aclosing(method(given, config, **kwargs)) as chunks:
+        visit, given, config = await self._aenter(given, config)
+        async with aclosing(asteps(visit.run, method(given, config, **kwargs))) as chunks:
             async for chunk in chunks:
-                yield await run.session.run(reveal, run, chunk)
-
-    def _streams_state(self, kwargs: dict[str, Any]) -> bool:
-        """Whether the caller is handed the old messages in mid-run, and so could edit them. Events hold them too."""
-        modes = kwargs.get("stream_mode") or self.stream_mode
-        return _ENTERED in kwargs or not _NEWS_ONLY.issuperset([modes] if isinstance(modes, str) else modes)
+                yield await visit.run.session.run(visit.output, chunk)
 
     def get_state(self, config: RunnableConfig, *, subgraphs: bool = False) -> StateSnapshot:
-        snapshot: StateSnapshot = reveal(self._run(config), super().get_state(config, subgraphs=subgraphs))
+        snapshot: StateSnapshot = self._visit(config).output(super().get_state(config, subgraphs=subgraphs))
         return snapshot
 
     async def aget_state(self, config: RunnableConfig, *, subgraphs: bool = False) -> StateSnapshot:
-        run, masked = self._run(config), await super().aget_state(config, subgraphs=subgraphs)
-        snapshot: StateSnapshot = await run.session.run(reveal, run, masked)
+        visit, masked = self._visit(config), await super().aget_state(config, subgraphs=subgraphs)
+        snapshot: StateSnapshot = await visit.run.session.run(visit.output, masked)
         return snapshot
 
     def get_state_history(self, config: RunnableConfig, **kwargs: Any) -> Iterator[StateSnapshot]:
-        run = self._run(config)
-        return (reveal(run, snapshot) for snapshot in super().get_state_history(config, **kwargs))
+        visit = self._visit(config)
+        kwargs["filter"] = visit.run.thread.mask(kwargs.get("filter"))
+        return (visit.output(snapshot) for snapshot in super().get_state_history(config, **kwargs))
 
     async def aget_state_history(self, config: RunnableConfig, **kwargs: Any) -> AsyncIterator[StateSnapshot]:
-        run = self._run(config)
+        visit = self._visit(config)
+        kwargs["filter"] = await visit.run.session.run(visit.run.thread.mask, kwargs.get("filter"))
         async for snapshot in super().aget_state_history(config, **kwargs):
-            yield await run.session.run(reveal, run, snapshot)
+            yield await visit.run.session.run(visit.output, snapshot)
 
     def bulk_update_state(self, config: RunnableConfig, supersteps: Sequence[Sequence[StateUpdate]]) -> RunnableConfig:
-        return super().bulk_update_state(config, _admit_updates(self._run(config), supersteps))
+        run = self._visit(config).run
+        admitted = self._admit_updates(run, config, supersteps)
+        with Within(run):
+            return super().bulk_update_state(*admitted)
 
     async def abulk_update_state(
         self, config: RunnableConfig, supersteps: Sequence[Sequence[StateUpdate]]
     ) -> RunnableConfig:
-        run = self._run(config)
-        return await super().abulk_update_state(config, await run.session.run(_admit_updates, run, supersteps))
+        run = self._visit(config).run
+        admitted = await run.session.run(self._admit_updates, run, config, supersteps)
+        with Within(run):
+            return await super().abulk_update_state(*admitted)
 
-    def _run(self, config: RunnableConfig | None) -> Run:
+    def _visit(self, config: RunnableConfig | None, given: Any = None) -> _Visit:
         own = given_settings(self.config)
-        found = run_for(self.guard, {"configurable": own | settings_of(config)} if own else config)
-        return replace(found, nested=not found.loose, loose=False, lineage=None)
+        caller = run_for(self.guard, {"configurable": own | settings_of(config)} if own else config, given)
+        run = replace(
+            caller,
+            place=Place.GRAPH,
+            real=caller.real and self.adopted and not _is_agent(self),  # a tool's own workflow knows of no placeholders
+            channel=None if self.answer_tools is None else Channel.ANSWER,
+            answer_tools=self.answer_tools or frozenset(),
+            nested=not caller.loose,
+            loose=False,
+        )
+        return _Visit(run, caller, given)
 
-    def _enter(self, given: Any, config: RunnableConfig | None) -> tuple[Run, Any, RunnableConfig]:
-        run = self._run(config)
-        waiting = super().get_state(config or {}).interrupts if self._may_answer(run, given) else ()
-        return self._admit(run, given, config, waiting)
+    def _enter(self, given: Any, config: RunnableConfig | None) -> tuple[_Visit, Any, RunnableConfig]:
+        visit = self._visit(config, given)
+        waiting = super().get_state(config or {}).interrupts if _may_answer(visit) else ()
+        return visit, *self._admit(visit, config, waiting)
 
-    async def _aenter(self, given: Any, config: RunnableConfig | None) -> tuple[Run, Any, RunnableConfig]:
-        run = self._run(config)
-        waiting = (await super().aget_state(config or {})).interrupts if self._may_answer(run, given) else ()
-        return await run.session.run(self._admit, run, given, config, waiting)
+    async def _aenter(self, given: Any, config: RunnableConfig | None) -> tuple[_Visit, Any, RunnableConfig]:
+        visit = await self.guard.session().run(self._visit, config, given)
+        waiting = (await super().aget_state(config or {})).interrupts if _may_answer(visit) else ()
+        return visit, *await visit.run.session.run(self._admit, visit, config, waiting)
 
-    def _may_answer(self, run: Run, given: Any) -> bool:
-        resumes = isinstance(given, Command) and given.resume is not None
-        return resumes and not run.shadow and not run.nested
-
-    def _admit(self, run: Run, given: Any, config: Any, waiting: Any) -> tuple[Run, Any, RunnableConfig]:
-        settings = settings_of(config)
-        checkpointer = self.checkpointer is not False and (settings.get(internals.CHECKPOINTER) or self.checkpointer)
+    def _admit(self, visit: _Visit, config: Any, waiting: Any) -> tuple[Any, RunnableConfig]:
+        (run, caller, given), settings, config = visit, settings_of(config), config or {}
+        checkpointer = self.checkpointer is not False and (settings.get(private.CHECKPOINTER) or self.checkpointer)
         _refuse_mismatch(run.session.guard, checkpointer)
+        resumes = given is None or isinstance(given, Command) or bool(settings.get(private.RESUMING))
         run.checkpointed = run.checkpointed or bool(checkpointer)
-        resumes = given is None or isinstance(given, Command) or bool(settings.get(internals.RESUMING))
         run.resumed = run.resumed or resumes
         run.rewound = run.rewound or (given is None and bool(settings.get("checkpoint_id")))
-        run.sealed = self.sealed and not (run.nested or run.resumed)
-        run.embedded = run.embedded or (not run.nested and internals.TASK_ID in settings)
+        run.embedded = run.embedded or (not run.nested and private.TASK_ID in settings)
         if waiting:
-            given = replace(given, resume=approvals.addressed(given.resume, waiting))
+            given = replace(given, resume=approvals.addressed(run, given.resume, waiting))
         admitted = given
         try:
-            run.refresh()
-            admitted = admit(run, given, new_turn=not resumes)
+            run.thread.refresh()
+            config = self._recorded(run, config) if checkpointer else config
+            is_node = run.nested and caller.place is Place.GRAPH  # so it is given its parent's state
+            admitted = admit(run, given, new_turn=not (resumes or is_node))
         except SixrailError as error:
             if not run.shadow:
                 if resumes or isinstance(error, PrincipalError) or "messages" not in self.channels:
                     raise
                 run.refusal = f"[Withheld. The guard could not check this message. {error}]"
                 admitted = {"messages": [HumanMessage(WITHHELD)]}
-        config = config or {}
-        config = {**config, "configurable": {**(config.get("configurable") or {}), RUN: run}}
-        return run, given if run.shadow else admitted, config
+                config = self._recorded(run, config, is_down=True)
+        return given if run.shadow else admitted, {
+            **config,
+            "configurable": {**(config.get("configurable") or {}), RUN: run},
+        }
+
+    def _admit_updates(self, run: Run, config: Any, supersteps: Sequence[Sequence[StateUpdate]]) -> tuple[Any, Any]:
+        run.thread.refresh()
+        admitted = [
+            [StateUpdate(admit(run, each[0], new_turn=False), *each[1:]) for each in step] for step in supersteps
+        ]
+        return self._recorded(run, config), supersteps if run.shadow else admitted
+
+    def _recorded(self, run: Run, config: Any, *, is_down: bool = False) -> Any:
+        metadata = recorded_metadata(run, [self.config or {}, config], is_down=is_down)
+        return {**config, "metadata": {**(config.get("metadata") or {}), **metadata}} if metadata else config
 
 
-def _admit_updates(run: Run, supersteps: Sequence[Sequence[StateUpdate]]) -> Sequence[Sequence[StateUpdate]]:
-    run.refresh()
-    admitted = [[StateUpdate(admit(run, each[0], new_turn=False), *each[1:]) for each in step] for step in supersteps]
-    return supersteps if run.shadow else admitted
+def _may_answer(visit: _Visit) -> bool:
+    return isinstance(visit.given, Command) and visit.given.resume is not None and not visit.run.nested

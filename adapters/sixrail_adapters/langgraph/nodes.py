@@ -1,103 +1,93 @@
-"""The host's own nodes and middleware hooks write to state, streams and the store, and raise, past every wrapper."""
+"""The host's own nodes and middleware hooks write to state, streams and the store, and raise, past every check."""
 
-import copy
 from collections.abc import Collection
-from functools import wraps
+from dataclasses import replace
 from typing import Any
 
-from langchain_core.callbacks import BaseCallbackManager
-from langchain_core.runnables import RunnableConfig
-from langchain_core.runnables.config import var_child_runnable_config
+from langchain.agents.middleware import HumanInTheLoopMiddleware
+from langchain_core.runnables import Runnable, RunnableConfig
 from langgraph.channels import UntrackedValue
+from langgraph.constants import START
 from langgraph.prebuilt import ToolNode
 from langgraph.pregel import Pregel
 
-from sixrail import Guard
+from sixrail import Channel
 from sixrail_adapters.langgraph.errors import masked_error
-from sixrail_adapters.langgraph.internals import RUNTIME, RunnableCallable, Surroundings, tracing
-from sixrail_adapters.langgraph.outlets import masked_runtime, with_masking_handlers
-from sixrail_adapters.langgraph.run import Run, run_for
-from sixrail_adapters.langgraph.updates import mask_update
+from sixrail_adapters.langgraph.messages import mask_update
+from sixrail_adapters.langgraph.offers import screen_wrappers
+from sixrail_adapters.langgraph.outlets import guarded_config
+from sixrail_adapters.langgraph.run import RUN, Place, Run, Within, current
+from sixrail_adapters.langgraph.tools import GuardedTool, has_own_entry
 
-_HOOKS = (".before_agent", ".before_model", ".after_model", ".after_agent")
+
+def tool_nodes(graph: Any) -> list[ToolNode]:
+    return [node.bound for node in graph.nodes.values() if isinstance(node.bound, ToolNode)]
 
 
-def masked_nodes(graph: Any, guard: Guard, checked: Collection[str]) -> dict[str, Any]:
-    """The graph's nodes, with all that leaves them masked. The `checked` ones run nothing but the guard's wrappers."""
-    if guard.engine.shadow:
-        return dict(graph.nodes)
+def guarded_nodes(graph: Any, checked: Collection[str], answering: str | None) -> dict[str, Any]:
+    """The graph's nodes, with all that leaves them masked. A subgraph is guarded when it starts.
+
+    The model in the node that is `answering` speaks for the agent.
+    """
+    owners = [getattr(getattr(node.bound, "func", None), "__self__", None) for node in graph.nodes.values()]
+    reviewed = {name for each in owners if isinstance(each, HumanInTheLoopMiddleware) for name in each.interrupt_on}
+    for node in tool_nodes(graph):
+        _guard_in_place(node, reviewed)
     untracked = {name for name, channel in graph.channels.items() if isinstance(channel, UntrackedValue)}
     return {
-        name: node if name in checked else node.copy({"bound": _masked(node.bound, guard, untracked)})
+        name: node
+        if name in (START, *checked) or isinstance(node.bound, Pregel | _Node)
+        else node.copy({"bound": _Node(node.bound, untracked, Channel.ANSWER if name == answering else None)})
         for name, node in graph.nodes.items()
     }
 
 
-def _masked(plain: Any, guard: Guard, untracked: Collection[str]) -> Any:
-    if isinstance(plain, Pregel):
-        if hasattr(plain, "guard"):
-            return plain
-        subgraph = copy.copy(plain)
-        subgraph.nodes = masked_nodes(plain, guard, ("__start__",))
-        return subgraph
-    if not isinstance(plain, RunnableCallable):
-        plain = _as_function(plain)
-    bound, func, afunc = copy.copy(plain), plain.func, plain.afunc
-    is_masked = isinstance(plain, ToolNode)  # by each tool's wrapper, which alone knows the tool's rules
-    if func:
-
-        @wraps(func)
-        def masked(*args: Any, **kwargs: Any) -> Any:
-            run = run_for(guard)
-            try:
-                with _outlets(run, kwargs):
-                    update = func(*args, **kwargs)
-            except Exception as error:
-                failure = masked_error(run, error)
-            else:
-                return update if is_masked else mask_update(run, update, untracked)
-            raise failure
-
-        bound.func = masked
-    if afunc:
-
-        @wraps(afunc)
-        async def amasked(*args: Any, **kwargs: Any) -> Any:
-            run = run_for(guard)
-            try:
-                with _outlets(run, kwargs):
-                    update = await afunc(*args, **kwargs)
-            except Exception as error:
-                failure = await run.session.run(masked_error, run, error)
-            else:
-                return update if is_masked else await run.session.run(mask_update, run, update, untracked)
-            raise failure
-
-        bound.afunc = amasked
-    return bound
+def _guard_in_place(node: ToolNode, reviewed: Collection[str]) -> None:
+    """Outside a guarded run, the node goes on working as it did."""
+    siblings: dict[str, Any] = {}
+    has_wrappers = screen_wrappers(node, siblings, reviewed)
+    for name, tool in node.tools_by_name.items():
+        siblings[name] = tool if isinstance(tool, GuardedTool) else GuardedTool.around(tool, None, siblings)
+        if not has_wrappers or has_own_entry(tool):  # middleware may know its tools by identity
+            node.tools_by_name[name] = siblings[name]
 
 
-def _as_function(runnable: Any) -> RunnableCallable:
-    def call(given: Any, config: RunnableConfig) -> Any:
-        return runnable.invoke(given, config)
+class _Node(Runnable[Any, Any]):
+    def __init__(self, inner: Runnable[Any, Any], untracked: Collection[str], channel: Channel | None) -> None:
+        self._inner, self._untracked, self._channel, self.name = inner, untracked, channel, inner.get_name()
+        self._runs_tools = isinstance(inner, ToolNode)  # each result is masked by its own tool's rules
 
-    return RunnableCallable(call, runnable.ainvoke, name=runnable.get_name(), trace=False)
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_inner"), name)
 
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        run, config = self._enter(config)
+        try:
+            with Within(run, config):
+                update = self._inner.invoke(run.thread.restore(input) if run.real else input, config, **kwargs)
+        except Exception as error:
+            failure = masked_error(run.thread, error)
+        else:
+            return self._masked(run, update)
+        raise failure
 
-def _outlets(run: Run, injected: dict[str, Any]) -> Surroundings:
-    """Mask the stream writer and the store, both as a node's arguments and as `get_stream_writer` finds them."""
-    config = var_child_runnable_config.get() or {}
-    settings = config.get("configurable", {})
-    if not settings.get(RUNTIME):
-        return Surroundings({})
-    runtime = masked_runtime(run, settings[RUNTIME])
-    config = {**config, "configurable": {**settings, RUNTIME: runtime}}
-    variables: dict[Any, Any] = {var_child_runnable_config: config}
-    manager = config.get("callbacks")
-    is_hook = config.get("metadata", {}).get("langgraph_node", "").endswith(_HOOKS)
-    if is_hook and isinstance(manager, BaseCallbackManager) and manager.inheritable_handlers:
-        config["callbacks"] = with_masking_handlers(run, manager)  # a hook's models cannot be wrapped beforehand
-        variables |= tracing(False)
-    masked = {"runtime": runtime, "writer": runtime.stream_writer, "store": runtime.store, "config": config}
-    injected.update({name: masked[name] for name in injected.keys() & masked.keys()})
-    return Surroundings(variables)
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        run, config = self._enter(config)
+        off_loop = run.session.run
+        try:
+            input = await off_loop(run.thread.restore, input) if run.real else input
+            with Within(run, config):
+                update = await self._inner.ainvoke(input, config, **kwargs)
+        except Exception as error:
+            failure = await off_loop(masked_error, run.thread, error)
+        else:
+            return await off_loop(self._masked, run, update)
+        raise failure
+
+    def _enter(self, config: Any) -> tuple[Run, RunnableConfig]:
+        run: Run = current.get() or config["configurable"][RUN]
+        run = replace(run, place=Place.NODE, channel=self._channel, real=run.real and not self._runs_tools)
+        return run, guarded_config(run, config)
+
+    def _masked(self, run: Run, update: Any) -> Any:
+        return update if self._runs_tools or run.shadow else mask_update(run.thread, update, self._untracked)

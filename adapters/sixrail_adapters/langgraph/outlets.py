@@ -1,213 +1,130 @@
-"""A tool holds real values, and has more ways out than its result: stream writers, the store and callbacks."""
-
-from __future__ import annotations
+"""The ways out of a node or tool beside its result: stream writers, direct writes, the store and embedders."""
 
 import copy
-import inspect
 from collections.abc import Callable, Iterable
 from dataclasses import replace
-from functools import wraps
 from typing import Any
 
-from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
 from langchain_core.runnables import RunnableConfig
-from langchain_core.runnables.config import var_child_runnable_config
-from langgraph.checkpoint.base import BaseCheckpointSaver
-from langgraph.prebuilt import ToolRuntime
-from langgraph.pregel.protocol import StreamProtocol
-from langgraph.store.base import BaseStore, GetOp, Op, PutOp, Result, SearchOp
+from langgraph.store.base import BaseStore, GetOp, Item, Op, PutOp, Result
 
 from sixrail import Channel, Stream
-from sixrail_adapters.langgraph import internals
-from sixrail_adapters.langgraph.errors import masked_error
-from sixrail_adapters.langgraph.run import RUN, Run, tool_run
-from sixrail_adapters.langgraph.updates import mask_update
+from sixrail.conversation import Thread
+from sixrail_adapters.langgraph import private
+from sixrail_adapters.langgraph.messages import mask_update
+from sixrail_adapters.langgraph.run import RUN, Run
 
 
-class Outlets:
-    """The config, run manager and context variables that a tool is run with."""
-
-    def __init__(self, run: Run, config: RunnableConfig, manager: Any) -> None:
-        self.run = run = replace(run, in_tool=True, nested=True, loose=False, sealed=False, lineage=None)
-        self.manager, self._deltas = manager, None
-        settings = {**config.get("configurable", {}), RUN: run}
-        self.config: RunnableConfig = {**config, "configurable": settings}
-        variables: dict[Any, Any] = {var_child_runnable_config: self.config, tool_run: run}
-        if not run.shadow:
-            variables |= internals.tracing(False)
-            if runtime := settings.get(internals.RUNTIME):
-                settings[internals.RUNTIME] = masked_runtime(run, runtime)
-            settings |= _masked_for_sub_agents(run, settings)
-            if manager.inheritable_handlers:
-                self.manager = with_masking_handlers(run, manager)
-                self.config["callbacks"] = self.manager.get_child()
-            if write := internals.tool_output_writer.get():
-                self._deltas = variables[internals.tool_output_writer] = _Deltas(run, write)
-        self.surroundings = internals.Surroundings(variables)
-
-    def injected(self, value: Any) -> Any:
-        """An injected argument, with its own ways out masked."""
-        if self.run.shadow:
-            return value
-        if isinstance(value, ToolRuntime):
-            return masked_runtime(self.run, value, config=self.config)
-        return _masked_store(self.run, value)
-
-    def close(self) -> None:
-        if self._deltas:
-            self._deltas.close()
+def guarded_config(run: Run, config: RunnableConfig) -> RunnableConfig:
+    """The config that the host's code runs with, through which LangGraph's own functions find these outlets."""
+    thread, settings = run.thread, {**config.get("configurable", {}), RUN: run}
+    if runtime := settings.get(private.RUNTIME):
+        settings[private.RUNTIME] = guarded_runtime(thread, runtime)
+    if (send := settings.get(private.SEND)) and not run.shadow:
+        settings[private.SEND] = lambda writes: send([(name, mask_update(thread, value)) for name, value in writes])
+    if run.real and (read := settings.get(private.READ)):
+        settings[private.READ] = lambda *args, **kwargs: thread.restore_all(read(*args, **kwargs))
+    if run.real and run.resumed and (pad := settings.get(private.SCRATCHPAD)):
+        settings[private.SCRATCHPAD] = replace(
+            pad,
+            resume=list(thread.restore_all(pad.resume)),
+            get_null_resume=lambda consume=False: thread.restore_all(pad.get_null_resume(consume)),
+        )
+    return {**config, "configurable": settings}
 
 
-def masked_runtime(run: Run, runtime: Any, **fields: Any) -> Any:
+def guarded_runtime(thread: Thread, runtime: Any, **fields: Any) -> Any:
     def write(payload: Any) -> None:
-        runtime.stream_writer(run.mask_now(payload))
+        runtime.stream_writer(thread.mask_now(payload))
 
-    return replace(runtime, stream_writer=write, store=_masked_store(run, runtime.store), **fields)
-
-
-def _masked_store(run: Run, store: Any) -> Any:
-    return _MaskingStore(store, run) if isinstance(store, BaseStore) and not isinstance(store, _MaskingStore) else store
+    return replace(runtime, stream_writer=write, store=guarded_store(thread, runtime.store), **fields)
 
 
-def _masked_for_sub_agents(run: Run, settings: dict[str, Any]) -> dict[str, Any]:
-    """A graph that a tool runs writes to its parent's stream and checkpointer, and may itself be unguarded."""
-    masked: dict[str, Any] = {}
-    if stream := settings.get(internals.STREAM):
-        masked[internals.STREAM] = StreamProtocol(lambda chunk: stream(_masked_chunk(run, chunk)), stream.modes)
-    if isinstance(saver := settings.get(internals.CHECKPOINTER), BaseCheckpointSaver):
-        masked[internals.CHECKPOINTER] = _masking_saver(run, saver)
-    return masked
+def guarded_store(thread: Thread, store: Any) -> Any:
+    return _Store(store, thread) if isinstance(store, BaseStore) and not isinstance(store, _Store) else store
 
 
-def _masked_chunk(run: Run, chunk: tuple[Any, str, Any]) -> tuple[Any, str, Any]:
-    namespace, mode, payload = chunk
-    return chunk if mode == "messages" else (namespace, mode, run.mask_now(payload))
+class _Store(BaseStore):
+    """The host's store keeps real values, but gains no credential and nothing protected."""
+
+    def __init__(self, store: BaseStore, thread: Thread) -> None:
+        self._store, self._thread = store, thread
+        self._read: list[Any] = []  # what the store has been seen to hold
+        self.supports_ttl, self.ttl_config = store.supports_ttl, store.ttl_config
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_store"), name)
+
+    def batch(self, ops: Iterable[Op]) -> list[Result]:
+        ops = self._addressed(ops)
+        if overwritten := _overwritten(ops):
+            self._note(self._store.batch(overwritten))
+        return self._note(self._store.batch(self._filled(ops)))
+
+    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
+        ops = await self._thread.session.run(self._addressed, ops)
+        if overwritten := _overwritten(ops):
+            self._note(await self._store.abatch(overwritten))
+        return self._note(await self._store.abatch(await self._thread.session.run(self._filled, ops)))
+
+    def _addressed(self, ops: Iterable[Op]) -> list[Op]:
+        """Namespaces, keys, filters and queries with their real values."""
+        restore = self._thread.restore
+        return [
+            op._replace(namespace=restore(op.namespace), key=restore(op.key)) if isinstance(op, PutOp) else restore(op)
+            for op in ops
+        ]
+
+    def _filled(self, ops: list[Op]) -> list[Op]:
+        for_store = self._thread.session.for_store
+        return [op._replace(value=for_store(op.value, self._read)) if isinstance(op, PutOp) else op for op in ops]
+
+    def _note(self, results: list[Result]) -> list[Result]:
+        items = [item for result in results for item in (result if isinstance(result, list) else [result])]
+        self._read += (copy.deepcopy(item.value) for item in items if isinstance(item, Item))
+        return results
 
 
-def _masking_saver(run: Run, saver: Any) -> Any:
-    """A copy keeps the saver's class, by which a durable one is known."""
-
-    def of_checkpoint(checkpoint: Any) -> Any:
-        return {**checkpoint, "channel_values": mask_update(run, checkpoint["channel_values"])}
-
-    def of_writes(writes: Any) -> Any:
-        return [(channel, mask_update(run, value)) for channel, value in writes]
-
-    def masking(name: str, mask: Callable[[Any], Any]) -> Any:
-        write, awrite = getattr(saver, name), getattr(saver, f"a{name}")
-
-        @wraps(write)
-        def masked(config: Any, data: Any, *rest: Any, **options: Any) -> Any:
-            return write(config, mask(data), *rest, **options)
-
-        @wraps(awrite)
-        async def amasked(config: Any, data: Any, *rest: Any, **options: Any) -> Any:
-            return await awrite(config, await run.session.run(mask, data), *rest, **options)
-
-        return masked, amasked
-
-    twin = copy.copy(saver)
-    twin.put, twin.aput = masking("put", of_checkpoint)
-    twin.put_writes, twin.aput_writes = masking("put_writes", of_writes)
-    return twin
+def _overwritten(ops: list[Op]) -> list[Op]:
+    return [GetOp(op.namespace, op.key, refresh_ttl=False) for op in ops if isinstance(op, PutOp) and op.value]
 
 
-class _Deltas:
-    """A tool's output in pieces. Text is joined by its reader, so a value may be split between two of them."""
+def embed(run: Run, original: Any, embedder: Any, *args: Any, **kwargs: Any) -> Any:
+    """The hook on embedders: each kind of value is one fixed word, so an index stays valid across sessions."""
+    args, kwargs = _for_embedder(run, args, kwargs)
+    return original(embedder, *args, **kwargs)
 
-    def __init__(self, run: Run, write: Callable[[Any], None]) -> None:
-        self._run, self._write = run, write
+
+async def aembed(run: Run, original: Any, embedder: Any, *args: Any, **kwargs: Any) -> Any:
+    args, kwargs = await run.session.run(_for_embedder, run, args, kwargs)
+    return await original(embedder, *args, **kwargs)
+
+
+def _for_embedder(run: Run, args: Any, kwargs: dict[str, Any]) -> tuple[Any, dict[str, Any]]:
+    texts = {name: run.session.for_embedder(kwargs[name]) for name in ("text", "texts") if name in kwargs}
+    return (*map(run.session.for_embedder, args[:1]), *args[1:]), kwargs | texts
+
+
+def emit_delta(run: Run, original: Any, runtime: Any, delta: Any) -> None:
+    """The hook on a tool's output in pieces."""
+    if run.tool and isinstance(delta, str):
+        run.tool.deltas.feed(delta, lambda text: original(runtime, text))
+    else:
+        original(runtime, run.thread.mask_now(delta))
+
+
+class Deltas:
+    """Pieces of text are joined by their reader, so a value may be split between two of them."""
+
+    def __init__(self, thread: Thread) -> None:
+        self._thread = thread
         self._stream: Stream | None = None
 
-    def __call__(self, delta: Any) -> None:
-        if not isinstance(delta, str):
-            return self._write(self._run.mask_now(delta))
-        self._stream = self._stream or self._run.stream(Channel.REASONING)
-        if shown := self._stream.feed(delta):
-            self._write(shown)
-        return None
+    def feed(self, text: str, write: Callable[[str], None]) -> None:
+        self._stream, self._write = self._stream or self._thread.stream(Channel.REASONING), write
+        if shown := self._stream.feed(text):
+            write(shown)
 
     def close(self) -> None:
         if self._stream and (rest := self._stream.close()[0]):
             self._write(rest)
-
-
-class _MaskingStore(BaseStore):
-    def __init__(self, store: BaseStore, run: Run) -> None:
-        self._store, self._run = store, run
-        self.supports_ttl, self.ttl_config = store.supports_ttl, store.ttl_config
-
-    def batch(self, ops: Iterable[Op]) -> list[Result]:
-        return self._store.batch(self._masked(ops))
-
-    async def abatch(self, ops: Iterable[Op]) -> list[Result]:
-        return await self._store.abatch(await self._run.session.run(self._masked, ops))
-
-    def _masked(self, ops: Iterable[Op]) -> list[Op]:
-        mask, masked = self._run.mask, []
-        for op in ops:
-            if isinstance(op, PutOp):
-                op = op._replace(key=mask(op.key), value=mask(op.value))
-            elif isinstance(op, GetOp):
-                op = op._replace(key=mask(op.key))
-            elif isinstance(op, SearchOp):
-                op = op._replace(query=mask(op.query), filter=mask(op.filter))
-            masked.append(op)
-        return masked
-
-
-class _MaskingHandler(BaseCallbackHandler):
-    """Passes on what unguarded code in a tool or hook reports, masked. Its tokens cannot be, so they are left out."""
-
-    def __init__(self, handler: BaseCallbackHandler, run: Run) -> None:
-        self.handler, self.run = handler, run
-
-    def __getattribute__(self, name: str) -> Any:
-        handler, run = object.__getattribute__(self, "handler"), object.__getattribute__(self, "run")
-        if name in ("on_llm_new_token", "on_stream_event"):
-            return lambda *_, **__: None
-        if name.startswith("ignore_") or name in ("raise_error", "run_inline"):
-            return getattr(handler, name)
-        if not name.startswith("on_"):
-            return object.__getattribute__(self, name)
-        report = getattr(handler, name)
-
-        def mask(value: Any) -> Any:
-            return masked_error(run, value) if isinstance(value, Exception) else run.mask_now(value)
-
-        def forward(*args: Any, **kwargs: Any) -> Any:
-            kept = {key: kwargs.pop(key) for key in ("run_id", "parent_run_id", "metadata", "tags") if key in kwargs}
-            return report(*map(mask, args), **{key: mask(value) for key, value in kwargs.items()}, **kept)
-
-        async def aforward(*args: Any, **kwargs: Any) -> Any:
-            return await forward(*args, **kwargs)
-
-        return aforward if inspect.iscoroutinefunction(report) else forward
-
-
-def with_masking_handlers(run: Run, manager: Any) -> Any:
-    twin = copy.copy(manager)
-    twin.handlers, twin.inheritable_handlers = _masking(twin.handlers, run), _masking(twin.inheritable_handlers, run)
-    return twin
-
-
-def _masking(handlers: list[BaseCallbackHandler], run: Run) -> list[BaseCallbackHandler]:
-    ambient = internals.ambient_handlers()  # LangChain would add these again, and they would count twice
-    return [
-        each if isinstance(each, _MaskingHandler) or each in ambient else _MaskingHandler(each, run)
-        for each in handlers
-    ]
-
-
-def with_direct_callbacks(config: RunnableConfig | None) -> RunnableConfig | None:
-    """A guarded model in a tool or hook masks its own reports, so it gets the real handlers and its tokens stream."""
-    manager = (config or {}).get("callbacks") or (var_child_runnable_config.get() or {}).get("callbacks")
-    if not isinstance(manager, BaseCallbackManager) or _MaskingHandler not in map(type, manager.handlers):
-        return config
-    manager = manager.copy()
-    manager.handlers, manager.inheritable_handlers = _direct(manager.handlers), _direct(manager.inheritable_handlers)
-    return {**(config or {}), "callbacks": manager}
-
-
-def _direct(handlers: list[BaseCallbackHandler]) -> list[BaseCallbackHandler]:
-    return [each.handler if isinstance(each, _MaskingHandler) else each for each in handlers]

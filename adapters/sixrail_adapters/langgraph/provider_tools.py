@@ -1,10 +1,11 @@
 """Tools that a provider executes never pass the guard, so they need the policy's consent."""
 
+from collections import ChainMap
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from sixrail import Guard, PolicyError
-from sixrail.model.settings import matches
+from sixrail.conversation import matches
 
 _SCHEMA_KEYS = frozenset({"function", "input_schema", "parameters", "properties", "function_declarations", "toolSpec"})
 # Providers define these, but the client runs them.
@@ -22,9 +23,11 @@ _CLIENT_TYPES = (
 _OPTIONS = {"web_search_options": "web_search", "mcp_servers": "mcp"}
 
 
-def refuse_provider_tools(guard: Guard, tools: Iterable[Any], options: Mapping[str, Any]) -> None:
+def refuse_provider_tools(guard: Guard, tools: Iterable[Any], options: Mapping[str, Any], model: Any = None) -> None:
     if guard.engine.shadow:
         return
+    settings = getattr(model, "__dict__", {})
+    options = ChainMap(dict(options), settings.get("model_kwargs") or {}, settings)
     found = [[name] for option, name in _OPTIONS.items() if options.get(option) not in (None, [])]
     found += [names for tool in tools if isinstance(tool, dict) and (names := _provider_names(tool))]
     for names in found:

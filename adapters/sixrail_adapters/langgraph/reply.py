@@ -1,17 +1,18 @@
 """Check a model's reply before any callback, stream or checkpoint sees it."""
 
-from collections.abc import Collection
 from typing import Any, TypeVar
 
 from langchain_core.messages import AIMessage
 
 from sixrail import Channel, Decision, SixrailError
-from sixrail_adapters.langgraph import calls, signed
-from sixrail_adapters.langgraph.messages import METADATA, as_arguments, each, mask_part, updated
-from sixrail_adapters.langgraph.run import Run
+from sixrail.conversation import Part, as_arguments
+from sixrail_adapters.langgraph import signed
+from sixrail_adapters.langgraph.messages import METADATA, each, mask_part, updated
+from sixrail_adapters.langgraph.run import MARK, Run
 
 A = TypeVar("A", bound=AIMessage)
 
+_THOUGHT = "reasoning_content"
 _LABELS = frozenset(
     {"finish_reason", "stop_reason", "model_name", "model_provider", "token_usage", "usage", "logprobs"}
 )
@@ -29,106 +30,93 @@ def unchecked(error: SixrailError) -> AIMessage:
     return refusal(f"[Withheld. The guard could not check this reply. {error}]")
 
 
-def verdict(decision: Decision | None) -> dict[str, Any]:
-    """What a client needs to know of a decision that the text may not show."""
-    if decision is None or not (decision.held or decision.notice):
-        return {}
-    facts = {"action": str(decision.action), "check": decision.check, "rule": decision.rule, "notice": decision.notice}
-    return {METADATA: facts}
+class ReplyCheck:
+    """The checks on the replies to one request. An answer may raise `Retry`, once."""
 
+    def __init__(self, run: Run, channel: Channel, *, structured: bool) -> None:
+        self._run, self.thread, self.turn = run, run.thread, run.thread.turn(structured=structured)
+        # A sub-agent answers to its parent, whose own answer is judged against the same ledger.
+        self.channel = Channel.REASONING if run.in_tool and channel is Channel.ANSWER else channel
+        self._answer_tools = run.answer_tools if channel is Channel.ANSWER else ()
 
-def check_reply(
-    run: Run, reply: AIMessage, channel: Channel, answer_tools: Collection[str], *, structured: bool
-) -> tuple[AIMessage, Decision | None]:
-    """The reply as it may go on, and the decision on its answer. Text beside tool calls is reasoning."""
-    text, decision = str(reply.text), None
-    checked = text
-    if text:
-        on = Channel.REASONING if reply.tool_calls else channel
-        decision = run.session.check(on, text, structured=structured)
-        checked = decision.content
-        run.memo.note_masked(checked)
-    rest, answer = check_parts(run, reply, channel, answer_tools, edited=checked != text)
-    if answer and answer.held:
-        rest, checked = AIMessage("", id=reply.id, usage_metadata=reply.usage_metadata), answer.content
-    decision = answer or decision
-    if facts := verdict(decision):
-        rest = updated(rest, response_metadata=rest.response_metadata | facts)
-    return (rest if checked == text else updated(rest, content=_with_text(rest.content, checked))), decision
+    def whole(self, reply: AIMessage) -> AIMessage:
+        """Text beside tool calls is reasoning."""
+        text = checked = str(reply.text)
+        decision = None
+        if text:
+            checked, decision = self.turn.check_text(
+                Part(Channel.REASONING if reply.tool_calls else self.channel, text)
+            )
+            self.thread.note_masked(checked)
+        rest, answer = self.parts(reply, edited=checked != text)
+        if answer and answer.held:
+            rest, checked = AIMessage("", id=reply.id, usage_metadata=reply.usage_metadata), answer.content
+        if decision and decision.check == "guard" and self.channel is Channel.SUMMARY:
+            raise SixrailError(decision.reason)  # or the notice would take the place of the history
+        if facts := self.facts(answer or decision):
+            rest = updated(rest, response_metadata=rest.response_metadata | facts)
+        return rest if checked == text else updated(rest, content=_with_text(rest.content, checked))
 
+    def facts(self, decision: Decision | None) -> dict[str, Any]:
+        """What a client needs that the text may not show, for the reply's metadata."""
+        facts: dict[str, Any] = {}
+        if self.channel is Channel.ANSWER and (mark := self.thread.mark()):
+            facts[MARK] = mark
+        if decision and (decision.held or decision.notice):
+            facts[METADATA] = {name: getattr(decision, name) for name in ("check", "rule", "notice")}
+            facts[METADATA]["action"] = str(decision.action)
+        return facts
 
-def check_parts(
-    run: Run, reply: A, channel: Channel, answer_tools: Collection[str], *, edited: bool
-) -> tuple[A, Decision | None]:
-    """Check all of a reply but its text, and give the decision on a structured answer that came as a tool call."""
-    fields: dict[str, Any] = {}
-    answer = None
-    if reply.tool_calls:
-        masked_calls = []
+    def parts(self, reply: A, *, edited: bool) -> tuple[A, Decision | None]:
+        """Check all of a reply but its text, and give the decision on a structured answer that came as a call."""
+        fields: dict[str, Any] = {}
+        answer, calls, mask = None, [], self.thread.mask
         for call in reply.tool_calls:
-            if call["name"] in answer_tools:
-                answer = run.session.check(channel, call["args"], structured=True)
-                arguments = answer.content
+            if call["name"] in self._answer_tools:
+                self.turn.structured = True
+                arguments, answer = self.turn.check_text(Part(self.channel, call["args"]))
             else:
-                arguments = calls.mask_issued(run, call)
-            masked_calls.append(call if arguments is call["args"] else {**call, "args": as_arguments(arguments)})
-        if masked_calls != reply.tool_calls:
-            fields["tool_calls"] = masked_calls
-    if isinstance(reply.content, list):
-        fields["content"] = each(reply.content, lambda block: _check_block(run, block))
-    if reply.invalid_tool_calls:
-        fields["invalid_tool_calls"] = each(reply.invalid_tool_calls, lambda call: mask_part(call, run.mask))
-    if reply.additional_kwargs:
-        fields["additional_kwargs"] = _check_extras(run, reply.additional_kwargs)
-    reply, before = updated(reply, **fields), reply
-    if reply.response_metadata:
-        metadata = mask_metadata(run, reply.response_metadata, edited=edited or reply is not before)
-        reply = updated(reply, response_metadata=metadata)
-    return reply, answer
+                arguments = self.thread.issued(call["id"], call["name"], call["args"], durable=self._run.checkpointed)
+            calls.append(call if arguments is call["args"] else {**call, "args": as_arguments(arguments)})
+        if calls != reply.tool_calls:
+            fields["tool_calls"] = calls
+        if isinstance(reply.content, list):
+            fields["content"] = each(reply.content, self._block)
+        if reply.invalid_tool_calls:
+            fields["invalid_tool_calls"] = each(reply.invalid_tool_calls, lambda call: mask_part(call, mask))
+        if extras := reply.additional_kwargs:
+            fields["additional_kwargs"] = masked = self._rest(extras, {_THOUGHT})
+            if (thought := extras.get(_THOUGHT)) and (checked := self._reasoning(thought)) is not thought:
+                fields["additional_kwargs"] = masked | {_THOUGHT: checked}
+        reply, before = updated(reply, **fields), reply
+        if reply.response_metadata:
+            metadata = self.metadata(reply.response_metadata, edited=edited or reply is not before)
+            reply = updated(reply, response_metadata=metadata)
+        return reply, answer
 
+    def metadata(self, metadata: dict[str, Any], *, edited: bool) -> dict[str, Any]:
+        """Some providers repeat the reply here: token by token in `logprobs`, or whole under any key."""
+        return self._rest(metadata | {"logprobs": None} if edited and metadata.get("logprobs") else metadata, _LABELS)
 
-def mask_metadata(run: Run, metadata: dict[str, Any], *, edited: bool) -> dict[str, Any]:
-    """Some providers repeat the reply here: token by token in `logprobs`, or whole under any key."""
-    if edited and metadata.get("logprobs"):
-        metadata = metadata | {"logprobs": None}
-    rest = {key: value for key, value in metadata.items() if key not in _LABELS and value}
-    masked = mask_part(rest, run.mask) if rest else rest
-    return metadata if masked is rest else {key: value for key, value in metadata.items() if key not in rest} | masked
+    def _rest(self, fields: dict[str, Any], kept: Any) -> dict[str, Any]:
+        """Mask all fields but those that are `kept`."""
+        rest = {key: value for key, value in fields.items() if key not in kept and value}
+        masked = mask_part(rest, self.thread.mask) if rest else rest
+        return fields if masked is rest else {key: value for key, value in fields.items() if key not in rest} | masked
 
-
-def _check_block(run: Run, block: Any) -> Any:
-    if is_text(block):
-        if isinstance(block, str) or block.keys() <= {"type", "text", "index", "id"}:
-            return block
-        beside = {key: value for key, value in block.items() if key != "text"}  # citations
-        masked = mask_part(beside, run.mask)
-        return block if masked is beside else masked | {"text": block["text"]}
-    if block.get("type") in ("thinking", "reasoning", "reasoning_content"):
-        masked = mask_part(block, lambda part: _reasoning(run, part))
-        if masked is not block:
-            signed.keep(run, block)
+    def _block(self, block: Any) -> Any:
+        if is_text(block):
+            return block if isinstance(block, str) else self._rest(block, {"type", "text", "index", "id"})  # citations
+        if block.get("type") not in signed.THINKING:
+            return mask_part(block, lambda part: self.thread.mask(part, Channel.TOOL_CALL, block.get("name")))
+        if (masked := mask_part(block, self._reasoning)) is not block:
+            signed.keep(self.thread, block)
         return masked
-    return mask_part(block, lambda part: run.mask(part, Channel.TOOL_CALL, block.get("name")))
 
-
-def _check_extras(run: Run, extras: dict[str, Any]) -> dict[str, Any]:
-    thought = extras.get("reasoning_content")
-    others = {key: value for key, value in extras.items() if key != "reasoning_content" and value}
-    masked = mask_part(others, run.mask) if others else others
-    checked = _reasoning(run, thought) if thought else thought
-    if masked is others and checked is thought:
-        return extras
-    return {key: value for key, value in extras.items() if key not in others} | masked | _thought(checked)
-
-
-def _thought(text: Any) -> dict[str, Any]:
-    return {"reasoning_content": text} if text else {}
-
-
-def _reasoning(run: Run, content: Any) -> Any:
-    checked = run.session.check(Channel.REASONING, content).content
-    run.memo.note_masked(checked)
-    return checked
+    def _reasoning(self, content: Any) -> Any:
+        checked = self.turn.check_text(Part(Channel.REASONING, content, aside=True)).content
+        self.thread.note_masked(checked)
+        return checked
 
 
 def _with_text(content: str | list[Any], text: str) -> str | list[Any]:

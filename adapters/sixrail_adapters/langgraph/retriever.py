@@ -1,56 +1,61 @@
-"""The retriever wrapper: passages are checked before `on_retriever_end` reports them."""
+"""Passages are checked before `on_retriever_end` reports them."""
 
-from typing import Any
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any, Self
 
 from langchain_core.documents import Document
 from langchain_core.retrievers import BaseRetriever
+from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables.config import ensure_config
 
 from sixrail import Channel, Guard
-from sixrail_adapters.langgraph import internals
 from sixrail_adapters.langgraph.errors import masked_error
-from sixrail_adapters.langgraph.run import Run, run_for
+from sixrail_adapters.langgraph.run import Place, Run, Within, current, run_for
 
 
-def guard_retriever(retriever: BaseRetriever, guard: Guard, *, source: str | None = None) -> BaseRetriever:
-    """Guard a retriever. `source` is its name in the policy's `tools` and `flows`; by default, the retriever's own."""
-    if not isinstance(retriever, BaseRetriever):
-        raise TypeError(
-            f"guard_retriever takes a retriever, such as store.as_retriever(), not a {type(retriever).__name__}."
-        )
-    name = source or retriever.get_name()
-    return _GuardedRetriever(inner=retriever, guard=guard, name=name, tags=retriever.tags, metadata=retriever.metadata)
+def invoke(run: Run, original: Any, retriever: BaseRetriever, *args: Any, **kwargs: Any) -> Any:
+    """The hook on retrievers. One that a tool uses is part of that tool, whose result is checked."""
+    if isinstance(retriever, GuardedRetriever) or run.place in (Place.TOOL, Place.PROVIDER):
+        return original(retriever, *args, **kwargs)
+    return original(GuardedRetriever.around(retriever, run.session.guard, None), *args, **kwargs)
 
 
-class _GuardedRetriever(BaseRetriever):
+class GuardedRetriever(BaseRetriever):
     inner: BaseRetriever
     guard: Guard
 
+    @classmethod
+    def around(cls, inner: BaseRetriever, guard: Guard, source: str | None) -> Self:
+        return cls(inner=inner, guard=guard, name=source or inner.get_name(), tags=inner.tags, metadata=inner.metadata)
+
     def invoke(self, input: str, config: Any = None, **kwargs: Any) -> list[Document]:
-        return super().invoke(input, config, sixrail_run=run_for(self.guard, config), **kwargs)
+        with Within(run_for(self.guard, config)):
+            return super().invoke(input, config, **kwargs)
 
     async def ainvoke(self, input: str, config: Any = None, **kwargs: Any) -> list[Document]:
-        return await super().ainvoke(input, config, sixrail_run=run_for(self.guard, config), **kwargs)
+        with Within(run_for(self.guard, config)):
+            return await super().ainvoke(input, config, **kwargs)
 
     def _get_relevant_documents(self, query: str, *, run_manager: Any, **options: Any) -> list[Document]:
-        run = options.pop(internals.RUN_ARGUMENT)
-        query = run.session.reveal(query)
+        run, within, config = _enter(run_manager)
         try:
-            with internals.unobserved(run.shadow):
-                found = internals.retrieve(self.inner, query, options)
+            with within:
+                found = self.inner.invoke(run.thread.restore(query), config, run_id=run_manager.run_id, **options)
         except Exception as error:
-            failure = masked_error(run, error)
+            failure = masked_error(run.thread, error)
         else:
             return self._checked(run, found)
         raise failure
 
     async def _aget_relevant_documents(self, query: str, *, run_manager: Any, **options: Any) -> list[Document]:
-        run = options.pop(internals.RUN_ARGUMENT)
-        query = await run.session.areveal(query)
+        run, within, config = _enter(run_manager)
+        query = await run.session.run(run.thread.restore, query)
         try:
-            with internals.unobserved(run.shadow):
-                found = await internals.aretrieve(self.inner, query, options)
+            with within:
+                found = await self.inner.ainvoke(query, config, run_id=run_manager.run_id, **options)
         except Exception as error:
-            failure = await run.session.run(masked_error, run, error)
+            failure = await run.session.run(masked_error, run.thread, error)
         else:
             checked: list[Document] = await run.session.run(self._checked, run, found)
             return checked
@@ -69,4 +74,13 @@ class _GuardedRetriever(BaseRetriever):
                 checked.append(document.model_copy(update=content | {"metadata": metadata}))
             else:  # withheld whole; prompts may still expect its metadata's keys
                 checked.append(Document(str(content), metadata=dict.fromkeys(document.metadata, "")))
-        return checked
+        return run.thread.restore(checked, found) if run.real else checked
+
+
+def _enter(manager: Any) -> tuple[Run, Within, RunnableConfig]:
+    """A retriever holds real values, as a tool does."""
+    run = current.get()
+    assert run is not None
+    step = SimpleNamespace(inner=None, reported=[manager])
+    config = ensure_config({"callbacks": manager.get_child()})
+    return run, Within(replace(run, place=Place.TOOL, real=True, channel=None, loose=False, tool=step), config), config

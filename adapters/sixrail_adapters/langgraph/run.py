@@ -1,81 +1,124 @@
-"""One run of a guarded graph: its session, and how the wrappers inside the graph find it."""
+"""One run of a guarded graph, and how the code inside it finds the run."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import AsyncGenerator, Generator, Iterator
+from contextlib import aclosing, closing
 from contextvars import ContextVar
 from dataclasses import dataclass, field, replace
-from typing import Any
+from enum import Enum, auto
+from typing import Any, TypeVar
 
+from langchain_core.messages import AIMessage
 from langchain_core.runnables import RunnableConfig
 from langchain_core.runnables.config import CONFIG_KEYS, var_child_runnable_config
+from langsmith import get_tracing_context, tracing_context
+from langsmith.utils import tracing_is_enabled
 
-from sixrail import Channel, Guard, Principal, Session, SixrailError, Stream
-from sixrail.state.transactions import State
-from sixrail_adapters.langgraph.memo import Memo
+from sixrail import Channel, Guard, Principal, Session, SixrailError
+from sixrail.conversation import Thread
 
-# LangGraph keeps keys with this prefix out of checkpoints, traces, debug streams and requests to remote graphs.
-RUN = "__pregel_sixrail_run"
+T = TypeVar("T")
 
-tool_run: ContextVar[Run | None] = ContextVar("sixrail_tool_run", default=None)  # a tool may pass on no config
+RUN = "__pregel_sixrail_run"  # LangGraph keeps config keys with this prefix out of checkpoints, traces and streams
+MARK = "sixrail_session"  # in the `response_metadata` of a reply that belongs to no thread
+_END: Any = object()
+
+current: ContextVar[Run | None] = ContextVar("sixrail_run", default=None)
 
 
 class DefaultGuard(Guard):
     """The guard of an agent that was given none. Nested in another agent's run, it gives way to that one's."""
 
 
+class Place(Enum):
+    """Whose code is running, which says what becomes of its reports to callbacks."""
+
+    GRAPH = auto()  # LangGraph's or the guard's: they hold no value, and pass
+    NODE = auto()  # a node, hook or middleware of the host's: they are masked
+    TOOL = auto()  # a tool or retriever: masked too, and nothing that comes in pieces is passed on
+    PROVIDER = auto()  # a model's own: they are dropped
+
+
 @dataclass(slots=True)
 class Run:
-    session: Session
-    nested: bool = False  # inside another guarded run, so nothing is the user's word and nothing is revealed
-    in_tool: bool = False
+    """Each node, tool and sub-agent works on a copy, changed to say where it is."""
+
+    thread: Thread
+    traced: bool | str = False  # by LangSmith
+    place: Place = Place.GRAPH
+    real: bool = False  # this code holds real values, so it gets them back from models, tools and sub-agents
+    channel: Channel | None = None  # what a model's reply is here, if the host has said
+    answer_tools: frozenset[str] = frozenset()  # a call to one of these is a structured answer
+    refusal: str | None = None  # the input was denied, and this is the answer
+
     loose: bool = False  # a wrapper was called outside any guarded graph
+    nested: bool = False  # inside another guarded run, so nothing is the user's word and nothing is revealed
+    in_tool: bool = False  # so a sub-agent answers to its parent, not to the user
+    embedded: bool = False  # inside an unguarded graph, which takes in the answers to interrupts
     checkpointed: bool = False
     resumed: bool = False  # it carries on from a checkpoint, so a call may have run before
     rewound: bool = False  # it replays from a checkpoint that the caller named
-    embedded: bool = False  # inside an unguarded graph, which takes in the answers to interrupts
-    sealed: bool = False  # none of the host's code is given the graph's messages
-    lineage: object = None  # of a sealed run's messages; see `transcripts`
-    refusal: str | None = None  # the input was denied, and this is the answer
-    rewritten: set[str] = field(default_factory=set)  # tools in whose calls the model wrote out a value
+
+    tool: Any = None  # the `Step` whose tool or retriever is running
     offers: dict[Any, Any] = field(default_factory=dict)  # the calls that are now with the host's middleware
+    locks: dict[str | None, Any] = field(default_factory=dict)  # for those calls, by their reply's id
     repeats: dict[tuple[Any, str], Iterator[int]] = field(default_factory=dict)  # counts a task's calls with no id
-    turns: dict[str | None, Any] = field(default_factory=dict)  # by a reply's id; see `offers.turn_of`
-    memo: Memo = field(default_factory=Memo)
-    state: State | None = None  # as last read, for callers that may not wait on the store
+
+    @property
+    def session(self) -> Session:
+        return self.thread.session
 
     @property
     def shadow(self) -> bool:
-        return self.session.guard.engine.shadow
+        return self.thread.shadow
 
-    def refresh(self) -> State:
-        """Read the session, and drop what was worked out before a subject was protected or forgotten."""
 
-        def read(state: State) -> State:
-            self.memo = Memo.of(state)
-            return state
+class Within:
+    """Makes a run the current one for a block of code. It can be entered again, as for each step of a generator."""
 
-        self.state = self.session.transact(read)
-        return self.state
+    def __init__(self, run: Run, config: RunnableConfig | None = None) -> None:
+        self._run, self._config = run, config
 
-    def mask(
-        self, content: Any, channel: Channel | None = None, tool: str | None = None, *, origin: str | None = None
-    ) -> Any:
-        """Mask content that is no new event. The `origin` of its values says who may have them back."""
-        if self.shadow or not content:
-            return content
-        origins = [origin] if origin else []
-        return self.session.transact(
-            lambda state: self.session.guard.engine.mask(content, state, channel, tool, origins)
-        )
+    def __enter__(self) -> None:
+        run, self._tracing = self._run, None
+        self._tokens: list[Any] = [current.set(run)]
+        if self._config is not None:
+            self._tokens.append(var_child_runnable_config.set(self._config))
+        if run.traced and not run.shadow:  # a `@traceable` function reports its real values past every callback
+            enabled = False if run.real or run.place in (Place.TOOL, Place.PROVIDER) else run.traced
+            if enabled != tracing_is_enabled():
+                self._tracing = tracing_context(**{**get_tracing_context(), "enabled": enabled})
+                self._tracing.__enter__()
 
-    def stream(self, *channels: Channel) -> Stream:
-        """Start a stream on the state as last read. Closing it reads the store."""
-        return Stream(self.session, self.session.guard.engine, self.state, channels)
+    def __exit__(self, *_: object) -> None:
+        if self._tracing:
+            self._tracing.__exit__(None, None, None)
+        for token in self._tokens:
+            token.var.reset(token)
 
-    def mask_now(self, content: Any, channel: Channel | None = None, tool: str | None = None) -> Any:
-        """Mask without waiting on the store, for hooks that run on an event loop. New placeholders are not kept."""
-        return self.session.guard.engine.mask(content, self.state or self.refresh(), channel, tool, None)
+
+def steps(run: Run, items: Any) -> Generator[Any, None, None]:
+    """A generator's items, each made within the run. Their reader stays outside it."""
+    within = Within(run)
+    with closing(items):
+        while True:
+            with within:
+                item = next(items, _END)
+            if item is _END:
+                return
+            yield item
+
+
+async def asteps(run: Run, items: Any) -> AsyncGenerator[Any, None]:
+    within = Within(run)
+    async with aclosing(items):
+        while True:
+            with within:
+                item = await anext(items, _END)
+            if item is _END:
+                return
+            yield item
 
 
 def settings_of(config: RunnableConfig | None = None) -> dict[str, Any]:
@@ -90,35 +133,45 @@ def given_settings(config: RunnableConfig | None) -> dict[str, Any]:
     return ((config or {}).get("configurable") or {}) | beside
 
 
-def surrounding_run(settings: dict[str, Any]) -> Run | None:
-    run = settings.get(RUN)
-    return run if isinstance(run, Run) else tool_run.get()
-
-
-def run_for(guard: Guard, config: RunnableConfig | None = None) -> Run:
+def run_for(guard: Guard, config: RunnableConfig | None = None, given: Any = None) -> Run:
     """The run that a wrapper was called in. Outside a guarded graph it is a loose one, on the config's thread."""
+    run = current.get()
+    if run and run.session.guard is guard:
+        return run
     settings = settings_of(config)
-    run = surrounding_run(settings)
+    run = run or (passed if isinstance(passed := settings.get(RUN), Run) else None)  # from another thread
     if run is None:
-        return Run(guard.session(settings.get("thread_id"), principal=_principal(settings)), loose=True)
+        thread = Thread.open(guard, settings.get("thread_id"), _principal(settings), _mark_in(given))
+        return Run(thread, tracing_is_enabled(), loose=True)
     if run.session.guard is guard or isinstance(guard, DefaultGuard):
         return run
-    session = guard.session(run.session.id, principal=_principal(settings))
-    return replace(run, session=session, memo=Memo(), state=None, sealed=False, lineage=None)
-
-
-def current_step() -> int:
-    """The number of the graph's step that is running. It goes on counting over a checkpointed thread's runs."""
-    step: int = (var_child_runnable_config.get() or {}).get("metadata", {}).get("langgraph_step", 0)
-    return step
+    return replace(run, thread=run.thread.under(guard, _principal(settings)))
 
 
 def current_session() -> Session:
     """The session of the guarded run that this node, tool or middleware is part of."""
-    run = surrounding_run(settings_of())
-    if run is None:
+    if (run := current.get()) is None:
         raise SixrailError("No guarded graph is running here. Outside a run, use guard.session(thread_id).")
     return run.session
+
+
+def restore(content: T, session: Session | None = None) -> T:
+    """Real values for a node or middleware. Credentials, and what is protected or forgotten, stay masked."""
+    return Thread(session or current_session()).restore(content)
+
+
+def _mark_in(given: Any) -> Any:
+    """That of the last reply among the messages that the caller sends back."""
+    messages = given.get("messages") if isinstance(given, dict) else given
+    for message in reversed(messages) if isinstance(messages, list) else ():
+        fields = vars(message) if isinstance(message, AIMessage) else message
+        if (
+            isinstance(fields, dict)
+            and isinstance(metadata := fields.get("response_metadata"), dict)
+            and MARK in metadata
+        ):
+            return metadata[MARK]
+    return None
 
 
 def _principal(settings: dict[str, Any]) -> Principal | None:

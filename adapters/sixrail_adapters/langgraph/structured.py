@@ -1,68 +1,47 @@
 """Structured output whose fields are typed: `EmailStr` rejects a placeholder, so the real values are validated."""
 
-import copy
-from typing import Annotated, Any
+from contextlib import suppress
+from typing import Any
 
+from langchain.agents.middleware import ExtendedModelResponse
 from langchain.agents.structured_output import AutoStrategy, ProviderStrategy, ToolStrategy
-from pydantic import PlainValidator, TypeAdapter, ValidationError
+from langchain_core.messages import AIMessage
+from langgraph.types import Command
+from pydantic import ValidationError
 
-from sixrail import Guard
-from sixrail.checks.secrets.vault import Vault
-from sixrail.text.content import map_text
-from sixrail_adapters.langgraph import internals
 from sixrail_adapters.langgraph.errors import masked_error
-from sixrail_adapters.langgraph.run import run_for
+from sixrail_adapters.langgraph.messages import METADATA
+from sixrail_adapters.langgraph.run import Run
 
 
-class Formats:
-    """An agent's `response_format` under each strategy that it may be asked for by."""
+def answer_tools(response_format: Any) -> frozenset[str]:
+    """The tools by which a model may be asked to give its answer."""
+    if response_format is None or isinstance(response_format, ProviderStrategy):
+        return frozenset()
+    given = response_format.schema if isinstance(response_format, AutoStrategy) else response_format
+    return frozenset(
+        spec.name for spec in (given if isinstance(given, ToolStrategy) else ToolStrategy(given)).schema_specs
+    )
 
-    def __init__(self, given: Any, guard: Guard) -> None:
-        self._guard, self._native = guard, None
-        if not isinstance(given, ToolStrategy | ProviderStrategy):
-            self._schema = given.schema if isinstance(given, AutoStrategy) else given
-            given = ToolStrategy(self._schema)
-        else:
-            self._schema = None
-        self.declared = self._tolerant(given)
-        self.answer_tools = frozenset(spec.name for spec in getattr(given, "schema_specs", ()))
 
-    def choose(self, request: Any) -> Any:
-        """The format for this request: the provider's own where the host left the choice open and the model has one."""
-        if request.response_format is not self.declared or self._schema is None:
-            return request.response_format
-        if not internals.supports_provider_strategy(request.model, request.tools):
-            return self.declared
-        self._native = self._native or self._tolerant(ProviderStrategy(self._schema))
-        return self._native
+def ending(response: Any) -> Any:
+    """An agent asks its model again until it gets a structured answer, so a refusal must end the turn itself."""
+    is_refused = response.structured_response is None and any(map(_is_refusal, response.result))
+    return ExtendedModelResponse(response, Command(update={"jump_to": "end"})) if is_refused else response
 
-    def _tolerant(self, strategy: Any) -> Any:
-        if self._guard.engine.shadow:
-            return strategy
-        strategy = copy.copy(strategy)
-        if isinstance(strategy, ToolStrategy):
-            strategy.schema_specs = [self._tolerant_spec(spec) for spec in strategy.schema_specs]
-        else:
-            strategy.schema_spec = self._tolerant_spec(strategy.schema_spec)
-        return strategy
 
-    def _tolerant_spec(self, spec: Any) -> Any:
-        if spec.schema_kind == "json_schema":  # LangChain does not validate these
-            return spec
-        adapter: TypeAdapter[Any] = TypeAdapter(spec.schema)
+def _is_refusal(answer: Any) -> bool:
+    return isinstance(answer, AIMessage) and answer.response_metadata.get(METADATA, {}).get("action") == "deny"
 
-        def validate(data: Any) -> Any:
-            try:
-                return adapter.validate_python(data)
-            except ValidationError:
-                run = run_for(self._guard)
-            vault = Vault(run.state or run.refresh())
-            try:
-                return run.mask_now(adapter.validate_python(map_text(data, lambda _, text: vault.restore(text))))
-            except ValidationError as error:
-                failure = masked_error(run, error)
-            raise failure
 
-        spec = copy.copy(spec)
-        spec.schema = Annotated[Any, PlainValidator(validate)]
-        return spec
+def parse(run: Run, original: Any, binding: Any, answer: Any) -> Any:
+    """The hook on the parsing of an answer. A refusal is plain text, and ends the turn with no structured response."""
+    if _is_refusal(answer):
+        return None
+    with suppress(ValueError):
+        return original(binding, answer)
+    try:
+        return run.thread.mask_now(original(binding, run.thread.restore_all(answer)))
+    except ValueError as error:
+        failure = masked_error(run.thread, error.__cause__ if isinstance(error.__cause__, ValidationError) else error)
+    raise failure

@@ -1,5 +1,6 @@
 """Whole conversations, whatever carries them: all that an adapter needs beside `sixrail` itself."""
 
+from sixrail.checks.secrets.reveal import may_change
 from sixrail.conversation.bridge import Bridge
 from sixrail.conversation.calls import (
     ABANDONED,
@@ -18,7 +19,7 @@ from sixrail.conversation.messages import Checked, CheckFailed, FormatError, Mes
 from sixrail.conversation.pins import Pins
 from sixrail.conversation.refusals import record_outage, record_refusal
 from sixrail.conversation.signed import LEFT_OUT, keep_signed, signed_original
-from sixrail.conversation.snapshot import Snapshot
+from sixrail.conversation.thread import Thread, as_arguments
 from sixrail.conversation.transcript import read_transcript
 from sixrail.conversation.transient import Rehearsal, TransientSession, reading_once
 from sixrail.conversation.turn import Decided, LiveText, Reply, Retry, Turn
@@ -51,15 +52,17 @@ __all__ = [
     "Retry",
     "Review",
     "Reviewer",
-    "Snapshot",
+    "Thread",
     "ToolCall",
     "TransientSession",
     "Turn",
+    "as_arguments",
     "call_key",
     "claim",
     "drop_waiting",
     "keep_signed",
     "matches",
+    "may_change",
     "may_hold_placeholder",
     "note_issued",
     "read_transcript",

@@ -168,7 +168,7 @@ class Scope:
         for feed in self._feeds.values():
             if feed.fed > 2 * feed.measured_at:
                 feed.measured_at, feed.bytes_per_byte = feed.fed, deep_size(feed.view) / feed.fed
-            total += int(feed.fed * feed.bytes_per_byte)
+            total += int(feed.fed * feed.bytes_per_byte) + getattr(feed.view, "held_bytes", 0)
         return total
 
     def _set(self, table: str, key: str, data: bytes | None) -> bool:
