@@ -2,13 +2,19 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test lint bench fuzz schema clean
+.PHONY: demo test test-langchain lint bench fuzz schema clean
 
 demo: .venv/.base
 	$(BIN)/sixrail demo
 
 test: lint
 	$(BIN)/pytest $(ARGS)
+
+# The LangGraph adapter on the minor release of LangChain before the latest, with the oldest core and graph that it takes.
+OLDER := langchain==1.6.0 langchain-core==1.9.4 langgraph==1.3.2
+test-langchain: .venv/.dev
+	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target .venv/older $(OLDER)
+	PYTHONPATH=$(CURDIR)/.venv/older $(BIN)/pytest tests/langgraph_adapter -k "not postgres and not demo" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .

@@ -18,7 +18,7 @@ THREAD = {"configurable": {"thread_id": "t"}}
 
 
 def scripted(*replies, chunk_size=5, kind=ScriptedModel):
-    """A model that gives these replies in order, and the list of prompts that it has been sent, less the guard's own."""
+    """A model that gives these replies in order, and the prompts that it has been sent, less the explanation."""
     prompts, script = [], in_order(*replies)
 
     def reply(messages):
