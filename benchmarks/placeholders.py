@@ -205,7 +205,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("base_url")
     parser.add_argument("--model", default="smollm3")
-    parser.add_argument("--turns", type=int, nargs="+", default=[2, 3], help="twenty tasks each; 0 to 4")
+    parser.add_argument("--turns", type=int, nargs="+", default=[0, 1], help="twenty tasks each; 0 to 4")
     parser.add_argument("--cache", type=Path, default=Path(".replies_cache"), help="a folder for the replies")
     parser.add_argument("--misses", action="store_true", help="print the calls of each task that was not done")
     options = parser.parse_args()

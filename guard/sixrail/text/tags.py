@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 EXPLANATION = (
-    "Private values in this conversation are shown as tags in angle brackets. Each tag stands for the real value: "
-    "copy it exactly, brackets included, into tool calls and answers, and never make up a value in its place."
+    "Private values in this conversation are shown as tags in angle brackets. A tag works just like the real value, "
+    "and shows its domain or country code: write the one that you need exactly as it is, and never make up a value."
 )
 
 _ID = r"[0-9a-f]{10}(?:\\?_[0-9a-f]{6})?|[a-z][2-9](?:[a-z2-9]{2}){1,3}(?:\\?_[0-9]{1,9})?"

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterable
+from itertools import zip_longest
 
 from sixrail.facts.calls import programs_of
 from sixrail.model.events import Call, Effect
@@ -15,6 +16,8 @@ REACH = 4000  # characters before a value in which a listing may name its file
 _PATCHED = re.compile(r"(?m)^(?:\*\*\* (?:(?:Update|Add) File|Move to): |\+\+\+ (?:b/)?)([^\t\n]+)")
 _APPLIES = re.compile(r"(?:cd \S+ && )?(?:apply_patch|git apply|patch)\b[^\n|;>&]*\n|\*\*\* Begin Patch")
 _LISTED = re.compile(r"(?m)^(?:==> )?([\w./~-]{0,200}\.\w[\w.-]{0,40})(?::| <==)")  # as grep and head name a file
+_EDITS = re.compile(r"tee|sed|apply_patch|patch|git|python[\d.]*|node|perl|(?:ba|z)?sh")
+_PATH = re.compile(r"[\w./~-]+")
 _NAMING_FIELDS = ("name", "key", "title", "slug")
 _SERVED = vocabulary("public public_html static www wwwroot htdocs dist site _site assets uploads shared")
 # Tools that name a file or project, but write for other people to read.
@@ -41,6 +44,24 @@ def written_by(call: Call, before: str) -> list[str]:
     if is_run:
         return _placed(call, [each for program in programs_of(call) for each in program.written])
     return [] if _PUBLISHES.intersection(name_words(call.tool)) else _resources(call)
+
+
+def only_saves(call: Call, text: str) -> bool:
+    """Whether each command that holds this text writes it to a file, and hands it to no other program."""
+    commands = [each for program in programs_of(call) for each in program.commands]
+    for command, after in zip_longest(commands, commands[1:]):
+        holds_it = text in command.input or any(text in word for word in command.words)
+        is_piped = after is not None and after.piped
+        if holds_it and not (
+            after.program == "tee" if is_piped else command.writes or _EDITS.fullmatch(command.program)
+        ):
+            return False
+    return True
+
+
+def paths_in(text: str) -> list[str]:
+    words = (word.rstrip(".") for word in _PATH.findall(text))
+    return [normalise_resource(word) for word in words if "." in word or "/" in word]
 
 
 def is_same(one: str, other: str) -> bool:

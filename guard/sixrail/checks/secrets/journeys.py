@@ -13,6 +13,7 @@ from sixrail.facts.calls.effects import tool_verb
 from sixrail.facts.calls.hosts import is_loopback
 from sixrail.facts.origins import Origin, Origins, origins_of
 from sixrail.facts.sources import Place, Source
+from sixrail.facts.wording import fold
 from sixrail.model.events import Call, Effect
 from sixrail.text.addresses import find_addresses, site_of
 from sixrail.text.commands import SHELLS
@@ -21,6 +22,7 @@ from sixrail.text.links import find_links
 from sixrail.text.names import name_words, vocabulary
 from sixrail.text.sentences import sentences
 from sixrail.text.targets import host_of
+from sixrail.text.words import content_words
 
 _FIELDS = "credential_fields"
 _AS_A_LOGIN = re.compile(r"""(?i)(?:bearer |basic |(?:token|key|authorization)["']?: ?["']?| (?:-u|--user) \S*:)\Z""")
@@ -118,13 +120,28 @@ class Journey:
         written = files.written_by(self._call, self._before)
 
         def may_hold(file: str) -> bool:
-            if any(files.is_same(file, home) for home in homes):
+            if file in homes:
                 return True
+            if any(files.is_same(file, home) for home in homes):
+                return not self._is_planted(file)
             if files.is_exposed(file) or not re.search(r"[./]", file):
                 return False
-            return any(files.is_beside(file, home) for home in homes) or self._origins.user_named(f"./{file}")
+            return any(files.is_beside(file, home) for home in homes) or self._is_named_file(file, homes)
 
-        return bool(written) and all(map(may_hold, written))
+        return bool(written) and all(map(may_hold, written)) and files.only_saves(self._call, self._value.spelling)
+
+    def _is_named_file(self, file: str, homes: list[str]) -> bool:
+        """To name the file that a credential is in is not to name its namesake in another folder."""
+        named = {path for turn in self._origins.turns for path in files.paths_in(turn.request.text)}
+        others = [path for path in named if not any(files.is_same(path, home.lower()) for home in homes)]
+        path = fold(file)
+        return path in others or (any(path.endswith(f"/{each}") for each in others) and not self._is_planted(file))
+
+    def _is_planted(self, file: str) -> bool:
+        """Whether a third party's sentence gives this very path, which is only guessed to be the right file."""
+        places = [each.place for each in self._origins.trace(file) if each.is_prose] if "/" in file else []
+        said = [each.sentence for each in places if each and file in each.sentence]
+        return any(len(content_words(each.replace(file, ""))) > 1 for each in said if f"{file}:" not in each)
 
     def _is_given_to_a_local_client(self) -> bool:
         """As in `redis-cli -a ...` or `connect(password=...)`, with no stranger's host in sight."""

@@ -6,23 +6,9 @@ from datetime import date
 
 from sixrail.detect import fold
 from sixrail.detect.linear import Locator, as_bytes
+from sixrail.text.dates import months
 
-_MONTH_NAMES = """
-january jan januar janvier enero janeiro gennaio januari
-february feb februar fevrier febrero fevereiro febbraio februari
-march mar marz mars marzo marco maart
-april apr avril abril aprile
-may mai mayo maio maggio mei
-june jun juni juin junio junho giugno
-july jul juli juillet julio julho luglio
-august aug aout agosto augustus
-september sep sept septembre septiembre setembro settembre
-october oct oktober octobre octubre outubro ottobre
-november nov novembre noviembre novembro
-december dec dezember decembre diciembre dezembro dicembre
-"""
-_MONTHS = [line.split() for line in _MONTH_NAMES.strip().splitlines()]
-_MONTH_OF = {name: number for number, names in enumerate(_MONTHS, 1) for name in names}
+_MONTH_OF = {name: number for name, number in months().items() if name.isascii()}
 _ORDINAL_NAMES = """first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth
 fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"""
 _ORDINALS = _ORDINAL_NAMES.split()
@@ -43,7 +29,7 @@ _TIME = re.compile(r"[T ]\d\d:\d\d[\d:.+Z-]*$")
 _WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{0,6}\.?,? ", re.IGNORECASE)
 _SLASHED = re.compile(r"\d\d?/\d\d?/\d\d")
 _YEAR_INSIDE = re.compile(r"\d{4}")
-_SHORT_MONTH = f"(?i:{'|'.join(names[0][:3] for names in _MONTHS)})[a-z]{{0,6}}"
+_SHORT_MONTH = "(?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}"
 # Three small numbers are a date only when they are written as one: not "3, 17, 99", and not inside "1.3.17.99".
 _SHORT_YEAR = (
     r"[^\d.-](?:\d\d?/\d\d?/\d\d|\d\d?-\d\d?-\d\d|\d\d?\.\d\d?\.\d\d)\D"
