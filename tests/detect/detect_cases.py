@@ -70,6 +70,8 @@ MARKED = {
         "मेरा मोबाइल नंबर «9812345670» है",
         "Τηλέφωνο: «2101234567»",
         "Mi número de teléfono es «612345678»",
+        "<td>Phone</td><td>«4155550132»</td>",
+        "Ruf mich an unter «01701234567»",
         "Call me on «4155550132»",
         "Please call «4155550132»",
         '{"to_number": "«14155550177»"}',
@@ -110,6 +112,7 @@ MARKED = {
     ],
     "bank_account": [
         "Acct no. «31926819»",
+        "Account #: «31926819»",
         "Kontonummer: «532013000»",
         "<AccountNumber>«000123456789»</AccountNumber>",
     ],
@@ -141,6 +144,8 @@ MARKED = {
         "ftp.login(user, '«Tr0ub4dor»')",
         "pw = env.get('DB_PASSWORD') or '«Tr0ub4dor»'",
         "PASSWORD=${DB_PASSWORD:-«Tr0ub4dor»}",
+        "PGPASS=«Tr0ub4dor»",
+        "UID=sa;PWD={«a1B2c3D4e5F6g7»};",
         "ADMINPW=«Tr0ub4dor»",
         "GITHUB_PAT=«a1B2c3D4e5F6g7»",
         "password = «red_kettle»\n",
@@ -193,6 +198,9 @@ MARKED = {
 }
 HARMLESS = [
     '{"sms_sent_at": 1767312000, "card_updated": 1767312000456}',
+    "self.password = password1",
+    "Message-ID: <2026.1234@mail.test>",
+    "account: ACC12345",
     "RPC call 3128840017 timed out",
     "Missed call at 1767312000",
     "Mobile installs: 2304551",

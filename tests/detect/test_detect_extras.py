@@ -3,7 +3,8 @@ import sys
 
 import pytest
 
-from sixrail.detect import DetectSettings, Scanner
+from sixrail.detect import DetectSettings, Scanner, Span
+from sixrail.detect.ner import whole_addresses
 from sixrail.model.errors import LimitError, MissingExtra, PolicyError
 
 
@@ -41,6 +42,19 @@ def test_presidio_works_offline_and_fails_closed(monkeypatch):
         Scanner(DetectSettings(presidio={"entities": ["UK_NSH"]}))
     with pytest.raises(PolicyError, match="neither a recogniser"):
         Scanner(DetectSettings(presidio={"entities": ["BADGE"], "recognizers": [f"{__name__}:badge_recognizer"]}))
+
+
+@pytest.mark.parametrize(
+    ("text", "addresses"),
+    [
+        ("Ship it to 14 Birch Lane\nApt. 2\nLeeds 40021 by noon.", ["14 Birch Lane\nApt. 2\nLeeds 40021"]),
+        ("we moved to Kalevankatu 7, Leeds last year", ["Kalevankatu 7, Leeds"]),
+        ("the games in Leeds 2024 and Windows 11 Pro", []),
+    ],
+)
+def test_a_place_grows_to_its_whole_address(text, addresses):
+    place = Span(text.index("Leeds"), text.index("Leeds") + 5, "location", "leeds")
+    assert [text[span.start : span.end] for span in whole_addresses(text, [place])] == addresses
 
 
 @pytest.mark.models

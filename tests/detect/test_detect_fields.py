@@ -28,6 +28,7 @@ TABLES = {
     "spaces": CLEAN.replace(",", ", "),
     "quotes and spaces": written(ROWS, quoting=csv.QUOTE_ALL).replace(",", ", "),
     "floats": written([[*row[:2], row[2] + ".0", row[3] + ".0", row[4]] for row in ROWS]),
+    "thousands": written([[*row[:3], f"{int(row[3]):,}", row[4]] for row in ROWS]),
     "semicolons": "\ufeffsep=;\r\n" + written(ROWS, delimiter=";"),
     "in a mail": f"Hello Ana,\n\nhere is the export that you asked for.\n\n{CLEAN}\nBye",
     "in a body": json.dumps({"from": "x", "body": CLEAN}),
@@ -45,7 +46,7 @@ def seen(content, policy="default"):
 @pytest.mark.parametrize("form", TABLES)
 def test_a_table_is_masked_however_it_was_saved(form):
     text = seen(TABLES[form])
-    assert [cell for row in ROWS for cell in row[2:] if cell in text] == []
+    assert [cell for row in ROWS for cell in row[2:] if cell in text.replace(",", "")] == []
     assert all(row[0] in text for row in ROWS)
 
 

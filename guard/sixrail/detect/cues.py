@@ -14,6 +14,7 @@ _PLACES = ("desk", "office", "home", "work")
 _CLAUSE_END = re.compile(
     r"""(?is).*(?:[a-z]{4}[.!] |[;。{}]|\n(?=[^\n]*[a-z])|(?<![:\s])(?<![a-z])\n|["'], ?["'](?=[a-z]))"""
 )
+_BETWEEN_CELLS = re.compile(r"</(?:t[dh]|dt)>\s*<(?:td|dd)>")
 _KEY_END = re.compile(r"""[:=][\s"'\[]*\Z|\n[^\n]*\Z""")
 _LABEL_AFTER = re.compile(r"(?i)[ -]?\(?(?:office|mobile|cell|fax|home|work|phone|tel)(?![a-z:_=]| [a-z])")
 _UNIT_AFTER = re.compile(
@@ -42,13 +43,14 @@ def cue_before(text: str, start: int, *, is_grouped: bool = True) -> str:
 
 @lru_cache(maxsize=4096)
 def _cue(before: str, is_grouped: bool) -> str:
+    before = _BETWEEN_CELLS.sub(": ", before)
     words = label = label_words(before.replace("SS#", "SSN"))
     is_key = bool(_KEY_END.search(before))
     while label and label[-1] in listed("link") and not is_key:
         label = label[:-1]
-    kind = read_label(" ".join(label)).kind
+    kind, is_sure, _, phrase = read_label(" ".join(label))
     if kind in _NUMBERED:
-        return kind
+        return kind if is_sure or is_key or is_grouped or label[-1] != phrase or label is not words else ""
     if kind not in ("", "filler"):
         return "measure" if label[-1] in listed("measures") and "card" not in label else "other"
     if "\n" in before:

@@ -21,6 +21,7 @@ _NAME = re.compile(
 )
 _FILE_TYPES = "png jpg jpeg gif svg webp avif ico js mjs cjs ts tsx css json yml yaml htm html txt tgz gz"
 _NOT_AN_ENDING = {*_FILE_TYPES.split(), "service", "socket", "timer"}
+_MESSAGE_ID = re.compile(r"(?i)(?:message-id|in-reply-to|references): <\Z")
 _URL_USER = re.compile(r"(?:://[\w%.-]*:[$%]?|ssh://)\Z")
 
 _OPEN, _CLOSE = r" ?[\[({<] ?", r" ?[\])}>] ?"
@@ -52,6 +53,8 @@ def _plain(text: str, data: bytes) -> Iterator[Span]:
             continue
         start = at - len(name)
         if has_urls and "://" in (before := text[max(0, start - 160) : start]) and _URL_USER.search(before):
+            continue
+        if text[start - 1 : start] == "<" and _MESSAGE_ID.search(text, max(0, start - 16), start):
             continue
         floor, address = end, text[start:end]
         yield Span(start, end, "email", (address if address.isascii() else fold(f"{name}@{domain[1].lower()}")).lower())

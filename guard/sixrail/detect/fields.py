@@ -13,7 +13,8 @@ from sixrail.text.documents import Document, Record, Value, read_document, read_
 
 _REST_OF_LABEL = re.compile(r"[\w.#-]{0,24}+(?: ?(?:[\w.#-]{1,24}+|\([^()\n]{0,24}\))){0,3}+")
 _PLACE = re.compile(  # what follows a label: more than one value, one, or the next heading
-    r"""["'*`]*+(?:(?P<parent> *+(?:: *+(?:[\[{|>]|\r?\n(?!\s*+(?:["/@]|[a-z_]+[ .(]\D)))|= *+(?:[\[{]|\w+\(\w+=))"""
+    r"""["'*`]*+(?:(?P<parent>"""
+    r""" *+(?:: *+(?:[\[{|>]|\d+, ?\d|\r?\n(?!\s*+(?:["/@]|[a-z_]+[ .(]\D)))|= *+(?:[\[{]|\w+\(\w+=))"""
     r"""|>|</|(?<=')\)|(?<=["'])\s*+(?:[\]/>]|value|,\s*+["'\d])|\r?\n\s*+(?:value|number):)"""
     r"|(?P<key> *+[:=](?!=))|(?P<heading> *+[,;|│\t\r\n]|  ))"
 )
@@ -33,7 +34,10 @@ _NO_HEADER = re.compile(
 _DELIMITER = re.compile(r"[,;|│\t]|(?<=\S)  (?= *\S)")
 _AFTER_KEY = re.compile(r"""[:=] *+[bru]?["'`]?\Z""")
 _NEED_THEIR_RECORD = ("street", "person", "health", "maybe_health")
-_NUMBER = re.compile(r"(?:^|(?<=[,;'])) ?([+(]{0,2}[0-9][0-9 ()./-]{5,24}?)(?:\.0)?(?=[,;]|\Z| \([a-z]| ?x| ext)")
+_NUMBER = re.compile(  # also as a spreadsheet saves it: with thousands, a decimal or an exponent
+    r"(?<![\w.:/-])([+(]{0,2}\d(?:[\d\s()./'-]|,(?=\d{3}\b)){5,24}?)(?:[.,]00?|[eE]\+\d\d)?"
+    r"(?=[,;](?!\d{3}\b)|\Z| \(?[a-z]|x)"
+)
 _SIZES = {"phone": range(7, 16), "ssn": range(9, 10), "card": range(12, 20)}
 _NO_NUMBER = re.compile(r"\d{4}-\d\d-\d\d|\d+\.\d\d?|\d{1,3}(?:\.\d{1,3}){3}|1\d{12}")
 _NOTHING = re.compile(r"(?i)none(?: \w+)?|null|n/?a|nil|unknown|true|false|yes|no|str(?:ing)?|[\W\d_]*")
@@ -131,7 +135,7 @@ class Fields:
 
     def _numbers(self, kind: str, text: str) -> Iterator[Span]:
         for number in _NUMBER.finditer(text, 0, 200):
-            digits = re.sub(r"\D", "", number[1])
+            digits = re.sub(r"\D", "", fold(number[1]))
             if len(digits) in _SIZES[kind] and not _NO_NUMBER.fullmatch(number[1]):
                 known = phones.national(digits, self._regions) if kind == "phone" else None
                 yield Span(number.start(1), number.end(), kind, known or digits)
@@ -140,8 +144,8 @@ class Fields:
 @lru_cache(maxsize=4096)
 def _label_of(labels: tuple[str, ...]) -> tuple[Label, bool]:
     """The nearest label that says anything, and whether it is direct. One unknown key may stand between."""
-    if not labels:
-        return Label(""), False
+    if not labels or labels[-1] in ("item", "entry"):  # as XML writes a list
+        return _label_of(labels[:-1]) if labels else (Label(""), False)
     label, (above, is_direct) = read_label(labels[-1]), _label_of(labels[:-1][-4:])
     if label.phrase in listed("names") and (above.kind == "health" or not _is_bare(labels[-1])):
         return (above, False) if above.kind == "health" else (Label(""), False)  # a drug's name, or a file's

@@ -40,10 +40,11 @@ _LIKELY = (  # so does a name or a setting, now and then
     rf"""(?:connect|connection|mysqli|pdo)\( ?(?:{_STRING}){{2}}["']""",
     r"\b(?:net user \S+|rabbitmqctl (?:add_user|change_password) \S+|vault login|snmp-server community) ",
     r"\b(?:enable|username \S+) (?:secret|password) \d |\buser \S+ on >",
+    r"""create secret [^\n]{0,120}?--from-literal=[\w.-]+=["']?|user \S+ identified by "?|\bnet use \S+ /user:\S+ """,
 )
 _POSSIBLE = (  # any word may follow, so the value must speak for itself
     rf"(?:secret|token|key){_PAIRED}",
-    rf"""(?:(?-i:[A-Z]_(?:KEY|SALT))|(?:\b|_)pat|[_"]auth)(?:{_SIGN}|', ?')""",
+    rf"""(?:(?-i:[A-Z]_(?:KEY|SALT|SK))|(?:\b|_)pat|[_"]auth)(?:{_SIGN}|', ?')""",
     r"(?:session|sess(?:ion)?id|\bsid|[._]sid|[?&](?:key|sig|hmac|auth|[\w-]*signature))=",
     r"""authorization["'],? ?["'](?:token|basic) """,
 )
@@ -52,9 +53,12 @@ _NOT_A_SECRET = re.compile(r"(?i)(?:public|publishable|primary|foreign|cache|par
 _LOGIN = re.compile(
     r"(?m)(?:^|(?<=[\t→]))[\w.*-]{1,128}:(?:\d{4,5}|\*):[\w*-]{1,64}:[\w.@*-]{1,64}:(?!\d++\b)(\S{4,128}+)(?![^\r\n])"
     r"""|(?<![^\s"'`=(])[\w.-]{1,64}:([^\s"'`]{1,128}?)@(?:tcp|unix)\("""
+    r"""|(?<![^\s"'`=(])\w{1,64}/([^\s"'@/]{4,128}+)@(?://)?[\w.-]{1,128}+:152\d"""
     r"""|(?:(?:sqlplus|expdp|impdp|sqlldr|rman target)(?: -\w+){0,3} |oracle:thin:)\w{1,64}/([^\s"'@]{4,128}+)"""
 )
-_LOGIN_TRIGGER = r":(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:\S|@(?:tcp|unix)\(|sqlplus|[ei][xm]pdp|sqlldr|rman t|oracle:thin:"
+_LOGIN_TRIGGER = (
+    r":(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:\S|@(?:tcp|unix)\(|sql(?:plus|ldr)|[ei][xm]pdp|rman t|:thin:|:152\d\b"
+)
 
 _PHONE = Locator(
     r"""(?i)(?:(?:phone|mobile|\bcell|\bfax)[^0-9]{0,48}["'\n]number["']?: ?["']?|\bwa\.me/)[0-9]{7,15}\b"""
@@ -68,7 +72,7 @@ _DIGITS = re.compile(r"[0-9]+\Z")
 def _credentials(cue: Locator, accepts: Callable[[str], bool], text: str, data: bytes) -> Iterator[Span]:
     for start, end in cue.spans(data):
         if match := WORD_VALUE.match(text, end):
-            value = match[0] if text[end - 1] in "\"'" else re.split(r"&\w+=", match[0])[0].rstrip(".:)]}")
+            value = match[0] if text[end - 1] in "\"'" else re.split(r"&[\w-]+=", match[0])[0].rstrip(".:)]}")
             if accepts(value) and not _NOT_A_SECRET.search(text, max(0, start - 12), end):
                 yield Span(end, end + len(value), "credential", value)
 

@@ -21,7 +21,7 @@ _ASIDE = re.compile(r"\([^()]{0,24}\)")
 _GLUED_ENDING = re.compile(r"(?:numbers?|nummer|numero|num|nr|no|(?<=ss)es|s)\Z")
 _LETTERS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalpha() else 32 for code in range(256))
 _INSIDE_WORD = re.compile(rb"(?<=[A-Za-z])[a-z]|(?<=[A-Z])[A-Z](?![a-z])")
-_SHORT = 4  # letters; such a phrase is often the start of another word
+_SHORT = 4  # letters; such a word is often the start of another word
 _DISTINCT = 7  # letters; such a phrase is a label even at the end of a longer word, as in `dbpassword`
 
 
@@ -99,17 +99,17 @@ class Cues:
 
     def __init__(self, kinds: frozenset[str]) -> None:
         self.kinds = kinds
-        plain: dict[bytes, Label] = {}
+        plain: dict[bytes, tuple[Label, int]] = {}
         foreign: dict[str, Label] = {}
         for label in _labels().values():
             if label.kind not in kinds and not label.checksum:
                 continue
             if not (phrase := fold(label.phrase)).isascii():
                 foreign |= dict.fromkeys((phrase, phrase.capitalize(), phrase.title(), phrase.upper()), label)
-            elif len(spaced := phrase.encode().translate(_LETTERS)) > _SHORT:
-                plain[spaced] = plain[spaced.replace(b" ", b"")] = label
-            else:
-                plain |= dict.fromkeys((spaced + end for end in (b" ", b"s ", b"no ", b"num")), label)
+                continue
+            spaced = phrase.encode().translate(_LETTERS)
+            endings = (b"",) if len(spaced.split()[-1]) > _SHORT else (b" ", b"s ", b"no ", b"num")
+            plain |= {form + end: (label, len(form)) for form in (spaced, spaced.replace(b" ", b"")) for end in endings}
         self._plain = list(plain.values()), BytesAhoCorasick(plain, MatchKind.LeftmostLongest, Implementation.DFA)
         self._foreign = list(foreign.values()), AhoCorasick(foreign, MatchKind.LeftmostLongest)
 
@@ -117,13 +117,12 @@ class Cues:
         labels, automaton = self._plain
         cues = []
         for index, start, end in automaton.find_matches_as_indexes(data.translate(_LETTERS) + b" "):
-            label = labels[index]
-            size = len(label.phrase)
+            label, size = labels[index]
             # `PW` ends no other word, so `ROOTPW` holds it.
             if size >= _DISTINCT or not _INSIDE_WORD.match(data, start) or data[start:end].startswith(b"PW"):
-                cues.append(Cue(start, end if size > _SHORT else start + size, label))
+                cues.append(Cue(start, start + size, label))
         if not text.isascii():
-            labels, automaton = self._foreign
-            found = automaton.find_matches_as_indexes(well_formed(text))
-            cues = sorted(cues + [Cue(start, end, labels[index]) for index, start, end in found])
+            foreign, searcher = self._foreign
+            found = searcher.find_matches_as_indexes(well_formed(text))
+            cues = sorted(cues + [Cue(start, end, foreign[index]) for index, start, end in found])
         return cues

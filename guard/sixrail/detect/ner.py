@@ -12,12 +12,12 @@ from sixrail.detect.settings import NerSettings
 from sixrail.detect.spans import Span
 from sixrail.model.errors import MissingExtra, PolicyError
 
-_PART = rf"(?:{CAPITALISED}|[0-9]{{1,6}}+(?:[/-][0-9]{{1,4}}|[A-Za-z]{{1,2}})?+|#[0-9]{{1,5}})(?![\w:@%]|[.,/-][0-9])"
+_NUMBER = r"[0-9]{1,6}+(?:[/-][0-9]{1,4}|[A-Za-z]{1,2})?+|#[0-9]{1,5}"
+_PART = rf"(?:P\.O|\(?{CAPITALISED}\)?|{_NUMBER})(?![\w:@%]|[.,/-][0-9])"
 _SMALL_WORD = rf"(?:{PARTICLE}|[a-z]{{1,3}}\.|[^\W\d]{{3,12}}(?= [0-9]{{1,3}}\b(?! [a-z])))"
-_RUN = re.compile(
-    rf"(?<![\w.,:/$-]){_PART}(?:(?:(?<!\w{{5}})\.)?(?:,? |,?\r?\n,? ?|-)(?:{_SMALL_WORD} )?{_PART}){{1,24}}"
-)
-_FIRST_LINE = re.compile(r"[^\n,0-9 ][^\n,0-9]{0,60}+(?:, )?[0-9]|[0-9]")
+_GAP = r"(?:(?<!\w{5})\.)?(?:,? |,?\r?\n(?:\n(?= ))?(?:[^\w\s]{1,3} | )?|-)"  # a line may be quoted or indented
+_RUN = re.compile(rf"(?<![\w.,:/$-]){_PART}(?:{_GAP}(?:{_SMALL_WORD} )?{_PART}){{1,24}}")
+_FIRST_LINE = re.compile(r"[^\W\d][^\n,0-9]{0,60}+(?:, )?[0-9]|[0-9]")
 _NO_YEAR = re.compile(r"(?<![0-9])(?!(?:19|20)[0-9]{2}\b)[0-9]")
 _LONGEST_ADDRESS = 200
 

@@ -12,7 +12,7 @@ _V4 = Locator(r"0(?:0*(?:\.|\[\.\])0){3,}0*")  # on `zeroed` bytes
 _LOCAL_PREFIXES = (b"10.", b"127.", b"192.168.", b"0.", b"169.254.")
 _VERSION = re.compile(
     r"(?:(?:version|\bver|\bv|release|build|firmware|\brev|revision|section|clause|chapter|\boid|§)s?"
-    r"""(?: is| to| of)?[\s"':=.(]{0,4}|[=~<>]= ?|\b(?:up|down)(?:grad|dat)\w+ (?:from|to) )\Z"""
+    r"""(?: is| to| of)?[\s"':=.(]{0,4}|[=~<>]= ?|\.so\.|\b(?:up|down)(?:grad|dat)\w+ (?:from|to) )\Z"""
 )
 _PACKAGE = re.compile(r"(?<!\S)[a-z][a-z0-9]*(?:[_-][a-z0-9]+)+(?: +\(?|[@-])\Z")
 _PRODUCT = re.compile(r"(?<![\w/.])[A-Z][A-Za-z]+/\Z")

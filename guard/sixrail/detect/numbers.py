@@ -57,13 +57,14 @@ _HARMLESS = re.compile(
 _LOCAL_NUMBER = re.compile(r"\(?(?:[ ()./+-]{0,3}[0-9]){7,15}?(?= |\Z)")
 _WITH_EXTENSION = re.compile(_EXTENSION + "(?![0-9A-Za-z])")
 _PLUS_AND_GROUPS = re.compile(r"\+[1-9][0-9]{0,2}(?:[ -][0-9]{2,4})+[ -][0-9]{4}")
-_INTRODUCED = re.compile(r"\b(?:contact:?|text|registered|my number|(?:desk|office|home|work):)\s\Z")
-_CODE_POINTS = re.compile(r"0[0-3]\d\d(?: 0\d{3})+")
+_INTRODUCED = re.compile(r"\b(?:contact\W{0,2}|text|registered|my number|(?:desk|office|home|work):)\s[\"']?\Z")
+_SERIES = re.compile(r"0[0-3]\d\d(?: 0\d{3})+|0\d(?: \d\d){5,}")  # or a row of small numbers
 _EXPONENT = re.compile(r"\.\d|[eE][-+]?\d")
 _NO_VALUE = re.compile(
     r"1\d{12}(?!\d)|0000|\(?[1-9]0{6,}(?!\d)|\d{8}-\d{4}-\d{4}-[0-9a-f]{4}-"
 )  # a time, a round sum, a UUID
 _MEASURED = re.compile(r"10\.\d{4,5}/|\d\.\d{3} \d{3} ")  # a DOI, or a decimal whose digits are grouped
+_HEX_DUMP = re.compile(r"\b(?=[0-9]*[A-F])(?=[A-F]*[0-9])[0-9A-F]{4}[ \n]\Z")
 _GLUED_CUE = re.compile(r"(?:card|cc|pan|visa|number|no|tel|phone|fax|mobile|ssn)[_-]?\Z")
 
 
@@ -86,7 +87,7 @@ def _is_labelled_code(text: str, start: int) -> bool:
 
 def _is_id(text: str, start: int, end: int) -> bool:
     """One long number in ten has a card's check digit. An id's label or a link's path tells that it is no card."""
-    is_part = text[start - 1 : start] in ("/", "#") or bool(_EXPONENT.match(text, end))
+    is_part = text.endswith(("/", "#", "_-"), 0, start) or bool(_EXPONENT.match(text, end))
     return is_part or _is_labelled_code(text, start) or cue_before(text, start) == "measure"
 
 
@@ -128,7 +129,7 @@ def _international(text: str, start: int, written: str, prefix: str = "") -> Spa
 
 
 def _national(text: str, start: int, written: str, regions: tuple[str, ...]) -> Span | None:
-    if _CODE_POINTS.fullmatch(written):
+    if _SERIES.fullmatch(written):
         return None
     if written.startswith("00"):
         return _international(text, start, written, prefix="00")
@@ -208,14 +209,14 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
 def _is_introduced(text: str, start: int, digits: str) -> bool:
     """Whether bare digits follow a word that leads to a phone number, and are no Unix time."""
     words = label_words(lead_in(text, start))[-1:]
-    is_time = len(digits) == 10 and digits[0] == "1"
+    is_time = len(digits) == 10 and (digits[0] == "1" or (digits.startswith("202") and digits[4] in "01"))
     is_led = bool(_INTRODUCED.search(lead_in(text, start))) or not listed("calls", "link").isdisjoint(words)
-    return is_led and text[start - 1].isspace() and not is_time
+    return is_led and text[start - 1] in " \t\n\"'" and not is_time
 
 
 def _in_run(text: str, start: int, end: int, regions: tuple[str, ...], spans: list[Span]) -> None:
     """Add the values in a run, which may hold several, and other numbers between them."""
-    if _MEASURED.match(text, start):
+    if _MEASURED.match(text, start) or _HEX_DUMP.search(text, max(start - 10, 0), start):
         return
     fresh = True
     while end - start >= 7:

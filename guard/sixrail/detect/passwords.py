@@ -16,7 +16,7 @@ _ASSIGNMENT = re.compile(
 _NEARBY = re.compile(
     r"""(?i)(?P<suffix>(?:[_-][a-z0-9]{1,12}){1,2})["']? ?[:=] ?["']?|:-|:\r?\n {0,12}["']?|\(["']"""
     r"""|["'] ?, ?(?:default=)?["'](?=[^\s"']++["'] ?\))|["']?[\])]? (?:\|\||\?\?|\?:|or) ["']"""
-    rf"""|(?P<words>(?: ?[{UNSPACED}]{{1,4}}+|(?: [^\s:,.!?\0"']{{1,24}}+){{0,5}}?(?=:? [^\s0-9]*+[0-9]))?"""
+    rf"""|(?P<words>(?: ?[{UNSPACED}]{{1,4}}+|(?: [^\s:=,.!?\0"']{{1,24}}+){{0,5}}?(?=:? [^\s0-9]*+[0-9]))?"""
     r""":?[ \t]?)["'`]?"""
 )
 WORD_VALUE = re.compile(rf"""[^\s"'`\\<>,;\0{UNSPACED}]{{4,256}}+""")
@@ -34,7 +34,7 @@ _LEAF = re.compile(rf"[^\n\0\"']{{1,{_MAX_VALUE}}}+(?=\n\0\n)")
 _STAND_IN = re.compile(
     r"""(?ix) \$[{(].* | \$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|[0-9]) | \{.*\}? | %[s(].* | %\w+% | <.*
     | \[[a-z _]*\]? | (.)\1* | .*(?:\*{3}|\.{3}|…|x{6}).*
-    | (?:your|my|the|enter|insert|some|example|dummy|placeholder)[ _-].*(?:key|token|secret|password|here)
+    | (?:your|my|the|enter|insert|some|example|dummy|placeholder|fake|test)[ _-].*(?:key|token|secret|password|here)
     | https?://[^?@]* | (?:\.{0,2}/|~/)[a-z._/-]* | (?-i:[A-Z]+(?:_[A-Z]+)+)
     | none|null|nil|true|false|undefined|redacted|hidden|masked|required|optional|missing|invalid|incorrect|wrong|empty
     | expired|changed|reset|unknown|string|bytes|text|varchar.*|bool|boolean|number|object
@@ -115,7 +115,7 @@ def is_listed_secret(value: str, label: Label, *, is_sure: bool) -> bool:
         return False
     if label.kind == "key" or not (is_sure and label.is_sure):
         return " " not in value and (could_be_key if label.kind == "key" else could_be_password)(value)
-    is_code = _is_code(value.partition(" ")[0]) and re.search(r"[(\[]|self\.", value)
+    is_code = _is_code(value.partition(" ")[0].rstrip(")")) and re.search(r"[(\[]|\)\Z|self\.", value)
     return len(value) > 3 and not (is_stand_in(value) or is_code or _SENTENCE.match(value) or value.count(" ") > 5)
 
 
@@ -146,7 +146,7 @@ def _assigned(text: str, cue: Cue) -> tuple[int, int] | None:
     if not name or not (match := _VALUE.match(text, name.end(), name.end() + 2 * _MAX_VALUE + 4)):
         return None
     sign, is_password, before = name["sign"], cue.label.kind == "password", text[max(0, cue.start - 24) : cue.start]
-    if (sign == " " and not before.endswith("--")) or (sign == ">" and not re.search(r"<\w*\Z", before)):
+    if (sign == " " and not before.endswith("--")) or (sign == ">" and not re.search(r"(?<![:/])<\w*\Z", before)):
         return None
     if sign == ":" and re.search(r"\$\{\w*\Z", before):  # a shell's `${NAME:?message}`
         return None
@@ -163,6 +163,8 @@ def _assigned(text: str, cue: Cue) -> tuple[int, int] | None:
     if is_password and sign == ": " and (leaf := _LEAF.match(text, start)) and not _SENTENCE.match(leaf[0]):
         harmless = is_stand_in(leaf[0]) or len(leaf[0]) < 4 or (_is_code(value) and "(" in value)
         return None if harmless else leaf.span()
+    if sign == "=" and value.startswith("{") and could_be_key(value[1:]):  # as ODBC quotes it
+        start, value = start + 1, value[1:]
     end = start + len(value)
     if len(value) < 4 or is_stand_in(value) or _PATTERN.search(value):
         return None
@@ -180,7 +182,7 @@ def _nearby(text: str, cue: Cue) -> tuple[int, int] | None:
     if not lead or not (match := WORD_VALUE.match(text, lead.end())) or not lead[0]:
         return None
     words = label_words(lead["words"] or "")
-    if words and words[-1] not in listed("link") and ":" not in lead[0]:
+    if words and words[-1] not in listed("link", "filler") and ":" not in lead[0]:
         return None
     if lead["suffix"] and listed("measures", "other").intersection(label_words(lead["suffix"])):
         return None

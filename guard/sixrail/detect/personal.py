@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterator
-
-from stdnum.util import get_cc_module
+from importlib import import_module
 
 from sixrail.detect.cues import unit_after
 from sixrail.detect.disguises import UNSPACED
@@ -14,7 +13,8 @@ from sixrail.text.dates import find_dates
 LONGEST_LEAD, LONGEST_VALUE = 48, 120
 
 _LEAD = re.compile(  # signs, and the word after them
-    r"""(?:[ \t"'*_:=#.>°№—-]|\([^()\d\n\0]{1,16}\)|(?<=:)\r?\n|(?<=line)\d|(?<=line )\d(?=:))*+"""
+    r"""(?:</(?:t[dh]|dt)><(?:td|dd)>|[ \t"'*_:=#.>°№—-]|\([^()\d\n\0]{1,16}\)"""
+    r"""|(?<=:)\r?\n|(?<=line)\d|(?<=line )\d(?=:))*+"""
     rf"([{UNSPACED}]|(?:[^\W\d_]|[\u0900-\u097f])++(?!\d))?"
 )
 _SAYS_NUMBER = re.compile(r"(?i)[:=#]|num|\bno\b")
@@ -39,8 +39,10 @@ def value_at(label: Label, text: str, start: int) -> Span | None:
     if (label.kind in DOCUMENT_KINDS or label.checksum) and (number := _NUMBER.match(text, start)):
         compact = re.sub(r"\W", "", number[0]).upper()
         if label.checksum:
-            is_valid = get_cc_module(*label.checksum.split(".")).is_valid(number[0])
+            is_valid = import_module(f"stdnum.{label.checksum}").is_valid(number[0])
             return Span(*number.span(), "national_id", compact) if is_valid else None
+        if label.kind == "bank_account" and not label.is_sure and not (compact.isdigit() and len(compact) > 7):
+            return None  # a user's account, more likely
         if sum(map(str.isdigit, compact)) >= 4 < len(compact) and not _NO_IDENTIFIER.fullmatch(number[0]):
             return None if unit_after(text, number.end()) else Span(*number.span(), label.kind, compact)
     if label.kind == "birth_date":

@@ -39,7 +39,7 @@ def _outside_labelled(text: str, position: int, cues: Cues) -> int:
     floor = max(0, position - _LONGEST_LABELLED, text.rfind("\n", 0, max(0, position - 2)) - LONGEST_LEAD)
     line = text[floor:]
     for start, end, label in cues.find(line, as_bytes(line)):
-        is_led = len(line) - end < LONGEST_LEAD or _LEADS_TO_VALUE.match(line, end)
+        is_led = len(line) - end < LONGEST_LEAD or bool(_LEADS_TO_VALUE.match(line, end))
         is_led = is_led and not _LINE_AFTER.match(line, end, position - floor)
         if is_led and label.kind not in ("phone", "card", "ssn") and (label.is_sure or label.kind != "person"):
             return min(position, floor + start)

@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 from functools import cache, lru_cache
 
 from Stemmer import Stemmer
@@ -73,7 +72,7 @@ def function_words(language: str = "en") -> frozenset[str]:
 def language_of(text: str, default: str = "en") -> str:
     """The code of the language that a text is in, or `default` if it gives no sign."""
     sample = _NOT_WORDS.sub(" ", text[:_SAMPLE])
-    votes = Counter({default: 0.1})
+    votes = {default: 0.1}
     if not sample.isascii():
         spaced_words = sample.count(" ")
         for code, script in _SCRIPTS.items():
@@ -86,8 +85,8 @@ def language_of(text: str, default: str = "en") -> str:
             marks = [] if word.isascii() else [letter for letter in word.lower() if not letter.isascii()]
             for sign in (*tokens(word), *marks):
                 for code in (codes := signs.get(sign, ())):
-                    votes[code] += 1 / len(codes)
-    return votes.most_common(1)[0][0]
+                    votes[code] = votes.get(code, 0) + 1 / len(codes)
+    return max(votes, key=votes.__getitem__)
 
 
 @cache

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from sixrail.text.addresses import find_addresses
 from sixrail.text.documents.literals import OPENING, read_literal
 from sixrail.text.documents.markup import is_page, read_element, read_page
-from sixrail.text.documents.records import DEEPEST, Pairs, is_prose_label, reads_as_prose, value_at
+from sixrail.text.documents.records import DEEPEST, Pairs, Value, is_prose_label, reads_as_prose, value_at
 from sixrail.text.documents.scalars import read_assignments, read_keys_in_line, read_scalar
 from sixrail.text.documents.tables import read_table
 from sixrail.text.views import Reading
@@ -18,6 +18,7 @@ _LINE = re.compile(
     rf"""(?:(?P<mark>\*\*|["']|)(?P<key>{_KEY})(?:(?P=mark) *+:|:(?P=mark)|(?P=mark)：)(?:(?<=：)|(?!\S))[ \t\xa0]*+"""
     rf"|(?:export )?(?P<name>[^\W\d][\w.-]{{0,60}}+)(?P<equals>=| ++= *+))?(?P<rest>[^\r\n]{{0,{_SEEN}}}+)"
 )
+_PLAIN_LINE = re.compile(r"\n( *+)([a-z_]{1,40}+): (?!null\n)(\w[\w.@+/-]*+(?:[ :][\w.@+/-]++)*+)(?=\n(?!\1\s))")
 _LINE_END = re.compile(r"[\r\n]|\Z")
 _DECORATION = re.compile(r"[-=*_+|`~#<>.,\s\u2500-\u257f]*+|```\w*")
 _DELIMITER = re.compile(r"[\t|│;,]|\S  +\S")
@@ -54,6 +55,10 @@ class Listing:
     def read(self) -> list[Pairs]:
         position = 0
         while position < len(self._text):
+            if self._caption is None and (plain := _PLAIN_LINE.match(self._text, position)):
+                self._plain_line(plain)
+                position = plain.end()
+                continue
             line = _LINE.match(self._text, position)
             if self._past_prose and line and (later := _LATER_BLOCK.search(line["rest"])) and later.start():
                 line = _LINE.match(self._text, position, line.start("rest") + later.start())
@@ -62,6 +67,21 @@ class Listing:
         if self._caption is not None:
             self._running_text(self._caption)
         return self._levels[0].records
+
+    def _plain_line(self, line: re.Match[str]) -> None:
+        """A quick way through the commonest line of YAML."""
+        indent, key, value = line.groups()
+        self._has_data = True
+        self._is_mail = self._is_mail or key in _SENDERS
+        self._close(len(indent))
+        self._note(key)
+        self._add(key, Value((), value, False, (self._view, *line.span(3), None)))
+
+    def _note(self, key: str) -> None:
+        """A key that comes again begins the next record."""
+        if key in self._levels[-1].keys:
+            self._begin_record()
+        self._levels[-1].keys.add(key)
 
     def _line(self, line: re.Match[str]) -> int:
         """Read what starts on this line, and tell where that ends."""
@@ -99,9 +119,7 @@ class Listing:
     def _labelled(self, line: re.Match[str], label: str, column: int) -> int:
         start, rest = line.start("rest"), line["rest"]
         self._is_mail = self._is_mail or label.lower() in _SENDERS
-        if label in self._levels[-1].keys:
-            self._begin_record()
-        self._levels[-1].keys.add(label)
+        self._note(label)
         key = label if label.isidentifier() else value_at(self._view, *line.span("key" if line["key"] else "name"))
         if not rest and len(self._levels) < DEEPEST:
             self._add(key, records := [Pairs()])

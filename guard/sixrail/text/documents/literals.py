@@ -1,7 +1,10 @@
 """JSON, Python's `repr` and the like, also when they are cut short or not quite valid."""
 
 import re
+from functools import lru_cache
 from typing import Any
+
+import orjson
 
 from sixrail.text.documents.records import DEEPEST, Escapes, Pairs, Value, value_at
 from sixrail.text.views import Reading
@@ -25,6 +28,7 @@ CONSTANTS = {"null": "", "None": "", "True": "true", "False": "false"}
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\n": "", "\r": ""}
 
 
+@lru_cache(maxsize=1024)
 def _unescaped(escape: str) -> str:
     if len(escape) == 2 or escape[1] in "\r\n":
         return _LETTERS.get(escape[1], escape[1] if escape[1] in "\\/'\" " else escape)
@@ -39,7 +43,13 @@ BACKSLASHES = Escapes(
 
 def quoted(view: Reading, start: int, end: int) -> Value:
     """The string between these offsets, whose escapes are backslashes."""
-    return value_at(view, start, end, BACKSLASHES if view.text.find("\\", start, end) >= 0 else None)
+    written = view.text[start:end]
+    if "\\" not in written:
+        return value_at(view, start, end)
+    try:  # far quicker, for a string that is valid JSON
+        return Value((), orjson.loads(f'"{written}"').strip(), False, (view, start, end, BACKSLASHES))
+    except ValueError:
+        return value_at(view, start, end, BACKSLASHES)
 
 
 def read_literal(view: Reading, start: int) -> tuple[Any, int, bool]:

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from sixrail.text.documents.listings import Listing
 from sixrail.text.documents.literals import OPENING, quoted
-from sixrail.text.documents.records import DEEPEST, Document, Pairs, Record, Value, is_prose_label
+from sixrail.text.documents.records import DEEPEST, Document, Pairs, Record, Value, is_prose_label, value_at
 from sixrail.text.documents.tables import is_header
 from sixrail.text.names import vocabulary
 from sixrail.text.views import Reading, rewrite
@@ -105,7 +105,9 @@ class _Reader:
             return self._add(value, labels, record)
         self._wrappers += 1
         view = value.reading() if self._spans else Reading(value.text)
-        if string := _STRING.fullmatch(view.text):
+        if view.text.startswith("<<") and view.text.endswith(">>"):  # as some agents fence a result
+            self._string(value_at(view, 2, len(view.text) - 2), labels, record, depth, is_result)
+        elif string := _STRING.fullmatch(view.text):
             self._string(quoted(view, *string.span(string.lastindex or 0)), labels, record, depth, is_result)
         elif not self._spans and (data := _json(view.text)) is not None:
             self.visit(data, labels, record, depth, is_result=is_result)

@@ -119,7 +119,7 @@ def reads_as_prose(text: str) -> bool:
         return True
     parts = text.split(maxsplit=40)
     if len(parts) < 2:
-        return len(text) > 60 and "@" not in text and "." not in text  # it may be encoded prose
+        return len(text) > 60 and not ("@" in text or "." in text or "://" in text)  # it may be encoded prose
     if len(parts) > 40 or len(words := _PLAIN_WORD.findall(text)) > LONGEST_FIELD:
         return True
     if words and (addresses := find_addresses(text)):  # a name may stand beside an address, but no other word

@@ -52,6 +52,8 @@ def read_table(view: Reading, start: int, line: str) -> tuple[list[Any], int] | 
         if last and (after_gap or misfits) and _starts_anew(cells, last):
             break
         fits = len(cells) == len(headings)
+        if fits and not last and headings.count("") > 1 + (sign in "|│") and _is_wordy(cells):
+            return None  # these are titles over groups of columns, and the header follows
         if loose and not last and not (fits and _are_short(cells)) and not (sign == " " and len(cells) > 2):
             return None
         if not last and ": " in cells[0].text and cells[0].text[0].isalpha() and cells[0].text.count(" ") < 3:
@@ -117,8 +119,10 @@ def _are_short(cells: list[Value]) -> bool:
 
 def _starts_anew(cells: list[Value], last: list[Value]) -> bool:
     """Whether a row is the header of the next table: it has a word for each column, where the last row had figures."""
+    return _is_wordy(cells) and any(_FIGURE.search(cell.text) for cell in last)
+
+
+def _is_wordy(cells: list[Value]) -> bool:
     texts = [cell.text for cell in cells]
-    texts = texts[not texts[0] : len(texts) - (not texts[-1])] if not texts[0] and not texts[-1] else texts
-    if any(_FIGURE.search(text) or text.lower() in _NOTHING for text in texts):
-        return False
-    return is_header(texts) and any(_FIGURE.search(cell.text) for cell in last)
+    texts = texts if texts[0] or texts[-1] else texts[1:-1]  # without Markdown's borders
+    return is_header(texts) and not any(_FIGURE.search(text) or text.lower() in _NOTHING for text in texts)

@@ -24,10 +24,11 @@ detect:
     maybe_health: behandlung
   words:
     filler: nummer nummern des der privat
-    link: ist lautet war unter am
+    link: ist lautet war unter am an
     people: kunde kunden kundin benutzer mitarbeiter inhaber
     things: produkt firma preis
     measures: datum betrag
     other: bestellung bestellnummer rechnung rechnungsnummer
-    calls: anrufen
+    calls: anrufen ruf rufen
+    contact: nummer erreichbar
     street: straße str weg platz allee gasse

@@ -13,11 +13,13 @@ detect:
       number, calling number, sms number, cell number
     card: card, ccn, visa, mastercard, amex, maestro, credit card, debit card, cc number, cc num
     ssn: ssn, itin, social security
-    password: password, passwd, passphrase, passcode, pwd, store pass, key pass, bind pw, root pw, psk
+    password: >-
+      password, passwd, passphrase, passcode, pwd, store pass, key pass, db pass, pg pass, ftp pass, smtp pass, root
+      pass, admin pass, mysql pass, bind pw, root pw, psk
     key: >-
-      secret, token, credential, api key, access key, secret key, private key, auth key, account key, client key, app
-      key, license key, licence key, encryption key, signing key, master key, subscription key, shared key, preshared
-      key, secret key base, client key data
+      secret, token, credential, cred, api key, access key, secret key, private key, auth key, account key, client key,
+      app key, license key, licence key, encryption key, signing key, master key, subscription key, shared key,
+      preshared key, secret key base, client key data
     passport: passport, passport id, travel document
     licence: >-
       drivers license, driver license, driver's license, drivers licence, driver licence, driver's licence, driving
@@ -44,6 +46,7 @@ detect:
     card: cc, pan, debit
     password: pass, pw
     licence: license, licence, dl, dln
+    bank_account: account, acct
     national_id: tin, ein, id number
     birth_date: born, born on
     street: street, address, addr, residence, ship to, bill to
@@ -83,10 +86,9 @@ detect:
       count total size amount price balance limit offset seed sum revenue sessions views bytes length hash checksum
       nonce inode
     other: >-
-      order invoice tracking ticket ref reference serial isbn imei sku ean upc issn doi case account transaction
-      confirmation booking version build zip code port pid row page part model item policy flight type status country
-      city state flags name file path dir url uri arn algorithm prefix header env regex pattern endpoint field label
-      class format
+      order invoice tracking ticket ref reference serial isbn imei sku ean upc issn doi case transaction confirmation
+      booking version build zip code port pid row page part model item policy flight type status country city state
+      flags name file path dir url uri arn algorithm prefix header env regex pattern endpoint field label class format
     calls: call calling dial ring
     contact: >-
       contact contacted reach reached text texts texted message messages answer answers answering called calls number

@@ -31,6 +31,7 @@ detect:
     things: producto empresa tienda restaurante precio
     measures: fecha importe monto
     other: pedido factura código tipo
+    contact: número
     calls: llame llamar llámame llámenos
     street: calle avenida av avda plaza paseo carrera camino jirón
     unit: piso depto dpto

@@ -24,7 +24,8 @@ detect:
   words:
     names: nom
     filler: numéro du le mon fixe
-    link: est au
+    link: est au le
+    contact: numéro
     people: utilisateur employé titulaire
     things: produit entreprise prix
     other: commande facture
