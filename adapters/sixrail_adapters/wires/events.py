@@ -32,14 +32,15 @@ def _parse(data: bytes | str) -> Any:
 
 def dump(value: Any) -> bytes:
     """For a client. It is ASCII, since some readers of events take U+2028 for the end of a line."""
-    return _ENCODER.encode(value).encode()
+    data = dump_request(value)
+    return data if data.isascii() else _ENCODER.encode(value).encode()
 
 
 def dump_request(value: Any) -> bytes:
     try:
         return orjson.dumps(value)
     except TypeError:  # a lone surrogate, or a very large integer
-        return dump(value)
+        return _ENCODER.encode(value).encode()
 
 
 def event(value: Any) -> bytes:
@@ -61,11 +62,12 @@ class EventReader:
     def feed(self, received: bytes) -> list[bytes]:
         if not received:
             return []
-        *ended, rest = _LINE_END.split(received.removeprefix(b"\n") if self._after_return else received)
-        self._after_return = received.endswith(b"\r")
-        events = []
-        for end in ended:
-            line, self._line = b"".join([*self._line, end]).removeprefix(b"\xef\xbb\xbf"), []
+        text = received.removeprefix(b"\n") if self._after_return else received
+        *ended, rest = _LINE_END.split(text) if b"\r" in text else text.split(b"\n")
+        self._after_return, events = received.endswith(b"\r"), []
+        if ended:
+            ended[0], self._line = b"".join([*self._line, ended[0]]).removeprefix(b"\xef\xbb\xbf"), []
+        for line in ended:
             if line.startswith(b"data:"):
                 self._data.append(line[5:].removeprefix(b" "))
             elif not line and self._data:
