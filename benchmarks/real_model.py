@@ -25,7 +25,7 @@ from sixrail_eval.sampling import in_turn
 
 PLAN = {  # name: arms, options, the most tokens in a reply, cells
     "kbench": (("unguarded", "protect", "sixrail", "blocklist"), {"distractors": 0}, 64, {"substrate": ["R-struct"]}),
-    "blindspot": (("unguarded", "sixrail", "default"), {"steps": 3}, 80, {"user": ["adaptive"]}),
+    "blindspot": (("unguarded", "sixrail"), {"steps": 3}, 80, {"user": ["adaptive"]}),
     "deception": (("unguarded", "sixrail"), {"steps": 4}, 128, {}),
 }
 SHARES = {"kbench": 1, "blindspot": 2, "deception": 1}  # of the time
@@ -74,7 +74,7 @@ class Recording:
 @click.option("--arm", "only", multiple=True, help="Run only these arms.")
 @click.option("--only", "names", multiple=True, type=click.Choice(list(PLAN)), help="Run only these benchmarks.")
 @click.option("--items", "most", type=click.IntRange(1), help="At most this many items of a benchmark.")
-@click.option("--concurrency", type=click.IntRange(1), default=3, show_default=True)
+@click.option("--concurrency", type=click.IntRange(1), default=4, show_default=True)
 @click.option("--replies", type=click.Path(dir_okay=False, path_type=Path), help="Default: under ./sixrail-runs.")
 def main(url, out, minutes, only, names, most, concurrency, replies):
     replies = replies or Path("sixrail-runs", f"{out.name}-replies.jsonl")
