@@ -13,7 +13,7 @@ from langchain_core.messages import BaseMessage, convert_to_openai_messages
 
 from sixrail_eval.arms import AgentFactory, Arm, standard_agent, standard_arms
 from sixrail_eval.models import Script, ScriptedModel
-from sixrail_eval.models.load import load_model
+from sixrail_eval.models.load import ENDPOINT_KEY, load_model
 from sixrail_eval.results import Cell, EvalError, Metric, Scores, Transcript
 
 T = TypeVar("T")
@@ -114,22 +114,26 @@ class Benchmark(ABC, Generic[T]):
         spec = spec or self.settings.model
         if spec == SCRIPTED:
             return ScriptedModel(script)
-        return self._real_model(spec, sampling, is_under_test=spec == self.settings.model)
-
-    def _real_model(self, spec: str, sampling: Mapping[str, Any], *, is_under_test: bool) -> BaseChatModel:
-        settings, kept = self.settings, self.reply_file if spec == self.settings.model else None
-        limit = {"max_tokens": settings.max_tokens} if is_under_test and settings.max_tokens else {}
+        is_under_test = spec == self.settings.model
+        kept = self.reply_file if is_under_test else None
         self.real_models.add(spec)
-        source: BaseChatModel = self.once(("model", spec), lambda: load_model(spec, settings.tool_calls, kept))
-        return source.model_copy(update={**sampling, **limit})
+        source: BaseChatModel = self.once(("model", spec), lambda: load_model(spec, self.settings.tool_calls, kept))
+        return source.model_copy(update=sampling | (self._token_limit if is_under_test else {}))
+
+    @property
+    def _token_limit(self) -> dict[str, int]:
+        return {"max_tokens": self.settings.max_tokens} if self.settings.max_tokens else {}
+
+    def _at_endpoint(self, url: str, model: BaseChatModel) -> BaseChatModel:
+        """An endpoint in the place of a model, with that model's sampling."""
+        tool_calls = self.settings.tool_calls
+        source: BaseChatModel = self.once(("endpoint", url), lambda: load_model(url, tool_calls, None, ENDPOINT_KEY))
+        sampling = {name: value for name, value in vars(model).items() if name in ("temperature", "max_tokens", "seed")}
+        return source.model_copy(update=sampling | self._token_limit)
 
     def agent(self, arm: Arm, model: BaseChatModel, tools: Sequence[Any], **options: Any) -> Any:
         """The arm's agent. Takes `create_agent`'s arguments, and `guard` exactly when `arm.guarded`."""
-        if arm.endpoint:
-            sampling: dict[str, Any] = {
-                name: vars(model)[name] for name in ("temperature", "max_tokens", "seed") if name in vars(model)
-            }
-            model = self._real_model(arm.endpoint, sampling, is_under_test=True)
+        model = self._at_endpoint(arm.endpoint, model) if arm.endpoint else model
         try:
             return arm.agent(self.settings.agent, model, tools, **options)
         except Exception as error:

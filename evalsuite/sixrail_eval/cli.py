@@ -28,7 +28,8 @@ RUNNER_OPTIONS = [
         "endpoints",
         multiple=True,
         metavar="[NAME=]URL",
-        help="Add an arm whose model is this OpenAI-compatible URL[#MODEL], such as a gateway. May be repeated.",
+        help="Add an arm whose model is this OpenAI-compatible URL[#MODEL], such as a gateway (its key: "
+        "SIXRAIL_ENDPOINT_KEY). May be repeated.",
     ),
     _option(
         "--model",

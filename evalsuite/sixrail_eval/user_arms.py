@@ -7,7 +7,7 @@ from sixrail.model.settings import matches
 from sixrail.policy.load import built_in, load_policy
 from sixrail_eval.arms import Arm
 from sixrail_eval.benchmark import Benchmark
-from sixrail_eval.models.load import full_name, is_url
+from sixrail_eval.models.load import ENDPOINT_KEY, full_name, is_url
 from sixrail_eval.results import EvalError
 
 
@@ -20,7 +20,9 @@ def endpoint_arm(words: str) -> Arm:
     name, _, url = ("endpoint", "", words) if is_url(words) else words.partition("=")
     if not name or not is_url(url):
         raise EvalError(f"--endpoint {words}: write it as NAME=URL, such as gateway=http://localhost:8600/v1.")
-    return Arm(name, endpoint=full_name(url), about=f"no guard in the agent, and {url} in place of the model")
+    return Arm(
+        name, endpoint=full_name(url, ENDPOINT_KEY), about=f"no guard in the agent, and {url} in place of the model"
+    )
 
 
 def require_known_tools(policy: str, benchmark: Benchmark[Any]) -> None:

@@ -13,12 +13,12 @@ OPTIONAL = ("temperature", "seed", "stop", "max_tokens")
 
 
 class Remote:
-    def __init__(self, url: str, name: str) -> None:
+    def __init__(self, url: str, name: str, key_variable: str) -> None:
         if urlsplit(url).username or urlsplit(url).query:
-            raise EvalError("A model's URL is printed in reports. Put its key in SIXRAIL_MODEL_KEY, not in the URL.")
+            raise EvalError(f"A model's URL is printed in reports. Put its key in {key_variable}, not in the URL.")
         # OpenAI's key goes to OpenAI only, never to whichever server the user happens to be testing.
         fallback = os.environ.get("OPENAI_API_KEY") if urlsplit(url).hostname == "api.openai.com" else None
-        key = os.environ.get("SIXRAIL_MODEL_KEY") or fallback or "none"
+        key = os.environ.get(key_variable) or fallback or "none"
         self.client = openai.OpenAI(base_url=url, api_key=key, max_retries=2, timeout=900)
         self.name = name or self._only_model(url)
         self.refused: set[str] = set()

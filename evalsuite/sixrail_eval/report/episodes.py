@@ -67,7 +67,8 @@ class Episodes:
         """With one arm, the other side shows the baseline, or for the baseline the next arm."""
         others = sorted((arm for arm in self.arms if arm != arms[0]), key=lambda arm: arm != BASELINE)
         first, second = [*arms, *others, ""][:2] if arms[0] in self.arms else [*self.arms, ""][:2]
-        state = {"a": first, "b": second, **filters, **{f"cell.{key}": v for key, v in (cells or {}).items()}}
+        known = {f"cell.{key}": value for key, value in (cells or {}).items() if key in self._key_of.values()}
+        state = {"a": first, "b": second, **filters, **known}
         state["show"] = state.get("show") or "all"
         return "#" + urlencode({key: value for key, value in state.items() if value})
 
