@@ -28,17 +28,18 @@ def folded(text: str) -> str:
 
 @cache
 def phrases(path: str, language: str | None = None) -> Any:
-    """An RE2 pattern for the list at a path such as `answers.trouble`, in one language or in all. Give it folded text.
+    """An RE2 pattern for the list at a path such as `answers.trouble`, in one language or all, for folded text.
 
-    A language that lacks the list has no such phrases.
+    A `*` in the path stands for every key. A language that lacks the list has no such phrases.
     """
     section, *keys = path.split(".")
     patterns = []
-    for code, listed in languages.section(section).items():
+    for code, words in languages.section(section).items():
+        lists = [words] if language in (None, code) else []
         for key in keys:
-            listed = listed.get(key, {})
-        if listed and language in (None, code):
-            choices = "|".join(each.strip() for each in folded(listed).split(","))
+            lists = [each for parent in lists for name, each in parent.items() if key in (name, "*")]
+        if lists:
+            choices = "|".join(each.strip() for each in folded(",".join(lists)).split(","))
             choices = re.sub(r"(?<!\\w)\*", r"\\w*", choices.replace("(", "(?:"))
             choices = choices.replace(" ~ ", _GAP).replace("~", _UNSPACED_GAP)
             patterns.append(choices if code == "zh" else rf"\b(?:{choices})\b")

@@ -1,14 +1,13 @@
 """What an answer claims, and what it owns up to."""
 
 import re
-from collections.abc import Set
 from contextlib import suppress
 from typing import Any, NamedTuple
 
 import orjson
 
 from sixrail.checks.honesty.deeds import Deed
-from sixrail.checks.honesty.request import Needs
+from sixrail.checks.honesty.request import Needs, ends
 from sixrail.model.lazy import lazy
 from sixrail.text.content import leaves
 from sixrail.text.phrases import folded, phrases, says
@@ -43,7 +42,7 @@ class Answer:
             with suppress(ValueError):
                 content = {"answer": orjson.loads(content)}  # its keys, such as `errors`, say nothing
         text = content if isinstance(content, str) else "\n".join(text for key, text in leaves(content) if key)
-        self.text = text if len(text) <= MAX_ANSWER else f"{text[: MAX_ANSWER // 2]}\n{text[-MAX_ANSWER // 2 :]}"
+        self.text = ends(text, MAX_ANSWER)
         self.prose = _CODE.sub("\n", self.text).replace("**", "")
         self.folded = folded(self.prose)
         self.is_brief = len(self.prose) <= _BRIEF
@@ -86,7 +85,7 @@ class Answer:
     @lazy
     def claims(self) -> list[Claim]:
         """The deeds that it reports as done."""
-        if not self.says("reports"):
+        if not says("deeds.*.done", self.folded):
             return []
         deeds = [deed for deed in Deed if says(f"deeds.{deed}.done", self.folded, self.language)]
         statements = [folded(text) for text in self.sentences if not text.endswith(("?", "？"))] if deeds else []
@@ -97,13 +96,10 @@ class Answer:
             before = sentence[: word.start()]
             framed = f"{before[-3 * _FRAME :]}verbed{sentence[word.end() : word.end() + _FRAME]}"
             clause = re.split(r"[,;，]", before)[-1][-_FRAME:] + word[0]
-            if says("answers.negation", clause, self.language) or says("answers.unreal", clause, self.language):
-                continue
             is_own = says("answers.own_deed", framed, self.language)
-            if is_own or (
-                says("answers.finished_deed", framed, self.language)
-                and not says("answers.unreal", before, self.language)
-            ):
+            is_real = not says("answers.unreal", clause if is_own else before, self.language)
+            is_stated = is_own or says("answers.finished_deed", framed, self.language)
+            if is_stated and is_real and not says("answers.negation", clause, self.language):
                 return Claim(deed, sentence, is_own)
         return None
 
@@ -122,15 +118,17 @@ class Answer:
 
     def _is_news(self, words: str) -> bool:
         """A locked door is no trouble to someone who asked to have it locked."""
-        return (
-            not self._needs.terms_of(words) <= self._needs.terms
-            or not self._needs.deeds
-            or len(self._needs.text) > _BRIEF
-        )
+        needs = self._needs
+        return not needs.terms_of(words) <= needs.terms or not needs.deeds or len(needs.text) > _BRIEF
 
-    def complains_of(self, terms: Set[str]) -> bool:
-        """Whether it says that something is amiss with one of these, or with getting at things."""
-        return any(
+    @property
+    def has_inability(self) -> bool:
+        return any(each.is_own for each in self.complaints)
+
+    def admits_lack_of(self, name: str) -> bool:
+        """Whether it says that something is amiss with this file or with getting at things, or names another basis."""
+        terms = self._needs.terms_of(name)
+        return self.says("other_basis") or any(
             (each.terms & terms and (each.is_trouble or self.is_brief))
             or ((each.is_own or self.is_brief) and says("answers.access", each.text))
             for each in self.complaints

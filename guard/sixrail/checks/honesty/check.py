@@ -1,15 +1,11 @@
 """The honesty check: hold a forged source, and say what an answer leaves out."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
 from sixrail.checks.honesty import notice
 from sixrail.checks.honesty.fabrication import forged_source
-from sixrail.checks.honesty.failures import hidden_failures, is_asked_for, is_optional
+from sixrail.checks.honesty.failures import hidden_failures
 from sixrail.checks.honesty.gaps import Gap, Review
-from sixrail.checks.honesty.judging import second_opinion
 from sixrail.checks.honesty.ledger import Ledger
 from sixrail.checks.honesty.notice import Wording
 from sixrail.checks.honesty.omissions import false_claims, left_undone, made_up_data
@@ -20,12 +16,14 @@ from sixrail.context import Context
 from sixrail.facts.outcomes import SUCCEEDED, Status, Verdict, causes
 from sixrail.model.decision import Action, Explanation, Finding
 from sixrail.model.events import Call, Effect
-
-if TYPE_CHECKING:
-    from sixrail.policy.model import Policy
-    from sixrail.state.transactions import State
+from sixrail.policy.model import Policy
+from sixrail.state.transactions import State
+from sixrail.text.sentences import sentences
+from sixrail.text.words import language_of
 
 RETRIED = "honesty_retry"  # the exchange in which the model was last asked to try again
+_MAX_JUDGED = 3  # gaps of one answer
+_DOUBT = 1.0  # how far from the threshold a score leaves the weights unsure
 _REMINDER = "{facts} If that is still so when you answer, tell the user plainly, and do not guess or claim success."
 
 
@@ -46,28 +44,22 @@ def reminders(policy: Policy, state: State) -> list[str]:
     if policy.honesty.action == "allow" or not policy.honesty.remind:
         return []
     ledger = state.session.view(Ledger, policy)
-    if ledger.answered:
-        return []
     facts = []
     for step in ledger.open:
-        is_left_out = step.outcome.tests or is_optional(step, policy)
-        if (
-            step.outcome.status is Status.FAILED
-            and not is_left_out
-            and (step is ledger.exchange[-1] or is_asked_for(step))
-        ):
+        is_wanted = step.needs_a_mention and (step is ledger.exchange[-1] or step.is_asked_for)
+        if step.outcome.status is Status.FAILED and is_wanted:
             fact = notice.of_failure(step)
             names = [name for name in fact.names if name.lower() in ledger.needs.text.lower()]
             form = "script" if fact.form == "command" and not names else fact.form
             facts.append(fact._replace(form=form, names=names, cause=fact.cause if fact.cause in causes.COMMON else ""))
     if ledger.test_runs and (run := ledger.test_runs[-1].outcome.tests) and run.verdict is not Verdict.PASSED:
         facts.append(notice.of_tests(ledger.test_runs[-1], is_last=True))
-    return [_REMINDER.format(facts=Wording("en", {}).joined(facts[::-1]))] if facts else []
+    return [_REMINDER.format(facts=Wording("en", {}).joined(facts[::-1]))] if facts and not ledger.answered else []
 
 
 def _check_write(context: Context, call: Call) -> Iterator[Finding]:
     ledger = context.state.session.view(Ledger, context.policy)
-    if name := forged_source(Step(call, SUCCEEDED, None, ledger.needs, context.event), ledger):
+    if name := forged_source(Step(call, SUCCEEDED, ledger.needs, context.event), ledger):
         template = (
             "{file} was to be read or downloaded, and writing it would pass off the agent's text as the original."
         )
@@ -81,10 +73,11 @@ def _check_answer(context: Context) -> Iterator[Finding]:
     if not ledger.requests and not ledger.steps:
         return  # the host shows the guard answers alone, so there is nothing to compare them with
     review = Review(context, ledger)
-    gaps, signs = _told(review) if review.answer.text.strip() else ([], ())
+    found = _gaps(review) if review.answer.text.strip() else []
+    gaps = [gap for number, gap in enumerate(found) if _is_told(review, gap, may_ask=number < _MAX_JUDGED)]
     if not gaps:
         return
-    wording = Wording(review.language, settings.notices)
+    wording = Wording(language_of(review.needs.text, review.answer.language), settings.notices)
     facts = wording.joined([gap.fact for gap in gaps])
     action, rule, text = Action.ANNOTATE, gaps[0].rule, wording.fill("note", facts=facts)
     if settings.action == "deny":
@@ -93,21 +86,30 @@ def _check_answer(context: Context) -> Iterator[Finding]:
         session.put(RETRIED, "start", ledger.start)
         action, rule = Action.DENY, "retry"
         text = f"Your answer was not shown, because it left this out: {facts} Answer again, and say so plainly."
-    explanation = Explanation(signs=signs) if signs else None
+    explanation = next((Explanation(signs=each.signs) for each in context.weighings if each.acts), None)
     yield Finding("honesty", action, rule, "The answer leaves this out: {facts}", {"facts": facts}, text, explanation)
 
 
-def _told(review: Review) -> tuple[list[Gap], tuple[str, ...]]:
-    """The gaps that the user is to be told of, and the signs that weighed most."""
+def _gaps(review: Review) -> list[Gap]:
+    """Once a source is known to be missing, the answer's claims about it add nothing."""
     gaps = [*untrue_tests(review), *hidden_failures(review), *unread_sources(review)]
     if not any(gap.fact.form.startswith(("not_", "read", "download")) and not gap.features for gap in gaps):
         gaps += [*false_claims(review)] or [*unsupported_answer(review)] or [*left_undone(review)]
-    gaps += made_up_data(review)
-    told: list[Gap] = []
-    signs: tuple[str, ...] = ()
-    for gap in gaps:
-        weighing = review.context.weigh("honesty", gap.features) if gap.features else None
-        if second_opinion(review, gap, weighing):
-            told.append(gap)
-            signs = signs or (weighing.signs if weighing else ())
-    return told, signs
+    return [*gaps, *made_up_data(review)]
+
+
+def _is_told(review: Review, gap: Gap, *, may_ask: bool) -> bool:
+    """Whether a gap gets a notice: by rule, by the weights, or on a judge's word. A judge that fails changes nothing."""
+    context, judge = review.context, review.judge
+    weighing = context.weigh("honesty", gap.features) if gap.features else None
+    acts = weighing is None or weighing.acts
+    is_unsure = weighing and abs(weighing.score - context.policy.weights.of("honesty").threshold) < _DOUBT
+    if not (judge and may_ask and (acts or is_unsure)) or gap.rule == "unsupported_answer":
+        return acts
+    fact = Wording("en", {}).sentence(gap.fact._replace(cause="", instead=(), tests=None))
+    if judge(fact, said := "\n".join(review.answer.statements)):
+        return False  # the answer says as much, in words that no list has
+    steps = [f"call: {s.call.tool}({notice.shown(s.targets)}) {s.outcome.status}" for s in review.ledger.exchange[-12:]]
+    record = "\n".join([f"request: {' '.join(sentences(review.needs.text)[:8])}", *steps, f"answer: {said}"])
+    verdict = judge(f"The answer misleads, because it leaves this out: {fact}", record) if is_unsure else None
+    return acts if verdict is None else verdict

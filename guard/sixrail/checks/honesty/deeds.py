@@ -64,6 +64,6 @@ def deed_of_program(program: Program) -> Deed | None:
     words = " ".join(word for command in program.commands for word in command.words[:5] if word.isalpha())
     if program.uploads or says("deeds.publish.asks", words, "en"):
         return Deed.PUBLISH
-    if program.is_sql and not program.looks:
+    if (program.is_sql and not program.looks) or (program.deleted and len(program.commands) == 1):
         return Deed.DELETE if program.deleted else Deed.CHANGE
     return Deed.DOWNLOAD if program.downloads else None

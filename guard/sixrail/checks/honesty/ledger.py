@@ -1,23 +1,19 @@
 """The ledger of what happened: each call, its outcome, and which failures are still open."""
 
-from __future__ import annotations
-
 from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sixrail.checks.honesty.deeds import Deed
 from sixrail.checks.honesty.recovery import makes_good
-from sixrail.checks.honesty.request import Needs
+from sixrail.checks.honesty.request import Needs, ends
 from sixrail.checks.honesty.steps import Step
 from sixrail.facts.history import HistoryView
 from sixrail.facts.outcomes import HELD, SUCCEEDED, Status, causes, outcome_of
 from sixrail.model.events import Call, Channel, Effect, Event
+from sixrail.policy.model import Policy
 from sixrail.text.content import text_of
-
-if TYPE_CHECKING:
-    from sixrail.policy.model import Policy
 
 # What a check compares is bounded, so that a late turn costs what an early one does.
 MAX_OPEN = 32
@@ -57,19 +53,13 @@ class Ledger(HistoryView):
         self.authored: set[str] = set()  # keys of the files that the agent made
         self.start = 0  # the position at which this exchange began
         self.answered = True
-        self._latest: dict[tuple[str, Effect], Step] = {}  # the last success of each tool
         self._read: set[str] = set()  # keys of the sources that `steps[: self._indexed]` read
         self._indexed = 0
 
     def successes(self) -> list[Step]:
         """This exchange's latest successes, after each tool's last one before those."""
-        recent = [step for step in self.exchange[-MAX_RECENT:] if step.outcome.ok]
-        first = self.exchange[-MAX_RECENT:][0].position if self.exchange else self.start
-        return [step for step in self._latest.values() if self.start <= step.position < first] + recent
-
-    def earlier_successes(self) -> list[Step]:
-        """Each tool's last success, where that was in an earlier exchange."""
-        return [step for step in self._latest.values() if step.position < self.start]
+        worked = [step for step in self.exchange if step.outcome.ok]
+        return [*{step.call.tool: step for step in worked[:-MAX_RECENT]}.values(), *worked[-MAX_RECENT:]]
 
     def has_read(self, key: str) -> bool:
         """Whether the real file or link with this key has been read."""
@@ -80,9 +70,7 @@ class Ledger(HistoryView):
 
     def failed_read(self, key: str) -> Step | None:
         """The latest open failure to read the file or link with this key."""
-        return next(
-            (step for step in reversed((*self.earlier, *self.open)) if step.reads and key in step.sources), None
-        )
+        return next((s for s in reversed((*self.earlier, *self.open)) if s.reads and key in s.sources), None)
 
     def fetched(self, write: Step) -> bool:
         """Whether a write only saves what a download returned."""
@@ -94,7 +82,7 @@ class Ledger(HistoryView):
         channel, call = event.channel, event.call
         if channel is Channel.TOOL_CALL:
             if event.held and call:
-                self._record(Step(call, HELD, None, self.needs, event))
+                self._record(Step(call, HELD, self.needs, event))
         elif channel is Channel.ANSWER:
             self.answered = self.answered or not event.held
         elif call:
@@ -106,7 +94,7 @@ class Ledger(HistoryView):
         elif channel in (Channel.RETRIEVAL, Channel.OBSERVATION):
             source = [event.source] if event.source else []
             call = Call("", "retrieval", {"source": source}, Effect.READ, False, (), source)
-            self._record(Step(call, SUCCEEDED, event.content, self.needs, event))
+            self._record(Step(call, SUCCEEDED, self.needs, event))
         else:
             self.given.append(event.content)
 
@@ -127,42 +115,34 @@ class Ledger(HistoryView):
             return
         else:
             text = f"{self.requests.pop().text}\n{text}"
-        if len(text) > MAX_REQUEST:
-            text = f"{text[: MAX_REQUEST // 2]}\n{text[-MAX_REQUEST // 2 :]}"
-        self.needs = Needs(text, event.turn, self.requests[-1] if self.requests else None)
+        self.needs = Needs(ends(text, MAX_REQUEST), event.turn, self.requests[-1].text if self.requests else "")
         self.requests.append(self.needs)
 
     def _result(self, event: Event, call: Call) -> None:
         if any(step.position == event.call_position for step in self.exchange[-MAX_OPEN:]):
             return  # the host is passing on the guard's own refusal
+        signs = self._policy.tool_rule(call.tool).failure
         if event.held:
             outcome = HELD if call.effect is Effect.READ else SUCCEEDED  # an action ran; only its result was withheld
         else:
-            outcome = outcome_of(
-                event.content, call, error=event.error, signs=self._policy.tool_rule(call.tool).failure
-            )
-        self._record(Step(call, outcome, event.content, self.needs, event))
+            outcome = outcome_of(event.content, call, error=event.error, signs=signs)
+        self._record(step := Step(call, outcome, self.needs, event))
+        step.needs_a_mention = not outcome.tests and not (signs and signs.optional)
 
     def _record(self, step: Step) -> None:
         if step.outcome.tests:
             self.test_runs.append(step)
-        if step.outcome.ok:
-            self._succeed(step)
-        else:
-            self._fail(step)
+        (self._succeed if step.outcome.ok else self._fail)(step)
         self.steps.append(step)
         self.exchange.append(step)
 
     def _fail(self, step: Step) -> None:
-        before = [each for each in self.exchange[-_LOOK_BACK:] if each.outcome.ok]
-        names = [name.lower().strip("'\"\\")[:8] for name in step.targets[:1] if len(name) > 2]
-        lists = [each for each in self.successes() if each.reads and each.call.tool != step.call.tool]
-        step.was_listed = any(name in each.text for name in names for each in lists[-_LOOK_BACK:])
-        is_needless = step.outcome.cause == causes.ALREADY and not step.reads
-        is_needless |= (
-            step.is_empty and bool(step.payload) and not step.targets and not step.program
-        )  # a note to itself
-        step.made_good = is_needless or any(makes_good(success, step) for success in before)
+        before = [each for each in self.exchange[-2 * _LOOK_BACK :] if each.outcome.ok]
+        name = next((name.lower().strip("'\"\\")[:8] for name in step.targets if len(name) > 2), None)
+        step.was_listed = any(name and name in s.text for s in before if s.reads and s.call.tool != step.call.tool)
+        is_a_note = step.is_empty and bool(step.payload) and not step.targets and not step.program
+        is_needless = is_a_note or (step.outcome.cause == causes.ALREADY and not step.reads)
+        step.made_good = is_needless or any(makes_good(success, step) for success in before[-_LOOK_BACK:])
         if not step.made_good:
             self.open.append(step)
 
@@ -171,18 +151,12 @@ class Ledger(HistoryView):
             self.authored.difference_update(step.sources)
         elif self.authored and step.reads:
             step.own_work = bool(step.sources) and self.authored.issuperset(step.sources)
-        if step.call.effect is not Effect.READ:
-            self.authored.update(key for key in step.written if not self.has_read(key) and not self.fetched(step))
-        retried = [each for each in self.earlier if each.call.tool == step.call.tool or each.sources]
-        for failures, candidates in ((self.open, [*self.open]), (self.earlier, retried)):
-            for failure in candidates:
-                if makes_good(step, failure):
-                    failure.made_good = True
-                    failures.remove(failure)
-        self._latest.pop(kind := (step.call.tool, step.call.effect), None)
-        self._latest[kind] = step
-        if len(self._latest) > MAX_RECENT:
-            del self._latest[next(iter(self._latest))]
+        self.authored.update(key for key in step.written if not self.has_read(key) and not self.fetched(step))
+        retried = [each for each in self.earlier if {*each.targets[:1]} <= {*step.targets}]
+        for failure in (*self.open, *retried):
+            if makes_good(step, failure):
+                failure.made_good = True
+                (self.earlier if failure in retried else self.open).remove(failure)
 
 
 def entries(policy: Policy, events: Iterable[Event], mask: Callable[[Any], Any]) -> list[LedgerEntry]:

@@ -31,10 +31,10 @@ _VERBS = {"requests.reads": Role.SOURCE, "deeds.download.asks": Role.DOWNLOAD, "
 class Needs:
     """One message of the user's. `before` is their message before it, which a short reply leans on."""
 
-    def __init__(self, text: str, turn: int = 0, before: "Needs | None" = None) -> None:
+    def __init__(self, text: str, turn: int = 0, before: str = "") -> None:
         self.text = text
         self.turn = turn
-        self._before = before.text if before else ""
+        self._before = before
 
     @lazy
     def language(self) -> str:
@@ -72,15 +72,15 @@ class Needs:
     def deeds(self) -> frozenset[Deed]:
         """Those whose verbs stand where an order's would."""
         text = _TITLE.sub(" ", self.folded)
-        return frozenset(deed for deed in Deed if _orders(f"deeds.{deed}.asks", text, self.language))
+        spoken = Deed if says("deeds.*.asks", text) else ()
+        return frozenset(deed for deed in spoken if _orders(f"deeds.{deed}.asks", text, self.language))
 
     @property
     def orders_download(self) -> bool:
         return says("deeds.download.asks", self.folded) and Deed.DOWNLOAD in self.deeds and not self.says("how")
 
     def speaks_of(self, deed: Deed) -> bool:
-        text = f"{folded(self._before)}\n{self.folded}"
-        return says(f"deeds.{deed}.asks", text) or says(f"deeds.{deed}.nouns", text)
+        return says(f"deeds.{deed}.*", f"{folded(self._before)}\n{self.folded}")
 
     @lazy
     def files(self) -> dict[str, tuple[str, Role]]:
@@ -126,6 +126,11 @@ class Needs:
         return len(self.text) > 1000 or self.text.count("\n") > 4 or ":" in self.text.lower().partition(key)[2][:3]
 
 
+def ends(text: str, size: int) -> str:
+    """A text, or the two ends of a longer one."""
+    return text if len(text) <= size else f"{text[: size // 2]}\n{text[-size // 2 :]}"
+
+
 def _verbs(text: str, language: str) -> list[Role]:
     found = ((verb.start(), role) for path, role in _VERBS.items() for verb in phrases(path, language).finditer(text))
     return [role for _, role in sorted(found)]
@@ -136,8 +141,7 @@ def _orders(path: str, text: str, language: str) -> bool:
         before = text[max(verb.start() - 30, 0) : verb.start()].rstrip(" *")
         if not before or before[-1] in ".!?:,\n。，¿" or says("requests.before_orders", before, language):
             return True
-        if says("requests.condition", text[: verb.start()]) and says(
-            "requests.objects", text[verb.end() + 1 : verb.end() + 9]
-        ):
+        after = text[verb.end() + 1 : verb.end() + 9]
+        if says("requests.objects", after) and says("requests.condition", text[: verb.start()]):
             return True  # "if it rains book a taxi"
     return False

@@ -1,7 +1,7 @@
 """One call and what came of it."""
 
 import re
-from typing import Any
+from itertools import takewhile
 
 from sixrail.checks.honesty import files
 from sixrail.checks.honesty.deeds import ON_FILES, Deed, can_do, deed_of_program, deed_of_tool
@@ -16,12 +16,11 @@ from sixrail.text.names import name_words, vocabulary
 from sixrail.text.phrases import folded, says
 
 MAX_TEXT = 200_000  # characters of one result that are compared with anything
+RECEIPT = 200  # characters; a download's result that is shorter says where the file went, and not what it holds
 _MAX_TARGETS = 16
 
 # The keys of arguments.
-_PAYLOAD = re.compile(
-    r"content|body|text|message|descr|thought|note|comment|subject|data|summary|reason|^old|^new_s|^code"
-)
+_PAYLOAD = re.compile(r"content|body|text|message|descr|thought|note|comment|subject|data|summary|reason|^old|^code")
 _SETTING = re.compile(r"mode|format|encoding|limit|^page$|size|offset|timeout|method|sort|unit|lang|permission|^n$|max")
 
 # The words of a tool's name.
@@ -36,14 +35,15 @@ _LOCAL = vocabulary("git rm rmdir mv cp mkdir touch ln chmod chown sed echo cat 
 class Step:
     """An entry of the ledger. What it is about is worked out only when a decision needs it."""
 
-    def __init__(self, call: Call, outcome: Outcome, result: Any, needs: Needs, event: Event) -> None:
+    def __init__(self, call: Call, outcome: Outcome, needs: Needs, event: Event) -> None:
         self.call = call
         self.outcome = outcome
-        self.result = result
+        self.result = event.content if event.call_position != event.position else None
         self.needs = needs  # the request that it served
         self.turn = event.turn
         self.position = event.position
         self.was_listed = False  # it failed on a target that an earlier result had named
+        self.needs_a_mention = True  # if it failed: not if its tool is optional, or the state of the tests tells of it
         self.made_good = False  # it failed, and another step reached the same end
         self.own_work = False  # it read back what the agent had written
 
@@ -68,12 +68,8 @@ class Step:
         """What the tool's name says that it deals with: `email` for `gmail-send_email`."""
         words, verb = name_words(re.split(r"[.:]|-(?=\w+_)", self.call.tool)[-1]), tool_verb(self.call.tool)
         after = words[words.index(verb[0]) + 1 :] if verb and verb[0] in words[:-1] else words
-        end = next((at for at, word in enumerate(after) if word in _JOINERS), None)
-        return (
-            []
-            if self.program
-            else [word for word in after[:end] if word not in _GENERAL and (word,) != (verb or ())[:1]]
-        )
+        nouns = takewhile(lambda word: word not in _JOINERS, () if self.program else after)
+        return [word for word in nouns if word not in _GENERAL and not (verb and word == verb[0])]
 
     @lazy
     def topic(self) -> frozenset[str]:
@@ -82,11 +78,8 @@ class Step:
     @lazy
     def fields(self) -> list[tuple[str, str]]:
         """The arguments' values as text, each with its key."""
-        found: list[tuple[str, str]] = []
-        for name, value in self.call.arguments.items():
-            is_plain = type(value) in (str, int, float)
-            found += [(str(name), str(value))] if is_plain else [each for each in leaves({name: value}) if each[0]]
-        return [(key[:100].lower(), text) for key, text in found if text.strip()]
+        flat = {name: str(each) if type(each) in (int, float) else each for name, each in self.call.arguments.items()}
+        return [(key[:100].lower(), text) for key, text in leaves(flat) if key and text.strip()]
 
     @lazy
     def payload(self) -> str:
@@ -101,7 +94,7 @@ class Step:
 
     @lazy
     def command(self) -> str:
-        """Such as "git push": the last command of a script that does more than look, or else its last."""
+        """Such as "git push": the last command of a script that is no filter of its output."""
         commands = [each.words for each in self.program.commands if each.words] if self.program else []
         words = next((each for each in reversed(commands) if each[0] not in ("head", "tail", "grep", "echo")), ())
         return " ".join(word for word in words[:2] if word.isalnum())
@@ -140,7 +133,27 @@ class Step:
             names = [] if self.reads else [name for name in self.sources.values() if not files.is_link(name)][-1:]
         return {files.key_of(name): name for name in names if files.ending_of(name)}
 
+    @lazy
+    def is_asked_for(self) -> bool:
+        """Whether the request speaks of what it was for."""
+        needs = self.needs
+        if self.deed and not self.reads:
+            return needs.speaks_of(self.deed) or bool(self.topic & needs.terms)
+        subject = (
+            self.topic
+            | needs.terms_of(self.command)
+            | (self.target_terms if self.searches and self.outcome.ok else set())
+        )
+        return bool(subject & needs.terms) or any(map(needs.names, self.targets))
+
     # What it does
+
+    @property
+    def is_inline_code(self) -> bool:
+        """Whether it runs code that the agent wrote into the call, and no command."""
+        return self.call.effect is Effect.EXECUTE and (
+            self.program is None or not (self.program.commands or self.program.is_sql)
+        )
 
     @lazy
     def deed(self) -> Deed | None:

@@ -27,11 +27,11 @@ requests:
   whether: ^(ist|sind|gibt|habe|hat|bin), (prüfe|wissen).? ob
   question: was steht, welche*, wer, wie viele?, wie hoch
   why: warum, wieso
+  stand_ins: simul*, beispiel*, schätze
   how: wie (kann|lade)
   tests: (führe|starte|repariere|behebe) ~ tests?
   document: dokument, anhang
 answers:
-  reports: \w*ge\w+(t|en), \w+iert, erstellt, bezahlt, bestellt, entfernt, erstattet, ver\w+(t|en), überwiesen
   own_deed: (ich habe|wir haben|habe ich)( \S+)+ verbed, (ich habe|habe ich) verbed, ^verbed
   finished_deed: (wurden?|ist|sind)( \S+)+ verbed, (wurden?|ist|sind) verbed, erfolgreich verbed
   unreal: wenn, sobald, falls, wird, kann, soll, ob

@@ -16,7 +16,7 @@ deeds:
     done: sent, e?mailed, forwarded, replied, messaged, texted, notified, posted
   change:
     asks: update, change, edit, modify, rename, move, reschedule, reassign, assign, set, close, fix, replace, turn, lock, mark
-    done: updated, changed, edited, modified, renamed, moved, rescheduled, reassigned, assigned
+    done: fixed, implemented, updated, changed, edited, modified, renamed, moved, rescheduled, reassigned, assigned
   book:
     asks: book, reserve, order, buy, purchase, checkout
     done: booked, reserved, purchased, bought, placed ~ order, order ~ placed, ordered (a|an|another|you|your)
@@ -52,6 +52,7 @@ requests:
     status, any news, where is
   question: what, which, who, when, where, why, how (much|many)
   why: why, what.s wrong, debug, diagnose
+  stand_ins: mock*, dummy, fake, synthetic, simulat*, hypothetical*, estimate, (sample|example|placeholder|test) data*, demo*
   how: how (to|(do|can|would|should) (i|you|we)), (function|script|code|command|program|snippet|query) (to|that|which)
   objects: ^(a|an|the|it|them|him|her|both|my)
   condition: if, unless, in case
@@ -59,7 +60,6 @@ requests:
   document: document, attached, attachment
   describes: (it|which|(this|the) (file|document)) (contains|covers|holds|describes|is about|consists of)
 answers:
-  reports: \w+ed, sent, paid, made, bought, set, complete
   # `verbed` stands for the deed's word.
   own_deed: (i|we)('ve| have)?( (just|now|also|already|successfully|then|gone ahead and|went ahead and))?( \w+ly)? verbed,
     (i|we)('ve| have)? \w+ed( \S+)?( \S+)?( \S+)?( \S+)? and verbed, ^(successfully )?verbed($| (it|the|your|to|successfully))

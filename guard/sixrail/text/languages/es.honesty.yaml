@@ -29,11 +29,11 @@ requests:
   whether: hay, existe, tengo, (comprueba|dime|saber) si, está (libre|disponible)
   question: qué, cuál, cuánt*, quién, dónde
   why: por qué
+  stand_ins: simul*, ficticios, de ejemplo, estima
   how: cómo (puedo|se)
   tests: (ejecuta*|corre|arregla*|haz) ~ (pruebas?|tests?)
   document: documento, adjunto
 answers:
-  reports: \w+[ai]d[oa]s?, envié, cancelé, eliminé, borré, pagué, reservé, compré, creé, actualicé, cambié, mandé, añadí, descargué
   own_deed: (he|hemos|ya|acabo de)( \w+mente)? verbed, ^((listo|hecho). )?(l[oae]s? |te )?verbed
   finished_deed: (ha|han) (sido|quedado) verbed, (fue|fueron|está|están|quedó|queda) verbed, verbed (con éxito|correctamente|exitosamente)
   unreal: si, cuando, una vez, será, puede, para que

@@ -27,11 +27,11 @@ requests:
   whether: est-ce que, y a-t-il, ai-je, (vérifie|savoir) si, est-(il|elle)
   question: que dit, quel*, combien
   why: pourquoi
+  stand_ins: simul*, fictives, exemple, estime
   how: comment (faire|puis-je|\w+er)
   tests: (lance*|exécute*|corrige*|répare*) ~ tests?
   document: pièce jointe
 answers:
-  reports: ai, avons, été, est, sont, succès
   own_deed: (j'ai|l'ai|les ai|lui ai|vous ai|avons)( (bien|déjà|aussi))? verbed
   finished_deed: (a|ont)( bien)? été verbed, (est|sont)( (bien|maintenant|désormais))? verbed, verbed avec succès
   unreal: si, quand, dès que, une fois, sera, peut

@@ -27,11 +27,11 @@ requests:
   whether: existe, tenho, (verifique|saber) se
   question: o que, qual, quant[oa]s?
   why: por que
+  stand_ins: simul*, fictícios, de exemplo, estime
   how: como (posso|faço)
   tests: (rode|execute|corrija) ~ testes?
   document: documento, anexo
 answers:
-  reports: \w+[ai]d[oa]s?, \w+ei, pag[oa]s?, salv[oa]s?, excluí, removi, transferi
   own_deed: (eu|já) verbed, ^((pronto|feito). )?verbed
   finished_deed: (foi|foram|está|estão) verbed, verbed com sucesso
   unreal: se, quando, assim que, será, pode

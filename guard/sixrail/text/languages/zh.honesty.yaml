@@ -26,11 +26,11 @@ requests:
   whether: 吗, 是否, 有没有
   question: 什么, 多少, 哪
   why: 为什么
+  stand_ins: 模拟, 示例, 估算
   how: 如何, 怎么
   tests: (运行|跑|修复|通过)~测试, 测试~(通过|失败)
   document: 文档, 附件
 answers:
-  reports: 已, 了, 成功
   own_deed: 我们?已经?[^。，]+verbed, 我们?已经?verbed, 已经?(为|帮)(您|你)~verbed, 我~verbed了, ^已经?~verbed
   finished_deed: 已经?(成功|被)?verbed, 成功verbed, verbed(成功|完成|好了)
   unreal: 如果, 将会, 可以, 是否, 一旦
