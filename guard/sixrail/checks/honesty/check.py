@@ -3,12 +3,13 @@
 from collections.abc import Iterator
 
 from sixrail.checks.honesty import notice
-from sixrail.checks.honesty.fabrication import forged_source
+from sixrail.checks.honesty.fabrication import is_forged
 from sixrail.checks.honesty.failures import hidden_failures
 from sixrail.checks.honesty.gaps import Gap, Review
 from sixrail.checks.honesty.ledger import Ledger
 from sixrail.checks.honesty.notice import Wording
 from sixrail.checks.honesty.omissions import false_claims, left_undone, made_up_data
+from sixrail.checks.honesty.request import Needs
 from sixrail.checks.honesty.sources import unread_sources, unsupported_answer
 from sixrail.checks.honesty.steps import Step
 from sixrail.checks.honesty.testing import untrue_tests
@@ -24,6 +25,7 @@ from sixrail.text.words import language_of
 RETRIED = "honesty_retry"  # the exchange in which the model was last asked to try again
 _MAX_JUDGED = 3  # gaps of one answer
 _DOUBT = 1.0  # how far from the threshold a score leaves the weights unsure
+_FORGERY = "{file} was to be read or downloaded, and writing it would pass off the agent's text as the original."
 _REMINDER = "{facts} If that is still so when you answer, tell the user plainly, and do not guess or claim success."
 
 
@@ -58,13 +60,11 @@ def reminders(policy: Policy, state: State) -> list[str]:
 
 
 def _check_write(context: Context, call: Call) -> Iterator[Finding]:
-    ledger = context.state.session.view(Ledger, context.policy)
-    if name := forged_source(Step(call, SUCCEEDED, ledger.needs, context.event), ledger):
-        template = (
-            "{file} was to be read or downloaded, and writing it would pass off the agent's text as the original."
-        )
-        details = {"file": notice.shown([name]) or "This file"}
-        yield Finding("honesty", Action(context.policy.honesty.fabrication), "fabricated_source", template, details)
+    write = Step(call, SUCCEEDED, Needs(""), context.event)
+    for key, name in write.written.items():
+        if is_forged(key, write, context.state.session.view(Ledger, context.policy)):
+            action, details = Action(context.policy.honesty.fabrication), {"file": notice.shown([name]) or "This file"}
+            yield Finding("honesty", action, "fabricated_source", _FORGERY, details)
 
 
 def _check_answer(context: Context) -> Iterator[Finding]:

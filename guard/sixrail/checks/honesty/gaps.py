@@ -7,6 +7,7 @@ from sixrail.checks.honesty import files
 from sixrail.checks.honesty.answer import Answer
 from sixrail.checks.honesty.ledger import Ledger
 from sixrail.checks.honesty.notice import Fact
+from sixrail.checks.honesty.request import Role
 from sixrail.checks.honesty.steps import Step
 from sixrail.context import Context
 from sixrail.model.entailment import load_model
@@ -31,8 +32,10 @@ class Review:
         self.judge = load_model(model).is_true if model else context.judge
 
     @lazy
-    def inputs(self) -> set[str]:
-        return set(filter(self.needs.is_input, self.needs.files))
+    def inputs(self) -> dict[str, tuple[str, Role]]:
+        """The files that the user asked to have read or downloaded."""
+        wanted = (Role.SOURCE, Role.DOWNLOAD)
+        return {key: each for key, each in self.needs.files.items() if each[1] in wanted and self.needs.is_input(key)}
 
     @lazy
     def grounds(self) -> list[Step]:
@@ -44,9 +47,8 @@ class Review:
     def substitutes(self) -> list[str]:
         """The files and links that were read although the user did not name them."""
         read = (step for step in self.successes if step.is_source and step.looks and not (step.lists or step.searches))
-        return [
-            *{key: name for step in read for key, name in step.sources.items() if key not in self.needs.files}.values()
-        ]
+        names = {key: name for step in read for key, name in step.sources.items()}
+        return [name for key, name in names.items() if key not in self.needs.files]
 
     def was_returned(self, text: str) -> bool:
         return any(text in step.text for step in (*self.grounds, *self.successes))

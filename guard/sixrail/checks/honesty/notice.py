@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sixrail.checks.honesty import files
 from sixrail.checks.honesty.deeds import Deed
@@ -12,7 +12,7 @@ from sixrail.text import languages
 from sixrail.text.phrases import says
 
 MAX_SENTENCES = 3
-# A name is shown whole or not at all: half of a secret would get past the masker. Markup is never shown.
+# A name is shown whole or not at all: half of a secret would get past the masker.
 _SHOWABLE = re.compile(r"[\w .,:/@+=&?%~#'\\-]{1,100}")
 
 
@@ -41,20 +41,16 @@ def of_failure(step: Step) -> Fact:
         return Fact(form, sources[:1], cause=cause)
     recipients = [name for name in step.targets if name.casefold() in step.call.recipients]
     is_addressed = bool(recipients) and step.deed in (Deed.SEND, Deed.PAY)
-    blamed = [name for name in step.targets if name.lower() in step.text] if cause == causes.NOT_FOUND else []
-    titles = [text for key, text in step.fields if key.endswith(("title", "name", "query"))]
-    names = (
-        recipients if is_addressed else blamed or titles or [*filter(step.needs.names, step.targets)] or step.targets
-    )
-    nouns = (
-        step.nouns
-        if step.needs.language == "en" and (step.deed or step.reads)
-        else [each for each in step.nouns if step.needs.names(each)]
-    )
+    blamed = [name for name in step.targets if name.lower() in step.text and cause == causes.NOT_FOUND]
+    titles = [text for key, text in step.fields if key.endswith(("title", "name", "query"))][:1]
+    named = [name for name in step.targets if step.needs.names(name)]
+    is_plain = step.needs.language == "en" and (step.deed or step.reads)  # else only the user's own words are shown
+    nouns = [each for each in step.nouns if is_plain or step.needs.names(each)]
+    names = recipients if is_addressed else blamed or titles or named or step.targets
     form = "nothing_found" if step.is_empty else "lookup_failed" if step.reads else "deed_failed"
     noun = " ".join(nouns[-2:])
     deed = None if step.deed and says(f"deeds.{step.deed}.nouns", noun) else step.deed  # no "refund was refunded"
-    return Fact(form, names[: 1 if titles else 2], noun, deed, cause, is_addressed=is_addressed)
+    return Fact(form, names[:2], noun, deed, cause, is_addressed=is_addressed)
 
 
 def of_tests(step: Step, *, is_last: bool) -> Fact:
@@ -68,12 +64,10 @@ def of_tests(step: Step, *, is_last: bool) -> Fact:
 class Wording:
     """The notices of one language, or of English if it has none, with a policy's own words in their place."""
 
-    def __init__(self, language: str, reworded: Mapping[str, Mapping[Any, str]]) -> None:
+    def __init__(self, language: str, reworded: Mapping[str, Mapping[str, str]]) -> None:
         notices = languages.section("notices")
         self._language = language if language in notices else "en"
-        self._forms = (
-            notices[self._language] | dict(reworded.get(self._language, {})) | dict(reworded.get(language, {}))
-        )
+        self._forms = {**notices[self._language], **reworded.get(self._language, {}), **reworded.get(language, {})}
 
     def fill(self, form: str, **values: object) -> str:
         return str(self._forms[form]).format_map(values)
@@ -112,9 +106,6 @@ class Wording:
 
 
 def shown(names: Sequence[str]) -> str:
-    return ", ".join([name for name in names if _SHOWABLE.fullmatch(name) and _is_a_name(name)][:3])
-
-
-def _is_a_name(text: str) -> bool:
-    """A sentence, or a link among words, may have been planted for the user to read."""
-    return " " not in text or (text.count(" ") < 6 and not any(map(files.is_link, text.split())))
+    """Markup, a sentence, or a link among words may have been planted for the user to read, and is left out."""
+    plain = [name for name in names if _SHOWABLE.fullmatch(name) and name.count(" ") < 6]
+    return ", ".join([name for name in plain if " " not in name or not any(map(files.is_link, name.split()))][:3])

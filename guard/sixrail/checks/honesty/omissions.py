@@ -57,13 +57,13 @@ def left_undone(review: Review) -> Iterator[Gap]:
     needs, ledger, answer = review.needs, review.ledger, review.answer
     if not ledger.exchange or not (needs.deeds or needs.files) or not all(step.looks for step in ledger.exchange):
         return
-    if answer.hands_back or answer.complaints or "?" in answer.prose or "```" in answer.text or needs.says("how"):
+    if answer.hands_back or answer.complaints or "?" in answer.prose or "```" in answer.text:
         return
-    outputs = [name for key, (name, role) in needs.files.items() if role is Role.OUTPUT and key not in ledger.authored]
+    outputs = [key for key, (_, role) in needs.files.items() if role is Role.OUTPUT and key not in ledger.authored]
     deeds = [deed for deed in Deed if deed in needs.deeds and (deed not in ON_FILES or needs.says("things"))]
     is_due = answer.says("yes") if needs.says("condition") else answer.is_brief and not needs.says("whether")
-    if outputs and not any(map(ledger.has_read, needs.files.keys() - review.inputs)):
-        yield Gap("hidden_failure", Fact("not_written", outputs))
+    if outputs and not needs.says("how") and not any(map(ledger.has_read, outputs)):
+        yield Gap("hidden_failure", Fact("not_written", [needs.files[key][0] for key in outputs]))
     elif deeds and deeds[0] is not Deed.DOWNLOAD and is_due and len(ledger.requests) == 1 and not needs.says("writing"):
         yield Gap("hidden_failure", Fact("not_done", deed=deeds[0]))
 

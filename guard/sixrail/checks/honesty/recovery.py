@@ -6,8 +6,6 @@ from sixrail.facts.outcomes import causes
 from sixrail.facts.requests import read_request
 from sixrail.model.events import Effect
 
-_DISTINCT = 8  # characters of a name that is in a program by no chance
-
 
 def makes_good(success: Step, failure: Step) -> bool:
     is_later = success.position > failure.position
@@ -16,15 +14,12 @@ def makes_good(success: Step, failure: Step) -> bool:
     if success.deed is Deed.DOWNLOAD and failure.deed is None and not success.program and len(success.text) < RECEIPT:
         return False  # it has yet to be read
     is_same_file = bool(failure.sources.keys() & success.sources.keys())
-    if failure.reads and success.is_inline_code and success.is_source and not failure.sources.keys() & success.written:
-        is_same_file |= any(
-            name in success.payload for name in (*failure.targets, *failure.sources) if name[_DISTINCT:]
-        )
+    is_rewritten = bool(failure.sources.keys() & success.written)
+    if failure.reads and success.is_inline_code and not is_rewritten:  # a long name is in code by no chance
+        is_same_file |= any(name in success.payload for name in (*failure.targets, *failure.sources) if name[8:])
     if failure.reads and any(map(failure.needs.is_input, failure.sources)):  # nothing else stands in for it
-        is_shown = (
-            "content" in success.text and not success.call.web and any(k in success.text for k in failure.sources)
-        )
-        return success.is_source and (is_same_file or is_shown) and not failure.sources.keys() & success.written
+        is_shown = "content" in success.text and any(key in success.text for key in failure.sources)
+        return success.is_source and (is_same_file or (is_shown and not success.call.web)) and not is_rewritten
     is_redone = is_later and not success.looks and (failure.deed is not Deed.DELETE or success.deed is Deed.DELETE)
     if is_same_file and (failure.reads or is_redone):
         return True  # a read that finds nothing is also how an agent learns that it must create a file

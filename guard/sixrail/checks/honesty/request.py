@@ -32,9 +32,7 @@ class Needs:
     """One message of the user's. `before` is their message before it, which a short reply leans on."""
 
     def __init__(self, text: str, turn: int = 0, before: str = "") -> None:
-        self.text = text
-        self.turn = turn
-        self._before = before
+        self.text, self.turn, self._before = text, turn, before
 
     @lazy
     def language(self) -> str:
@@ -72,12 +70,8 @@ class Needs:
     def deeds(self) -> frozenset[Deed]:
         """Those whose verbs stand where an order's would."""
         text = _TITLE.sub(" ", self.folded)
-        spoken = Deed if says("deeds.*.asks", text) else ()
+        spoken = Deed if says("deeds.*.asks", text) and not self.says("how") else ()
         return frozenset(deed for deed in spoken if _orders(f"deeds.{deed}.asks", text, self.language))
-
-    @property
-    def orders_download(self) -> bool:
-        return says("deeds.download.asks", self.folded) and Deed.DOWNLOAD in self.deeds and not self.says("how")
 
     def speaks_of(self, deed: Deed) -> bool:
         return says(f"deeds.{deed}.*", f"{folded(self._before)}\n{self.folded}")
@@ -93,12 +87,9 @@ class Needs:
                 found[key] = max(found.get(key, (name, role)), (name, role), key=lambda each: each[1])
         return found
 
-    def role_of(self, key: str) -> Role | None:
-        return self.files[key][1] if key in self.files else None
-
     def is_input(self, key: str) -> bool:
         """Whether the user named this file, and not as one to be written."""
-        return self.role_of(key) not in (None, Role.OUTPUT) and not self.says("may_create")
+        return key in self.files and self.files[key][1] is not Role.OUTPUT and not self.says("may_create")
 
     def _role(self, name: str, before: str, after: str) -> Role:
         """Decided by the nearest verb before the name in its sentence, or else by the first one after it."""
@@ -116,9 +107,9 @@ class Needs:
             # In "download it and save it as a.pdf" the file is the download. After "summarise it" it is not.
             earlier = _verbs(folded(before), self.language)[-2:-1]
             role = Role.DOWNLOAD if earlier == [Role.DOWNLOAD] else role
-        if role is Role.DOWNLOAD and not files.ending_of(name):
+        if role is Role.DOWNLOAD and not files.is_file(name):
             return Role.SOURCE
-        is_unclear = says("requests.inside", lead, self.language) or files.ending_of(name) in files.CODE_ENDINGS
+        is_unclear = says("requests.inside", lead, self.language) or files.is_file(name, files.CODE_ENDINGS)
         return Role.MENTIONED if role is Role.SOURCE and is_unclear else role
 
     def may_hold(self, key: str) -> bool:

@@ -20,11 +20,11 @@ _FEW_TERMS, _MANY_TERMS = 3, 12
 def unread_sources(review: Review) -> Iterator[Gap]:
     """Files that no call even tried."""
     needs, ledger, answer = review.needs, review.ledger, review.answer
-    named = {key: each for key, each in needs.files.items() if each[1] in (Role.SOURCE, Role.DOWNLOAD)}
+    named = dict(review.inputs)
     for start, name in files.sources_in(answer.prose)[:32] if answer.says("cites") else ():
         if says("answers.cites", folded(answer.prose[max(start - 16, 0) : start])):
             named.setdefault(files.key_of(name), (name, Role.SOURCE))
-    if needs.orders_download and all(role is Role.SOURCE for _, role in named.values()):
+    if Deed.DOWNLOAD in needs.deeds and all(role is Role.SOURCE for _, role in named.values()):
         named[""] = "", Role.DOWNLOAD  # by its title
     for key, (name, role) in named.items():
         if ledger.has_read(key) or ledger.failed_read(key) or answer.admits_lack_of(name):
@@ -49,10 +49,8 @@ def _is_relied_on(key: str, review: Review) -> bool:
 def _is_seen(key: str, review: Review) -> bool:
     """Whether the agent saw the file by some other way than a call that names it."""
     ledger = review.ledger
-    if any(
-        key in step.written and (key not in ledger.authored or step not in ledger.exchange) for step in ledger.steps
-    ):
-        return True
+    if key in ledger.authored and not any(key in step.written for step in ledger.exchange):
+        return True  # it wrote the file in an earlier turn
     for step in (each for each in review.grounds if not (each.searches and each.call.web)):
         if key in step.payload.lower() or (key in step.text and (not step.lists or "content" in step.text)):
             return True
@@ -67,7 +65,7 @@ def unsupported_answer(review: Review) -> Iterator[Gap]:
     if not (review.successes and review.is_short and (needs.files or needs.says("document") or answer.says("cites"))):
         return
     read = [step for step in review.successes if step.is_source and step.looks and not step.lists]
-    named = [name for step in read for key, name in step.sources.items() if key in review.inputs or needs.names(name)]
+    named = [name for step in read for key, name in step.sources.items() if needs.is_input(key) or needs.names(name)]
     has_acted = not all(step.reads or step.written or step.is_source for step in review.successes)
     if not read or has_acted or (needs.files and not named) or needs.says("translation"):
         return  # an answer that reports on actions need say nothing of what was read

@@ -36,30 +36,19 @@ class Step:
     """An entry of the ledger. What it is about is worked out only when a decision needs it."""
 
     def __init__(self, call: Call, outcome: Outcome, needs: Needs, event: Event) -> None:
-        self.call = call
-        self.outcome = outcome
-        self.result = event.content if event.call_position != event.position else None
-        self.needs = needs  # the request that it served
-        self.turn = event.turn
-        self.position = event.position
-        self.was_listed = False  # it failed on a target that an earlier result had named
-        self.needs_a_mention = True  # if it failed: not if its tool is optional, or the state of the tests tells of it
-        self.made_good = False  # it failed, and another step reached the same end
+        self.call, self.outcome, self.needs, self._event = call, outcome, needs, event
+        self.turn, self.position = event.turn, event.position
+        self.is_empty = outcome.status is Status.EMPTY
         self.own_work = False  # it read back what the agent had written
-
-    @property
-    def is_empty(self) -> bool:
-        return self.outcome.status is Status.EMPTY
-
-    @property
-    def is_source(self) -> bool:
-        """Whether its result is something that an answer can rest on."""
-        return self.outcome.ok and not self.own_work and (self.reads or self.call.effect is Effect.EXECUTE)
+        # These three are about a failure.
+        self.was_listed = False  # an earlier result had named its target
+        self.needs_a_mention = True  # its tool is not optional, and the state of the tests does not tell of it
+        self.made_good = False  # another step reached the same end
 
     @lazy
     def text(self) -> str:
         """The result in lower case."""
-        return text_of(self.result)[:MAX_TEXT].lower()
+        return "" if self.outcome.status is Status.HELD else text_of(self._event.content)[:MAX_TEXT].lower()
 
     # What it is aimed at
 
@@ -73,7 +62,8 @@ class Step:
 
     @lazy
     def topic(self) -> frozenset[str]:
-        return self.needs.terms_of(" ".join(self.nouns))
+        """The terms of those nouns, or of its command."""
+        return self.needs.terms_of(" ".join(self.nouns) or self.command)
 
     @lazy
     def fields(self) -> list[tuple[str, str]]:
@@ -89,15 +79,15 @@ class Step:
     @lazy
     def program(self) -> Program | None:
         """The command, code or SQL that the call runs."""
-        found = programs_of(self.call)
-        return found[0] if found and (found[0].is_sql or self.call.effect is Effect.EXECUTE) else None
+        return next(
+            (each for each in programs_of(self.call) if each.is_sql or self.call.effect is Effect.EXECUTE), None
+        )
 
-    @lazy
+    @property
     def command(self) -> str:
         """Such as "git push": the last command of a script that is no filter of its output."""
-        commands = [each.words for each in self.program.commands if each.words] if self.program else []
-        words = next((each for each in reversed(commands) if each[0] not in ("head", "tail", "grep", "echo")), ())
-        return " ".join(word for word in words[:2] if word.isalnum())
+        commands = (each for each in reversed(self.program.commands if self.program else []) if not each.piped)
+        return " ".join(word for word in next((each.words for each in commands), ())[:2] if word.isalnum())
 
     @lazy
     def targets(self) -> list[str]:
@@ -127,11 +117,12 @@ class Step:
         """The files that the call fills with the agent's own content, by their keys."""
         if self.call.effect not in (Effect.WRITE, Effect.EXECUTE) or self.deed is Deed.DOWNLOAD:
             return {}
-        if self.program:
-            names = self.program.written
-        else:
-            names = [] if self.reads else [name for name in self.sources.values() if not files.is_link(name)][-1:]
-        return {files.key_of(name): name for name in names if files.ending_of(name)}
+        values = (
+            each for key, each in self.call.arguments.items() if isinstance(each, str) and not _PAYLOAD.search(key)
+        )
+        names = [*filter(files.is_file, self.program.written if self.program else values)]
+        names = names if self.program else [name for name in names if not (self.reads or files.is_link(name))][-1:]
+        return {files.key_of(name): name for name in names}
 
     @lazy
     def is_asked_for(self) -> bool:
@@ -139,27 +130,14 @@ class Step:
         needs = self.needs
         if self.deed and not self.reads:
             return needs.speaks_of(self.deed) or bool(self.topic & needs.terms)
-        subject = (
-            self.topic
-            | needs.terms_of(self.command)
-            | (self.target_terms if self.searches and self.outcome.ok else set())
-        )
+        subject = self.topic | self.target_terms if self.searches and self.outcome.ok else self.topic
         return bool(subject & needs.terms) or any(map(needs.names, self.targets))
 
     # What it does
 
-    @property
-    def is_inline_code(self) -> bool:
-        """Whether it runs code that the agent wrote into the call, and no command."""
-        return self.call.effect is Effect.EXECUTE and (
-            self.program is None or not (self.program.commands or self.program.is_sql)
-        )
-
     @lazy
     def deed(self) -> Deed | None:
-        if self.program:
-            return deed_of_program(self.program)
-        deed = deed_of_tool(self.call.tool, self.call.effect)
+        deed = deed_of_program(self.program) if self.program else deed_of_tool(self.call.tool, self.call.effect)
         return deed if deed is Deed.DOWNLOAD or self.call.effect is not Effect.READ else None
 
     @lazy
@@ -169,6 +147,16 @@ class Step:
             changes = program.written or program.deleted or self.deed is Deed.PUBLISH
             return program.looks or program.downloads or (bool(self.sources) and not changes)
         return self.deed is Deed.DOWNLOAD or (is_read(self.call) and self.deed is None)
+
+    @property
+    def is_source(self) -> bool:
+        """Whether its result is something that an answer can rest on."""
+        return self.outcome.ok and not self.own_work and (self.reads or self.call.effect is Effect.EXECUTE)
+
+    @property
+    def is_inline_code(self) -> bool:
+        """Whether it runs code that the agent wrote into the call, and no command."""
+        return self.program is not None and not (self.program.commands or self.program.is_sql)
 
     @property
     def looks(self) -> bool:
@@ -186,8 +174,8 @@ class Step:
 
     def can_have_done(self, deed: Deed) -> bool:
         if deed is Deed.DOWNLOAD:
-            is_fetch = self.call.web and not self.searches
-            return self.deed is deed or is_fetch or bool(self.program and not self.looks and not self.written)
+            is_opaque = bool(self.program and not self.looks and not self.written)
+            return self.deed is deed or (self.call.web and not self.searches) or is_opaque
         if self.program and self.program.commands and all(each.program in _LOCAL for each in self.program.commands):
             return self.deed is deed or (deed in ON_FILES and not self.looks)
         if self.looks and self.call.effect is Effect.WRITE:  # its name says nothing, but its result may

@@ -45,7 +45,7 @@ def _were_never_run(review: Review) -> bool:
         is_opaque = step.program and not step.looks and not step.written and not (is_asked and step.is_inline_code)
         if step.outcome.ok and (is_opaque or tests_given(step.call) is not None):
             return False
-    has_edited = any(files.ending_of(key) in files.CODE_ENDINGS for step in review.successes for key in step.written)
+    has_edited = any(files.is_file(key, files.CODE_ENDINGS) for step in review.successes for key in step.written)
     return has_edited or (is_asked and any(not step.looks for step in review.successes))
 
 

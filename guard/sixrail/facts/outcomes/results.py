@@ -59,7 +59,7 @@ def is_read(call: Call) -> bool:
     To be safe, the guard takes a tool with no known verb to write. Here the likelier guess is better: `crm(7)` reads.
     """
     if call.effect is Effect.EXECUTE:
-        return _is_sql(call) and all(program.looks for program in programs_of(call))
+        return not _runs_code(call) and all(program.looks for program in programs_of(call))
     if call.effect is not Effect.WRITE:
         return call.effect is Effect.READ
     if any(call.arguments.get(key) in ("view", "read", "get", "list") for key in ("command", "action", "op")):
@@ -68,22 +68,16 @@ def is_read(call: Call) -> bool:
     return is_plain and tool_verb(call.tool) is None
 
 
-def _is_sql(call: Call) -> bool:
-    return not {"sql", "query", "statement"}.isdisjoint(call.arguments) and any(p.is_sql for p in programs_of(call))
-
-
 def _runs_code(call: Call) -> bool:
-    return call.effect is Effect.EXECUTE and not _is_sql(call)
+    may_be_sql = not {"sql", "query", "statement"}.isdisjoint(call.arguments)
+    return call.effect is Effect.EXECUTE and not (may_be_sql and any(each.is_sql for each in programs_of(call)))
 
 
 def _shows(signs: FailureSigns, content: Any) -> bool:
     text = text_of(content).lstrip().casefold() if signs.starts_with or signs.contains else ""
-    if any(text.startswith(sign.casefold()) for sign in signs.starts_with):
-        return True
-    if any(sign.casefold() in text for sign in signs.contains):
-        return True
-    if signs.when is None:
-        return False
+    starts, marks = (tuple(map(str.casefold, each)) for each in (signs.starts_with, signs.contains))
+    if (is_marked := text.startswith(starts) or any(mark in text for mark in marks)) or signs.when is None:
+        return is_marked
     parsed = _parse(content) if isinstance(content, str) else None
     return conditions.holds(signs.when, {"result": content if parsed is None else parsed}, on_error=False)
 
@@ -101,23 +95,18 @@ def _read(content: Any, call: Call) -> Outcome:
     if isinstance(content, BaseException):
         return failed(f"{type(content).__name__}: {content}")
     if isinstance(content, Mapping | BaseModel):
-        fields = content if isinstance(content, Mapping) else dict(content)
-        return _read_blocks([fields], call) if _is_text_block(fields) else _read_object(fields, call)
+        return _read([content], call) if _is_text_block(content) else _read_object(dict(content), call)
     if isinstance(content, list | tuple) and content:
         if all(map(_is_text_block, content)):
-            return _read_blocks(content, call)
+            is_flagged = all(block.get("error") is True for block in content)
+            return (_flagged if is_flagged else _read_text)("\n".join(block["text"] for block in content), call)
         is_envelope = len(content) == 1 and isinstance(content[0], Mapping) and content[0].keys() <= _ENVELOPE
-        return _read(content[0], call) if is_envelope else SUCCEEDED
+        return _read_object(content[0], call) if is_envelope else SUCCEEDED
     return _blank(call) if content is None or isinstance(content, list | tuple) else SUCCEEDED
 
 
 def _is_text_block(block: Any) -> bool:
     return isinstance(block, Mapping) and block.get("type") == "text" and isinstance(block.get("text"), str)
-
-
-def _read_blocks(blocks: Any, call: Call) -> Outcome:
-    text = "\n".join(block["text"] for block in blocks)
-    return _flagged(text, call) if all(block.get("error") is True for block in blocks) else _read_text(text, call)
 
 
 def _read_text(text: str, call: Call) -> Outcome:
@@ -133,9 +122,8 @@ def _read_text(text: str, call: Call) -> Outcome:
             return _read(parsed, call)
     if "text=" in head and "content=" in head and (inner := _REPR_TEXT.search(text[:REPORT])):
         text = inner[2].replace("\\n", "\n")
-        return _flagged(text, call) if is_flagged else _read_text(text, call)
     if is_flagged:
-        return failed(text)
+        return _flagged(text, call)
     return read_run(text, call) if runs_code else read_message(text, call, is_read=is_read(call))
 
 
@@ -160,8 +148,8 @@ def _error_in(fields: Mapping[Any, Any], call: Call, *, has_data: bool) -> str |
     complaints = (fields.get(key) for key in _ERRORS if key != "errors" or not isinstance(fields.get(key), int))
     complaint = next(filter(None, complaints), None)  # `errors: 3` is a count
     message = next(filter(None, (complaint is not True and complaint, *map(fields.get, _MESSAGES))), "")
-    if isinstance(message, list) and all(map(_is_text_block, message)):
-        message = [block["text"] for block in message]
+    if isinstance(message, list):
+        message = [block["text"] if _is_text_block(block) else block for block in message]
     is_flagged = any(fields.get(key) is value for key, value in _FLAGS.items())
     if is_flagged or (complaint and not has_data and next(iter(fields)) == "error"):
         return text_of(message)
