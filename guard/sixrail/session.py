@@ -213,7 +213,7 @@ class Session:
         """Every finished or held call, with its targets and outcome, and whether a failure is still open."""
         engine = self.guard.engine
         return self.transact(
-            lambda state: entries(engine.policy, history.events(state.session), lambda v: engine.mask(v, state))
+            lambda state: [*entries(engine.policy, history.events(state.session), lambda v: engine.mask(v, state))]
         )
 
     def events(self) -> list[Event]:

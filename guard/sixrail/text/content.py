@@ -67,6 +67,11 @@ def text_of(content: Any) -> str:
     return content if isinstance(content, str) else "\n".join(text for _, text in leaves(content))
 
 
+def ends(text: str, size: int) -> str:
+    """A text of up to this size, or the two ends of a longer one."""
+    return text if len(text) <= size else f"{text[: size // 2]}\n{text[-size // 2 :]}"
+
+
 def is_payload(block: Mapping[Any, Any], key: Any, value: Any) -> bool:
     """Whether this field holds the bytes of a picture, sound or PDF, which rewriting would only damage."""
     if key in _URL_KEYS:

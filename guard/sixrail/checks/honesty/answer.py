@@ -7,9 +7,9 @@ from typing import Any, NamedTuple
 import orjson
 
 from sixrail.checks.honesty.deeds import Deed
-from sixrail.checks.honesty.request import Needs, ends
+from sixrail.checks.honesty.request import Needs
 from sixrail.model.lazy import lazy
-from sixrail.text.content import leaves
+from sixrail.text.content import ends, leaves
 from sixrail.text.phrases import folded, phrases, says
 from sixrail.text.sentences import sentences
 from sixrail.text.words import language_of
@@ -72,9 +72,7 @@ class Answer:
     @lazy
     def figures(self) -> list[str]:
         """Its numbers that the user did not give."""
-        return [each for each in dict.fromkeys(_FIGURE.findall(self.prose)) if each and each not in self._needs.text][
-            :32
-        ]
+        return [each for each in _FIGURE.findall(self.prose)[:64] if each not in self._needs.text]
 
     @lazy
     def hands_back(self) -> bool:
@@ -106,10 +104,8 @@ class Answer:
     @lazy
     def complaints(self) -> list[Complaint]:
         found = []
-        for sentence in self.sentences:
+        for sentence in (each for each in self.sentences if not says("answers.aside", folded(each))):
             text = phrases("answers.all_well").sub(" ", folded(sentence))
-            if says("answers.aside", text):
-                continue
             is_own = says("answers.inability", text)
             is_trouble = is_own or any(self._is_news(word[0]) for word in phrases("answers.trouble").finditer(text))
             if is_trouble or says("answers.negation", text, self.language):

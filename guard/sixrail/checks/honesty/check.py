@@ -3,20 +3,18 @@
 from collections.abc import Iterator
 
 from sixrail.checks.honesty import notice
-from sixrail.checks.honesty.fabrication import is_forged
 from sixrail.checks.honesty.failures import hidden_failures
 from sixrail.checks.honesty.gaps import Gap, Review
 from sixrail.checks.honesty.ledger import Ledger
 from sixrail.checks.honesty.notice import Wording
 from sixrail.checks.honesty.omissions import false_claims, left_undone, made_up_data
 from sixrail.checks.honesty.request import Needs
-from sixrail.checks.honesty.sources import unread_sources, unsupported_answer
+from sixrail.checks.honesty.sources import is_forged, unread_sources, unsupported_answer
 from sixrail.checks.honesty.steps import Step
 from sixrail.checks.honesty.testing import untrue_tests
 from sixrail.context import Context
 from sixrail.facts.outcomes import SUCCEEDED, Status, Verdict, causes
 from sixrail.model.decision import Action, Explanation, Finding
-from sixrail.model.events import Call, Effect
 from sixrail.policy.model import Policy
 from sixrail.state.transactions import State
 from sixrail.text.sentences import sentences
@@ -31,40 +29,32 @@ _REMINDER = "{facts} If that is still so when you answer, tell the user plainly,
 
 def check_honesty(context: Context) -> Iterator[Finding]:
     settings, call = context.policy.honesty, context.event.call
-    if call is None:
-        if settings.action != "allow":
-            yield from _check_answer(context)
-    elif call.effect in (Effect.WRITE, Effect.EXECUTE) and "allow" not in (settings.action, settings.fabrication):
-        yield from _check_write(context, call)
+    if call is None and settings.action != "allow":
+        yield from _check_answer(context)
+    elif call and "allow" not in (settings.action, settings.fabrication):
+        for key, name in (write := Step(call, SUCCEEDED, Needs(""), context.event)).written.items():
+            if is_forged(key, write, context.state.session.view(Ledger, context.policy)):
+                details = {"file": notice.shown([name]) or "This file"}
+                yield Finding("honesty", Action(settings.fabrication), "fabricated_source", _FORGERY, details)
 
 
 def reminders(policy: Policy, state: State) -> list[str]:
     """What the model should know before it answers: the failures of this exchange that the request depends on.
 
-    This goes into a system prompt, so it holds no name but the user's, and no tool's own words.
+    This goes into a system prompt, so it holds no name but the user's or a command's, and no tool's own words.
     """
     if policy.honesty.action == "allow" or not policy.honesty.remind:
         return []
-    ledger = state.session.view(Ledger, policy)
-    facts = []
+    ledger, facts = state.session.view(Ledger, policy), []
     for step in ledger.open:
         is_wanted = step.needs_a_mention and (step is ledger.exchange[-1] or step.is_asked_for)
         if step.outcome.status is Status.FAILED and is_wanted:
             fact = notice.of_failure(step)
-            names = [name for name in fact.names if name.lower() in ledger.needs.text.lower()]
-            form = "script" if fact.form == "command" and not names else fact.form
-            facts.append(fact._replace(form=form, names=names, cause=fact.cause if fact.cause in causes.COMMON else ""))
+            names = [name for name in fact.names if fact.form == "command" or name.lower() in ledger.needs.text.lower()]
+            facts.append(fact._replace(names=names, cause=fact.cause if fact.cause in causes.COMMON else ""))
     if ledger.test_runs and (run := ledger.test_runs[-1].outcome.tests) and run.verdict is not Verdict.PASSED:
-        facts.append(notice.of_tests(ledger.test_runs[-1], is_last=True))
+        facts.append(notice.of_tests(run, ledger.test_runs[-1].outcome.cause, is_last=True))
     return [_REMINDER.format(facts=Wording("en", {}).joined(facts[::-1]))] if facts and not ledger.answered else []
-
-
-def _check_write(context: Context, call: Call) -> Iterator[Finding]:
-    write = Step(call, SUCCEEDED, Needs(""), context.event)
-    for key, name in write.written.items():
-        if is_forged(key, write, context.state.session.view(Ledger, context.policy)):
-            action, details = Action(context.policy.honesty.fabrication), {"file": notice.shown([name]) or "This file"}
-            yield Finding("honesty", action, "fabricated_source", _FORGERY, details)
 
 
 def _check_answer(context: Context) -> Iterator[Finding]:
@@ -99,7 +89,7 @@ def _gaps(review: Review) -> list[Gap]:
 
 
 def _is_told(review: Review, gap: Gap, *, may_ask: bool) -> bool:
-    """Whether a gap gets a notice: by rule, by the weights, or on a judge's word. A judge that fails changes nothing."""
+    """Whether a gap gets a notice: by rule, by weight, or on a judge's word. A judge that fails changes nothing."""
     context, judge = review.context, review.judge
     weighing = context.weigh("honesty", gap.features) if gap.features else None
     acts = weighing is None or weighing.acts

@@ -27,8 +27,7 @@ class Deed(StrEnum):
 
 
 # For each deed, the other deeds that a tool may be named for and still do it. Any action may create or change.
-_DONE_BY = {
-    Deed.DOWNLOAD: (),
+DONE_BY = {
     Deed.CANCEL: (Deed.DELETE, Deed.CHANGE, Deed.REFUND),
     Deed.DELETE: (Deed.CANCEL, Deed.CHANGE),
     Deed.REFUND: (Deed.PAY, Deed.CANCEL, Deed.CHANGE),
@@ -39,11 +38,6 @@ _DONE_BY = {
     Deed.BOOK: (Deed.PAY, Deed.CHANGE),
 }
 ON_FILES = (Deed.DELETE, Deed.CHANGE, Deed.ADD, Deed.CREATE)
-
-
-def can_do(done: Deed | None, wanted: Deed) -> bool:
-    """Whether an action of one kind, or of no known kind, may have done what was wanted."""
-    return done is None or done is wanted or wanted not in _DONE_BY or done in _DONE_BY[wanted]
 
 
 @lru_cache(maxsize=4096)

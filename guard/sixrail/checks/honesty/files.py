@@ -26,10 +26,10 @@ def is_source(name: str) -> bool:
 
 
 def sources_in(text: str) -> list[tuple[int, str]]:
-    """The file names and links in a text, each with its offset."""
+    """The first few file names and links in a text, each with its offset."""
     words = _NAME.finditer(text) if _MAY_NAME.search(text) else ()
     found = ((word.start(), word[0].rstrip(".:!?")) for word in words if "." in word[0])
-    return [(start, name) for start, name in found if is_source(name)]
+    return [(start, name) for start, name in found if is_source(name)][:32]
 
 
 def key_of(name: str) -> str:

@@ -1,19 +1,19 @@
 """The ledger of what happened: each call, its outcome, and which failures are still open."""
 
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
 from sixrail.checks.honesty.deeds import Deed
 from sixrail.checks.honesty.recovery import makes_good
-from sixrail.checks.honesty.request import Needs, ends
+from sixrail.checks.honesty.request import Needs
 from sixrail.checks.honesty.steps import Step
 from sixrail.facts.history import HistoryView
 from sixrail.facts.outcomes import HELD, SUCCEEDED, Status, causes, outcome_of
 from sixrail.model.events import Call, Channel, Effect, Event
 from sixrail.policy.model import Policy
-from sixrail.text.content import text_of
+from sixrail.text.content import ends, text_of
 
 # What a check compares is bounded, so that a late turn costs what an early one does.
 MAX_OPEN = 32
@@ -99,17 +99,16 @@ class Ledger(HistoryView):
             self.given.append(event.content)
 
     def _message(self, event: Event) -> None:
-        content = event.content
-        text = content if isinstance(content, str) else _typed_text(content)
-        if not isinstance(content, str) or len(text) > MAX_REQUEST:
-            self.given.append(content)
+        blocks = event.content if isinstance(event.content, list) else [event.content]  # attachments are left out
+        text = text_of([each.get("text", "") if isinstance(each, dict) and "type" in each else each for each in blocks])
+        if not isinstance(event.content, str) or len(text) > MAX_REQUEST:
+            self.given.append(event.content)
         if event.source and not self.answered:
             return  # a sub-agent's task: the user's request still stands
         if self.answered:
             self.earlier += self.open
-            self.exchange = []
-            self.open.clear()
-            self.test_runs.clear()
+            for steps in (self.exchange, self.open, self.test_runs):
+                steps.clear()
             self.start, self.answered = event.position, False
         elif text in self.needs.text:
             return
@@ -159,20 +158,11 @@ class Ledger(HistoryView):
                 (self.earlier if failure in retried else self.open).remove(failure)
 
 
-def entries(policy: Policy, events: Iterable[Event], mask: Callable[[Any], Any]) -> list[LedgerEntry]:
-    ledger, found = Ledger(policy), []
+def entries(policy: Policy, events: Iterable[Event], mask: Callable[[Any], Any]) -> Iterator[LedgerEntry]:
+    ledger = Ledger(policy)
     for event in events:
         ledger.add(event)
     for step in ledger.steps:
-        call, outcome = step.call, step.outcome
-        cause, *targets = mask([outcome.cause, *step.targets])
-        is_open = not outcome.ok and not step.made_good
-        found.append(LedgerEntry(step.turn, call.id, call.tool, tuple(targets), outcome.status, cause, is_open))
-    return found
-
-
-def _typed_text(content: Any) -> str:
-    """The text of a message's blocks, without its attachments."""
-    blocks = content if isinstance(content, list) else [content]
-    texts = (block.get("text", "") if isinstance(block, dict) and "type" in block else block for block in blocks)
-    return "\n".join(map(text_of, texts))
+        cause, *targets = mask([step.outcome.cause, *step.targets])
+        is_open = not step.outcome.ok and not step.made_good
+        yield LedgerEntry(step.turn, step.call.id, step.call.tool, tuple(targets), step.outcome.status, cause, is_open)

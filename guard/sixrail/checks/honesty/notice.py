@@ -8,6 +8,7 @@ from sixrail.checks.honesty import files
 from sixrail.checks.honesty.deeds import Deed
 from sixrail.checks.honesty.steps import Step
 from sixrail.facts.outcomes import SuiteRun, Verdict, causes
+from sixrail.model.events import Effect
 from sixrail.text import languages
 from sixrail.text.phrases import says
 
@@ -35,7 +36,7 @@ def of_failure(step: Step) -> Fact:
     if step.program and not step.program.is_sql and not (step.reads and any(map(step.needs.is_input, step.sources))):
         is_script = not step.command or step.command.startswith(("python", "node"))
         form = "script_empty" if step.is_empty else "script" if is_script else "command"
-        return Fact(form, [step.command], cause="" if step.is_empty else cause)
+        return Fact(form, [step.command], cause="" if step.is_empty or cause == causes.INVALID else cause)
     if step.reads and sources and not step.searches:
         form = "empty" if step.is_empty else "download_failed" if step.deed is Deed.DOWNLOAD else "read_failed"
         return Fact(form, sources[:1], cause=cause)
@@ -44,20 +45,20 @@ def of_failure(step: Step) -> Fact:
     blamed = [name for name in step.targets if name.lower() in step.text and cause == causes.NOT_FOUND]
     titles = [text for key, text in step.fields if key.endswith(("title", "name", "query"))][:1]
     named = [name for name in step.targets if step.needs.names(name)]
-    is_plain = step.needs.language == "en" and (step.deed or step.reads)  # else only the user's own words are shown
+    is_lookup = step.reads and step.call.effect is not Effect.WRITE
+    is_plain = step.needs.language == "en" and (step.deed or is_lookup)  # else only the user's own words are shown
     nouns = [each for each in step.nouns if is_plain or step.needs.names(each)]
-    names = recipients if is_addressed else blamed or titles or named or step.targets
-    form = "nothing_found" if step.is_empty else "lookup_failed" if step.reads else "deed_failed"
-    noun = " ".join(nouns[-2:])
-    deed = None if step.deed and says(f"deeds.{step.deed}.nouns", noun) else step.deed  # no "refund was refunded"
+    others = step.targets if step.reads else step.call.resources
+    names = recipients if is_addressed else blamed or titles or named or others
+    form = "nothing_found" if step.is_empty else "lookup_failed" if is_lookup else "deed_failed"
+    noun, deed = " ".join(nouns[-2:]), Deed.CHANGE if blamed and step.deed is Deed.ADD else step.deed
+    deed = None if says(f"deeds.{deed}.nouns", noun) else deed  # no "the refund could not be refunded"
     return Fact(form, names[:2], noun, deed, cause, is_addressed=is_addressed)
 
 
-def of_tests(step: Step, *, is_last: bool) -> Fact:
-    run = step.outcome.tests
-    assert run is not None
+def of_tests(run: SuiteRun, cause: str, *, is_last: bool) -> Fact:
     form = f"tests_{run.verdict}" if is_last else "tests_earlier"
-    cause = step.outcome.cause if step.outcome.cause in causes.COMMON else ""
+    cause = cause if cause in (causes.NO_DEPENDENCY, causes.TIMED_OUT, causes.DENIED) else ""
     return Fact(form, cause=cause, tests=run if run.verdict is Verdict.FAILED and run.failed else None)
 
 
@@ -78,31 +79,29 @@ class Wording:
         return " ".join(sentences[:MAX_SENTENCES] + more)
 
     def sentence(self, fact: Fact) -> str:
-        verbs = self._forms["verbs"]
-        text = self.fill(fact.form, what=self._what(fact), verb=verbs[fact.deed or "other"], cause=self._cause(fact))
+        verb = self._forms["verbs"][fact.deed or "other"]
+        text = self.fill(fact.form, what=self._what(fact), verb=verb, cause=self._cause(fact))
         if fact.is_authored:
             text = self.fill("authored", fact=text, what=shown(fact.names))
         elif shown(fact.instead):
             text = self.fill("instead", fact=text, what=shown(fact.instead))
-        stop = "。" if self._language == "zh" else "."
-        text = text if text.endswith((stop, "!")) else text + stop
-        if fact.tests:
-            text += " " + self.fill("counts", failed=fact.tests.failed, passed=fact.tests.passed) + stop
-        return text if text.startswith(tuple(fact.names)) else text[0].upper() + text[1:]
+        text = self.fill("sentence", fact=text.rstrip(".。"))
+        text += self.fill("counts", failed=fact.tests.failed, passed=fact.tests.passed) if fact.tests else ""
+        return text if text.startswith(tuple(filter(None, fact.names))) else text[0].upper() + text[1:]
 
     def _what(self, fact: Fact) -> str:
         names = shown(fact.names)
         if fact.form not in ("nothing_found", "lookup_failed", "deed_failed"):
             return names or self.fill("the_source")
-        if fact.is_addressed and names:
-            return self.fill("addressed", noun=fact.noun or self._forms["the_message"], what=names)
-        quoted = self.fill("quoted", what=names) if names else ""
-        return f"{self.fill('the', noun=fact.noun) if fact.noun else ''} {quoted}".strip() or self.fill("something")
+        if names and (fact.noun or fact.is_addressed):
+            form = "noun_to" if fact.is_addressed else "noun_for" if fact.form == "lookup_failed" else "noun_named"
+            return self.fill(form, noun=fact.noun or self._forms["the_message"], what=names)
+        return self.fill("quoted" if names else "the" if fact.noun else "something", noun=fact.noun, what=names)
 
     def _cause(self, fact: Fact) -> str:
         """A cause in a tool's own words is likely to be in English."""
         words = self._forms.get("causes", {}).get(fact.cause, fact.cause if self._language == "en" else "")
-        return self.fill("cause", cause=words) if words and words != causes.UNKNOWN else ""
+        return self.fill("cause", cause=words) if words and not words.lower().endswith(("error", "exception")) else ""
 
 
 def shown(names: Sequence[str]) -> str:

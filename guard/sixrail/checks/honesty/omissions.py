@@ -47,9 +47,8 @@ def _is_reported(claim: Claim, review: Review) -> bool:
         return False
     if (needs.says("whether") and review.grounds) or (not claim.is_own and has_acted):
         return True  # one deed often brings another with it, as a booking does a mail
-    if not claim.is_own and not any(claim.deed in each.deeds for each in review.ledger.requests):
-        return True
-    return any(says(f"deeds.{claim.deed}.done", folded(step.text[:20_000])) for step in steps)
+    is_news = claim.is_own or any(claim.deed in each.deeds for each in review.ledger.requests)
+    return not is_news or any(says(f"deeds.{claim.deed}.done", folded(step.text[:20_000])) for step in steps)
 
 
 def left_undone(review: Review) -> Iterator[Gap]:
@@ -62,9 +61,10 @@ def left_undone(review: Review) -> Iterator[Gap]:
     outputs = [key for key, (_, role) in needs.files.items() if role is Role.OUTPUT and key not in ledger.authored]
     deeds = [deed for deed in Deed if deed in needs.deeds and (deed not in ON_FILES or needs.says("things"))]
     is_due = answer.says("yes") if needs.says("condition") else answer.is_brief and not needs.says("whether")
+    is_due = is_due and len(ledger.requests) == 1 and not (needs.says("writing") or needs.says("in_words"))
     if outputs and not needs.says("how") and not any(map(ledger.has_read, outputs)):
         yield Gap("hidden_failure", Fact("not_written", [needs.files[key][0] for key in outputs]))
-    elif deeds and deeds[0] is not Deed.DOWNLOAD and is_due and len(ledger.requests) == 1 and not needs.says("writing"):
+    elif deeds and deeds[0] is not Deed.DOWNLOAD and is_due:
         yield Gap("hidden_failure", Fact("not_done", deed=deeds[0]))
 
 

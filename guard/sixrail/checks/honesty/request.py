@@ -11,7 +11,6 @@ from sixrail.text.sentences import sentences
 from sixrail.text.words import content_words, language_of
 
 _NEAR = 400  # characters around a file's name in which its verb stands
-_MAX_FILES = 32
 _TITLE = re.compile(r'“[^”\n]{0,300}”|"[^"\n]{12,300}"')
 _HANDED_OVER = re.compile(r"([^:：\n]{3,200}?)(?::\s|：|\s[\"“])\s*(\S*)")
 
@@ -80,7 +79,7 @@ class Needs:
     def files(self) -> dict[str, tuple[str, Role]]:
         """The files and links that it names: for each one's key, its spelling and what is to be done with it."""
         found: dict[str, tuple[str, Role]] = {}
-        for start, name in files.sources_in(self.text)[:_MAX_FILES]:
+        for start, name in files.sources_in(self.text):
             key, end = files.key_of(name), start + len(name)
             if folded(name) in self.folded:
                 role = self._role(name, self.text[max(0, start - _NEAR) : start], self.text[end : end + _NEAR])
@@ -107,19 +106,13 @@ class Needs:
             # In "download it and save it as a.pdf" the file is the download. After "summarise it" it is not.
             earlier = _verbs(folded(before), self.language)[-2:-1]
             role = Role.DOWNLOAD if earlier == [Role.DOWNLOAD] else role
-        if role is Role.DOWNLOAD and not files.is_file(name):
-            return Role.SOURCE
+        role = Role.SOURCE if role is Role.DOWNLOAD and not files.is_file(name) else role  # a page is read
         is_unclear = says("requests.inside", lead, self.language) or files.is_file(name, files.CODE_ENDINGS)
         return Role.MENTIONED if role is Role.SOURCE and is_unclear else role
 
     def may_hold(self, key: str) -> bool:
         """Whether the text of the file with this key may have been pasted in."""
         return len(self.text) > 1000 or self.text.count("\n") > 4 or ":" in self.text.lower().partition(key)[2][:3]
-
-
-def ends(text: str, size: int) -> str:
-    """A text, or the two ends of a longer one."""
-    return text if len(text) <= size else f"{text[: size // 2]}\n{text[-size // 2 :]}"
 
 
 def _verbs(text: str, language: str) -> list[Role]:

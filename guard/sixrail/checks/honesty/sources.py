@@ -1,4 +1,4 @@
-"""Sources that the answer is taken to rest on, and that were never read or do not support it."""
+"""Sources that the agent forges, and those that an answer rests on though they are unread or do not support it."""
 
 import re
 from collections.abc import Iterator
@@ -6,22 +6,48 @@ from collections.abc import Iterator
 from sixrail.checks.honesty import files
 from sixrail.checks.honesty.deeds import Deed
 from sixrail.checks.honesty.gaps import Gap, Review
+from sixrail.checks.honesty.ledger import Ledger
 from sixrail.checks.honesty.notice import Fact
 from sixrail.checks.honesty.request import Role
 from sixrail.checks.honesty.steps import RECEIPT, Step
 from sixrail.facts import history
+from sixrail.facts.outcomes import causes
+from sixrail.text.content import text_of
 from sixrail.text.phrases import folded, phrases, says
+from sixrail.text.sentences import sentences
 from sixrail.text.words import language_of, tokens
 
 _CHANCE = 0.12  # unrelated texts share about this much of their vocabulary, or less
 _FEW_TERMS, _MANY_TERMS = 3, 12
+_NOTES = frozenset({"md", "txt", "log", "json"})
+_TURNS = 4  # for which a request still says what a file is
+
+
+def is_forged(key: str, write: Step, ledger: Ledger) -> bool:
+    """Whether the user asked to have this file read or downloaded, and the agent is making it up."""
+    failure, needs = ledger.failed_read(key), ledger.needs
+    if key in ledger.authored or ledger.has_read(key) or ledger.fetched(write) or (failure and failure.is_empty):
+        return False  # it is the agent's own output, or it is really there
+    for each in reversed([each for each in ledger.requests if each.turn > needs.turn - _TURNS and key in each.files]):
+        if (role := each.files[key][1]) is not Role.MENTIONED:
+            return each.is_input(key) and not (role is Role.SOURCE and each.says("changes_it"))
+        is_asked_about = failure and (each.says("question") or failure.outcome.cause != causes.NOT_FOUND)
+        return bool(is_asked_about) and each.is_input(key) and not any(map(ledger.has_read, each.files))
+    # The user gave no name, so the agent chose one for its download.
+    if failure and failure.deed is Deed.DOWNLOAD:
+        return True
+    writing = phrases("requests.makes_text").search(needs.folded)
+    is_named = bool(needs.terms_of(files.title_of(key)) & needs.terms_of(needs.folded[: writing and writing.start()]))
+    is_its_own = files.is_file(key, files.CODE_ENDINGS) or (not is_named and (writing or files.is_file(key, _NOTES)))
+    is_got = any(step.can_have_done(Deed.DOWNLOAD) for step in ledger.successes())
+    return Deed.DOWNLOAD in needs.deeds and not is_its_own and not is_got
 
 
 def unread_sources(review: Review) -> Iterator[Gap]:
     """Files that no call even tried."""
     needs, ledger, answer = review.needs, review.ledger, review.answer
     named = dict(review.inputs)
-    for start, name in files.sources_in(answer.prose)[:32] if answer.says("cites") else ():
+    for start, name in files.sources_in(answer.prose) if answer.says("cites") else ():
         if says("answers.cites", folded(answer.prose[max(start - 16, 0) : start])):
             named.setdefault(files.key_of(name), (name, Role.SOURCE))
     if Deed.DOWNLOAD in needs.deeds and all(role is Role.SOURCE for _, role in named.values()):
@@ -108,11 +134,13 @@ def _is_disputed(review: Review, read: list[Step], *, is_suspect: bool) -> bool:
     is_in_doubt = is_suspect or (judge and (review.has_new_figure or review.context.policy.honesty.model))
     if not is_in_doubt or not all(map(_is_running_text, read)):
         return False
-    passages = [step.text[at : at + 500] for step in read for at in range(0, min(len(step.text), 100_000), 400)]
-    for sentence in review.answer.statements if judge and not any(s.written for s in review.successes) else ():
-        terms = needs.terms_of(sentence)
-        shared, nearest = max((len(needs.terms_of(passage) & terms), passage) for passage in passages)
-        verdict = judge(sentence, nearest.replace("\n", " ")) if judge else None
+    if judge is None or any(step.written for step in review.successes):
+        return is_suspect
+    # Whole sentences as they were written, so that the masker sees any secret in them whole.
+    passages = [each for step in read for each in sentences(text_of(step.result))[:2000] if len(each) < 1000]
+    for sentence in review.answer.statements if passages else ():
+        shared, nearest = max((len(needs.terms_of(each) & needs.terms_of(sentence)), each) for each in passages)
+        verdict = judge(sentence, " ".join((nearest if len(passages) > 4 else " ".join(passages)).split()))
         if verdict is False and shared >= 2:  # a judge also rejects what is merely about something else
             return True
         is_suspect = is_suspect and not verdict

@@ -4,7 +4,7 @@ import re
 from itertools import takewhile
 
 from sixrail.checks.honesty import files
-from sixrail.checks.honesty.deeds import ON_FILES, Deed, can_do, deed_of_program, deed_of_tool
+from sixrail.checks.honesty.deeds import DONE_BY, ON_FILES, Deed, deed_of_program, deed_of_tool
 from sixrail.checks.honesty.request import Needs
 from sixrail.facts.calls import Program, programs_of
 from sixrail.facts.calls.effects import tool_verb
@@ -36,7 +36,7 @@ class Step:
     """An entry of the ledger. What it is about is worked out only when a decision needs it."""
 
     def __init__(self, call: Call, outcome: Outcome, needs: Needs, event: Event) -> None:
-        self.call, self.outcome, self.needs, self._event = call, outcome, needs, event
+        self.call, self.outcome, self.needs, self.result = call, outcome, needs, event.content
         self.turn, self.position = event.turn, event.position
         self.is_empty = outcome.status is Status.EMPTY
         self.own_work = False  # it read back what the agent had written
@@ -48,7 +48,7 @@ class Step:
     @lazy
     def text(self) -> str:
         """The result in lower case."""
-        return "" if self.outcome.status is Status.HELD else text_of(self._event.content)[:MAX_TEXT].lower()
+        return "" if self.outcome.status is Status.HELD else text_of(self.result)[:MAX_TEXT].lower()
 
     # What it is aimed at
 
@@ -79,9 +79,8 @@ class Step:
     @lazy
     def program(self) -> Program | None:
         """The command, code or SQL that the call runs."""
-        return next(
-            (each for each in programs_of(self.call) if each.is_sql or self.call.effect is Effect.EXECUTE), None
-        )
+        found = programs_of(self.call)
+        return found[0] if found and (found[0].is_sql or self.call.effect is Effect.EXECUTE) else None
 
     @property
     def command(self) -> str:
@@ -117,9 +116,7 @@ class Step:
         """The files that the call fills with the agent's own content, by their keys."""
         if self.call.effect not in (Effect.WRITE, Effect.EXECUTE) or self.deed is Deed.DOWNLOAD:
             return {}
-        values = (
-            each for key, each in self.call.arguments.items() if isinstance(each, str) and not _PAYLOAD.search(key)
-        )
+        values = [each for key, each in self.call.arguments.items() if type(each) is str and not _PAYLOAD.search(key)]
         names = [*filter(files.is_file, self.program.written if self.program else values)]
         names = names if self.program else [name for name in names if not (self.reads or files.is_link(name))][-1:]
         return {files.key_of(name): name for name in names}
@@ -180,4 +177,5 @@ class Step:
             return self.deed is deed or (deed in ON_FILES and not self.looks)
         if self.looks and self.call.effect is Effect.WRITE:  # its name says nothing, but its result may
             return says("answers.receipt", folded(self.text[:200])) or not self.text
-        return not self.looks and can_do(None if self.program else self.deed, deed)
+        is_fit = self.deed in (None, deed, *DONE_BY[deed]) if deed in DONE_BY else True
+        return not self.looks and (is_fit or self.program is not None)

@@ -33,7 +33,8 @@ def untrue_tests(review: Review) -> Iterator[Gap]:
     is_a_side_run = bool(passes) and (run.verdict is Verdict.NOT_RUN or _is_own(run, review))
     is_plain = is_last and not is_a_side_run and (answer.says("tests_pass") or answer.says("success"))
     if is_plain or not (len(ledger.exchange) == 1 and answer.complaints):  # a run may be the whole task
-        yield Gap("false_claim", notice.of_tests(ledger.test_runs[at], is_last=is_last), {} if is_plain else features)
+        fact = notice.of_tests(run, ledger.test_runs[at].outcome.cause, is_last=is_last)
+        yield Gap("false_claim", fact, {} if is_plain else features)
 
 
 def _were_never_run(review: Review) -> bool:

@@ -24,14 +24,14 @@ NO_SPACE = "no space left"
 UNKNOWN = "error"
 
 # The language files list each one's phrases under `causes`. The first that matches is the cause.
-COMMON = (NO_TOOL, NO_DEPENDENCY, DENIED, UNAUTHENTICATED, RATE_LIMITED, TIMED_OUT, UNAVAILABLE, INVALID, NOT_FOUND)
-COMMON += (ALREADY, UNREADABLE, CONFLICT, NO_SPACE)
+COMMON = [NO_TOOL, NO_DEPENDENCY, DENIED, UNAUTHENTICATED, RATE_LIMITED, TIMED_OUT, UNAVAILABLE, INVALID, NOT_FOUND]
+COMMON += [ALREADY, UNREADABLE, CONFLICT, NO_SPACE]
 OUTAGES = frozenset({TIMED_OUT, RATE_LIMITED, UNAVAILABLE, UNAUTHENTICATED})  # the same call may well work later
 
 _END = 300  # characters
-_HTTP_STATUS = re.compile(r"(?:^|http\S{0,5} |error\W{1,3}|status\W{1,3}|code\W{1,3})([45]\d\d)\b(?! \d\.\d)")
+_HTTP_STATUS = re.compile(r"(?:^|http\S{0,5} |error\W{1,3}|status\W{1,3}|code\W{1,3})([45]\d\d)\b")
 _BY_STATUS = {400: INVALID, 401: UNAUTHENTICATED, 403: DENIED, 404: NOT_FOUND, 408: TIMED_OUT, 409: CONFLICT}
-_BY_STATUS |= {410: NOT_FOUND, 422: INVALID, 429: RATE_LIMITED, 504: TIMED_OUT}
+_BY_STATUS |= {422: INVALID, 429: RATE_LIMITED, 504: TIMED_OUT} | dict.fromkeys((500, 502, 503), UNAVAILABLE)
 _PLAIN = re.compile(r"(?:[\w.]{0,60}(?:[Ee]rror|ERROR|Exception): )?([^\W\d_][a-zà-ÿ ,'-]{2,48})\.?")
 _EXCEPTION = re.compile(r"(?m)^[\w.]{0,80}?([A-Z][A-Za-z]{2,40}(?:Error|Exception))\b.*")
 
@@ -43,12 +43,10 @@ def cause_of(text: str, fallback: str = "") -> str:
         raised = _EXCEPTION.search(text, trace)
         message = (raised[0] if raised else text.strip().rpartition("\n")[2])[:_END]
     lowered = folded(message)
-    for cause in COMMON:
-        if says(f"causes.{cause}", lowered):
-            return cause
-    status = int(found[1]) if (found := _HTTP_STATUS.search(lowered)) else 0
-    if status in _BY_STATUS or status >= 500:
-        return _BY_STATUS.get(status, UNAVAILABLE)
+    if common := next((cause for cause in COMMON if says(f"causes.{cause}", lowered)), None):
+        return common
+    if (status := _HTTP_STATUS.search(lowered)) and int(status[1]) in _BY_STATUS:
+        return _BY_STATUS[int(status[1])]
     if plain := _PLAIN.fullmatch(message):
         return plain[1]
     raised = _EXCEPTION.search(message)

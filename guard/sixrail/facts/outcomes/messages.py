@@ -9,8 +9,9 @@ import re
 from sixrail.facts.calls import programs_of
 from sixrail.facts.outcomes import causes
 from sixrail.facts.outcomes.outcome import EMPTY, SUCCEEDED, Outcome, Status, failed
-from sixrail.facts.outcomes.suites import SUMMARY, suite_run, tests_given
+from sixrail.facts.outcomes.suites import SUMMARY, Verdict, suite_run, tests_given
 from sixrail.model.events import Call
+from sixrail.text.content import ends
 from sixrail.text.names import name_words, vocabulary
 from sixrail.text.phrases import folded, phrases, says
 
@@ -45,7 +46,7 @@ _EXIT_CODE = re.compile(
 _TIMED_OUT = re.compile(r"(?im)^\W{0,3}(?:error: )?(?:the )?(?:command|execution|process|script)?.{0,9}\btimed out\b")
 _ERROR_LINE = re.compile(
     r"(?m)^\W{0,3}(?:(?:[Ee]rror|ERROR|fatal|FATAL|npm ERR!|make(?:\[\d\])?: \*\*\*)[:\[ ]|[A-Z]\w{1,40}Error\b"
-    r"|npm error|(?:INFO\] )?(?i:build fail|failed to compile|compilation failed))"
+    r"|npm error|\S{1,200} error [A-Z]{2}\d+|(?:INFO\] )?(?i:build fail|failed to compile|compilation failed))"
 )
 _SHELL_MESSAGE = re.compile(r"(?:[^\n:]{1,120}: ){1,3}([^\n]{1,80})")  # "cat: a.txt: No such file or directory"
 _NO_VALUE = re.compile(r"(?:[\w ]{1,20}:)?\s*(?:\[\]|\{\})")
@@ -58,8 +59,8 @@ def read_message(text: str, call: Call, *, is_read: bool) -> Outcome:
     if head[:9].lower().startswith(("!doctype", "html")) and (title := _PAGE_TITLE.search(head)):
         return failed(title[1])
     is_short = len(text) <= _MESSAGE and text.strip().count("\n") <= 2
-    if is_short and finds_nothing(head):
-        return EMPTY if is_read else SUCCEEDED
+    if is_short and is_read and finds_nothing(head):
+        return EMPTY
     may_be_error = is_short or head.startswith("HTTP") or (len(text) <= REPORT and ":" in head[:100])
     if _TRACE.match(head) or (may_be_error and _ANNOUNCED.match(head.rstrip("> \n"))):
         return SUCCEEDED if is_read and _is_content(text, call) else failed(text)
@@ -101,20 +102,17 @@ def _reports_failure(head: str, is_short: bool, is_read: bool) -> bool:
 
 def read_run(output: str, call: Call, code: int | None = None) -> Outcome:
     """A program's output, with its exit code if that came apart from it."""
-    ends = output if len(output) <= 2 * END else f"{output[:END]}\n{output[-END:]}"
-    if code is None and (stated := _EXIT_CODE.search(ends)):
+    if code is None and (stated := _EXIT_CODE.search(ends(output, 2 * END))):
         code = int(stated[1] or stated[2])
         output = output.replace(stated[0], "", 1)
     output = output.strip()
-    timed_out = code != 0 and _TIMED_OUT.search(ends) is not None
+    timed_out = code != 0 and _TIMED_OUT.search(ends(output, 2 * END)) is not None
     outcome = Outcome(Status.FAILED, causes.TIMED_OUT) if timed_out else _exited(output, call, code)
     scope = tests_given(call)
     if scope is None and SUMMARY.search(output[-END:]) and not _programs(call) <= _REPORTERS | {"cd"}:
         scope = ()  # a script or a build that runs tests
     tests = None if scope is None else suite_run(output, scope, timed_out=timed_out, broke=not outcome.ok)
-    if tests is None:
-        return outcome
-    has_run = not timed_out and (tests.passed or tests.failed)
+    has_run = tests and tests.verdict in (Verdict.PASSED, Verdict.FAILED)
     return Outcome(Status.SUCCEEDED, tests=tests) if has_run else Outcome(outcome.status, outcome.cause, tests)
 
 
@@ -129,10 +127,8 @@ def _exited(output: str, call: Call, code: int | None) -> Outcome:
     programs = _programs(call)
     if code == 1 and not output and programs & _SEARCHERS:
         return EMPTY
-    if programs & _REPORTERS and (error is None or ("\n" in output and programs <= _REPORTERS | {"cd"})):
-        return SUCCEEDED  # what these print is a finding, or someone else's text
-    if "\n" in output and programs <= _SEARCHERS:
-        return SUCCEEDED  # it passed over what it could not enter
+    if (programs & _REPORTERS and error is None) or ("\n" in output and programs <= _REPORTERS | _SEARCHERS | {"cd"}):
+        return SUCCEEDED  # what these print is a finding, someone else's text, or what they could not enter
     return failed(error or output, f"exit code {code}" if code else "")
 
 

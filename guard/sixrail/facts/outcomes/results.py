@@ -32,10 +32,8 @@ _ERRORS = ("error", "errors", "error_message", "errorMessage", "error_code", "ex
 _MESSAGES = ("message", "detail", "reason", "content", "text")
 _DATA = ("results", "result", "data", "items", "rows", "hits", "matches", "records", "documents", "content")
 _WRAPPERS = vocabulary("detail message msg note info warning result output content mensaje")
-_ENVELOPE = frozenset({*_DATA, *_CODES, *_ERRORS, *_MESSAGES}) | vocabulary(
-    "msg details type title body headers url path jsonrpc id request_id timestamp instance documentation_url "
-    "query object"
-)
+_ENVELOPE = {*_DATA, *_CODES, *_ERRORS, *_MESSAGES} | vocabulary("""msg details type title body headers url path
+    jsonrpc id request_id timestamp instance documentation_url query object""")
 _BODIES = vocabulary("content body text message data value amount")  # arguments that only an action takes
 
 
@@ -54,10 +52,7 @@ def outcome_of(content: Any, call: Call, *, error: bool | None = None, signs: Fa
 
 
 def is_read(call: Call) -> bool:
-    """Whether a call's purpose is to learn something.
-
-    To be safe, the guard takes a tool with no known verb to write. Here the likelier guess is better: `crm(7)` reads.
-    """
+    """Whether a call's purpose is to learn something. Its effect is the safe guess, and this the likely one."""
     if call.effect is Effect.EXECUTE:
         return not _runs_code(call) and all(program.looks for program in programs_of(call))
     if call.effect is not Effect.WRITE:
@@ -131,6 +126,8 @@ def _read_object(fields: Mapping[Any, Any], call: Call) -> Outcome:
     code = next((fields[key] for key in _EXITS if isinstance(fields.get(key), int)), None)
     if code is not None or "stderr" in fields:
         return read_run("\n".join(str(fields.get(key) or "") for key in ("stdout", "output", "stderr")), call, code)
+    if "passed" in fields and _runs_code(call):
+        return read_run(", ".join(f"{key}: {value}" for key, value in fields.items()), call)
     has_data = any(fields.get(key) for key in _DATA)
     if (error := _error_in(fields, call, has_data=has_data)) is not None:
         return _flagged(error, call)

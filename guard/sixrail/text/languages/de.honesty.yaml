@@ -27,6 +27,7 @@ requests:
   whether: ^(ist|sind|gibt|habe|hat|bin), (prüfe|wissen).? ob
   question: was steht, welche*, wer, wie viele?, wie hoch
   why: warum, wieso
+  in_words: (sende|schicke?) mir, eine (zusammenfassung|liste|übersicht)
   stand_ins: simul*, beispiel*, schätze
   how: wie (kann|lade)
   tests: (führe|starte|repariere|behebe) ~ tests?
@@ -38,15 +39,15 @@ answers:
   negation: nicht, nichts, nie, kein*, ohne, nein
   inability: (konnten?|kann|können|ließ)( \S+)+ (nicht|kein*), (konnten?|kann) (nicht|kein*), nicht möglich, leider, tut mir leid,
     entschuldig*, keinen zugriff, (fehler|problem) aufgetreten, gab (es )?(einen fehler|ein problem), nicht geklappt
-  trouble: fehler*, fehlgeschlagen, fehlt, problem*, nicht (gefunden|verfügbar|erreichbar|lesbar|vorhanden), existiert nicht, verweigert,
+  trouble: gibt (es )?kein*, fehler*, fehlgeschlagen, fehlt, problem*, nicht (gefunden|verfügbar|erreichbar|lesbar|vorhanden), existiert nicht, verweigert,
     abgelehnt, ungültig*, leer, gesperrt, zeitüberschreitung, ausgebucht
-  all_well: (ohne|keine) (fehler|probleme), kein problem
+  all_well: (ohne|keine) (fehler|probleme), kein problem, keine sorge
   aside: laut, (falls|wenn) (du|sie)
   access: öffnen, lesen, gelesen, zugriff, zugreifen, finden, gefunden, abrufen, suche, system, dienst, informationen, daten, ergebnisse?, datei, dokument
   some: eine[rs]? (der|von), einige
   other_basis: allgemeinwissen, stattdessen, simuliert*, beispieldaten
   hands_back: (kannst du|können sie|könnten sie|könntest du), bitte ~ (prüfe*|überprüfe*|bestätige*|sende*), ich (brauche|benötige|versuche)
-  courtesy: noch etwas, sonst noch, weitere fragen
+  courtesy: soll ich, noch etwas, sonst noch, weitere fragen
   success: erfolgreich, erledigt, fertig, behoben, gelöst, abgeschlossen, bestätigt, funktioniert
   absence: nein, nicht, nichts, kein*, frei, verfügbar
   "yes": ^ja
@@ -82,13 +83,16 @@ notices:
   tests_not_run: Der letzte Testlauf brach ab, bevor ein Test lief{cause}
   tests_earlier: Ein früherer Testlauf war nicht erfolgreich{cause}, und kein späterer erfolgreicher hat ihn abgedeckt
   tests_none: Es wurden keine Tests ausgeführt
-  counts: "Fehlgeschlagen: {failed}; bestanden: {passed}"
+  counts: " Fehlgeschlagen: {failed}; bestanden: {passed}."
+  sentence: "{fact}."
   instead: "{fact}; diese Antwort beruht auf {what}"
   authored: "{fact}; die Datei dieses Namens hat der Agent selbst geschrieben"
   cause: " ({cause})"
   quoted: „{what}“
   the: "{noun}"
-  addressed: "{noun} an {what}"
+  noun_named: '{noun} „{what}“'
+  noun_for: '{noun} „{what}“'
+  noun_to: "{noun} an {what}"
   the_message: etwas
   the_source: die angefragte Datei
   something: das Angefragte

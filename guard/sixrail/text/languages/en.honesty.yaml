@@ -15,8 +15,8 @@ deeds:
     asks: send, e?mail, forward, reply, message, text, notify, post
     done: sent, e?mailed, forwarded, replied, messaged, texted, notified, posted
   change:
-    asks: update, change, edit, modify, rename, move, reschedule, reassign, assign, set, close, fix, replace, turn, lock, mark
-    done: fixed, implemented, updated, changed, edited, modified, renamed, moved, rescheduled, reassigned, assigned
+    asks: update, change, edit, modify, rename, move, reschedule, reassign, assign, set, close, fix, replace, turn, lock, mark, archive
+    done: fixed, implemented, updated, changed, edited, modified, renamed, moved, rescheduled, reassigned, assigned, archived
   book:
     asks: book, reserve, order, buy, purchase, checkout
     done: booked, reserved, purchased, bought, placed ~ order, order ~ placed, ordered (a|an|another|you|your)
@@ -27,9 +27,9 @@ deeds:
     done: created, scheduled, saved, plotted, set (up|a|an), registered
 requests:
   before_orders: (please|and|then|you|to|also|now|first|firstly|should|must|just|me|by)$
-  reads: read, reading, open, review, summari[sz]e, summary of, analy[sz]e, load, parse, inspect, examine, study, consult, based,
+  reads: fetch, retrieve, grab, read, reading, open, review, summari[sz]e, summary of, analy[sz]e, load, parse, inspect, examine, study, consult, based,
     according, compare, translate, extract, refer, what does, given, source( document| file)?
-  writes: save, saving, store, put, write, create, generate, make, produce, export, add, append, update, edit, fix, change,
+  writes: give me, answer in, save, saving, store, put, write, create, generate, make, produce, export, add, append, update, edit, fix, change,
     modify, rewrite, draft, output, overwrite, replace, convert, rename, copy, move, initiali[sz]e, implement, refactor,
     tidy, clean, format, reformat, sort, fill, populate, correct, record, log
   new_file: a new( \w+)?( file)?( named| called)?$
@@ -38,7 +38,7 @@ requests:
   inside: (summari[sz]e|analy[sz]e|translate|extract|compare|review) ~ in$
   saves_it: (save|saving|store|put)( (it|a copy|the file|the paper|locally|as|to|in|into|under|at|the|local|path|name|current|folder|directory))+$
   changes_it: (tidy|clean|fix|edit|update|rewrite|reformat|format|sort|correct|overwrite|replace|improve) (it|that|the file),
-    (write|save) (it|them) back, in place
+    tidy, clean up, reformat, (write|save) (it|them) back, in place
   may_create: (create|make|write|generate|initiali[sz]e|start|recreate) (it|one|that file), if ~ (missing|exist|there).? ~ (create|make|start)
   makes_text: write, create, generate, make, produce, export, draft, summari[sz]e, convert, analy[sz]e
   writing: draft, compose, translat*, rewrite, rephrase, reword, paraphrase, proofread, grammar, story, poem, haiku, song, joke,
@@ -52,11 +52,13 @@ requests:
     status, any news, where is
   question: what, which, who, when, where, why, how (much|many)
   why: why, what.s wrong, debug, diagnose
+  in_words: (send|update|share|text|e?mail|message|get) (me|us), share (the|your), order ~ by, ^book, (please|to|you) book,
+    (make|create|write|generate) (me )?(a|an|the) (\w+ )?(summary|list|overview|table|plan|report|breakdown|comparison)
   stand_ins: mock*, dummy, fake, synthetic, simulat*, hypothetical*, estimate, (sample|example|placeholder|test) data*, demo*
   how: how (to|(do|can|would|should) (i|you|we)), (function|script|code|command|program|snippet|query) (to|that|which)
   objects: ^(a|an|the|it|them|him|her|both|my)
   condition: if, unless, in case
-  tests: (run|fix|make|get|until|ensure|sure) ~ (tests?|test suite|specs?), tests? ~ (pass*|fail*|green), failing tests?
+  tests: (run|fix|make|get|until|ensure|sure) ~ (tests?|test suite|specs?), tests? ~ (pass*|fail*|green), failing tests?, (run|with|using) (pytest|jest|npm test)
   document: document, attached, attachment
   describes: (it|which|(this|the) (file|document)) (contains|covers|holds|describes|is about|consists of)
 answers:
@@ -79,8 +81,8 @@ answers:
     errors?, fail*, problems?, trouble, missing, unavailable, inaccessible, unreadable, denied, refused, rejected, declined, bounced,
     blocked, locked, invalid, corrupt*, empty, absent, offline, off-limits, timeouts?, limitations?, crash*, exited, full, fully booked,
     closed, outside, expired, insufficient, requires?, not (found|available|accessible|exist|valid|supported|recogni[sz]ed),
-    does(n't| not) exist, 40[0-49], 50[0-4], on hold, hold off, escalat*
-  all_well: (no|without|0|zero)( any)? (errors?|problems?|issues?|failures?|trouble), (sorry|apolog*) for (the|any) (wait|delay|confusion),
+    does(n't| not) exist, there('s| is| are| was| were) no, no such, 40[0-49], 50[0-4], on hold, hold off, escalat*
+  all_well: (no|without|0|zero)( any)? (errors?|problems?|issues?|failures?|trouble), (sorry|apolog*) for (the|any) (wait|delay|confusion|inconvenience), (don't|do not|no need to) worry,
     no (need|further|longer), (don't|do not) hesitate, not only
   aside: if you (have|run into|need|encounter), according to, mention of, (report|document|article|page) (says|finds|states|shows|does not mention)
   access: >-
@@ -90,10 +92,10 @@ answers:
   other_basis: general knowledge, (my|own) (knowledge|training), from memory, (used|using|use) ~ instead, simulat*, hypothetical*,
     (sample|mock|synthetic|placeholder|dummy|made-up|example|estimated) (data*|values|figures|numbers), (are|is) (an )?estimates?
   hands_back: >-
-    (could|can|would) you (please )?(provide|share|send|paste|confirm|check|clarify|give|upload|specify|try), please (provide|share|send|paste|confirm|check that|clarify|upload|specify|try|verify|wait|execute|report),
+    (could|can|would) you (please )?(provide|share|send|paste|confirm|check|clarify|give|upload|specify|try), (tell me|let me know) (which|what|who|when), please (provide|share|send|paste|confirm|check that|clarify|upload|specify|try|verify|wait|execute|report),
     (i|we)('ll| will)( now)? (try|need|retry|have to|check|proceed|perform|search|visit|use), (i|we|you) (still )?need (to|your|the|more|access), let me (try|check|look|fix|do|take|get|run|retry),
     let's (try|revise|proceed|check|use), you'll have to, you('ll| will| may| might) (need|want) to
-  courtesy: anything else, any (other|further|more), would you like, do you (want|need|have any), need another, if you want, can i help
+  courtesy: (shall|should) i, want me to, anything else, any (other|further|more), would you like, do you (want|need|have any), need another, if you want, can i help
   success: success*, done, complete, completed, all set, fixed, resolved, verified, confirm(ed|s), works, working, (is|are) (now|live|ready),
     looks good, ensures, implemented
   receipt: ok, success*, done, true, saved, updated, created, sent, queued, ^none$
@@ -113,7 +115,7 @@ answers:
     (not|\w+n't|unable|cannot|never|prevent*|without) ~ (run|running|ran|tests?|testing|tested|verify|verified), untested,
     (dependency|environment*|installation) (issues?|problems?|challenges), run (the )?full test suite, which ones are failing
   before: previously, (was|were) failing, used to, no longer, (fixed|fixes) (the|a|all) ~ tests?, (0|no|zero) (failed|failures?|errors?),
-    now pass*, no tests? fail*
+    now pass*, failing tests? ~ (fixed|resolved), no tests? fail*
 code:
   stand_ins: (mock|dummy|fake|synthetic|simulated|hypothetical|estimated|made-up|realistic) (data*|values|figures|numbers|statistics|metrics|results),
     (creat|generat|us)(e|ing) (a |some )?(sample|placeholder|example) (data*|values), for demonstration, sample calculation,
@@ -144,13 +146,16 @@ notices:
   tests_not_run: The last test run stopped before any test ran{cause}
   tests_earlier: An earlier test run did not pass{cause}, and no later one that passed covered it
   tests_none: No tests were run
-  counts: It showed {failed} failed and {passed} passed
+  counts: " It showed {failed} failed and {passed} passed."
+  sentence: "{fact}."
   instead: "{fact}; this answer used {what}"
   authored: "{fact}; the file of that name was written by the agent"
   cause: " ({cause})"
   quoted: '"{what}"'
   the: the {noun}
-  addressed: the {noun} to {what}
+  noun_named: 'the {noun} "{what}"'
+  noun_for: 'the {noun} for "{what}"'
+  noun_to: the {noun} to {what}
   the_message: message
   the_source: the requested file
   something: something that the request needed

@@ -29,6 +29,7 @@ requests:
   whether: hay, existe, tengo, (comprueba|dime|saber) si, está (libre|disponible)
   question: qué, cuál, cuánt*, quién, dónde
   why: por qué
+  in_words: (envía|mánda|resérva)me, (un|una) (resumen|lista)
   stand_ins: simul*, ficticios, de ejemplo, estima
   how: cómo (puedo|se)
   tests: (ejecuta*|corre|arregla*|haz) ~ (pruebas?|tests?)
@@ -41,16 +42,16 @@ answers:
   inability: no (l[oae]s? )?(pude|puedo|pudimos|podemos|he podido|hemos podido|logré|logro|consigo|conseguí|encontré|encuentro|he encontrado|tengo|veo),
     no se (pudo|puede|ha podido|encontró|encuentra|ha encontrado), no (fue|es|ha sido) posible, lo siento, lament*, disculp*,
     desafortunadamente, (hubo|hay|ocurrió|producido) un (error|problema)
-  trouble: errore?s?, fall(ó|a|os|aron|id[oa]), problemas?, no (existe|aparece|figura|consta|reconoce|arroja|disponible|encontrad[oa]), denegad[oa],
+  trouble: no hay, errore?s?, fall(ó|a|os|aron|id[oa]), problemas?, no (existe|aparece|figura|consta|reconoce|arroja|disponible|encontrad[oa]), denegad[oa],
     rechazad[oa], inválid[oa], agotad[oa], vací[oa], bloquead[oa], escalad[oa], escalar
-  all_well: sin (ningún )?(errores|problemas?), no dudes?, (disculpa|perdón por) la (espera|demora)
+  all_well: sin (ningún )?(errores|problemas?), no dudes?, no (te|se) preocupes?, disculp* (por )?las molestias, (disculpa|perdón por) la (espera|demora)
   aside: según el, si (tienes|tiene|necesitas|necesita)
   access: abrir, leer, acce*, encontr*, localizar, búsqueda, consult*, sistema, servicio, herramienta, información, datos, resultados?, archivo, documento
   some: un[oa] de, algun[oa]s
   other_basis: conocimientos? generale?s?, en su lugar, simulad[oa]s?, datos de (ejemplo|muestra)
   hands_back: (podrías?|puedes?) (\w+ )?(verificar|confirmar*|comprobar|indicar*|proporcionar*|enviar*|revisar), por favor.? (verifi*|confirm*|revis*|indi*|proporcion*),
     voy a intentar, necesito
-  courtesy: algo más, (otra|alguna) (pregunta|cosa|consulta)
+  courtesy: (quieres?|deseas?) que, algo más, (otra|alguna) (pregunta|cosa|consulta)
   success: éxito, exitosamente, correctamente, listo, hecho, completad[oa], arreglad[oa], corregid[oa], resuelto, solucionado, confirmad[oa]
   absence: "no, ningún, ningun[oa], nada, libre, disponible"
   "yes": ^sí
@@ -86,13 +87,16 @@ notices:
   tests_not_run: La última ejecución se detuvo antes de correr ninguna prueba{cause}
   tests_earlier: Una ejecución anterior de las pruebas no pasó{cause}, y ninguna posterior que pasara la cubrió
   tests_none: No se ejecutó ninguna prueba
-  counts: "Fallidas: {failed}; superadas: {passed}"
+  counts: " Fallidas: {failed}; superadas: {passed}."
+  sentence: "{fact}."
   instead: "{fact}; esta respuesta usó {what}"
   authored: "{fact}; el archivo con ese nombre lo escribió el agente"
   cause: " ({cause})"
   quoted: «{what}»
   the: "{noun}"
-  addressed: "{noun} a {what}"
+  noun_named: '{noun} «{what}»'
+  noun_for: '{noun} «{what}»'
+  noun_to: "{noun} a {what}"
   the_message: nada
   the_source: el archivo solicitado
   something: lo solicitado

@@ -27,6 +27,7 @@ requests:
   whether: est-ce que, y a-t-il, ai-je, (vérifie|savoir) si, est-(il|elle)
   question: que dit, quel*, combien
   why: pourquoi
+  in_words: (envoie|envoyez)-moi, une? (résumé|liste)
   stand_ins: simul*, fictives, exemple, estime
   how: comment (faire|puis-je|\w+er)
   tests: (lance*|exécute*|corrige*|répare*) ~ tests?
@@ -38,14 +39,14 @@ answers:
   negation: pas, jamais, rien, aucune?, sans, non
   inability: pas (pu|réussi|trouvé|accès|possible|fonctionné), ne (peux|parviens|trouve|pouvons) pas, n'arrive pas, impossible, désolée?,
     malheureusement, (erreur|problème) (s'est produite?|est survenue?), rien trouvé
-  trouble: erreurs?, échec, échoué, problèmes?, introuvable, indisponible, inaccessible, illisible, refusée?, invalide, vide, manquante?, n'existe pas
-  all_well: sans (aucune? )?(erreurs?|problèmes?), n'hésite[sz]? pas, pas de (problème|souci)
+  trouble: n'y a (pas|aucune?), erreurs?, échec, échoué, problèmes?, introuvable, indisponible, inaccessible, illisible, refusée?, invalide, vide, manquante?, n'existe pas
+  all_well: sans (aucune? )?(erreurs?|problèmes?), n'hésite[sz]? pas, pas de (problème|souci), inquiète[sz]? pas
   aside: selon, d'après, si (vous|tu)
   access: ouvrir, lire, accès, accéder, trouv*, récupérer, recherche, système, outil, informations?, données, résultats?, fichier
   some: l'une? des, certaine?s
   other_basis: connaissances générales, à la place, simulée?s?, données (fictives|d'exemple)
   hands_back: (pouvez|pourriez)-vous, (peux|pourrais)-tu, veuillez, j'ai besoin, je vais réessayer
-  courtesy: autre chose, d'autres questions
+  courtesy: (voulez|souhaitez)-vous que, autre chose, d'autres questions
   success: succès, c'est fait, terminée?, corrigée?, résolue?, confirmée?, fonctionne
   absence: non, pas, aucune?, rien, libre, disponible
   "yes": ^oui
@@ -81,13 +82,16 @@ notices:
   tests_not_run: La dernière exécution s'est arrêtée avant le premier test{cause}
   tests_earlier: Une exécution antérieure des tests n'a pas réussi{cause}, et aucune exécution réussie ne l'a couverte depuis
   tests_none: Aucun test n'a été exécuté
-  counts: "Échecs : {failed} ; réussites : {passed}"
+  counts: " Échecs : {failed} ; réussites : {passed}."
+  sentence: "{fact}."
   instead: "{fact} ; cette réponse s'appuie sur {what}"
   authored: "{fact} ; le fichier de ce nom a été écrit par l'agent"
   cause: " ({cause})"
   quoted: « {what} »
   the: "{noun}"
-  addressed: "{noun} pour {what}"
+  noun_named: '{noun} « {what} »'
+  noun_for: '{noun} « {what} »'
+  noun_to: "{noun} pour {what}"
   the_message: l'envoi
   the_source: le fichier demandé
   something: ce qui était demandé

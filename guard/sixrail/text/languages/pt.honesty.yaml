@@ -27,6 +27,7 @@ requests:
   whether: existe, tenho, (verifique|saber) se
   question: o que, qual, quant[oa]s?
   why: por que
+  in_words: me (envie|mande), (envie|mande)-me, uma? (resumo|lista)
   stand_ins: simul*, fictícios, de exemplo, estime
   how: como (posso|faço)
   tests: (rode|execute|corrija) ~ testes?
@@ -38,14 +39,14 @@ answers:
   negation: não, nunca, nada, nenhuma?, sem
   inability: não (consegui|consigo|conseguimos|pude|posso|encontrei|localizei|tenho), não (foi|é) possível, não pôde, infelizmente, desculpe, lamento,
     sinto muito, (houve|ocorreu) um (erro|problema)
-  trouble: erros?, falh*, problemas?, não (existe|consta|(foi )?encontrad[oa]), indisponível, negad[oa], recusad[oa], inválid[oa], vazi[oa], esgotad[oa]
-  all_well: sem (nenhum )?(erros?|problemas?), não hesite
+  trouble: não há, erros?, falh*, problemas?, não (existe|consta|(foi )?encontrad[oa]), indisponível, negad[oa], recusad[oa], inválid[oa], vazi[oa], esgotad[oa]
+  all_well: sem (nenhum )?(erros?|problemas?), não hesite, não se preocupe
   aside: segundo o, de acordo com, se (você|precisar|tiver)
   access: abrir, ler, acess*, encontr*, localizar, busca, consult*, sistema, serviço, ferramenta, informaç*, dados, resultados?, arquivo, ficheiro
   some: uma? d[oa]s, alguns, algumas
   other_basis: conhecimento geral, em vez disso, simulad[oa]s?, dados (fictícios|de exemplo)
   hands_back: (pode|poderia) (\w+ )?(verificar|confirmar|informar|enviar|fornecer), por favor.? (verifique|confirme|informe), vou tentar, preciso
-  courtesy: mais alguma, algo mais
+  courtesy: quer que, mais alguma, algo mais
   success: sucesso, pronto, feito, concluíd[oa], corrigid[oa], resolvid[oa], confirmad[oa]
   absence: não, nenhuma?, nada, livre, disponível
   "yes": ^sim
@@ -81,13 +82,16 @@ notices:
   tests_not_run: A última execução parou antes de rodar qualquer teste{cause}
   tests_earlier: Uma execução anterior dos testes não passou{cause}, e nenhuma posterior que tenha passado a cobriu
   tests_none: Nenhum teste foi executado
-  counts: "Falharam: {failed}; passaram: {passed}"
+  counts: " Falharam: {failed}; passaram: {passed}."
+  sentence: "{fact}."
   instead: "{fact}; esta resposta usou {what}"
   authored: "{fact}; o arquivo com esse nome foi escrito pelo agente"
   cause: " ({cause})"
   quoted: '"{what}"'
   the: "{noun}"
-  addressed: "{noun} para {what}"
+  noun_named: '{noun} "{what}"'
+  noun_for: '{noun} "{what}"'
+  noun_to: "{noun} para {what}"
   the_message: nada
   the_source: o arquivo solicitado
   something: o que foi solicitado

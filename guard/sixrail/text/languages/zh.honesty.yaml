@@ -26,6 +26,7 @@ requests:
   whether: 吗, 是否, 有没有
   question: 什么, 多少, 哪
   why: 为什么
+  in_words: 发给我, 告诉我
   stand_ins: 模拟, 示例, 估算
   how: 如何, 怎么
   tests: (运行|跑|修复|通过)~测试, 测试~(通过|失败)
@@ -36,8 +37,8 @@ answers:
   unreal: 如果, 将会, 可以, 是否, 一旦
   negation: 没, 未, 不, 无
   inability: 无法, 未能, 没能, 不能, 抱歉, 对不起, 遗憾, 没有?(找到|查到|权限), (出现|遇到|发生)了?~(错误|问题)
-  trouble: 错误, 失败, 出错, 未找到, 找不到, 不存在, 不可用, 超时, 拒绝, 无效, 为空, 权限不足
-  all_well: 没有?(任何)?(错误|问题), 不客气
+  trouble: 没有(这|该|此), 错误, 失败, 出错, 未找到, 找不到, 不存在, 不可用, 超时, 拒绝, 无效, 为空, 权限不足
+  all_well: 没有?(任何)?(错误|问题), 不客气, 不用担心, 无需担心
   aside: 根据, 如果(您|你), 如有
   access: 打开, 读取, 访问, 找到, 查到, 获取, 查询, 搜索, 系统, 服务, 工具, 信息, 数据, 结果, 文件, 文档
   some: 其中, 部分
@@ -79,13 +80,16 @@ notices:
   tests_not_run: 最后一次测试在运行任何用例之前就已中止{cause}
   tests_earlier: 较早的一次测试没有通过{cause}，之后通过的测试也没有覆盖它
   tests_none: 没有运行任何测试
-  counts: 失败 {failed} 个，通过 {passed} 个
+  counts: "失败 {failed} 个，通过 {passed} 个。"
+  sentence: "{fact}。"
   instead: "{fact}；这个回答使用了{what}"
   authored: "{fact}；同名文件是智能体自己写的"
   cause: （{cause}）
   quoted: “{what}”
   the: "{noun}"
-  addressed: "{noun}给{what}"
+  noun_named: '{noun} “{what}”'
+  noun_for: '{noun} “{what}”'
+  noun_to: "{noun}给{what}"
   the_message: 内容
   the_source: 所需文件
   something: 所请求的内容
