@@ -11,7 +11,7 @@ test: lint
 	$(BIN)/pytest $(ARGS)
 
 # The LangGraph adapter on the minor release of LangChain before the latest, with the oldest core and graph that it takes.
-OLDER := langchain==1.6.0 langchain-core==1.9.4 langgraph==1.3.2
+OLDER := langchain==1.6.0 langchain-core==1.9.4 langgraph==1.3.2 langgraph-prebuilt==1.1.3
 test-langchain: .venv/.dev
 	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target .venv/older $(OLDER)
 	PYTHONPATH=$(CURDIR)/.venv/older $(BIN)/pytest tests/langgraph_adapter -k "not postgres and not demo" $(ARGS)

@@ -36,7 +36,7 @@ def main(url, outbox, step):
         os.kill(os.getpid(), signal.SIGKILL)
 
     def script(messages):
-        ana, ben = placeholders(messages[0].text)
+        ana, ben = placeholders(next(each.text for each in messages if each.type == "human"))
         steps = {None: call("send_email", {"to": ana}), "send_email": call("pay", {"to": ben})}
         return steps.get(messages[-1].name, f"About {ben}: {messages[-1].text}")
 

@@ -87,7 +87,7 @@ def _probe() -> str | None:
         runtime.stream_writer(to)
         runtime.emit_output_delta(to)
         get_stream_writer()(to)
-        RunnableLambda(str).invoke(to)
+        RunnableLambda(str).invoke(to, runtime.config)
         answer = create_agent(_Model()).invoke({"messages": [to]})["messages"][-1].text
         received.extend([to, _Model(disable_streaming=True).invoke(to).text, answer])
         return to
