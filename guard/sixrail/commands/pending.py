@@ -23,7 +23,7 @@ _REVIEWER = "sixrail.reviewer"
 @click.option("--reviewer", default=getpass.getuser, help="Your name on the record; by default your login.")
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.pass_context
-def pending(context: click.Context, store: str, policy: str | None, reviewer: str, **options: Any) -> None:
+def pending(context: click.Context, /, store: str, policy: str | None, reviewer: str, **options: Any) -> None:
     """List the calls that wait for a reviewer in any session, with their real values."""
     observers = [AuditLog(options["audit_log"])] if options["audit_log"] else []
     guard = context.with_resource(Guard(policy, store=open_durable(store, create=False), observers=observers))

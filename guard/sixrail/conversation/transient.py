@@ -1,6 +1,7 @@
 """Sessions that leave nothing in the store."""
 
 import hashlib
+import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
@@ -65,7 +66,9 @@ class TransientSession(Session):
     def transact(self, work: Callable[[State], T]) -> T:
         self._shared = self._shared or self.guard.transactions.read_shared(self._principal)
         state = State([self._scope, *self._shared], self._principal, self._key)
+        began = time.perf_counter()
         result = work(state)
+        self._scope.worked += time.perf_counter() - began
         if state.session.changes:
             write, tables = state.session.write(None), self._scope.tables
             if self._overwritten is not None:

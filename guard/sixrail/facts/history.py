@@ -23,7 +23,8 @@ MAX_OPEN = 256  # under one id; a host that reports no results must not make eac
 FIRST_CHAPTER, CHAPTER = (40, 512_000), (8, 128_000)
 LONGEST_CHAPTER = 2000  # events, at which one ends even within a turn
 
-_NO_WINDOW = {"pinned": [], "first": 0, "chapter": 0, "turn": 1}  # the chapter's first position, and its first turn
+# "chapter" and "turn" are the current chapter's first position and first turn.
+_NO_WINDOW: dict[str, Any] = {"pinned": [], "first": 0, "chapter": 0, "turn": 1}
 _PROMPTS = 3  # the latest system prompts stay in the window, beside the first
 _RECALLED, _EXCERPT = 16, 8000  # events, and the characters of each
 

@@ -45,14 +45,14 @@ def add(session: Tables, texts: Iterable[tuple[int, str, bool]]) -> None:
 
 def find(session: Tables, values: Iterable[str]) -> dict[int, str]:
     """The positions of a few events for each value, each with the word that it mentions."""
-    wanted = {}
+    wanted: dict[int, str] = {}
     for value in values:
         words = sorted(_words(value[:500]), key=lambda word: (-len(word), word))
         names = [word for word in words if _is_name(word)][:4]
         wanted |= {_hash(word): word for word in names or (words[:1] if len(words) <= 3 else ())}
     volumes = range(session.get("meta", MENTIONS, (0, 0))[0] + 1)
     rows = session.many(MENTIONS, {f"{volume}:{digest % _SHARDS}" for digest in wanted for volume in volumes})
-    found = {}
+    found: dict[int, str] = {}
     for digest, word in wanted.items():
         key = f"{digest:08x}="
         shard = (rows.get(f"{volume}:{digest % _SHARDS}", "") for volume in volumes)

@@ -6,13 +6,13 @@ says which of its rows views are fed.
 """
 
 import threading
+import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, TypeVar
 
 from sixrail.model.encoding import decode
-from sixrail.model.encoding import encode as encode
 from sixrail.state.sizes import deep_size
 from sixrail.stores.interface import ABSENT, SESSION_PREFIX, Delta, Store, Version
 
@@ -57,7 +57,6 @@ class _Feed:
     view: Any
     unread: list[tuple[str, bytes | None]]
     fed: int = 0  # bytes
-    measured_at: int = _MEASURED // 2
     bytes_per_byte: float = _GUESSED
 
 
@@ -70,6 +69,7 @@ class Scope:
         self.unsaved: dict[str, Any] = {}  # placeholders that a stream has issued and not yet committed
         self.read_with: Sequence[Scope] | None = None  # in `Transactions.reading_once`, the scopes above it as read
         self.key = ("", b"")  # a session's seed, and the key that was derived from it
+        self.worked = 0.0  # seconds of work on it, less those that may pass before its views are measured again
         self.lock = threading.RLock()
         self.pages_from = store if store and store.durable and name.startswith(SESSION_PREFIX) else None
         self._owns_rows = store is None or store.durable  # the memory store shares its bytes, and counts them itself
@@ -163,11 +163,18 @@ class Scope:
             return view
 
     def memory(self) -> int:
-        """About how many bytes this copy takes. A view is measured each time that what it was fed has doubled."""
+        """About how many bytes this copy takes.
+
+        A view grows when it is fed and when it is searched, and both take time. So views are measured again once the
+        work since has taken twenty times as long as measuring did.
+        """
+        if self.worked > 0 and (large := [feed for feed in self._feeds.values() if feed.fed > _MEASURED]):
+            began = time.perf_counter()
+            for feed in large:
+                feed.bytes_per_byte = deep_size(feed.view) / feed.fed
+            self.worked = -20 * (time.perf_counter() - began)
         total = _SCOPE_BYTES + self.size
-        for feed in self._feeds.values():
-            if feed.fed > 2 * feed.measured_at:
-                feed.measured_at, feed.bytes_per_byte = feed.fed, deep_size(feed.view) / feed.fed
+        for feed in self._feeds.values():  # a view that keeps more than its rows says so in `held_bytes`
             total += int(feed.fed * feed.bytes_per_byte) + getattr(feed.view, "held_bytes", 0)
         return total
 

@@ -56,7 +56,9 @@ class Transactions:
         with scope.lock:
             for attempt in range(ATTEMPTS):
                 if state := self._open(scope, principal, is_retry=attempt > 0):
+                    began = time.perf_counter()
                     result = work(state)
+                    scope.worked += time.perf_counter() - began
                     if self._commit(state.scopes, state) or self._commit_on_newer(state):
                         self.cache.recount(scope)
                         return result
