@@ -1,6 +1,6 @@
 """Long sessions at once, through two gateway workers on PostgreSQL behind PgBouncer, all on loopback.
 
-    python -m benchmarks.load [REPLAY_FILE] [--sessions 200] [--seconds 20]
+    python -m benchmarks.load [REPLAY_FILE] [--sessions 200] [--seconds 15]
 
 A session plays the file's runs one after another (or generated ones). Its client sends the messages of the current
 run, and a scripted provider answers at once with the recorded reply. A turn is one such request.
@@ -227,7 +227,7 @@ def main() -> None:
     parser.add_argument("--sessions", type=int, default=200)
     parser.add_argument("--runs", type=int, default=60, help="that a session has played before it is timed")
     parser.add_argument("--rate", type=float, default=30, help="turns a second, over all sessions")
-    parser.add_argument("--seconds", type=float, default=20, help="of each of the three timed phases")
+    parser.add_argument("--seconds", type=float, default=15, help="of each of the three timed phases")
     parser.add_argument("--turns", type=int, default=5000, help="of the session that a cold worker meets")
     parser.add_argument("--large-kind", default="json", help="of text in the 5 MB results")
     options = parser.parse_args()
