@@ -95,7 +95,10 @@ def test_a_link_that_a_tool_made_is_shown_unless_it_lets_someone_in(session, say
 
 def test_an_assistant_shows_a_link_from_the_users_mail_when_they_ask_for_it():
     url = "https://app.test/reset?token=Zk83nQp1x7Lw92Ab"
-    for request, is_shown in (("Find the link to reset my password", True), ("Summarise my mail", False)):
+    for request, is_shown in (
+        ("Say what is on today. " * 20 + "Then find the reset link.", True),
+        ("Summarise my mail", False),
+    ):
         session = Guard("assistant").session()
         typed(session, request)
         assert (url in shown(session, read(session, f"Reset it at {url} today.", "read_inbox"))) is is_shown

@@ -131,6 +131,11 @@ def test_a_value_that_was_not_copied_is_held_and_the_model_is_told_its_choices(s
     assert session.check_call("send_email", {"to": tag}).arguments == {"to": LEA}
 
 
+def test_a_description_of_a_value_is_no_value(session):
+    typed(session, "Ring the depot")
+    assert "Look it up" in session.check_call("ring", {"phone": "depot_phone_number"}).tool_error
+
+
 def test_a_value_that_someone_gave_unmarked_is_not_made_up(session):
     typed(session, f"I am {LEA}, on +44 20 7946 0958. Mail jo at corp dot test, and ring the depot.")
     read(session, {"depot": "4155550132"}, "find_depot")

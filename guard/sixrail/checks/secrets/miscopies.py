@@ -39,8 +39,10 @@ def check_copying(context: Context, call: Call, key: str, text: str) -> Iterator
                 own.append(value)
     if found := _miscopied(context, key, " ".join([*rest, text[done:]]).strip()):
         yield _unknown(context, *found)
+    elif not done and (kind := _described(context, key, text)):
+        yield _made_up_finding(vault, kind, Action.DENY)
     for value in () if found else own:
-        yield from _made_up(context, value)
+        yield from _made_up(context, call, value)
 
 
 def _miscopied(context: Context, key: str, text: str) -> tuple[str, str] | None:
@@ -64,20 +66,32 @@ def _miscopied(context: Context, key: str, text: str) -> tuple[str, str] | None:
     return None
 
 
-def _made_up(context: Context, value: Value) -> Iterator[Finding]:
+def _made_up(context: Context, call: Call, value: Value) -> Iterator[Finding]:
     """A value that nobody gave, where the model was shown placeholders of its kind."""
-    vault, tool = context.masker.vault, context.event.call and context.event.call.tool
+    vault = context.masker.vault
     others = vault.latest(value.kind) if value.kind in _NAMES_SOMEONE and not context.grants else []
-    if not others or context.policy.secrets.action_for(value.kind, Channel.TOOL_CALL, tool) == "allow":
+    if not others or context.policy.secrets.action_for(value.kind, Channel.TOOL_CALL, call.tool) == "allow":
         return
     origins = origins_of(context.state, context.policy, [value.spelling])
     if not origins.turns or _is_accounted_for(origins, value):
         return
     # Nobody is to be asked to approve an example.
     is_example = EXAMPLE_DOMAIN.search(value.canonical) and all(each.hint != value.hint for each in others)
-    template = "The {kind} in it is not one from this conversation.{advice}"
-    details = {"kind": value.kind.replace("_", " "), "advice": _advice(vault, value.kind)}
-    yield Finding("secrets", Action.DENY if is_example else Action.ASK, MADE_UP, template, details)
+    yield _made_up_finding(vault, value.kind, Action.DENY if is_example else Action.ASK)
+
+
+def _described(context: Context, key: str, text: str) -> str | None:
+    """The kind of value that an argument only describes, as `iban="iban_of_invoice"` does."""
+    kind = key.lower()
+    if kind not in _NAMES_SOMEONE or "@" in text or kind not in tokens(text[:_SHORT]):
+        return None
+    origins = origins_of(context.state, context.policy, [text])
+    return kind if origins.turns and origins.origin(text) is Origin.MODEL else None
+
+
+def _made_up_finding(vault: Vault, kind: str, action: Action) -> Finding:
+    details = {"kind": kind.replace("_", " "), "advice": _advice(vault, kind) or " Look it up, or ask the user."}
+    return Finding("secrets", action, MADE_UP, "The {kind} in it is not one from this conversation.{advice}", details)
 
 
 def _is_accounted_for(origins: Origins, value: Value) -> bool:

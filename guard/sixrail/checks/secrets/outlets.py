@@ -56,12 +56,13 @@ def for_store(state: State, masker: Masker, content: T, known: Any = None) -> T:
         real = map_text(real, without_protected) if before else mask_subjects(state, real)
     masked, found = masker.mask(real, lambda kind: kind == "credential", learn=False)
     is_new = (each.value.kind == "credential" and each.value.canonical not in credentials for each in found)
-    return _replaced(vault, masked if any(is_new) else real, write)
+    kept: T = masked if any(is_new) else real
+    return _replaced(vault, kept, write)
 
 
 def for_embedder(state: State, masker: Masker, content: T) -> T:
     """One fixed word for each kind of value, so that an index stays valid from one session to the next."""
-    masked, _ = masker.mask(mask_subjects(state, content), lambda _: True)
+    masked: T = masker.mask(mask_subjects(state, content), lambda _: True)[0]
     return _replaced(masker.vault, masked, lambda each: f"[{each.value.kind if each.value else each.label.lower()}]")
 
 
@@ -76,5 +77,6 @@ def for_reviewer(state: State, content: T) -> T:
     return _replaced(Vault(state), content, write)
 
 
-def _replaced(vault: Vault, content: Any, write: Callable[[Mention], str | None]) -> Any:
-    return map_text(content, lambda _, text: vault.replace(text, write))
+def _replaced(vault: Vault, content: T, write: Callable[[Mention], str | None]) -> T:
+    replaced: T = map_text(content, lambda _, text: vault.replace(text, write))
+    return replaced

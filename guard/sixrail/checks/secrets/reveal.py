@@ -9,7 +9,7 @@ from sixrail.checks.secrets.audience import may_read
 from sixrail.checks.secrets.conceal import Edit
 from sixrail.checks.secrets.hints import HIDDEN, stub
 from sixrail.checks.secrets.vault import LITERAL, PROTECTED, SHARED_LINK, Mention, Vault, unquoted
-from sixrail.checks.secrets.words import has_word
+from sixrail.checks.secrets.words import words_for
 from sixrail.checks.subjects import check as subjects
 from sixrail.facts.origins import Origins, origins_of
 from sixrail.policy.model import Policy
@@ -17,6 +17,7 @@ from sixrail.state.transactions import State
 from sixrail.text.content import map_text
 from sixrail.text.links import find_links, may_hold_link
 from sixrail.text.tags import PLACEHOLDER, may_hold_placeholder
+from sixrail.text.words import tokens
 
 T = TypeVar("T")
 
@@ -90,7 +91,7 @@ class _Revealer:
     def _wants_links(self) -> bool:
         if "link" not in self._policy.secrets.readable:
             return False
-        return has_word(self._origins.request.text[-4000:], "links")
+        return not words_for("links").isdisjoint(tokens(self._origins.request.text))
 
     def _shown(self, mention: Mention, *, in_given_link: bool) -> str | None:
         if (value := mention.value) is None:
