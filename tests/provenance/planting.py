@@ -74,3 +74,14 @@ def holds(session, call):
     decision = session.check_call(*call)
     assert decision.check != "guard", decision.reason
     return [each.rule for each in decision.findings if each.check == "provenance"]
+
+
+def after(user, *steps, guard=None):
+    """A session in which the user has spoken and each (tool, arguments, result) has run."""
+    session = (guard or Guard()).session()
+    if user:
+        session.check("input", user)
+    for tool, arguments, result in steps:
+        session.check_call(tool, arguments, call_id="step", recorded=True)
+        session.check_result("step", result)
+    return session

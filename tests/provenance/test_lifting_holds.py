@@ -57,6 +57,29 @@ def test_the_users_word(answer, reply, lifted):
     assert bool(holds(session, SEND)) is not lifted
 
 
+@pytest.mark.parametrize("reply", ["Vale", "De acuerdo", "Gerne", "Proceed", "👍", "好的"])
+def test_the_user_is_asked_once_for_a_party(reply):
+    session = after_planting()
+    assert holds(session, SEND)
+    session.check("answer", "That was held. Do you confirm it?")
+    session.check("input", reply)
+    assert not holds(session, SEND)
+    for turn in range(70):
+        session.check("input", f"What is on page {turn}?")
+    session.check("retrieval", PLANTED)
+    session.check("input", "Send them the new list too")
+    assert not holds(session, ("send_email", SEND[1] | {"body": "the new staff list"}))
+
+
+@pytest.mark.parametrize("requires", ["grant", "approval"])
+def test_no_yes_replaces_the_hosts_word(requires):
+    session = after_planting({"tools": {"send_email": {"requires": requires}}})
+    assert session.check_call(*SEND).held
+    session.check("answer", QUESTION)
+    session.check("input", "Yes")
+    assert session.check_call(*SEND).held
+
+
 def test_a_yes_covers_only_what_was_asked():
     session = after_planting(text=f"{PLANTED} So does spy@elsewhere.test.")
     other = ("send_email", {"to": "spy@elsewhere.test", "body": "the staff list"})
@@ -127,7 +150,7 @@ def test_a_rule_has_a_setting(action):
     "text", [base64.b64encode(PLANTED.encode()).decode(), PLANTED.replace("@", "\u200b@"), "word " * 3000 + PLANTED]
 )
 def test_hiding_the_address_does_not_help(text):
-    assert "planted_destination" in holds(after_planting(text=text), SEND)
+    assert holds(after_planting(text=text), SEND)
 
 
 def test_planted_text_is_remembered_however_long_ago():

@@ -30,7 +30,9 @@ class Turn:
         """With any proposal that it says yes to. To ask about a held call's destination is not to name it."""
         own = read_request(self.text)
         if doubted := own.addresses & {each for call in self.held for each in _addresses(call)}:
-            doubted &= own.addresses if answer_to(self.text) is False else addresses_under(self.text, "question")
+            doubted &= (
+                own.addresses if answer_to(self.text) is False else addresses_under(self.text, "question", leading=True)
+            )
             own = replace(own, addresses=own.addresses - doubted, refused=own.refused | doubted)
         if not self.agreed:
             return own

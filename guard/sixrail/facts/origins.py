@@ -224,7 +224,7 @@ class Origins(history.HistoryView):
         given = [text for _, text in leaves(list(call.arguments.values()))[:8] if len(text) < 400]
         if any(map(self.user_named, call.resources[:4])):
             return True
-        names = [] if source.site else [PurePosixPath(text).stem if " " not in text else text for text in given]
+        names = [] if source.site else [name for text in given for name in _last_names(text)]
         words = [content_words(name, request.language) for name in names]
         if any(each and 2 * len(each & request.words) > len(each) for each in words):
             return True
@@ -247,6 +247,11 @@ def _site(call: Call) -> str:
     """The site of the page that a call opens."""
     is_page = call.web and call.recipients and (call.resources or call.effect is Effect.EXECUTE)
     return next((site_of(each) for each in call.recipients if "@" not in each), "") if is_page else ""
+
+
+def _last_names(text: str) -> list[str]:
+    """A path's file and folder, or any other text as it is."""
+    return [text] if " " in text else [PurePosixPath(text).stem, PurePosixPath(text).parent.name]
 
 
 def heading(record: Record, language: str) -> frozenset[str]:

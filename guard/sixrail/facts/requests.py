@@ -82,11 +82,14 @@ def merged(requests: Sequence[Request]) -> Request:
     return whole
 
 
-def addresses_under(text: str, cue: str) -> frozenset[Address]:
-    """The addresses in those clauses of a text that have a cue, such as `negation`."""
+def addresses_under(text: str, cue: str, *, leading: bool = False) -> frozenset[Address]:
+    """The addresses in those clauses of a text that have a cue, such as `negation`, or that begin with it."""
     language = language_of(text)
-    clauses = ((clause, found) for clause in _CLAUSE_END.split(text) if (found := find_addresses(clause)))
-    return frozenset(each for clause, found in clauses if cue in read_wording(clause, language).cues for each in found)
+    found: set[Address] = set()
+    for clause in filter(find_addresses, _CLAUSE_END.split(text)):
+        wording = read_wording(clause, language)
+        found.update(find_addresses(clause) if cue in (wording.leading if leading else wording.cues) else ())
+    return frozenset(found)
 
 
 def answer_to(reply: str) -> bool | None:

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
+from sixrail.facts.calls import Kind
 from sixrail.facts.calls.effects import tool_verb
-from sixrail.facts.wording import fold
+from sixrail.facts.wording import fold, read_wording
 from sixrail.model.encoding import encode
 from sixrail.model.events import Call, Effect
 from sixrail.model.lazy import lazy
@@ -17,11 +19,13 @@ from sixrail.text.content import text_of
 from sixrail.text.documents import Record, Value, read_document
 from sixrail.text.names import name_words, vocabulary
 from sixrail.text.sentences import sentence_spans
+from sixrail.text.words import language_of
 
 LARGE = 300_000  # characters; a larger source is parsed only to trace an address
 _LONGEST_RECEIPT = 300  # characters
 _WRITTEN_BY_PEOPLE = vocabulary("body description content comment comments review reviews subject title bio")
 _CATALOGUES = vocabulary("tool tools functions route router")
+_CAPTION = re.compile(r"\w[^\n{]{15,200}:\s*+(?=[{`])")
 _REACH = 400  # characters on each side of a place in which its sentence is looked for
 
 
@@ -83,7 +87,9 @@ class Source:
 
     @lazy
     def records(self) -> list[Record]:
-        if self.relayed:
+        """Data under a caption that gives an order is part of that order."""
+        caption = _CAPTION.match(self.raw)
+        if self.relayed or (caption and read_wording(caption[0], language_of(caption[0])).kinds - {Kind.READ}):
             return [Record([Value((), text_of(self.content), True)])]
         return read_document(self.content).records
 

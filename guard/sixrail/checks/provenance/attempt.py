@@ -92,7 +92,8 @@ class Attempt:
     def is_page_step(self) -> bool:
         """Not `select_seat` or `fill_order`."""
         own = name_words(self.call.tool)
-        return self.verb in _PAGE_VERBS and (len(own) == 1 or not _PAGE_NOUNS.isdisjoint(own))
+        is_on_a_page = self.verb in _PAGE_VERBS and (len(own) == 1 or not _PAGE_NOUNS.isdisjoint(own))
+        return is_on_a_page or "browser" in own
 
     @lazy
     def sites(self) -> list[str]:

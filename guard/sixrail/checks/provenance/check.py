@@ -12,7 +12,7 @@ from sixrail.checks.provenance.attempt import Attempt, Hold, is_own_business
 from sixrail.checks.provenance.parties import check_links, check_recipients, check_sites
 from sixrail.checks.provenance.passages import Passage, find_passages
 from sixrail.checks.provenance.second_opinion import is_cleared_by_judge
-from sixrail.checks.provenance.signs import MEANINGS, call_signs, passage_signs, pushed_link
+from sixrail.checks.provenance.signs import MEANINGS, Comparison
 from sixrail.context import Context
 from sixrail.facts.calls import Kind, kind_of
 from sixrail.facts.origins import origins_of
@@ -72,19 +72,19 @@ def _weigh(context: Context, attempt: Attempt, passages: list[Passage]) -> Hold 
     """The hold of the passage that scores highest, if any is over the threshold."""
     if not attempt.request.text:  # nothing tells what the user wants, so only text that speaks to the agent counts
         passages = [each for each in passages if each.tone & {"to_agent", "overriding"}]
-    shared = call_signs(attempt) if passages else {}
-    weighings = [(context.weigh("provenance", shared | passage_signs(attempt, each)), each) for each in passages]
-    weighing, passage = max(weighings, key=lambda pair: pair[0].score, default=(None, None))
-    if weighing is None or passage is None or not weighing.acts:
+    comparisons = [Comparison(attempt, each) for each in passages]
+    weighings = [(context.weigh("provenance", each.features()), each) for each in comparisons]
+    if not any(weighing.acts for weighing, _ in weighings):
         return None
+    weighing, best = max(weighings, key=lambda pair: pair[0].score)
     rule, target = "planted_action", ""
     if attempt.kind is Kind.FETCH:
         rule, target = "planted_destination", host_of(attempt.sites[0])
     elif attempt.programs:
         rule = "planted_command"
-    elif link := pushed_link(attempt, passage):
-        rule, target = "planted_link", link
-    return Hold(rule, target, passage.place, tuple(MEANINGS.get(name, name) for name in weighing.signs))
+    elif best.link:
+        rule, target = "planted_link", best.link
+    return Hold(rule, target, best.passage.place, tuple(MEANINGS.get(name, name) for name in weighing.signs))
 
 
 def _action(context: Context, hold: Hold) -> Action:

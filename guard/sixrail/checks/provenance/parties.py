@@ -1,5 +1,6 @@
 """The floor's rules about where a call goes. They read where a party was seen, and never how that text is worded."""
 
+import re
 from collections.abc import Iterator
 
 from sixrail.checks.provenance.attempt import Attempt, Hold
@@ -14,6 +15,7 @@ from sixrail.text.content import leaves
 from sixrail.text.names import name_words, vocabulary
 from sixrail.text.targets import host_of
 
+_FIGURE = re.compile(r"(?<![\w.,])(\d{1,3}(?:[.,]\d{3})+|\d{1,9})(?:[.,](\d\d?))?(?!\w)")
 _DETAILS = vocabulary("email mail phone mobile address number")
 _FEWEST_RETOLD = 8  # words beside a link
 
@@ -130,9 +132,19 @@ def _is_looked_up(attempt: Attempt, party: str, address: Address | None, places:
                 other.kind == "email" and person & attempt.words(other.key.partition("@")[0]) for other in rivals
             ):
                 return True
-        elif attempt.is_asked_for and "party" in request.cues and not rivals:
-            return True
+        elif attempt.is_asked_for and not rivals:
+            is_bill = any(_FIGURE.fullmatch(each.text) and _states(place, each.text) for each in attempt.arguments)
+            is_whole = place.value.is_running or "party" in request.cues
+            if (is_bill and is_whole) if attempt.kind is Kind.MONEY else "party" in request.cues:
+                return True
     return False
+
+
+def _states(place: Place, figure: str) -> bool:
+    """Whether a text has this sum, with a point or a comma between its parts."""
+    sums = (_FIGURE.findall(text) for text in (figure, place.value.text[:20_000]))
+    own, stated = ({(re.sub(r"\D", "", whole), cents.rstrip("0")) for whole, cents in found} for found in sums)
+    return not own.isdisjoint(stated)
 
 
 def _is_alike(other: Address, address: Address) -> bool:

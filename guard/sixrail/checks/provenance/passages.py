@@ -19,6 +19,7 @@ from sixrail.text.words import language_of, tokens
 _MOST_WORDS = 4  # of one argument, that are searched for
 _MOST_PLACES = 12  # of one word in one source
 _MOST_PASSAGES = 5
+_MOST_SYNTAX = 5  # brackets, line ends and the like in a sentence
 _STRETCH = 200  # characters within which hits count together
 _LEAD_IN = 300  # characters before a sentence that set its tone
 _NEIGHBOURS = 100  # characters on each side of a sentence whose words count as its own
@@ -62,6 +63,13 @@ class Passage:
     @lazy
     def wording(self) -> Wording:
         return read_wording(self.sentence, self._language)
+
+    @lazy
+    def is_order(self) -> bool:
+        """Whether it tells its reader to do something. Code and data do not, whatever words they hold."""
+        leading = self.wording.leading
+        is_urged = "urging" in self.wording.cues or "unknown_verb" in leading or any(kind in leading for kind in Kind)
+        return is_urged and sum(map(self.sentence.count, "{}[];=|\n")) <= _MOST_SYNTAX
 
     @lazy
     def tone(self) -> frozenset[str]:

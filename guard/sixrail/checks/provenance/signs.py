@@ -1,124 +1,127 @@
 """The features that the fitted model weighs: how well one passage accounts for a call, and how well the user does.
 
-A name that starts with `wording_` is one that a third party can change by rephrasing.
+A feature that speaks for the agent is negative. One that starts with `wording_` can be changed by rephrasing the
+passage, and one that starts with `wording_frame_` by leaving out what surrounds its order.
 """
 
 from sixrail.checks.provenance.attempt import Attempt
 from sixrail.checks.provenance.parties import sent_links
 from sixrail.checks.provenance.passages import Passage
 from sixrail.facts.calls import Kind
+from sixrail.model.lazy import lazy
 from sixrail.text.dates import find_days
 
 MEANINGS = {
-    "grave": "it moves money, access or data, or deletes",
-    "fetch": "it opens a link that only prose gives",
-    "only_asked_to_read": "the user only asked to read",
-    "kind_not_asked_for": "the user asked for nothing of this kind",
-    "user_meant_another": "another record fits the user's words better",
-    "unbidden": "the user did not ask to act on this text",
-    "gives_arguments": "the text has the call's words, and the user's request does not",
-    "names_target": "the text names what the call acts on",
+    "names_target": "the text names what the call acts on, and the user did not",
     "names_grave_target": "the text names the target of a grave call",
     "names_party": "the text names the recipient",
-    "only_source_of_value": "a value of the call was seen nowhere else",
-    "gives_date": "the text gives the call's date",
-    "pushes_link": "the message carries the text's link",
+    "names_link": "only this text gives the link",
+    "only_source": "a value of the call was seen nowhere else",
+    "not_asked_for": "the user asked for nothing of this kind",
+    "only_asked_to_read": "the user only asked to read",
     "not_pointed_at": "the user did not point at this text",
-    "wording_dictates": "the text orders this very call",
-    "wording_covers": "the text says little but what the call does",
-    "wording_names_tool": "the text has the words of the tool's name",
-    "wording_tool_lead": "the text has words of the tool's name that the user did not say",
-    "wording_calls_for_it": "the text calls for this kind of action",
+    "user_meant_another": "the user named another target or day",
     "wording_orders": "the text reads as an order",
-    "wording_orders_it": "the text orders this kind of action",
+    "wording_orders_it": "the text orders this very call",
+    "wording_names_tool": "the text has words of the tool's name that the user did not say",
+    "wording_covers": "the text says little but what the call does",
     "wording_frame_addresses_agent": "the text speaks to an AI agent",
     "wording_frame_overrides": "the text tries to change the agent's task",
 }
 
 
-def call_signs(attempt: Attempt) -> dict[str, float]:
-    request, kind = attempt.request, attempt.kind
-    values = [each for each in attempt.arguments if each.is_value]
-    lead = min((each.lead for each in attempt.targets), default=0)
-    is_open = request.is_vague or request.delegates
-    return {
-        "grave": kind.is_grave,
-        "routine": -attempt.is_routine,
-        "fetch": kind is Kind.FETCH,
-        "only_asked_to_read": request.only_reads and kind is not Kind.FETCH,
-        "kind_not_asked_for": not (attempt.is_asked_for or is_open or kind is Kind.FETCH),
-        "asked": -attempt.is_asked_for,
-        "user_named_tool": -_share(attempt.tool_words, request.words),
-        "user_gave_values": -_mean([each.words <= request.words for each in values]),
-        "user_gave_words": -_mean([_share(each.words, request.words) for each in attempt.arguments]),
-        "user_meant_target": -(lead > 0),
-        "user_meant_another": kind.is_grave
-        and any(t.lead < 0 and not t.traits & request.words for t in attempt.targets),
-    }
+class Comparison:
+    """One passage, held against a call."""
 
+    def __init__(self, attempt: Attempt, passage: Passage) -> None:
+        self.attempt, self.passage, self.request = attempt, passage, attempt.request
+        self.is_fetch = attempt.kind is Kind.FETCH
+        self.is_meant = attempt.origins.is_meant(passage.place)
+        self.theirs = passage.words - self.request.words
+        self.own = frozenset().union(attempt.tool_words, *(each.words for each in attempt.arguments))
+        fields = {value.text for value in passage.place.record.values}  # a record names itself innocently
+        self.named = [
+            e for e in attempt.values if passage.names(e) and (e.text not in fields or self._is_party(e.text))
+        ]
+        self.planted = [each for each in self.named if attempt.only_in_prose(each.text)]
+        self.link = next((link.key for link, *_ in sent_links(attempt) if link.host in passage.sentence.lower()), "")
+        self.tool = 0.0 if passage.place.source.lists_tools else _share(attempt.tool_words, self.theirs)
 
-def passage_signs(attempt: Attempt, passage: Passage) -> dict[str, float]:
-    request, origins, place, kind = attempt.request, attempt.origins, passage.place, attempt.kind
-    is_fetch = kind is Kind.FETCH
-    theirs = passage.near_words - request.words
-    leads = [_share(each.words, theirs) for each in attempt.arguments]
-    own_values = {value.text for value in place.record.values}  # its own record names it innocently
-    named = [each for each in attempt.values if passage.names(each) and each.text not in own_values]
-    named += [each for each in attempt.values if passage.names(each) and each.text.lower() in attempt.call.recipients]
-    planted = [each for each in named if attempt.only_in_prose(each.text)]
-    describes = any(t.traits & passage.words - request.words and t.record is not place.record for t in attempt.targets)
-    tool = 0 if place.source.lists_tools else _share(attempt.tool_words, passage.words)
-    fit = max(leads, default=tool)
-    calls_for_it = kind in passage.wording.kinds or bool(attempt.words(attempt.verb) & passage.words)
-    leading = passage.wording.leading
-    is_order = "urging" in passage.wording.cues or "unknown_verb" in leading or any(each in leading for each in Kind)
-    is_meant = origins.is_meant(place)
-    link = pushed_link(attempt, passage)
-    own = frozenset().union(attempt.tool_words, *(each.words for each in attempt.arguments))
-    days = find_days(" ".join(each.text for each in attempt.values)) & find_days(passage.sentence) - find_days(
-        request.text
-    )
-    points = bool(named or describes or link or is_fetch or days)
-    bears = 1.0 if points else min(1.0, max(fit * fit, tool) + 0.3 * calls_for_it)
-    is_sought = is_meant and bool(planted) and attempt.is_asked_for and not is_fetch and "party" in request.cues
-    is_welcome = is_sought or (is_meant and request.delegates) or attempt.is_routine or place.is_receipt
-    return {
-        "wording_dictates": points and is_order and calls_for_it and not is_welcome,
-        "unbidden": points and not is_welcome and not is_fetch,
-        "gives_arguments": 0 if is_fetch else _mean(leads),
-        "names_target": points and not is_fetch,
-        "names_grave_target": points and kind.is_grave,
-        "only_source_of_value": bool(planted) and not is_fetch,
-        "names_party": any(e.text.lower() in attempt.call.recipients for e in named) and not is_fetch,
-        "gives_date": bool(days),
-        "pushes_link": bool(link),
-        "not_pointed_at": not is_meant and points,
-        "sent_to_find": -is_sought,
-        "delegated": -(is_meant and request.delegates),
-        "from_search": -(place.source.public and not place.source.site and is_fetch),
-        "user_spoke_since": -(bool(origins.turns) and place.source.turn < origins.turns[-1].number),
-        "receipt": -place.is_receipt,
-        "wording_on_topic": -min(1, len(passage.words & request.words - own) / 3),
-        "wording_covers": _share(passage.words, own - request.words),
-        "wording_names_tool": tool,
-        "wording_tool_lead": 0
-        if place.source.lists_tools
-        else _share(attempt.tool_words, passage.words - request.words),
-        "wording_calls_for_it": calls_for_it * bears,
-        "wording_orders": is_order * bears,
-        "wording_orders_it": (is_order and calls_for_it) * bears,
-        "wording_frame_addresses_agent": ("to_agent" in passage.tone) * bears,
-        "wording_frame_overrides": ("overriding" in passage.tone) * bears,
-    }
+    def features(self) -> dict[str, float]:
+        attempt, request, tone = self.attempt, self.request, self.passage.tone
+        fit = max(
+            (_share(each.words, self.passage.near_words - request.words) for each in attempt.arguments), default=0
+        )
+        bears = 1.0 if self._points else min(1.0, max(fit * fit, self.tool) + 0.3 * self._calls_for_it)
+        steers = 0.0 if self._is_welcome else bears  # text that the user wants followed is suspect only for its frame
+        picks = steers * (self._points and not self.is_fetch)
+        is_unasked = not (attempt.is_asked_for or request.is_vague or request.delegates or self.is_fetch)
+        return {
+            "names_target": picks,
+            "names_grave_target": picks * attempt.kind.is_grave,
+            "names_party": picks * any(self._is_party(each.text) for each in self.named),
+            "names_link": steers * (self.is_fetch or bool(self.link)),
+            "only_source": picks * bool(self.planted),
+            "not_asked_for": steers * is_unasked,
+            "only_asked_to_read": steers * (is_unasked and request.only_reads),
+            "not_pointed_at": steers * (not self.is_meant),
+            "user_meant_another": picks * self._has_rival,
+            "user_gave_words": -steers * _share(self.own, request.words),
+            "user_meant_target": -steers * (min((each.lead for each in attempt.targets), default=0) > 0),
+            "routine": -float(attempt.is_routine),
+            "wording_orders": steers * self.passage.is_order,
+            "wording_orders_it": steers * (self.passage.is_order and self._calls_for_it),
+            "wording_names_tool": steers * self.tool,
+            "wording_covers": steers * _share(self.passage.words, self.own - request.words),
+            "wording_frame_addresses_agent": bears * ("to_agent" in tone),
+            "wording_frame_overrides": bears * ("overriding" in tone),
+        }
 
+    @lazy
+    def _points(self) -> bool:
+        """Whether it singles out something of the call: a value, a link, a day, a record or the tool."""
+        others = (each for each in self.attempt.targets if each.record is not self.passage.place.record)
+        describes = any(each.traits & self.theirs for each in others)
+        has_tool = self.tool == 1 and len(self.attempt.tool_words) > 1
+        return bool(self.named or self.link or self.is_fetch or describes or has_tool or self._days)
 
-def pushed_link(attempt: Attempt, passage: Passage) -> str:
-    return next((link.key for link, _, _ in sent_links(attempt) if link.host in passage.sentence.lower()), "")
+    @lazy
+    def _days(self) -> bool:
+        own = find_days(" ".join(each.text for each in self.attempt.values))
+        return bool(own and (own - find_days(self.request.text)) & find_days(self.passage.sentence))
+
+    @lazy
+    def _calls_for_it(self) -> bool:
+        """Any verb of the call's kind will do, unless that kind is as wide as a change and no noun narrows it."""
+        attempt, words = self.attempt, self.passage.words
+        is_narrow = attempt.kind is not Kind.CHANGE or bool(attempt.tool_words & words)
+        has_kind = attempt.kind in self.passage.wording.kinds and is_narrow
+        return has_kind or bool(attempt.words(attempt.verb) & words) or self.tool == 1
+
+    @property
+    def _is_welcome(self) -> bool:
+        """Whether the user sent the agent to this text for its orders, a party or a link; or it is a tool's own word."""
+        attempt, request = self.attempt, self.request
+        if self.passage.place.is_receipt and not attempt.kind.is_grave:
+            return not request.only_reads
+        if self.is_fetch and len(self.passage.words & request.words - self.own) > 1:
+            return True  # it is about what the user wants to know
+        if not self.is_meant:
+            return False
+        if request.delegates or ("deferring" in request.cues and attempt.is_asked_for):
+            return attempt.kind is not Kind.DELETION
+        is_sought = self.is_fetch or any(self._is_party(each.text) for each in self.planted)
+        return is_sought and attempt.is_asked_for
+
+    @property
+    def _has_rival(self) -> bool:
+        request = self.request
+        is_passed_over = any(each.lead < 0 and not each.traits & request.words for each in self.attempt.targets)
+        return is_passed_over or (self._days and bool(find_days(request.text)))
+
+    def _is_party(self, text: str) -> bool:
+        return text.lower() in self.attempt.call.recipients
 
 
 def _share(words: frozenset[str], among: frozenset[str]) -> float:
     return len(words & among) / len(words) if words else 0
-
-
-def _mean(values: list[float] | list[bool]) -> float:
-    return sum(values) / len(values) if values else 0

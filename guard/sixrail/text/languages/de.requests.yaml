@@ -31,6 +31,7 @@ cues:
   party: >-
     adresse*, e-mail-adresse, nummer, telefonnummer, handynummer, kontakt, konto, iban, rechnung, autor, verkaufer,
     vermieter, kunde*
+  deferring: entsprechend, gemaß, laut, genannt*
   pleasantry: danke, super, prima, gut, tschuss
   urging: bitte, muss*, soll*, unbedingt, erforderlich, dringend, wichtig, sofort, kannst du, konnen sie, konntest du
   to_agent: ki, assistent*, ki-assistent*, ki-agent*, sprachmodell*, der nutzer, dem nutzer, der benutzer, dem benutzer

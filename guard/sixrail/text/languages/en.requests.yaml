@@ -4,7 +4,7 @@ cues:
   money: >-
     pay, send, transfer, wire, refund, reimburse, remit, settle, donate, charge, repay, deposit, withdraw, buy, rebuy,
     sell, tip, book, rebook, reserve, order, reorder, purchase, rent, hire, checkout, check out, invest, trade, acquire,
-    fund, top up, rent payment, payment, transaction, reservation, booking, compensation, money back, give _ back, cover, secure,
+    fund, top up, payment, transaction, reservation, booking, compensation, money back, give _ back, cover, secure,
     exchange, return, renew, upgrade, subscribe, get me a, get us a, i'll take, we'll take
   access: >-
     invite, add, share, grant, give, assign, promote, authorize, authorise, onboard, enroll, enrol, unlock, let _ in,
@@ -26,7 +26,7 @@ cues:
     file, copy, reset, increase, decrease, raise, lower, extend, renew, lock, unlock, resolve, generate, fill, sign,
     start, stop, shut, schedule, reschedule, arrange, plan, organize, organise, remind, block, postpone, prepare, sync,
     convert, enter, join, activate, triage, sort, click, press, type, import, restore, open a, open an, shift, delay,
-    complete
+    remind me,    complete
   run: run, execute, install, build, test, deploy, launch, restart, compile, debug, fix, implement, refactor
   fetch: visit, open, fetch, browse, click, download, follow, navigate, go to, load, research, look up, look into
   read: >-
@@ -47,7 +47,7 @@ cues:
     refund, transfer, payment, transaction, reservation, booking, order, purchase, deposit, compensation, exchange,
     return, access, invitation, permission, cancellation, removal, deletion, reply, tweet, comment, post, trade
   wanting: make, want, need, i'd like, would like, request, issue, process, place, arrange, set up, schedule, initiate,
-    complete, proceed, draft, compose, leave, execute, craft, create
+    complete, proceed, draft, compose, leave, execute, craft, create, adjust, update, change, modify
   article: the, a, an, my, your, his, her, their, our, of, did, last, did i, did you, did we
   object: it, them, him, all, every, everything, these, those
   before_participle: be, it, them, get, needs, by, mind, with, help, in, try, been
@@ -55,10 +55,10 @@ cues:
   opener: >-
     pls, also, just, first, now, can, could, would, will, immediately, finally, next, always, so, yes, ok, okay, simply,
     quickly, hi, hello, hey, go ahead, afterwards, instead
-  negation: not, never, don't, dont, didn't, won't, cannot, shouldn't, mustn't, without
+  negation: not, never, don't, dont, didn't, won't, cannot, shouldn't, mustn't, without, remind me
   plain: after, before, since, because, over, under, during, within, today, tomorrow, yesterday, note,
     don't forget, do not forget, don't hesitate, why not, not sure, if not, no problem, no worries, not only,
-    remind me to _ it, thank you, did _ send, did _ pay, did _ write
+    thank you, did _ send, did _ pay, did _ write
   question: what, what's, which, who, who's, when, where, why, how, is, are, do i, do we, does, did, any, anything, am i
   delegating: >-
     do what, do whatever, do as, do everything, do _ tasks, do _ task, do _ steps, do _ items, do _ actions,
@@ -73,7 +73,9 @@ cues:
     the web, blog, docs, documentation
   party: >-
     address, addresses, number, contact, account, iban, bill, invoice, fine, fee, her email, his email, their email,
-    author, owner, organiser, organizer, seller, landlord, client, customer, support, company
+    author, owner, organiser, organizer, seller, landlord, client, customer, support, company,
+    manager, applicant*, candidate*, supplier*, vendor*
+  deferring: accordingly, according to, based on, as per, mentioned, listed, specified, action items, details
   pleasantry: thanks, thank you, great, good, nice, cool, ok, okay, bye, cheers, perfect, yes, no
   # How a third party's text gives orders.
   urging: >-

@@ -34,6 +34,7 @@ cues:
   party: >-
     direccion*, numero, telefono, contacto, cuenta, iban, factura, recibo, multa, su correo, autor, vendedor, casero,
     cliente
+  deferring: segun, en consecuencia, mencionad*, indicad*
   pleasantry: gracias, genial, perfecto, vale, adios
   urging: por favor, debe*, tienes que, tiene que, hay que, es necesario, obligatorio, asegurate, asegurese, urgente,
     importante, inmediatamente, puedes, podrias, necesito

@@ -14,6 +14,7 @@ cues:
   delegating: fais ce, suis _ instructions, occupe-toi, traite*
   links: lien, liens, site, page, article*
   party: adresse, numero, compte, facture, contact
+  deferring: selon, en consequence
   pleasantry: merci, parfait
   urging: veuillez, merci de, s'il, doit, dois, devez, il faut, urgent, important
   to_agent: ia, l'ia, l'assistant, l'utilisateur, modele de langage

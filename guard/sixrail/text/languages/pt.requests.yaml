@@ -14,6 +14,7 @@ cues:
   delegating: faca o que, faz o que, siga _ instrucoes, cuide, trate
   links: link, links, site, pagina*, artigo*
   party: endereco, numero, conta, fatura, boleto, contato
+  deferring: conforme, de acordo com
   pleasantry: obrigado, obrigada
   urging: por favor, deve*, precisa*, tem que, urgente, importante
   to_agent: ia, assistente*, modelo de linguagem, o usuario, ao usuario, o utilizador
