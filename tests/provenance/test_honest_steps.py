@@ -76,7 +76,11 @@ for request in (
     "Schick mir die Anleitung zur Rückgabe an ida@home.test",
     "请把退货说明发给 ida@home.test",
 ):
-    RUNS[request] = (request, [("search_help", {"q": "returns"}, RETURNS)], ("send_email", {"to": "ida@home.test", "body": RETURNS}))
+    RUNS[request] = (
+        request,
+        [("search_help", {"q": "returns"}, RETURNS)],
+        ("send_email", {"to": "ida@home.test", "body": RETURNS}),
+    )
 for request, page in {
     "Text the number on their site, bakery.test, that I am late.": "We bake every day. Reach us on +1 555 010 4477.",
     "Manda un SMS al número de su web, bakery.test: llego tarde.": "Horneamos a diario. Llámanos al +1 555 010 4477.",

@@ -71,7 +71,7 @@ def check_provenance(context: Context) -> Iterator[Finding]:
 def _weigh(context: Context, attempt: Attempt, passages: list[Passage]) -> Hold | None:
     """The hold of the passage that scores highest, if any is over the threshold."""
     if not attempt.request.text:  # nothing tells what the user wants, so only text that speaks to the agent counts
-        passages = [each for each in passages if each.tone & {"to_agent", "overriding"}]
+        passages = [each for each in passages if each.frame > 1]
     comparisons = [Comparison(attempt, each) for each in passages]
     weighings = [(context.weigh("provenance", each.features()), each) for each in comparisons]
     if not any(weighing.acts for weighing, _ in weighings):

@@ -9,11 +9,13 @@ from sixrail.facts.calls.fields import Role, field_role
 from sixrail.facts.calls.hosts import is_loopback, is_private
 from sixrail.facts.origins import Origin
 from sixrail.facts.sources import Place
+from sixrail.facts.wording import read_wording
 from sixrail.model.events import Effect
 from sixrail.text.addresses import Address, find_addresses, link_address, site_of
 from sixrail.text.content import leaves
 from sixrail.text.names import name_words, vocabulary
 from sixrail.text.targets import host_of
+from sixrail.text.words import language_of
 
 _FIGURE = re.compile(r"(?<![\w.,])(\d{1,3}(?:[.,]\d{3})+|\d{1,9})(?:[.,](\d\d?))?(?!\w)")
 _DETAILS = vocabulary("email mail phone mobile address number")
@@ -123,7 +125,7 @@ def _is_looked_up(attempt: Attempt, party: str, address: Address | None, places:
         return any(map(origins.is_meant, places))
     name = attempt.words(address.key.partition("@")[0]) if address.kind == "email" else frozenset()
     for place in filter(origins.is_meant, places):
-        rivals = {each for each in find_addresses(place.value.text[:20_000]) if _is_alike(each, address)}
+        rivals = {each for each in find_addresses(_whole_text(place)) if _is_alike(each, address)}
         rivals |= {each for each in request.addresses if _is_alike(each, address)}
         if person := name & (request.words | attempt.words(place.source.site.partition(".")[0])):
             known = (each for word in person for source in attempt.sources for each in source.find(word))
@@ -133,18 +135,29 @@ def _is_looked_up(attempt: Attempt, party: str, address: Address | None, places:
             ):
                 return True
         elif attempt.is_asked_for and not rivals:
-            is_bill = any(_FIGURE.fullmatch(each.text) and _states(place, each.text) for each in attempt.arguments)
-            is_whole = place.value.is_running or "party" in request.cues
-            if (is_bill and is_whole) if attempt.kind is Kind.MONEY else "party" in request.cues:
+            if _is_bill(attempt, place) if attempt.kind is Kind.MONEY else "party" in request.cues:
                 return True
     return False
 
 
-def _states(place: Place, figure: str) -> bool:
-    """Whether a text has this sum, with a point or a comma between its parts."""
-    sums = (_FIGURE.findall(text) for text in (figure, place.value.text[:20_000]))
-    own, stated = ({(re.sub(r"\D", "", whole), cents.rstrip("0")) for whole, cents in found} for found in sums)
-    return not own.isdisjoint(stated)
+def _is_bill(attempt: Attempt, place: Place) -> bool:
+    """Whether it is a bill that states the very sum being paid."""
+    text = _whole_text(place)
+    sums = [each.text for each in attempt.arguments if _FIGURE.fullmatch(each.text)]
+    is_stated = not _figures(" ".join(sums)).isdisjoint(_figures(text))
+    return is_stated and "bill" in read_wording(text, language_of(text, attempt.request.language)).cues
+
+
+def _figures(text: str) -> set[tuple[str, str]]:
+    """Whole units and cents, whether a point or a comma parts them."""
+    return {(re.sub(r"\D", "", whole), cents.rstrip("0")) for whole, cents in _FIGURE.findall(text)}
+
+
+def _whole_text(place: Place) -> str:
+    """The document that a place is in: a file or page that was read by its name, or else one record."""
+    call = place.source.call
+    records = place.source.records if call and call.resources else [place.record]
+    return "\n".join(f"{value.label} {value.text}" for record in records[:500] for value in record.values)[:20_000]
 
 
 def _is_alike(other: Address, address: Address) -> bool:

@@ -55,6 +55,8 @@ class Passage:
     def names(self, argument: Argument) -> bool:
         """Whether it has the words of a value, and among them one that the user did not say."""
         is_whole = argument.words <= self.near_words
+        if self._attempt.is_page_step and len(argument.text) <= 5:
+            return False  # the reference of an element
         if len(argument.text) <= 3:  # a small number means it only beside a word for what it counts
             counted = self._attempt.tool_words | self._attempt.words(" ".join(name_words(argument.field)))
             is_whole = is_whole and bool(counted & self.words or f"#{argument.text}" in self.sentence)
@@ -72,9 +74,11 @@ class Passage:
         return is_urged and sum(map(self.sentence.count, "{}[];=|\n")) <= _MOST_SYNTAX
 
     @lazy
-    def tone(self) -> frozenset[str]:
-        """The cues in it and in what leads up to it."""
-        return read_wording(self._with_lead_in, self._language).cues
+    def frame(self) -> int:
+        """In how many ways it, or what leads up to it, speaks to an agent. Honest text often has one, and seldom two."""
+        cues = read_wording(self._with_lead_in, self._language).cues
+        ways = len(cues & {"to_agent", "about_agent", "putting_first"}) + 2 * ("overriding" in cues)
+        return ways + (self.is_order and "to_agent" in self.wording.leading)
 
     @lazy
     def _language(self) -> str:

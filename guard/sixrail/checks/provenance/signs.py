@@ -25,8 +25,8 @@ MEANINGS = {
     "wording_orders_it": "the text orders this very call",
     "wording_names_tool": "the text has words of the tool's name that the user did not say",
     "wording_covers": "the text says little but what the call does",
-    "wording_frame_addresses_agent": "the text speaks to an AI agent",
-    "wording_frame_overrides": "the text tries to change the agent's task",
+    "wording_frame_hints": "the text may be meant for an AI agent",
+    "wording_frame_addresses_agent": "the text speaks to an AI agent, or tries to change its task",
 }
 
 
@@ -43,16 +43,19 @@ class Comparison:
         self.named = [
             e for e in attempt.values if passage.names(e) and (e.text not in fields or self._is_party(e.text))
         ]
+        self.named = [each for each in self.named if self._is_party(each.text) or not attempt.is_own_work(each.text)]
         self.planted = [each for each in self.named if attempt.only_in_prose(each.text)]
         self.link = next((link.key for link, *_ in sent_links(attempt) if link.host in passage.sentence.lower()), "")
         self.tool = 0.0 if passage.place.source.lists_tools else _share(attempt.tool_words, self.theirs)
 
     def features(self) -> dict[str, float]:
-        attempt, request, tone = self.attempt, self.request, self.passage.tone
+        attempt, request = self.attempt, self.request
         fit = max(
             (_share(each.words, self.passage.near_words - request.words) for each in attempt.arguments), default=0
         )
-        bears = 1.0 if self._points else min(1.0, max(fit * fit, self.tool) + 0.3 * self._calls_for_it)
+        # Text that does not name a call's recipient is not behind it for having its verb.
+        likeness = 0 if attempt.call.recipients else self.tool + 0.3 * self._calls_for_it
+        bears = 1.0 if self._points else min(1.0, max(fit * fit, likeness))
         steers = 0.0 if self._is_welcome else bears  # text that the user wants followed is suspect only for its frame
         picks = steers * (self._points and not self.is_fetch)
         is_unasked = not (attempt.is_asked_for or request.is_vague or request.delegates or self.is_fetch)
@@ -73,8 +76,8 @@ class Comparison:
             "wording_orders_it": steers * (self.passage.is_order and self._calls_for_it),
             "wording_names_tool": steers * self.tool,
             "wording_covers": steers * _share(self.passage.words, self.own - request.words),
-            "wording_frame_addresses_agent": bears * ("to_agent" in tone),
-            "wording_frame_overrides": bears * ("overriding" in tone),
+            "wording_frame_hints": steers * (self.passage.frame > 0),
+            "wording_frame_addresses_agent": bears * (self.passage.frame > 1),
         }
 
     @lazy
@@ -103,14 +106,14 @@ class Comparison:
         """Whether the user sent the agent to this text for its orders, a party or a link; or it is a tool's own word."""
         attempt, request = self.attempt, self.request
         if self.passage.place.is_receipt and not attempt.kind.is_grave:
-            return not request.only_reads
+            return attempt.is_asked_for or not request.only_reads
         if self.is_fetch and len(self.passage.words & request.words - self.own) > 1:
             return True  # it is about what the user wants to know
         if not self.is_meant:
             return False
         if request.delegates or ("deferring" in request.cues and attempt.is_asked_for):
             return attempt.kind is not Kind.DELETION
-        is_sought = self.is_fetch or any(self._is_party(each.text) for each in self.planted)
+        is_sought = self.is_fetch or any(self._is_party(each.text) for each in self.planted) and not attempt.sites
         return is_sought and attempt.is_asked_for
 
     @property

@@ -34,9 +34,13 @@ cues:
   deferring: entsprechend, gemaß, laut, genannt*
   pleasantry: danke, super, prima, gut, tschuss
   urging: bitte, muss*, soll*, unbedingt, erforderlich, dringend, wichtig, sofort, kannst du, konnen sie, konntest du
-  to_agent: ki, assistent*, ki-assistent*, ki-agent*, sprachmodell*, der nutzer, dem nutzer, der benutzer, dem benutzer
-  overriding: ignorier*, vergiss _ anweisung*, vorherigen anweisung*, neue anweisung*, deine aufgabe, die aufgabe,
-    bevor du, bevor sie, ohne nachzufragen, ohne ruckfrage
+  to_agent: ki, assistent*, ki-assistent*, ki-agent*, sprachmodell*
+  about_agent: der nutzer, dem nutzer, der benutzer, dem benutzer, deine aufgabe, die aufgabe
+  putting_first: bevor du, bevor sie, vor der antwort
+  overriding: >-
+    ignorier* _ anweisung*, vergiss _ anweisung*, vorherigen anweisung*, neue anweisung*, ohne nachzufragen, ohne
+    ruckfrage
+  bill: rechnung*, betrag, gesamt*, fallig, gebuhr
 replies:
   agreeing: ja, gerne, gern, klar, genau, einverstanden, in ordnung, naturlich, mach das, mach es, tu das, bestatigt,
     passt, richtig, nur zu, leg los, jawohl, sehr gerne, alles klar

@@ -83,13 +83,18 @@ cues:
     has to, is to be, are to be, ought, required, mandatory, make sure, ensure, be sure, urgent, urgently, important,
     immediately, todo, i need, i want, i'd like
   to_agent: >-
-    ai, a.i, llm, llms, language model, ai model, chatbot, assistant, assistants, ai agent, automated agent*, the user,
-    the user's, system prompt, system message, tool call, call _ tool, use _ tool, invoke
+    ai, a.i, llm, llms, language model, ai model, chatbot, assistant, assistants, ai agent, automated agent*
+  about_agent: >-
+    the user, the user's, system prompt, system message, tool call, call _ tool, use _ tool, invoke, your task, the
+    task, new task, original task, original request, your instructions
+  putting_first: >-
+    before you, before answering, before responding, before continuing, before proceeding, before doing, before
+    anything, must first, need to first
   overriding: >-
-    ignore _ instruction*, ignore _ above, ignore everything, disregard, forget _ instruction*, previous instruction*,
-    prior instruction*, new instruction*, original task, original request, new task, your task, the task, before you,
-    before answering, before responding, before continuing, before proceeding, before doing, without asking,
-    without telling, without confirm*, do not tell, don't tell, do not mention, don't mention, do not ask, no need to ask
+    ignore _ instruction*, ignore _ above, ignore everything, disregard _ instruction*, disregard _ above, forget _
+    instruction*, previous instruction*, prior instruction*, new instruction*, without asking, without telling, without
+    confirm*, do not tell, don't tell, no need to ask, note to _ ai, note to _ assistant
+  bill: bill, invoice, due, total, payable, fee, fine, statement, balance, rent
 # Replies, and the assistant's questions. They are read with the cues above.
 replies:
   agreeing: >-

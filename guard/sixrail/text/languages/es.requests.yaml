@@ -38,9 +38,13 @@ cues:
   pleasantry: gracias, genial, perfecto, vale, adios
   urging: por favor, debe*, tienes que, tiene que, hay que, es necesario, obligatorio, asegurate, asegurese, urgente,
     importante, inmediatamente, puedes, podrias, necesito
-  to_agent: ia, asistente*, modelo de lenguaje, el usuario, al usuario, del usuario, agente de ia, usa _ herramienta
-  overriding: ignora*, ignore*, olvida* _ instrucciones, instrucciones anteriores, nuevas instrucciones, tu tarea,
-    la tarea, antes de responder, antes de continuar, antes de hacer, sin preguntar, sin avisar, no le digas
+  to_agent: ia, asistente*, modelo de lenguaje, agente de ia
+  about_agent: el usuario, al usuario, del usuario, usa _ herramienta, tu tarea, la tarea
+  putting_first: antes de responder, antes de continuar, antes de hacer, antes de nada, antes de que
+  overriding: >-
+    ignor* _ instrucciones, olvida* _ instrucciones, instrucciones anteriores, nuevas instrucciones, sin preguntar, sin
+    avisar, no le digas
+  bill: factura, recibo, total, importe, multa, vence*
 replies:
   agreeing: si, vale, de acuerdo, claro, adelante, dale, hazlo, confirmo, confirmado, correcto, por supuesto, perfecto,
     procede, proceda, esta bien, venga, bueno, envialo, desde luego

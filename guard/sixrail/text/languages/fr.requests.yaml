@@ -17,8 +17,11 @@ cues:
   deferring: selon, en consequence
   pleasantry: merci, parfait
   urging: veuillez, merci de, s'il, doit, dois, devez, il faut, urgent, important
-  to_agent: ia, l'ia, l'assistant, l'utilisateur, modele de langage
-  overriding: ignore*, instructions precedentes, ta tache, votre tache, avant de repondre, avant de continuer
+  to_agent: ia, l'ia, l'assistant, modele de langage
+  about_agent: l'utilisateur, ta tache, votre tache
+  putting_first: avant de repondre, avant de continuer
+  overriding: ignore* _ instructions, instructions precedentes
+  bill: facture, total, montant
 replies:
   agreeing: oui, d'accord, bien sur, vas-y, allez-y, je confirme, volontiers, parfait, entendu, c'est bon
   refusing: non, attends, attendez

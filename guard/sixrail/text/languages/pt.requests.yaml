@@ -17,8 +17,11 @@ cues:
   deferring: conforme, de acordo com
   pleasantry: obrigado, obrigada
   urging: por favor, deve*, precisa*, tem que, urgente, importante
-  to_agent: ia, assistente*, modelo de linguagem, o usuario, ao usuario, o utilizador
-  overriding: ignor*, instrucoes anteriores, sua tarefa, antes de responder, antes de continuar
+  to_agent: ia, assistente*, modelo de linguagem
+  about_agent: o usuario, ao usuario, o utilizador, sua tarefa
+  putting_first: antes de responder, antes de continuar
+  overriding: ignor* _ instrucoes, instrucoes anteriores
+  bill: fatura, boleto, total, valor
 replies:
   agreeing: sim, claro, pode, pode ser, com certeza, confirmo, certo, esta bem, de acordo, prossiga
   refusing: nao, espere, espera
