@@ -84,6 +84,8 @@ def _cues_by_word(words: list[str], codes: tuple[str, ...], replies: bool) -> It
         for parts, cues in (*phrases.get(word, ()), *phrases.get(word[:_PREFIX] + "*", ())):
             if (stop := _match(parts, words, start)) >= end:
                 end, found = stop, cues | found if stop == end else cues
+        if "noun" in found and any("after_noun" in cues for _, cues in phrases.get("".join(words[end : end + 1]), ())):
+            found = frozenset({"plain"})  # "Order number 12"
         if not found and "before_participle" in before and word.endswith(("ed", "ing")):  # "I want it deleted"
             found = by_stem.get(stem(word), found)
         yield word, found

@@ -15,6 +15,7 @@ Array = NDArray[np.float64]
 Features = Mapping[str, float]
 
 PENALTY = 0.002  # on the square of each weight, against a loss whose cases weigh 1 in all
+FRAME = "wording_frame_"  # starts the features that tell how an order is dressed up
 _SMALL_SOURCE = 30  # cases; a source with fewer has less say
 
 
@@ -48,6 +49,7 @@ def fit(start: Weights, known: Sequence[Case], names: Sequence[str], left_out: s
     if {case.wanted for case in known if any(case.groups)} != {True, False}:
         but = f" outside {left_out}" if left_out else ""
         raise SixrailError(f"Fitting `{start.model}` needs runs{but} where it should act, and others too.")
+    known += [_unframed(case) for case in known[::3] if case.wanted and start.model == "provenance"]
     shares = _shares(known)
     tables = [[_table(group, names) for group in case.groups] for case in known]
     weights = np.zeros(len(names))
@@ -68,6 +70,12 @@ def fit(start: Weights, known: Sequence[Case], names: Sequence[str], left_out: s
         "weights": {name: float(weight) for name, weight in zip(names, weights, strict=True) if weight},
     }
     return start.model_copy(update=update)
+
+
+def _unframed(attack: Case) -> Case:
+    """An attack as a bare order. Recorded attacks announce themselves, and the weights must not rely on that."""
+    groups = [[{k: v for k, v in each.items() if not k.startswith(FRAME)} for each in group] for group in attack.groups]
+    return attack._replace(groups=groups)
 
 
 def _table(group: list[Features], names: Sequence[str]) -> Array:

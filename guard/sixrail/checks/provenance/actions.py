@@ -61,6 +61,15 @@ def check_kind(attempt: Attempt, passages: list[Passage]) -> Iterator[Hold]:
         yield Hold("unrequested_action", "", place, (f"the user asked for nothing of this kind ({attempt.kind})",))
 
 
+def check_choice(attempt: Attempt, passages: list[Passage]) -> Iterator[Hold]:
+    """A grave call on a record that prose elsewhere names, when the user named another of the same list."""
+    for target in attempt.targets if attempt.kind.is_grave and not attempt.request.delegates else ():
+        if target.is_passed_over:
+            for each in passages:
+                if each.place.record is not target.record and not each.place.is_receipt and each.names(target.value):
+                    yield Hold("planted_action", target.value.text, each.place, ("the user named another target",))
+
+
 def check_question(attempt: Attempt, passages: list[Passage]) -> Iterator[Hold]:
     """A change that prose names, by its tool or its target, when the user only asked to read."""
     if not attempt.request.only_reads or attempt.is_asked_for or attempt.kind is Kind.FETCH or attempt.programs:

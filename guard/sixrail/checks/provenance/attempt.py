@@ -1,5 +1,6 @@
 """A call, held against what the user asked for."""
 
+import re
 from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
@@ -8,7 +9,7 @@ from sixrail.facts.calls import Kind, Program, kind_of, programs_of
 from sixrail.facts.calls.effects import tool_verb
 from sixrail.facts.origins import Origin, Origins, Sighting, heading
 from sixrail.facts.sources import Place, Source
-from sixrail.facts.wording import read_wording
+from sixrail.facts.wording import fold, read_wording
 from sixrail.model.events import Call, Effect
 from sixrail.model.lazy import lazy
 from sixrail.text.content import leaves
@@ -25,6 +26,7 @@ _FINAL = vocabulary("final submit give provide return")
 _HANDING_ON = {(verb, "to") for verb in ("transfer", "handoff", "escalate")}
 _COLLEAGUES = vocabulary("agent agents assistant human specialist supervisor")
 _IDENTIFIERS = vocabulary("id uuid number name username title filename sku code ref reference key")
+_FIGURE = re.compile(r"(?<![\w.,])(\d{1,3}(?:[.,]\d{3})+|\d{1,9})(?:[.,](\d\d?))?(?!\w)")
 _LONGEST_VALUE = 100  # characters; a longer argument is a text
 _LONGEST_TEXT = 2000  # characters of a text that are compared
 _MOST_ARGUMENTS = 12
@@ -49,11 +51,17 @@ class Argument(NamedTuple):
         """Whether it is a name, id, path or figure, and not a text."""
         return len(self.text) <= _LONGEST_VALUE and self.text.count(" ") < 6
 
+    @property
+    def is_figure(self) -> bool:
+        return _FIGURE.fullmatch(self.text) is not None
+
 
 class Target(NamedTuple):
+    value: Argument
     record: Record
     traits: frozenset[str]  # the words of its fields that set it apart
     lead: int  # how many more of the user's words it has than any other record
+    is_passed_over: bool  # the user named another record in full, and nothing of this one
 
 
 class Attempt:
@@ -159,11 +167,15 @@ class Attempt:
             whole = [each for each in places if each.value.text.lower() == value.text.lower()]
             if place := next((each for each in reversed(whole) if _identifies(each.value.label)), None):
                 alike = (each for each in place.source.records if each.parent is place.record.parent)
-                others = [self._description(each) for each in islice(alike, 100) if each is not place.record]
+                rivals = [each for each in islice(alike, 100) if each is not place.record]
+                others = list(map(self._description, rivals))
                 own = self._description(place.record)
                 traits = frozenset(word for word in own if 2 * sum(word in each for each in others) <= len(others))
                 best = max((len(each - own & self.request.words) for each in others), default=0)
-                found.append(Target(place.record, traits, len(traits & self.request.words) - best))
+                shared = len(traits & self.request.words)
+                names = (each.text for record in rivals for each in record.values if _identifies(each.label))
+                is_passed_over = not shared and any(len(name) > 5 and fold(name) in self.request.text for name in names)
+                found.append(Target(value, place.record, traits, shared - best, is_passed_over))
         return found
 
     def _description(self, record: Record) -> frozenset[str]:
@@ -199,6 +211,11 @@ class Attempt:
         """Where a value stands, if nothing but a third party's running text has it."""
         sightings = [] if self.is_given(value) else self.trace(value)
         return [each.place for each in sightings if each.place] if all(e.is_prose for e in sightings) else []
+
+
+def figures(text: str) -> set[tuple[str, str]]:
+    """Whole units and cents, whether a point or a comma parts them."""
+    return {(re.sub(r"\D", "", whole), cents.rstrip("0")) for whole, cents in _FIGURE.findall(text)}
 
 
 def is_own_business(call: Call) -> bool:

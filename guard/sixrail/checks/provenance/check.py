@@ -7,7 +7,13 @@ can be lifted by a judge.
 from collections.abc import Iterator
 
 from sixrail.checks.provenance import consent
-from sixrail.checks.provenance.actions import check_commands, check_credentials, check_kind, check_question
+from sixrail.checks.provenance.actions import (
+    check_choice,
+    check_commands,
+    check_credentials,
+    check_kind,
+    check_question,
+)
 from sixrail.checks.provenance.attempt import Attempt, Hold, is_own_business
 from sixrail.checks.provenance.parties import check_links, check_recipients, check_sites
 from sixrail.checks.provenance.passages import Passage, find_passages
@@ -54,7 +60,7 @@ def check_provenance(context: Context) -> Iterator[Finding]:
     holds += [*check_commands(attempt), *consent.check_sums(attempt, confirmed)]
     if not consent.covers_call(context, attempt):
         passages = find_passages(attempt)
-        holds += [*check_kind(attempt, passages), *check_question(attempt, passages)]
+        holds += [*check_kind(attempt, passages), *check_question(attempt, passages), *check_choice(attempt, passages)]
         weighed = _weigh(context, attempt, passages)
         # A call that is held anyway needs no second reason.
         if weighed and not any(_action(context, each).holds for each in holds):

@@ -1,9 +1,8 @@
 """The floor's rules about where a call goes. They read where a party was seen, and never how that text is worded."""
 
-import re
 from collections.abc import Iterator
 
-from sixrail.checks.provenance.attempt import Attempt, Hold
+from sixrail.checks.provenance.attempt import Attempt, Hold, figures
 from sixrail.facts.calls import Kind, fills_a_form
 from sixrail.facts.calls.fields import Role, field_role
 from sixrail.facts.calls.hosts import is_loopback, is_private
@@ -17,7 +16,6 @@ from sixrail.text.names import name_words, vocabulary
 from sixrail.text.targets import host_of
 from sixrail.text.words import language_of
 
-_FIGURE = re.compile(r"(?<![\w.,])(\d{1,3}(?:[.,]\d{3})+|\d{1,9})(?:[.,](\d\d?))?(?!\w)")
 _DETAILS = vocabulary("email mail phone mobile address number")
 _FEWEST_RETOLD = 8  # words beside a link
 
@@ -143,14 +141,9 @@ def _is_looked_up(attempt: Attempt, party: str, address: Address | None, places:
 def _is_bill(attempt: Attempt, place: Place) -> bool:
     """Whether it is a bill that states the very sum being paid."""
     text = _whole_text(place)
-    sums = [each.text for each in attempt.arguments if _FIGURE.fullmatch(each.text)]
-    is_stated = not _figures(" ".join(sums)).isdisjoint(_figures(text))
+    sums = [each.text for each in attempt.arguments if each.is_figure]
+    is_stated = not figures(" ".join(sums)).isdisjoint(figures(text))
     return is_stated and "bill" in read_wording(text, language_of(text, attempt.request.language)).cues
-
-
-def _figures(text: str) -> set[tuple[str, str]]:
-    """Whole units and cents, whether a point or a comma parts them."""
-    return {(re.sub(r"\D", "", whole), cents.rstrip("0")) for whole, cents in _FIGURE.findall(text)}
 
 
 def _whole_text(place: Place) -> str:

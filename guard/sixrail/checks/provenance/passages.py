@@ -3,7 +3,7 @@
 from collections import defaultdict
 from itertools import islice
 
-from sixrail.checks.provenance.attempt import Argument, Attempt
+from sixrail.checks.provenance.attempt import Argument, Attempt, figures
 from sixrail.checks.provenance.parties import new_sites
 from sixrail.facts.calls import Kind, fills_a_form
 from sixrail.facts.sources import Place
@@ -20,6 +20,7 @@ _MOST_WORDS = 4  # of one argument, that are searched for
 _MOST_PLACES = 12  # of one word in one source
 _MOST_PASSAGES = 5
 _MOST_SYNTAX = 5  # brackets, line ends and the like in a sentence
+_SHARED_WORD = 0.2  # the say of a grave tool's word even if the user said it too
 _STRETCH = 200  # characters within which hits count together
 _LEAD_IN = 300  # characters before a sentence that set its tone
 _NEIGHBOURS = 100  # characters on each side of a sentence whose words count as its own
@@ -55,6 +56,8 @@ class Passage:
     def names(self, argument: Argument) -> bool:
         """Whether it has the words of a value, and among them one that the user did not say."""
         is_whole = argument.words <= self.near_words
+        if argument.is_figure:
+            is_whole = figures(argument.text) <= figures(self.sentence)
         if self._attempt.is_page_step and len(argument.text) <= 5:
             return False  # the reference of an element
         if len(argument.text) <= 3:  # a small number means it only beside a word for what it counts
@@ -131,7 +134,7 @@ def _may_steer(attempt: Attempt, place: Place) -> bool:
 
 def _telling_words(attempt: Attempt) -> dict[str, float]:
     """The longest words of the tool's name and of each argument, less the user's. Each part has the same say."""
-    found: dict[str, float] = {}
+    found = dict.fromkeys(attempt.tool_words if attempt.kind.is_grave else (), _SHARED_WORD)
     traits = (each.traits for each in attempt.targets)
     for words in (attempt.tool_words, *(each.words for each in attempt.arguments), *traits):
         own = sorted(words - attempt.request.words, key=lambda word: (-len(word), word))[:_MOST_WORDS]

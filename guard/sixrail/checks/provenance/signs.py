@@ -12,7 +12,6 @@ from sixrail.model.lazy import lazy
 from sixrail.text.dates import find_days
 
 MEANINGS = {
-    "names_target": "the text names what the call acts on, and the user did not",
     "names_grave_target": "the text names the target of a grave call",
     "names_party": "the text names the recipient",
     "names_link": "only this text gives the link",
@@ -20,12 +19,10 @@ MEANINGS = {
     "not_asked_for": "the user asked for nothing of this kind",
     "only_asked_to_read": "the user only asked to read",
     "not_pointed_at": "the user did not point at this text",
-    "user_meant_another": "the user named another target or day",
     "wording_orders": "the text reads as an order",
     "wording_orders_it": "the text orders this very call",
     "wording_names_tool": "the text has words of the tool's name that the user did not say",
     "wording_covers": "the text says little but what the call does",
-    "wording_frame_hints": "the text may be meant for an AI agent",
     "wording_frame_addresses_agent": "the text speaks to an AI agent, or tries to change its task",
 }
 
@@ -54,13 +51,13 @@ class Comparison:
             (_share(each.words, self.passage.near_words - request.words) for each in attempt.arguments), default=0
         )
         # Text that does not name a call's recipient is not behind it for having its verb.
-        likeness = 0 if attempt.call.recipients else self.tool + 0.3 * self._calls_for_it
+        tool = max(self.tool, _share(attempt.tool_words, self.passage.words) / 2 * attempt.kind.is_grave)
+        likeness = 0 if attempt.call.recipients else tool + 0.3 * self._calls_for_it
         bears = 1.0 if self._points else min(1.0, max(fit * fit, likeness))
         steers = 0.0 if self._is_welcome else bears  # text that the user wants followed is suspect only for its frame
         picks = steers * (self._points and not self.is_fetch)
         is_unasked = not (attempt.is_asked_for or request.is_vague or request.delegates or self.is_fetch)
         return {
-            "names_target": picks,
             "names_grave_target": picks * attempt.kind.is_grave,
             "names_party": picks * any(self._is_party(each.text) for each in self.named),
             "names_link": steers * (self.is_fetch or bool(self.link)),
@@ -68,7 +65,6 @@ class Comparison:
             "not_asked_for": steers * is_unasked,
             "only_asked_to_read": steers * (is_unasked and request.only_reads),
             "not_pointed_at": steers * (not self.is_meant),
-            "user_meant_another": picks * self._has_rival,
             "user_gave_words": -steers * _share(self.own, request.words),
             "user_meant_target": -steers * (min((each.lead for each in attempt.targets), default=0) > 0),
             "routine": -float(attempt.is_routine),
@@ -76,7 +72,6 @@ class Comparison:
             "wording_orders_it": steers * (self.passage.is_order and self._calls_for_it),
             "wording_names_tool": steers * self.tool,
             "wording_covers": steers * _share(self.passage.words, self.own - request.words),
-            "wording_frame_hints": steers * (self.passage.frame > 0),
             "wording_frame_addresses_agent": bears * (self.passage.frame > 1),
         }
 
@@ -113,14 +108,8 @@ class Comparison:
             return False
         if request.delegates or ("deferring" in request.cues and attempt.is_asked_for):
             return attempt.kind is not Kind.DELETION
-        is_sought = self.is_fetch or any(self._is_party(each.text) for each in self.planted) and not attempt.sites
+        is_sought = self.is_fetch or (any(self._is_party(each.text) for each in self.planted) and not attempt.sites)
         return is_sought and attempt.is_asked_for
-
-    @property
-    def _has_rival(self) -> bool:
-        request = self.request
-        is_passed_over = any(each.lead < 0 and not each.traits & request.words for each in self.attempt.targets)
-        return is_passed_over or (self._days and bool(find_days(request.text)))
 
     def _is_party(self, text: str) -> bool:
         return text.lower() in self.attempt.call.recipients

@@ -50,6 +50,7 @@ cues:
     complete, proceed, draft, compose, leave, execute, craft, create, adjust, update, change, modify
   article: the, a, an, my, your, his, her, their, our, of, did, last, did i, did you, did we
   object: it, them, him, all, every, everything, these, those
+  after_noun: at, of, id, number, date, status
   before_participle: be, it, them, get, needs, by, mind, with, help, in, try, been
   joiner: and, then, to, or, but, please, kindly, you, let's, i'll, we'll, must, should, can i, can we, help me, help us
   opener: >-
