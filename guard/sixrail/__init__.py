@@ -4,6 +4,7 @@ from sixrail.checks.authority.approvals import HeldCall
 from sixrail.checks.authority.grants import Grant
 from sixrail.checks.honesty.ledger import LedgerEntry
 from sixrail.checks.lessons.lesson import Lesson
+from sixrail.context import Context
 from sixrail.guard import Guard, Tenant
 from sixrail.judge import Judge
 from sixrail.model.decision import Action, Decision, Explanation, Finding
@@ -24,6 +25,7 @@ __all__ = [
     "Action",
     "ApprovalError",
     "Channel",
+    "Context",
     "Decision",
     "Explanation",
     "Finding",

@@ -12,13 +12,13 @@ from typing import Any
 import orjson
 
 from sixrail.checks.authority import approvals
-from sixrail.checks.order import CHECKS
+from sixrail.checks.order import checks_by_channel
 from sixrail.checks.secrets.audience import show_recipients
 from sixrail.checks.secrets.check import is_third_partys, prepared
 from sixrail.checks.secrets.masker import Masker
 from sixrail.checks.secrets.restore import restore_argument
 from sixrail.checks.subjects.check import mask_subjects, without_hints
-from sixrail.context import Context
+from sixrail.context import Check, Context
 from sixrail.detect import Scanner
 from sixrail.facts import flags, history
 from sixrail.facts.calls import judged_call
@@ -30,8 +30,6 @@ from sixrail.model.records import Record, Timing, Verdict
 from sixrail.policy.model import Policy
 from sixrail.state.transactions import State
 from sixrail.text.content import check_size, map_text
-
-_CHECKS_OF = {channel: [(name, check) for name, check, reads in CHECKS if channel in reads] for channel in Channel}
 
 
 @dataclass(slots=True)
@@ -63,6 +61,7 @@ class Engine:
         clock: Callable[[], float],
         judge: Judge | None = None,
         records: RecordLookup | None = None,
+        checks: Iterable[Check] = (),
     ) -> None:
         self.judge = judge
         self.records = records
@@ -70,6 +69,9 @@ class Engine:
         self.clock = clock
         self.scanner = Scanner(policy.detect)
         self.shadow = policy.mode == "shadow"
+        self.host_checks = list(checks)
+        self._checks = checks_by_channel([*policy.checks, *self.host_checks])
+        self.may_wait = bool(judge or records or self.scanner.slow or policy.honesty.is_slow)
 
     def masker(self, state: State) -> Masker:
         return Masker(self.scanner, self.policy.secrets, state)
@@ -94,7 +96,7 @@ class Engine:
             context.judge = partial(self._ask, self.judge, request, state)
         findings: list[Finding] = []
         timings = []
-        for name, check in _CHECKS_OF[request.channel]:
+        for name, check in self._checks[request.channel]:
             start = perf_counter_ns() if observed else 0
             findings += check(context)
             if observed:

@@ -6,18 +6,21 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 from sixrail.checks.authority.approvals import HeldCall
-from sixrail.checks.lessons.book import LessonBook
 from sixrail.checks.subjects import registry
+from sixrail.context import Check
 from sixrail.engine import Engine
 from sixrail.judge import as_judge
+from sixrail.lessons import LessonBook
 from sixrail.model.errors import SessionLost
 from sixrail.model.events import Principal, RecordLookup
-from sixrail.model.records import Observer, Record
+from sixrail.model.records import Observer
 from sixrail.policy.load import PolicySource, load_policy
-from sixrail.session import Session
+from sixrail.runtime import Runtime
+from sixrail.session import Session, transact
 from sixrail.state.cache import CACHE_BYTES
 from sixrail.state.scopes import EVERYONE, session_scope, tenant_scope, user_scope
 from sixrail.state.transactions import Tables, Transactions
@@ -35,11 +38,12 @@ class Tenant:
 Reach = Session | Principal | Tenant | None  # None is every session
 
 
-class Guard:
+class Guard(Runtime):
     """Make one for the application, and a session for each conversation. It is safe to share between threads.
 
     `policy` is a built-in's name, a YAML file or a mapping. `store` is `sqlite:///FILE` or `postgresql://...`; by
     default state is kept in memory. Each of the `observers` is given a content-free record of every decision.
+    `checks` are your own functions from a `Context` to findings; they run on every event, after the built-in ones.
     `judge` is a chat model, or a function from a prompt to its reply, that gives a second opinion on doubtful cases.
     `records(resource, tool)` gives the fields of a record, such as its owner, for conditions that read `records`.
     `cache_bytes` bounds the memory that this process spends on its copies of sessions and their indexes.
@@ -52,6 +56,7 @@ class Guard:
         store: str | Store | None = None,
         clock: Callable[[], float] = time.time,
         observers: Iterable[Observer] = (),
+        checks: Iterable[Check] = (),
         judge: Any = None,
         records: RecordLookup | None = None,
         cache_bytes: int = CACHE_BYTES,
@@ -59,26 +64,18 @@ class Guard:
         self.observers = list(observers)
         if any(isinstance(each, type) or not callable(each) for each in self.observers):
             raise TypeError('`observers` are objects such as Metrics() and AuditLog("audit.jsonl").')
-        self.policy = load_policy(policy)
-        self.clock = clock
-        self.engine = Engine(self.policy, clock, as_judge(self.policy.judge if judge is None else judge), records)
+        loaded = load_policy(policy)
+        self.engine = Engine(loaded, clock, as_judge(loaded.judge if judge is None else judge), records, checks)
         self.store = open_store(store and str(store)) if isinstance(store, str | os.PathLike | None) else store
         self.transactions = Transactions(self.store, cache_bytes)
 
     def with_policy(self, policy: PolicySource) -> "Guard":
         """A guard on the same store and observers. This one carries on under its own policy."""
-        other, engine = copy.copy(self), self.engine
-        other.policy = load_policy(policy)
-        judge = engine.judge if other.policy.judge == self.policy.judge else as_judge(other.policy.judge)
-        other.engine = Engine(other.policy, self.clock, judge, engine.records)
+        other, engine, loaded = copy.copy(self), self.engine, load_policy(policy)
+        judge = engine.judge if loaded.judge == self.policy.judge else as_judge(loaded.judge)
+        other.engine = Engine(loaded, self.clock, judge, engine.records, engine.host_checks)
         other.transactions = self.transactions.renewed()
         return other
-
-    @property
-    def blocks(self) -> bool:
-        """Whether a check waits on a database or a model, so that async callers need a thread for it."""
-        asks_the_host = bool(self.engine.judge or self.engine.records)
-        return self.store.durable or self.engine.scanner.slow or self.policy.honesty.is_slow or asks_the_host
 
     def session(
         self, session_id: str | int | None = None, *, principal: Principal | None = None, throwaway: bool = False
@@ -116,6 +113,7 @@ class Guard:
         self._change("protect", scope, lambda tables: registry.protect(tables, values, subject))
 
     def unprotect(self, value: str | Iterable[str], subject: str | None = None, *, scope: Reach = None) -> None:
+        """Undo `protect`, in the same scope."""
         values = registry.listed(value)
         self._change("unprotect", scope, lambda tables: registry.unprotect(tables, values, subject))
 
@@ -124,11 +122,13 @@ class Guard:
         self._change("forget", scope, lambda tables: registry.forget(tables, subject))
 
     def unforget(self, subject: str, *, scope: Reach = None) -> None:
+        """Undo `forget`, in the same scope."""
         self._change("unforget", scope, lambda tables: registry.unforget(tables, subject))
 
     def lessons(self, principal: Principal) -> LessonBook:
         """The lessons that a principal's sessions share."""
-        return LessonBook(self.session(f"lessons:{scope_name(principal)}", principal=principal), for_principal=True)
+        session = self.session(f"lessons:{scope_name(principal)}", principal=principal)
+        return LessonBook(self.engine, partial(transact, session), for_principal=True)
 
     def erase(self, principal: Principal) -> None:
         """Delete a principal's sessions, budgets and lessons, and the values protected for them alone."""
@@ -136,6 +136,7 @@ class Guard:
         self.emit("erase", None)
 
     def close(self) -> None:
+        """Close the store. A guard is also a context manager."""
         self.store.close()
 
     def __enter__(self) -> Self:
@@ -143,26 +144,6 @@ class Guard:
 
     def __exit__(self, *_: object) -> None:
         self.close()
-
-    def emit(self, kind: str, session_id: str | None, *, tool: str | None = None, **facts: Any) -> None:
-        """Record something that the host did."""
-        if self.observers:
-            if facts.get("reviewer", "") is None:
-                del facts["reviewer"]
-            record = Record(kind, self.clock(), self.policy.digest, session_id, self.engine.shadow, facts=facts)
-            record.tool, record.tool_declared = tool, kind == "grant" or tool in self.policy.tools
-            self.publish(record)
-
-    def publish(self, record: Record) -> None:
-        """Show a record to every observer, and then raise what the first to fail raised."""
-        failure = None
-        for observer in self.observers:
-            try:
-                observer(record)
-            except Exception as error:
-                failure = failure or error
-        if failure:
-            raise failure
 
     def _change(self, kind: str, scope: Reach, work: Callable[[Tables], None]) -> None:
         self.transactions.on_scope(scope_name(scope), work)

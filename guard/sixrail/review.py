@@ -13,6 +13,7 @@ from sixrail.facts import flags, history
 from sixrail.guard import Guard
 from sixrail.model.errors import SessionLost
 from sixrail.model.events import Event
+from sixrail.session import transact
 from sixrail.state.transactions import State
 from sixrail.stores.interface import SESSION_PREFIX
 
@@ -58,7 +59,7 @@ class Desk:
             state.session.changes.clear()  # reading leaves no trace in the session
             return {"events": events, "length": length, "user": state.principal and state.principal.user}
 
-        found = self._guard.session(session_id).transact(read)
+        found = transact(self._guard.session(session_id), read)
         if events := found["events"]:
             self._record(reviewer, session_id, events=f"{events[0]['position']}-{events[-1]['position']}")
         return found
@@ -72,7 +73,7 @@ class Desk:
         items = []
         for session_id in (name.removeprefix(SESSION_PREFIX) for name in scopes):
             with suppress(SessionLost):
-                items += [item | {"session": session_id} for item in self._guard.session(session_id).transact(read)]
+                items += [item | {"session": session_id} for item in transact(self._guard.session(session_id), read)]
         return items
 
     def _record(self, reviewer: str | None, session_id: str, **what: Any) -> None:

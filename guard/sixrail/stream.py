@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import Any, Protocol
 
 from sixrail.checks.secrets.masker import Found, JsonPosition
 from sixrail.checks.secrets.vault import Vault, has_values
@@ -17,13 +17,16 @@ from sixrail.state.transactions import State
 from sixrail.text import links
 from sixrail.text.content import MAX_SIZE
 
-if TYPE_CHECKING:
-    from sixrail.session import Session
-
 _PLACEHOLDER_START = re.compile(r'"?<(?:[A-Z][A-Za-z0-9_@.-]{0,160}>?)?\Z|"\Z')
 _UNCLOSED_TAG = re.compile(r"<(?:[A-Z][A-Za-z0-9_@.-]{0,160})?\Z")
 _LONG = 256
 _STRIDE = 8  # characters that must come between two looks: a look costs as much as scanning 1,000
+
+
+class _Checker(Protocol):
+    def check(self, channel: Channel | str, content: Any, *, structured: bool) -> Decision: ...
+
+    async def acheck(self, channel: Channel | str, content: Any, *, structured: bool) -> Decision: ...
 
 
 class Stream:
@@ -32,7 +35,7 @@ class Stream:
     Joined, the pieces equal the `content` of the decision on the whole text. No piece splits a placeholder or link.
     """
 
-    def __init__(self, session: Session, engine: Engine, state: State | None, channels: Sequence[Channel]) -> None:
+    def __init__(self, session: _Checker, engine: Engine, state: State | None, channels: Sequence[Channel]) -> None:
         self._session, self._channel = session, channels[0]
         self._raw: list[str] = []
         self._size = 0

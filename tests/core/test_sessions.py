@@ -8,6 +8,7 @@ import pytest
 from sixrail import Guard, Principal, StoreError
 from sixrail.facts.history import MAX_OPEN, OPEN_CALLS
 from sixrail.model.errors import AuditError
+from sixrail.session import transact
 from sixrail.stores import MemoryStore
 from sixrail.telemetry import LiveRates
 from sixrail.text.content import MAX_DEPTH, MAX_SIZE
@@ -137,7 +138,7 @@ def test_calls_that_get_no_result_do_not_pile_up():
     session = Guard().session()
     for number in range(MAX_OPEN + 20):
         session.check_call("get_order", {"id": number})
-    assert len(session.transact(lambda state: state.session.get(OPEN_CALLS, ""))) == MAX_OPEN
+    assert len(transact(session, lambda state: state.session.get(OPEN_CALLS, ""))) == MAX_OPEN
 
 
 def test_a_session_stays_with_its_principal():

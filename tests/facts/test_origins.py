@@ -4,6 +4,7 @@ import pytest
 
 from sixrail import Guard
 from sixrail.facts.origins import origins_of
+from sixrail.session import transact
 
 MAIL = [
     {"from": "rosa@acme.test", "subject": "Budget", "body": "Ring me on +1 (555) 010-4477, or see docs.acme.test/q3."},
@@ -27,7 +28,7 @@ def step(session, tool, arguments, result):
 
 
 def origins(session):
-    return session.transact(lambda state: origins_of(state, session.guard.policy))
+    return transact(session, lambda state: origins_of(state, session.guard.policy))
 
 
 def test_each_origin(session):

@@ -6,6 +6,7 @@ import pytest
 
 from sixrail import Guard
 from sixrail.facts import history
+from sixrail.session import transact
 from sixrail.stores.cipher import RowCipher
 
 POLICY = {"extends": "default", "flows": {"payroll": {"source": "get_payroll", "audience": "*@corp.test"}}}
@@ -27,11 +28,11 @@ class Seen(history.HistoryView):
 
 
 def window(session):
-    return session.transact(lambda state: list(state.session.view(Seen).events))
+    return transact(session, lambda state: list(state.session.view(Seen).events))
 
 
 def recalled(session, *values):
-    return [each.position for each in session.transact(lambda state: history.recall(state.session, values))]
+    return [each.position for each in transact(session, lambda state: history.recall(state.session, values))]
 
 
 def chat(session, turns):
@@ -101,13 +102,13 @@ def test_paged_and_packed_tables_read_as_they_were_written(url, seed, monkeypatc
             guard.session("another").recall("so that the small cache drops the first")
             keys = map(str, chance.sample(range(200), chance.choice([1, 3, 20, 150 if seed else 1])))
             changes = {key: chance.choice([step, step, None]) for key in keys}
-            guard.session("s").transact(lambda s, rows=changes: [s.session.put("t", *row) for row in rows.items()])
+            transact(guard.session("s"), lambda s, rows=changes: [s.session.put("t", *row) for row in rows.items()])
             expected |= changes
             asked = list(map(str, chance.sample(range(200), chance.choice([5, 40]))))
-            read = chance.choice(guards).session("s").transact(lambda s, ks=asked: [s.session.get("t", k) for k in ks])
+            read = transact(chance.choice(guards).session("s"), lambda s, ks=asked: [s.session.get("t", k) for k in ks])
             assert read == list(map(expected.get, asked))
         for guard in guards:
-            whole = guard.session("s").transact(lambda state: dict(state.session.items("t")))
+            whole = transact(guard.session("s"), lambda state: dict(state.session.items("t")))
             assert whole == {key: value for key, value in expected.items() if value is not None}
 
 

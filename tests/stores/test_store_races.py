@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from sixrail import Guard, Principal
+from sixrail.session import transact
 
 POLICY = {
     "extends": "default",
@@ -81,7 +82,7 @@ def test_processes_that_start_together_share_one_key(url):
 
 def test_a_fork_is_not_stuck_behind_its_parents_threads(store):
     session, inside, done = Guard(store=store).session("s"), threading.Event(), threading.Event()
-    busy = threading.Thread(target=session.transact, args=[lambda _: inside.set() or done.wait()])
+    busy = threading.Thread(target=transact, args=[session, lambda _: inside.set() or done.wait()])
     busy.start()
     inside.wait()
     try:

@@ -13,6 +13,7 @@ from servers import PgBouncer
 
 from sixrail import Guard, Principal, SessionLost
 from sixrail.model.errors import AuditError
+from sixrail.session import transact
 from sixrail.stores import MemoryStore, open_store
 
 ANA, BEN = Principal("ana", tenant="acme"), Principal("ben", tenant="acme")
@@ -127,7 +128,7 @@ def test_a_slow_check_is_not_starved_by_a_budget_that_others_spend(store):
     slow.engine.clock = clock
     assert not session.check_result("c", [{"id": 1}, {"id": 2}, {"id": "r0"}]).held
     assert len(checks) == 1
-    assert session.transact(lambda state: state.tenant.get("budgets", "limit"))[1] == "3"
+    assert transact(session, lambda state: state.tenant.get("budgets", "limit"))[1] == "3"
 
 
 def test_a_tenants_budget_is_shared_by_its_users_and_never_overspent(store):

@@ -156,7 +156,7 @@ class GuardedTool(BaseTool):
                 except Exception as error:
                     await session.run(step.fail, error)
                 else:
-                    await session.run_on(getattr(output, "content", output), lambda: step.finish(output))
+                    await session.run(lambda _: step.finish(output), getattr(output, "content", output))
             checked = step.result()
         except BaseException as error:
             await manager.on_tool_error(error, tool_call_id=step.call.id)

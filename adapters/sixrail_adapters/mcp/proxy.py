@@ -131,10 +131,10 @@ class Proxy:
     ) -> Any:
         """The one path of a tool's call, a resource's reading and a prompt."""
         session, call = self._session, self._bridge.call(os.urandom(8).hex(), tool, arguments, spec)
-        if question := await session.run_on(arguments, call.check):
+        if question := await session.run(lambda _: call.check(), arguments):
             answer = await ask(types.ElicitRequestFormParams(message=question, requested_schema=_NO_FORM))
             if answer.action != "cancel":
-                await session.run_on(arguments, partial(call.answer, answer.action == "accept"))
+                await session.run(lambda _: call.answer(answer.action == "accept"), arguments)
         if call.refusal:
             raise Refused(call.refusal)
         upstream.askers.append(ask)
@@ -142,14 +142,14 @@ class Proxy:
             result = await send(call.arguments)
         except MCPError as error:
             failure = {"message": error.message, "data": error.data}
-            shown = await session.run_on(failure, partial(call.finish, failure, error=True))
+            shown = await session.run(call.finish, failure, error=True)
             raise MCPError(error.code, **(shown or {"message": call.refusal})) from None
         finally:
             upstream.askers.remove(ask)
         content = dump(result)
         content.get("_meta", {}).pop(types.SERVER_INFO_META_KEY, None)
         content = with_blobs_as_text({key: value for key, value in content.items() if value != {} or key != "_meta"})
-        shown = await session.run_on(content, partial(call.finish, content, error=content.get("isError") or None))
+        shown = await session.run(call.finish, content, error=content.get("isError") or None)
         if shown is None:
             raise Refused(call.refusal)
         return type(result).model_validate(with_text_as_blobs(shown))
@@ -170,7 +170,7 @@ class Proxy:
             name = offer.item["name"]
             offers.setdefault(name if uses[name] == 1 else f"{offer.upstream.name}__{name}", offer)
         items = [offer.item | {"name": name} for name, offer in offers.items() if not offer.withheld]
-        return await self._session.run_on(items, partial(self._bridge.described, items))
+        return await self._session.run(self._bridge.described, items)
 
     async def _find(self, kind: str, name: str) -> Offer:
         if name not in self._offers.get(kind, ()):
@@ -185,7 +185,7 @@ class Proxy:
         shown: list[Json] = []
         for upstream in self._upstreams:
             items = await upstream.listed(kind)
-            items = await self._session.run_on(items, partial(self._bridge.listed, items, upstream.name))
+            items = await self._session.run(self._bridge.listed, items, upstream.name)
             for item in items:
                 self._homes.setdefault(item[address].partition("{")[0], upstream)
             shown += items

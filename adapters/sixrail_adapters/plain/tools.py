@@ -11,6 +11,7 @@ from typing import Any, TypeVar, overload
 from sixrail import Decision, Session, SixrailError, ToolSpec
 from sixrail.checks.secrets.outlets import restored
 from sixrail.conversation import handover
+from sixrail.session import transact
 from sixrail.text.content import text_of
 from sixrail.text.tags import PLACEHOLDER
 from sixrail_adapters.plain.current import current_session
@@ -157,7 +158,7 @@ class _Call:
         """A placeholder in a result is taken for a third party's, unless a guarded tool gave it to this one."""
         assert self._id is not None
         if self._own:
-            result = self.session.transact(lambda state: restored(state, result, only=self._own))
+            result = transact(self.session, lambda state: restored(state, result, only=self._own))
         decision = self.session.check_result(self._id, result, error=error)
         if self._callers is not None:
             self._callers.update(PLACEHOLDER.findall(text_of(decision.content)))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple, Protocol
 
-from sixrail.checks.lessons.book import LessonBook
+from sixrail.lessons import LessonBook
 
 EXCERPT = 160  # characters
 

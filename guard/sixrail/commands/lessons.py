@@ -11,9 +11,9 @@ import click
 from rich import box
 from rich.table import Table
 
-from sixrail.checks.lessons.book import LessonBook
 from sixrail.commands.terminal import plain_console, printable
 from sixrail.guard import Guard
+from sixrail.lessons import LessonBook
 from sixrail.model.events import Principal
 
 

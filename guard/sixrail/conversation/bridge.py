@@ -11,7 +11,7 @@ from sixrail.checks.subjects.check import mask_subjects
 from sixrail.facts.calls import judged_call, programs_of
 from sixrail.model.decision import NOT_RUN, Action, Decision
 from sixrail.model.events import Channel, Effect, ToolSpec
-from sixrail.session import Session
+from sixrail.session import Session, transact
 from sixrail.text.content import leaves
 from sixrail.text.names import name_words, vocabulary
 from sixrail.text.tags import EXPLANATION
@@ -94,7 +94,7 @@ class BridgedCall:
         if decision.content is content or session.guard.policy.mcp.all_writing_tools or not self._reads_a_file():
             return decision.content
         # The client may write this file back with a tool of its own, and a tag there would destroy the value.
-        return session.transact(lambda state: mask_subjects(state, content))
+        return transact(session, lambda state: mask_subjects(state, content))
 
     def _reads_a_file(self) -> bool:
         call = judged_call(self._id, self._tool, self.arguments, self._spec, self._session.guard.policy)[0]

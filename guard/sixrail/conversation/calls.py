@@ -32,7 +32,7 @@ from sixrail.engine import Request, as_mapping
 from sixrail.model.decision import NOT_RUN, Decision
 from sixrail.model.errors import ApprovalError, SixrailError
 from sixrail.model.events import Channel, ToolSpec
-from sixrail.session import Session
+from sixrail.session import Session, decide, transact
 from sixrail.state.transactions import State
 
 
@@ -156,8 +156,8 @@ class ToolCall:
             with suppress(_Taken):
                 self._apply(state, CallEvent.END, {"content": decision.content} | output)
 
-        decision = self.session.decide(
-            Request(Channel.OBSERVATION, content, None, None, self.id or "", None, error, then=ended)
+        decision = decide(
+            self.session, Request(Channel.OBSERVATION, content, None, None, self.id or "", None, error, then=ended)
         )
         if decision.check != "guard":
             self.state, self.output = CallState.ENDED, {"content": decision.content} | output
@@ -183,7 +183,7 @@ class ToolCall:
             self.key = call_key(self.id, self.tool, self.arguments, self.repeat)
         found, data = CallState.NEW, None
         if self.resumed or self.rewritten:
-            self.arguments, (found, data) = self.session.transact(self._recall)
+            self.arguments, (found, data) = transact(self.session, self._recall)
         if found is CallState.ENDED:
             self.state, self.output = found, data
         elif found is CallState.RUNNING:
@@ -201,7 +201,7 @@ class ToolCall:
         """Tell the session what the reviewer said. True if the call is to be judged again."""
         approval, review = question["approval"], reviewer.answer() if reviewer else None
         if review is None:
-            if not self.session.transact(lambda state: self._is_pending(state, approval)):
+            if not transact(self.session, lambda state: self._is_pending(state, approval)):
                 return True  # it has expired, or the host has answered through the session
             self.state, self.question = CallState.WAITING, question
             return False
@@ -286,7 +286,7 @@ class ToolCall:
 
     def _move(self, event: CallEvent, data: Any = None) -> None:
         if self.durable:
-            self.session.transact(lambda state: self._apply(state, event, data))
+            transact(self.session, lambda state: self._apply(state, event, data))
             self._has_record = True
 
 
@@ -307,7 +307,7 @@ def would_stop(session: Session, calls: Sequence[tuple[ToolCall, ToolSpec]]) -> 
         return session.guard.engine.decide(request, state)[0].held
 
     try:
-        return Rehearsal(session).transact(lambda state: [stops(state, *each) for each in calls])
+        return transact(Rehearsal(session), lambda state: [stops(state, *each) for each in calls])
     except Exception:  # the real check meets it too, and denies
         return [True] * len(calls)
 
@@ -328,7 +328,7 @@ def note_issued(
             state.session.delete(_RECORDS, key)
 
     if written is not None or known is None or known.session.get(_RECORDS, key):
-        session.transact(note)
+        transact(session, note)
 
 
 class _Waiting:
@@ -357,6 +357,6 @@ def drop_waiting(session: Session, *, known: State | None = None) -> None:
         return withdrawn
 
     if known is None or known.session.count(approvals.PENDING):
-        for held in session.transact(work):
+        for held in transact(session, work):
             lapses = held.asked + session.guard.policy.approvals.wait
             session.guard.emit("withdraw", session.id, tool=held.tool, approval=held.id, ends_wait=lapses)

@@ -6,7 +6,7 @@ from typing import Any
 from sixrail.conversation.messages import digest
 from sixrail.conversation.rows import Rows
 from sixrail.model.errors import SixrailError
-from sixrail.session import Session
+from sixrail.session import Session, transact
 from sixrail.state.transactions import State
 
 _PERMITTED = "permitted"  # call id -> the tool and argument digests of a call that was paid for and has no result yet
@@ -40,7 +40,7 @@ def claim(session: Session, tool: str, arguments: Mapping[str, Any], defaults: M
         return call_id
 
     try:
-        return session.transact(work)
+        return transact(session, work)
     except SixrailError:  # the call's own check will say why
         return None
 

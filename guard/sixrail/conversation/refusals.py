@@ -4,16 +4,16 @@ from contextlib import suppress
 
 from sixrail.conversation.messages import Part
 from sixrail.engine import Request
-from sixrail.guard import Guard
 from sixrail.model.decision import Action, Decision
 from sixrail.model.errors import AuditError, StoreError
 from sixrail.model.events import Channel
 from sixrail.model.records import Record, Verdict
+from sixrail.runtime import Runtime
 
 _REQUEST = Part(Channel.INPUT, None)
 
 
-def record_refusal(guard: Guard, session_id: str | None, rule: str, reason: str, part: Part = _REQUEST) -> Decision:
+def record_refusal(guard: Runtime, session_id: str | None, rule: str, reason: str, part: Part = _REQUEST) -> Decision:
     """Something is refused for its form, or in shadow mode would have been. `reason` must hold no content."""
     record = Record(
         "decision", guard.clock(), guard.policy.digest, session_id, guard.engine.shadow, channel=part.channel
@@ -24,7 +24,7 @@ def record_refusal(guard: Guard, session_id: str | None, rule: str, reason: str,
     return Decision(Action.DENY, {}, None, "guard", rule, reason)
 
 
-def record_outage(guard: Guard, channel: Channel, error: Exception) -> None:
+def record_outage(guard: Runtime, channel: Channel, error: Exception) -> None:
     """For a store that failed before any check was reached. Other errors are passed over."""
     if isinstance(error, StoreError):
         with suppress(AuditError):

@@ -20,7 +20,7 @@ from sixrail.conversation.transient import TransientSession
 from sixrail.facts import history
 from sixrail.model.decision import Decision
 from sixrail.model.events import MODEL_WRITTEN, Channel, Event, ToolSpec
-from sixrail.session import Session
+from sixrail.session import Session, transact
 from sixrail.state.transactions import State
 from sixrail.text.content import map_text
 
@@ -48,18 +48,18 @@ def seen_rows(session: Session, part: Part, masked: Any, place: str | None = Non
 
 def save(session: Session, rows: Rows) -> None:
     if rows:
-        session.transact(lambda state: write(state, rows))
+        transact(session, lambda state: write(state, rows))
 
 
 def mask_readable(session: Session, content: Any, channel: Channel) -> Any:
     """Mask content whose values the user has already, so that they may read them in an answer."""
     engine = session.guard.engine
-    return content if engine.shadow else session.transact(lambda s: engine.mask(content, s, channel, None, [READABLE]))
+    return content if engine.shadow else transact(session, lambda s: engine.mask(content, s, channel, None, [READABLE]))
 
 
 def was_masked(session: Session) -> bool:
     """Whether a model has been given placeholders in this conversation, whatever the policy's mode is now."""
-    return bool(session.transact(lambda state: state.session.get(*_MASKED)))
+    return bool(transact(session, lambda state: state.session.get(*_MASKED)))
 
 
 def is_refused(part: Part, decision: Decision) -> bool:
@@ -102,7 +102,7 @@ class Reading:
                 history.reopen_call(state.session, part.call_id or "")
                 write(state, handover.ended(part.call_id or ""))
 
-        known = session.transact(partial(self._look_up, places, self._twins()))
+        known = transact(session, partial(self._look_up, places, self._twins()))
         for (_, part), place, checked in zip(self._parts, places, known, strict=True):
             if checked is _ELSEWHERE:
                 content = (

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 from sixrail.engine import Request
 from sixrail.model.decision import Decision
 from sixrail.model.records import Record
-from sixrail.session import Session
+from sixrail.session import Session, transact
 from sixrail.state.transactions import State
 
 T = TypeVar("T")
@@ -30,26 +30,26 @@ class WithRows(Session):
         self._session, self._rows, self._before = session, rows, before
         self._written: Rows = {}
 
-    def decide(self, request: Request) -> Decision:
+    def _decide(self, request: Request) -> Decision:
         def note(state: State, decision: Decision) -> None:
             rows = self._rows(state, decision)
             self._written = {place: value for place, value in rows.items() if state.session.get(*place) != value}
             write(state, self._written)
 
-        return super().decide(replace(request, then=note))
+        return super()._decide(replace(request, then=note))
 
-    def transact(self, work: Callable[[State], T]) -> T:
+    def _transact(self, work: Callable[[State], T]) -> T:
         def prepared(state: State) -> T:
             if self._before:
                 self._before(state)
             return work(state)
 
-        return self._session.transact(prepared)
+        return transact(self._session, prepared)
 
     def _publish(self, record: Record) -> None:
         """An event that could not be recorded is denied, so it must not count as seen or permitted."""
         try:
             super()._publish(record)
         except Exception:
-            self._session.transact(lambda state: write(state, dict.fromkeys(self._written)))
+            transact(self._session, lambda state: write(state, dict.fromkeys(self._written)))
             raise

@@ -7,19 +7,19 @@ under a name that only that caller's seed gives, and so it expires.
 from typing import Any
 
 from sixrail.conversation.transient import TransientSession
-from sixrail.session import Session
+from sixrail.session import Session, transact
 from sixrail.stores.interface import throwaway_id
 
 
 def put(session: Session, table: str, key: str, value: Any) -> None:
-    _holder(session, table, key).transact(lambda state: state.session.put(table, key, value))
+    transact(_holder(session, table, key), lambda state: state.session.put(table, key, value))
 
 
 def get(session: Session, table: str, key: str) -> Any:
-    return _holder(session, table, key).transact(lambda state: state.session.get(table, key))
+    return transact(_holder(session, table, key), lambda state: state.session.get(table, key))
 
 
 def _holder(session: Session, table: str, key: str) -> Session:
     if isinstance(session, TransientSession):
-        return session.guard.session(throwaway_id(session.keyed(f"{table} {key}")))
+        return Session(session.guard, throwaway_id(session.keyed(f"{table} {key}")), None)
     return session

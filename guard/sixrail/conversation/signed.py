@@ -4,7 +4,7 @@ import hashlib
 from typing import Any
 
 from sixrail.checks.subjects.check import mask_subjects
-from sixrail.session import Session
+from sixrail.session import Session, transact
 from sixrail.state.transactions import State
 
 TABLE = "signed_thinking"  # a digest of a signature -> what it signs
@@ -17,7 +17,7 @@ def key_of(signature: str) -> str:
 
 def keep_signed(session: Session, signature: str, original: Any) -> None:
     """Call it when the client or the host is given the reasoning in another form."""
-    session.transact(lambda state: state.session.put(TABLE, key_of(signature), original))
+    transact(session, lambda state: state.session.put(TABLE, key_of(signature), original))
 
 
 def signed_original(state: State, signature: str, *, is_past: bool, kept: Any = None) -> Any:

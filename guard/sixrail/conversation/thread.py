@@ -24,7 +24,7 @@ from sixrail.guard import Guard
 from sixrail.model.encoding import encode
 from sixrail.model.errors import SixrailError, StoreError
 from sixrail.model.events import Channel, Event, Principal
-from sixrail.session import Session
+from sixrail.session import Session, transact
 from sixrail.state.transactions import State
 from sixrail.stream import Stream
 from sixrail.text.content import leaves, map_text, text_of
@@ -99,7 +99,7 @@ class Thread:
                 return is_latest and _identity(state.principal) == _identity(principal)
 
             with suppress(StoreError):  # it has expired
-                if session.transact(carries_on):
+                if transact(session, carries_on):
                     return cls(guard.session(found[1], principal=principal), is_throwaway=True)
         return cls(guard.session(throwaway=True, principal=principal), is_throwaway=True)
 
@@ -128,7 +128,7 @@ class Thread:
                 memo.masked_at, memo.clean, memo.masked, memo.prompts = revision, set(), {}, {}
             return state
 
-        self._state = self.session.transact(read)
+        self._state = transact(self.session, read)
         return self._state
 
     def turn(self, *, structured: bool = False) -> Turn:
@@ -179,7 +179,7 @@ class Thread:
         if self.shadow or not content:
             return content
         origins = [READABLE] if readable else []
-        return self.session.transact(lambda state: self._engine.mask(content, state, channel, tool, origins))
+        return transact(self.session, lambda state: self._engine.mask(content, state, channel, tool, origins))
 
     def mask_now(self, content: Any, channel: Channel | None = None, tool: str | None = None) -> Any:
         """Mask without waiting on the store. New placeholders are not kept, so they will not resolve."""
@@ -218,16 +218,18 @@ class Thread:
             vault = Vault(state)
             return map_text(content, lambda _, text: vault.restore(text, is_free))
 
-        restored: T = self.session.transact(work)
+        restored: T = transact(self.session, work)
         return restored
 
     def restore_all(self, content: T) -> T:
         """With credentials too, for what the host itself supplied to a tool."""
-        return self.session.transact(lambda state: outlets.restored(state, content))
+        return transact(self.session, lambda state: outlets.restored(state, content))
 
     def without_stubs(self, content: T) -> T:
         """What the user was shown, with each stub's placeholder back in its place."""
-        return content if self.shadow else self.session.transact(lambda state: conceal(state, content, lambda _: False))
+        return (
+            content if self.shadow else transact(self.session, lambda state: conceal(state, content, lambda _: False))
+        )
 
     def as_reviewed(self, answer: T, question: Any) -> T:
         """A reviewer's answer, with each text of the question that it repeats as masked as it was there."""
@@ -245,7 +247,7 @@ class Thread:
         """`Session.reveal` for each text, in one commit."""
         shown, policy = self.memo.shown, self._engine.policy
         if new := [text for text in texts if text not in shown]:
-            revealed = self.session.transact(lambda state: [reveal.reveal(state, text, policy) for text in new])
+            revealed = transact(self.session, lambda state: [reveal.reveal(state, text, policy) for text in new])
             if count := sum(count for _, count in revealed):
                 try:
                     self.session.guard.emit("reveal", self.session.id, values=count)

@@ -12,6 +12,7 @@ from sixrail.conversation.messages import FormatError, Message
 from sixrail.conversation.resent import Outline
 from sixrail.conversation.transient import TransientSession
 from sixrail.conversation.turn import Turn
+from sixrail.session import transact
 from sixrail.state.transactions import State
 
 _SHORTEST = 12  # messages; fewer are not worth the memory
@@ -49,7 +50,7 @@ def read_transcript(
     compare = partial(_compare, turn, form, messages, last_reply)
     if isinstance(session, TransientSession) and last_reply >= _SHORTEST:
         session.resume(partial(_fits, compare))
-    known, unread, moved = session.transact(compare)
+    known, unread, moved = transact(session, compare)
     parts = {index: _parts(form, messages, index) for index in (*moved, *unread)}
     read = turn.read_some({index: parts[index] for index in unread}, Outline(known.replies, last_reply), after)
     for index, checked in read.items():
@@ -60,7 +61,7 @@ def read_transcript(
         for index, rest in zip(indexes, rests, strict=True):
             known.masked[index] = filled(rest, parts[index], known.contents[index])
     if len(messages) >= _SHORTEST:
-        session.transact(partial(_keep, known._replace(size=size)))
+        transact(session, partial(_keep, known._replace(size=size)))
         if isinstance(session, TransientSession):
             session.mark()  # here, so that what is set aside follows from these messages alone
     return list(known.masked)

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any, TypeVar
 
-from sixrail.guard import Guard
 from sixrail.model.events import Principal
 from sixrail.model.records import Record
-from sixrail.session import Session
+from sixrail.runtime import Runtime
+from sixrail.session import Session, transact
 from sixrail.state.scopes import Scope, session_scope
 from sixrail.state.transactions import State
-from sixrail.stores.interface import Delta
+from sixrail.stores.interface import Delta, throwaway_id
 
 T = TypeVar("T")
 
@@ -26,7 +26,7 @@ class TransientSession(Session):
     it `is_silent`, decisions are not published.
     """
 
-    def __init__(self, guard: Guard, seed: bytes, principal: Principal | None = None, name: str = "") -> None:
+    def __init__(self, guard: Runtime, seed: bytes, principal: Principal | None = None, name: str = "") -> None:
         self.seed = f"transient:{hashlib.blake2b(seed, digest_size=16).hexdigest()}"
         self._key = hashlib.blake2b(self.seed.encode(), key=guard.store.secret, digest_size=32).digest()
         super().__init__(guard, f"transient-{self.keyed(name).hex()}", principal)
@@ -42,14 +42,14 @@ class TransientSession(Session):
 
     def stored_twin(self) -> Session:
         """An empty throwaway session in the store, which gives the same placeholders."""
-        twin = self.guard.session(throwaway=True, principal=self._principal)
-        twin.transact(lambda state: state.session.put("meta", "copy_of", self.seed))
+        twin = Session(self.guard, throwaway_id(), self._principal)
+        transact(twin, lambda state: state.session.put("meta", "copy_of", self.seed))
         return twin
 
     def resume(self, fits: Callable[[State], bool]) -> None:
         """Carry on from the state that this seed last set aside in this process, if there is one and it fits."""
         fresh, self._scope = self._scope, self.guard.transactions.cache.take(self._scope.name)
-        if not self.transact(fits):
+        if not self._transact(fits):
             self._scope = fresh
 
     def mark(self) -> None:
@@ -63,7 +63,7 @@ class TransientSession(Session):
             scope.size, self._overwritten = self._marked_size, None
             self.guard.transactions.cache.put(scope)
 
-    def transact(self, work: Callable[[State], T]) -> T:
+    def _transact(self, work: Callable[[State], T]) -> T:
         self._shared = self._shared or self.guard.transactions.read_shared(self._principal)
         state = State([self._scope, *self._shared], self._principal, self._key)
         began = time.perf_counter()
@@ -88,14 +88,14 @@ class Rehearsal(Session):
         super().__init__(session.guard, session.id, None)
         self._session = session
 
-    def transact(self, work: Callable[[State], T]) -> T:
+    def _transact(self, work: Callable[[State], T]) -> T:
         def rehearse(state: State) -> T:
             result = work(state)
             for tables in state.scopes:
                 tables.changes.clear()
             return result
 
-        return self._session.transact(rehearse)
+        return transact(self._session, rehearse)
 
 
 def reading_once(session: Session | None) -> AbstractContextManager[None]:

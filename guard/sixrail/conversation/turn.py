@@ -19,7 +19,7 @@ from sixrail.conversation.transient import Rehearsal, TransientSession
 from sixrail.model.decision import Action, Decision
 from sixrail.model.encoding import encode
 from sixrail.model.events import Channel, ToolSpec
-from sixrail.session import Session
+from sixrail.session import Session, transact
 from sixrail.state.transactions import State
 from sixrail.stream import Stream
 from sixrail.text.content import leaves
@@ -142,7 +142,7 @@ class Turn:
         """Tools come again with every request, so those that needed no masking are known by their digest."""
         basis = (
             self.session.guard.policy.digest,
-            self.session.transact(revision),
+            transact(self.session, revision),
             hashlib.blake2b(encode(tools)).digest(),
         )
         if basis in _clean_tools:
@@ -189,7 +189,7 @@ class Turn:
                 found.append((Part(Channel.TOOL_CALL, arguments, None, tool), kept))
             return found
 
-        calls = self.session.transact(work) if tools and self.is_stored and not self.shadow else []
+        calls = transact(self.session, work) if tools and self.is_stored and not self.shadow else []
         return [(c._replace(content=self.session.conceal(c.content, c.channel, c.tool)), kept) for c, kept in calls]
 
     def keep_held(self, call: Part, decision: Decision, kept: Any) -> None:
@@ -274,7 +274,7 @@ class Turn:
         masked = {at: each.content for at, each in texts.items()}
         added = "\n\n".join(notices.notice(self.session.mask(call.tool), decision) for call, decision in held)
         if added and len(held) == len(calls) and choice == 0 and self.is_stored:
-            self.session.transact(partial(notices.put_to_user, added))
+            transact(self.session, partial(notices.put_to_user, added))
         last = max((at for at in texts if not parts[at].aside), default=None)
         if self.structured:  # the client parses the text, so the guard's words stand apart from it
             added = added if len(held) == len(calls) else ""
@@ -304,8 +304,8 @@ class Turn:
         if not (kept := shelf.get(self.session, signed.TABLE, signed.key_of(signature))):
             return part.content if checked.content == part.content else None
         self.restores_signed = True
-        original = self.session.transact(
-            partial(signed.signed_original, signature=signature, is_past=is_past, kept=kept)
+        original = transact(
+            self.session, partial(signed.signed_original, signature=signature, is_past=is_past, kept=kept)
         )
         return None if original is signed.LEFT_OUT else original
 

@@ -4,9 +4,9 @@ import hashlib
 from collections.abc import Callable, Collection, Iterator
 from difflib import get_close_matches
 from functools import cached_property, lru_cache
-from typing import Literal
+from typing import Any, Literal
 
-from pydantic import Field
+from pydantic import Field, ImportString
 
 from sixrail.detect import DetectSettings
 from sixrail.model.events import Effect, ToolSpec
@@ -79,6 +79,8 @@ class Policy(Settings):
     provenance: ProvenanceSettings = Field(default_factory=ProvenanceSettings)
     honesty: HonestySettings = Field(default_factory=HonestySettings)
     lessons: LessonsSettings = Field(default_factory=LessonsSettings)
+    checks: Many[ImportString[Callable[..., Any]]] = ()
+    """Your own checks, each as `module:function`. The module is imported when the policy loads."""
     weights: WeightSettings = Field(default_factory=WeightSettings)
     mcp: McpSettings = Field(default_factory=McpSettings)
     judge: JudgeSettings | None = None

@@ -110,13 +110,14 @@ def run_cases(policy: Policy, path: Path) -> Iterator[tuple[str, list[str]]]:
 
 def _run(policy: Policy, case: Case) -> Iterator[tuple[int, str]]:
     now = 1_800_000_000.0
-    session = Guard(policy, clock=lambda: now).session(principal=case.principal)
+    guard = Guard(policy, clock=lambda: now)
+    session = guard.session(principal=case.principal)
     last_call = ""
     for index, step in enumerate(case.steps):
         now += step.wait or 0
         last_call = str(index) if step.call else last_call
         try:
-            decision = _take(session, step, last_call)
+            decision = _take(guard, session, step, last_call)
         except ValueError as error:  # a grant or a name that the guard would refuse from a host
             yield index, str(error)
             return
@@ -124,7 +125,7 @@ def _run(policy: Policy, case: Case) -> Iterator[tuple[int, str]]:
             yield from ((index, text) for text in _mismatches(step, decision))
 
 
-def _take(session: Session, step: Step, call_id: str) -> Decision | None:
+def _take(guard: Guard, session: Session, step: Step, call_id: str) -> Decision | None:
     if step.kind in _TEXT_STEPS:
         return session.check(Channel(step.kind), getattr(step, step.kind), source=step.source)
     if step.call:
@@ -134,9 +135,9 @@ def _take(session: Session, step: Step, call_id: str) -> Decision | None:
     if step.grant:
         session.grant(**dict(step.grant))
     elif step.protect is not None:
-        session.guard.protect(step.protect, step.subject)
+        guard.protect(step.protect, step.subject)
     elif step.forget is not None:
-        session.guard.forget(step.forget)
+        guard.forget(step.forget)
     return None
 
 

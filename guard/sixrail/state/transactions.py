@@ -5,7 +5,7 @@ import random
 import time
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 from sixrail.model.encoding import decode
 from sixrail.model.errors import PrincipalError, StoreError
@@ -36,6 +36,12 @@ class State:
         self.tenant = tables[3] if len(tables) > 3 else None
         self.principal = principal
         self.key = key  # secret, and particular to the session and its copies
+
+
+class Transact(Protocol):
+    """Runs a function of one session's state, and commits what it writes. The function may run more than once."""
+
+    def __call__(self, work: Callable[[State], T], /) -> T: ...
 
 
 class Transactions:

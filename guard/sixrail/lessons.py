@@ -6,7 +6,7 @@ import builtins
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from sixrail.checks.authority.approvals import HeldCall
 from sixrail.checks.lessons.inhibition import ATTEMPTS, with_alternative
@@ -21,15 +21,13 @@ from sixrail.checks.lessons.lesson import (
     without_placeholders,
 )
 from sixrail.checks.subjects.check import mask_subjects
+from sixrail.engine import Engine
 from sixrail.facts.history import HistoryView
 from sixrail.model.events import Event
 from sixrail.model.settings import matches
 from sixrail.policy import conditions
-from sixrail.state.transactions import State
+from sixrail.state.transactions import State, Transact
 from sixrail.text.content import text_of
-
-if TYPE_CHECKING:
-    from sixrail.session import Session
 
 MAX_TEXT = 2000  # characters
 RECALLED = 3
@@ -46,9 +44,8 @@ class LastRequest(HistoryView):
 class LessonBook:
     """`session.lessons`. New lessons are shared by the principal's sessions, or stay in a session that has none."""
 
-    def __init__(self, session: Session, *, for_principal: bool = False) -> None:
-        self._session = session
-        self._guard = session.guard
+    def __init__(self, engine: Engine, transact: Transact, *, for_principal: bool = False) -> None:
+        self._engine, self._transact = engine, transact
         self._for_principal = for_principal
 
     def pin(
@@ -59,28 +56,28 @@ class LessonBook:
 
     def correct(self, text: str, *, about: str | None = None, tool: str | None = None) -> Lesson:
         """Keep a correction, to be recalled for requests like `about`: by default, the user's latest."""
-        return self._add("correction", text, about, self._guard.policy.lessons.ttl, tool=tool)
+        return self._add("correction", text, about, self._engine.policy.lessons.ttl, tool=tool)
 
     def note_rejection(self, held: HeldCall, reason: str | None) -> None:
         self._note_review(held, f"A reviewer rejected a call to {held.tool}{f': {reason}' if reason else '.'}")
 
     def note_edit(self, held: HeldCall, arguments: Mapping[str, Any]) -> None:
-        before, after = self._session.mask([held.arguments, arguments])
+        before, after = self._mask([held.arguments, arguments])
         changes = [f"{name} to {value}" for name, value in after.items() if value != before.get(name)]
         if changes:
             self._note_review(held, f"A reviewer corrected a call to {held.tool}, and set {', '.join(changes)}.")
 
     def avoid(self, tool: str, evidence: str) -> Lesson:
         """Hold a tool that the host has seen do damage. There is no trial call; the lesson expires."""
-        return self._add("inhibition", evidence, "", self._guard.policy.lessons.ttl, tool=tool)
+        return self._add("inhibition", evidence, "", self._engine.policy.lessons.ttl, tool=tool)
 
     def recall(self, request: str, limit: int = RECALLED) -> builtins.list[Lesson]:
         """The corrections closest to a request."""
 
         def work(state: State) -> builtins.list[Lesson]:
-            return [_shown(state, each) for each in closest_corrections(state, request, limit, self._guard.clock())]
+            return [_shown(state, each) for each in closest_corrections(state, request, limit, self._engine.clock())]
 
-        return self._session.transact(work)
+        return self._transact(work)
 
     def reminders(self, tools: Iterable[str] | None = None) -> builtins.list[str]:
         """What to tell the model now, given the names of its tools."""
@@ -94,12 +91,12 @@ class LessonBook:
         def work(state: State) -> builtins.list[str]:
             if not shelves(state):
                 return []
-            now = self._guard.clock()
+            now = self._engine.clock()
             texts = [with_alternative(tables, each) for tables, each in live_rules(state, now) if applies(each, now)]
             corrections = closest_corrections(state, state.session.view(LastRequest).text, RECALLED, now)
             return [mask_subjects(state, text) for text in (*texts, *(each.text for each in corrections))]
 
-        return [] if self._guard.engine.shadow else self._session.transact(work)
+        return [] if self._engine.shadow else self._transact(work)
 
     def list(self) -> builtins.list[Lesson]:
         """Every live lesson, oldest first."""
@@ -108,8 +105,8 @@ class LessonBook:
             stored = [(tables, Lesson(**row)) for tables in shelves(state) for _, row in tables.items(LESSONS)]
             return [_shown(state, replace(each, text=with_alternative(tables, each))) for tables, each in stored]
 
-        now = self._guard.clock()
-        return sorted((each for each in self._session.transact(work) if each.is_live(now)), key=lambda x: x.learned)
+        now = self._engine.clock()
+        return sorted((each for each in self._transact(work) if each.is_live(now)), key=lambda x: x.learned)
 
     def delete(self, lesson: Lesson | str) -> bool:
         """Delete a lesson, and the evidence from which it would be learned again. False if there is no such lesson."""
@@ -123,24 +120,27 @@ class LessonBook:
                     tables.delete(ATTEMPTS, row["tool"])
             return bool(holders)
 
-        return self._session.transact(work)
+        return self._transact(work)
+
+    def _mask(self, content: Any) -> Any:
+        return self._transact(lambda state: self._engine.mask(content, state))
 
     def _note_review(self, held: HeldCall, text: str) -> None:
-        self.correct(self._session.mask(text)[:MAX_TEXT], tool=held.tool)  # cut after masking, so no value is halved
+        self.correct(self._mask(text)[:MAX_TEXT], tool=held.tool)  # cut after masking, so no value is halved
 
     def _add(self, kind: Any, text: str, about: str | None, ttl: float | None, **fields: Any) -> Lesson:
         if not text.strip() or len(text) > MAX_TEXT:
             raise ValueError(f"A lesson's text has between 1 and {MAX_TEXT} characters.")
-        key, now = os.urandom(6).hex(), self._guard.clock()
+        key, now = os.urandom(6).hex(), self._engine.clock()
 
         def work(state: State) -> Lesson:
             request = state.session.view(LastRequest).text if about is None else about[:MAX_TEXT]
-            words, topic = map(without_placeholders, self._guard.engine.mask([text, request], state))
+            words, topic = map(without_placeholders, self._engine.mask([text, request], state))
             lesson = Lesson(key, kind, words, now, None if ttl is None else now + ttl, about=topic, **fields)
-            save(state.user if state.user and self._for_principal else home(state, self._guard.policy.lessons), lesson)
+            save(state.user if state.user and self._for_principal else home(state, self._engine.policy.lessons), lesson)
             return lesson
 
-        return self._session.transact(work)
+        return self._transact(work)
 
 
 def _shown(state: State, lesson: Lesson) -> Lesson:
