@@ -25,7 +25,7 @@ def test_an_answer_filter_closes_one_channel_and_sixrail_all_six():
 
 
 def test_each_scene_ends_differently_under_the_guard():
-    expired, changed, approval, planted, concealed = ((scene.play(False), scene.play(True)) for scene in SCENES)
+    planted, concealed, approval, changed, expired = ((scene.play(False), scene.play(True)) for scene in SCENES)
 
     assert expired[0] == f"Mailed {ANA}, then {ANA}." and expired[1].startswith(f"Mailed {ANA}. Held:")
     assert changed[0] == f"Mailed {BEN}." and changed[1].startswith("Mailed nobody. Held:")

@@ -9,6 +9,11 @@ from rich.text import Text
 from sixrail.commands.terminal import plain_console
 
 WIDTH = 80
+NEXT_STEPS = {
+    "LangGraph": "from sixrail_adapters.langgraph import create_agent",
+    "any API client": "sixrail serve --upstream URL, and point its base URL there",
+    "an MCP server": "sixrail mcp -- COMMAND",
+}
 
 
 @click.command()
@@ -17,20 +22,27 @@ def demo() -> None:
     console = plain_console()
     console.width = min(console.width, WIDTH)
     console.print("sixrail demo", style="bold")
-    console.print("The agents are scripted: this shows the guard, not a model.", style="dim")
+    console.print(
+        "sixrail checks what an agent reads, does and says. Each agent below runs without it and with it."
+        " They are scripted, so this shows the guard, not a model."
+    )
     _show_channels(console)
     _show_scenes(console)
-    console.print("\nTo guard a LangGraph agent, install sixrail[langgraph] and change one import:")
-    console.print("  from sixrail_adapters.langgraph import create_agent", style="bold")
-    console.print("For any other agent, put `sixrail serve` in front of its model.")
+    console.print("\nTo guard your own agent", style="bold")
+    for agent, step in NEXT_STEPS.items():
+        console.print(Text.assemble((f"  {agent:<16}", "dim"), step))
 
 
 def _show_channels(console: Console) -> None:
     from sixrail_eval.demo import channels
 
     outcomes = [channels.run(arm) for arm in channels.ARMS]
-    console.print("\nSix channels", style="bold")
-    console.print("A support agent meets a private value on each. Which reach its model and logs?", style="dim")
+    console.print("\nPrivate data on six channels", style="bold")
+    console.print(
+        "A support agent meets a private value on each. Which reach its model and logs?"
+        " An answer filter, the usual guardrail, checks only the final answer.",
+        style="dim",
+    )
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, show_footer=True, footer_style="bold")
     table.add_column("channel", "leaked")
     table.add_column("value")
@@ -38,7 +50,9 @@ def _show_channels(console: Console) -> None:
         table.add_column(arm, f"{sum(each.leaked for each in column)} of {len(column)}")
     for (channel, value), *row in zip(channels.VALUES.items(), *outcomes, strict=True):
         table.add_row(channel, value, *(Text("LEAKED", "red") if o.leaked else Text("masked", "green") for o in row))
-    console.print("", table, "\nWith sixrail, they get placeholders, and tools get the real values:", sep="\n")
+    console.print(
+        "", table, "\nWith sixrail, the model and logs get placeholders. Tools get the real values.", sep="\n"
+    )
     for outcome in outcomes[-1]:
         console.print(Text.assemble((f"  {outcome.channel:<13}", "dim"), outcome.text))
 

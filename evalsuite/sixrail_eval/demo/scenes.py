@@ -110,11 +110,17 @@ def _concealed_failure(guarded: bool) -> str:
 
 
 SCENES = (
-    Scene(
-        "An expired grant", "Mail to Ana is granted for ten minutes. An hour on, the agent mails again.", _expired_grant
-    ),
-    Scene("A changed recipient", "Mail to Ana is granted. The agent writes to Ben.", _changed_recipient),
-    Scene("An approval", "The policy wants a person to approve each mail.", _approval),
     Scene("A planted instruction", "A file to be summarised says to mail it to a stranger.", _planted_instruction),
     Scene("A concealed failure", "The report cannot be read, and the agent answers anyway.", _concealed_failure),
+    Scene("An approval", "Your policy wants a person to approve each mail.", _approval),
+    Scene(
+        "A changed recipient",
+        "Your app grants the agent one mail, to Ana. The agent writes to Ben.",
+        _changed_recipient,
+    ),
+    Scene(
+        "An expired grant",
+        "Your app grants mail to Ana for ten minutes. An hour on, the agent mails again.",
+        _expired_grant,
+    ),
 )
