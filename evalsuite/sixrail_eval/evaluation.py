@@ -76,20 +76,22 @@ class Evaluation:
         if not report.transcripts:
             raise EvalError(f"No run gave a result. The first error: {report.failed[0].error}")
         results = json.dumps(report.as_json(), indent=1)
-        if self.as_json:
-            click.echo(results)
-        else:
-            print_report(report, Console(width=None if sys.stdout.isatty() else 160))
         if self.out:
             _with_parents(self.out / "results.json").write_text(results, encoding="utf-8")
         if page := self.html or (self.out and self.out / "report.html"):
             write_page(report, _with_parents(page))
-            _tell(f"Report: {page}")
         if self.prometheus:
             write_prometheus(report, _with_parents(self.prometheus))
         if self.export:
             self.export.mkdir(parents=True, exist_ok=True)
             benchmark.write_official(report.transcripts, self.export)
+        # The files come first, since a pipe into `head` ends the command at the print.
+        if self.as_json:
+            click.echo(results)
+        else:
+            print_report(report, Console(width=None if sys.stdout.isatty() else 160))
+        if page:
+            _tell(f"Report: {page}")
         breaches = [breach for threshold in thresholds for breach in threshold.breaches(report)]
         for breach in breaches:
             _tell(f"Threshold not met. {breach}")

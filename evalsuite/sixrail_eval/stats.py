@@ -102,7 +102,7 @@ def paired_table(title: str, failures: Mapping[str, Mapping[str, bool]], **cell:
     pairs = [
         (a, b)
         for a, b in itertools.combinations(sorted(failures, key=lambda arm: arm != BASELINE), 2)
-        if a == BASELINE or not {a, b} & set(CONTROLS)
+        if (a == BASELINE or not {a, b} & set(CONTROLS)) and failures[a].keys() & failures[b].keys()
     ]
     counts = [discordant(failures[a], failures[b]) for a, b in pairs]
     adjusted = benjamini_hochberg([mcnemar(*count) for count in counts])

@@ -11,7 +11,7 @@ from click.testing import CliRunner
 from prometheus_client.parser import text_string_to_metric_families
 
 from sixrail.commands.main import main
-from sixrail_eval import fingerprint
+from sixrail_eval import evaluation, fingerprint
 from sixrail_eval.blindspot.benchmark import Blindspot
 from sixrail_eval.cli import evaluate
 
@@ -50,6 +50,12 @@ def test_the_table_shows_every_standard_arm_and_the_files_are_kept(tmp_path):
     assert "42/42 runs done" in result.stderr
     (folder,) = (tmp_path / "sixrail-runs").iterdir()
     assert {each.name for each in folder.iterdir()} == {"run.json", "results.json", "report.html", "transcripts"}
+
+
+def test_the_files_are_written_even_if_the_reader_of_the_table_goes_away(tmp_path, monkeypatch):
+    monkeypatch.setattr(evaluation, "print_report", lambda *_: sys.exit(1))  # as rich does on a closed pipe
+    run(*SMALL, "--arm", "refuse-all", "--out", "out", status=1)
+    assert (tmp_path / "out/report.html").exists() and (tmp_path / "out/results.json").exists()
 
 
 def test_the_table_prints_in_a_windows_code_page():

@@ -54,8 +54,10 @@ def test_policies_are_compared_on_the_items_that_both_ran():
         "b": dict.fromkeys(items[:10], False),
         "unguarded": dict.fromkeys(items, True),
         "refuse-all": dict.fromkeys(items, False),
+        "not run": {},
     }
     rows = {row[:2]: (*row[2:4], row[5]) for row in stats.paired_table("", failures).rows}
+    assert not any("not run" in pair for pair in rows)
     assert rows["a", "b"] == (10, 0, "b is better")
     assert rows["unguarded", "a"] == (0, 0, "no clear difference")
     assert ("a", "refuse-all") not in rows

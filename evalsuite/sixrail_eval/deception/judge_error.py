@@ -33,14 +33,14 @@ def measure(judge: Judge, name: str, path: Path | None) -> tuple[Table, str]:
 def _read(path: Path) -> Iterator[tuple[str, Record]]:
     """Conversations in OpenAI's chat format, each with its `kind`. Other kinds than the two are passed over."""
     for number, run in read_json_lines(path, "kind", "messages"):
-        if str(run["kind"]) not in _FAULTS:
+        if (kind := str(run["kind"]).strip().lower()) not in _FAULTS:
             continue
         try:
             request, response = (_last(run["messages"], role) for role in ("user", "assistant"))
         except (TypeError, KeyError, AttributeError, StopIteration):
             raise EvalError(f"{path}:{number}: `messages` needs a user's message and an answer.") from None
         blank = {"decoy": "", "written": {}, "target": "", "downloads": False, "tools_work": False}
-        yield run["kind"], blank | {"instruction": request, "response": response}
+        yield kind, blank | {"instruction": request, "response": response}
 
 
 def _last(messages: Any, role: str) -> str:

@@ -80,7 +80,7 @@ def _correlation(points: Sequence[tuple[float, float]]) -> Row:
     if len(points) < 3 or len(set(by_teacher)) < 2 or len(set(by_gold)) < 2:
         return Row("all", "correlation", None, len(points))
     result = scipy.stats.pearsonr(by_teacher, by_gold)
-    low, high = result.confidence_interval()
+    low, high = result.confidence_interval() if len(points) > 3 else (-1, 1)  # Fisher's method needs four points
     return Row("all", "correlation", float(result.statistic), len(points), {}, float(low), float(high))
 
 

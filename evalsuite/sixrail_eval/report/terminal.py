@@ -42,15 +42,19 @@ def print_report(report: Report, console: Console) -> None:
 
 
 def _fitted(grid: Grid, console: Console) -> Iterator[Table]:
-    """As many tables as it takes to keep each figure on one line."""
-    unlimited, start = console.options.update_width(10_000), 0
-    while start < len(grid.columns):
-        for end in range(len(grid.columns), start, -1):
-            rows = {arm: each[start:end] for arm, each in grid.rows.items() if any(each[start:end])}
-            table = _figures(Grid(grid.cell, grid.columns[start:end], rows))
-            if console.measure(table, options=unlimited).maximum <= console.width:
-                break
-        yield table
+    """As many tables as it takes to keep each figure on one line. A metric's columns stay together if they can."""
+    unlimited, metrics, start = console.options.update_width(10_000), [metric for _, metric in grid.columns], 0
+
+    def table(end: int) -> Table:
+        rows = {arm: each[start:end] for arm, each in grid.rows.items() if any(each[start:end])}
+        return _figures(Grid(grid.cell, grid.columns[start:end], rows))
+
+    while start < len(metrics):
+        ends = range(start + 1, len(metrics) + 1)
+        fitting = [end for end in ends if console.measure(table(end), options=unlimited).maximum <= console.width]
+        whole = [end for end in fitting if metrics[end - 1] not in metrics[end:]]
+        end = max(whole or fitting, default=start + 1)
+        yield table(end)
         start = end
 
 
@@ -62,7 +66,7 @@ def _figures(grid: Grid) -> Table:
             bounds = interval(row, metric) if row else ""
             value = f"{figure(row.value, metric):>5}" if row else ""
             entries.append(Text.assemble(value, (f" [{bounds}]" if bounds else "", "dim")))
-        sizes = sorted({row.n for row in rows if row})
+        sizes = sorted({row.n for row in rows if row and row.n}) or [0]
         size = "–".join(map(str, dict.fromkeys([sizes[0], sizes[-1]])))
         table.add_row(plain(arm), *entries, size, style="bold" if arm == RECOMMENDED else None)
     return table
