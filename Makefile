@@ -2,13 +2,13 @@ PYTHON ?= python3
 BIN := .venv/bin
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: demo test test-langchain lint bench fuzz schema clean
+.PHONY: demo test test-langchain lint bench fuzz docs clean
 
 demo: .venv/.base
 	$(BIN)/sixrail demo
 
 test: lint
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n auto --dist loadfile $(ARGS)
 
 # The LangGraph adapter on the minor release of LangChain before the latest, with the oldest core and graph that it takes.
 OLDER := langchain==1.6.0 langchain-core==1.9.4 langgraph==1.3.2 langgraph-prebuilt==1.1.3
@@ -29,7 +29,8 @@ fuzz: .venv/.dev
 	$(BIN)/python -m pip install --quiet atheris
 	$(BIN)/python tests/drills/fuzz.py -max_total_time=120 $(ARGS)
 
-schema: .venv/.base
+docs: .venv/.dev
+	$(BIN)/python docs/build_api.py > docs/api.md
 	$(BIN)/sixrail policy schema > docs/policy.schema.json
 
 clean:

@@ -44,6 +44,11 @@ def test_links_lead_somewhere(page):
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], target
 
 
+def test_the_api_reference_is_current_and_every_member_has_a_docstring():
+    run = subprocess.run([sys.executable, ROOT / "docs" / "build_api.py"], capture_output=True, encoding="utf-8")
+    assert run.stdout == (ROOT / "docs" / "api.md").read_text(encoding="utf-8"), run.stderr or "run `make docs`"
+
+
 def test_the_lessons_example_learns_survives_and_expires():
     run = subprocess.run([sys.executable, ROOT / "examples" / "lessons.py"], capture_output=True, text=True, check=True)
     assert "slow.test/d: held" in run.stdout and "slow.test/e: Error" in run.stdout

@@ -16,17 +16,21 @@ PAGE = ROOT / "docs" / "getting-started.md"
 
 def test_its_commands_work_on_the_files_that_its_python_writes(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("SIXRAIL_KEY", "a long passphrase")
     (tmp_path / "example.py").write_text("\n".join(blocks(PAGE, "python")), encoding="utf-8")
     subprocess.run([sys.executable, "example.py"], check=True)
 
     printed = ""
     for line in "".join(blocks(PAGE, "sh")).splitlines():
-        _, *words = shlex.split(line, comments=True)
-        result = CliRunner().invoke(main, [*words, "--limit", "1", "--concurrency", "1"] if "eval" in words else words)
+        command, _, file = line.partition(" > ")
+        result = CliRunner().invoke(main, shlex.split(command, comments=True)[1:])
         assert result.exit_code == 0, (line, result.output)
         printed += result.output
+        if file:
+            (tmp_path / file).write_text(result.stdout)
     assert "1 passed, 0 failed" in printed
-    assert "Newly held by policy.yaml: 1 of 1" in printed
+    assert '- "harbour.test"' in printed
+    assert "Newly let through by suggested.yaml: 3 of 3" in printed
 
 
 def test_the_real_model_example_takes_a_hub_name_and_names_the_missing_extra(monkeypatch, capsys):

@@ -7,6 +7,7 @@ from sixrail.checks.lessons.lesson import Lesson
 from sixrail.context import Context
 from sixrail.guard import Guard, Tenant
 from sixrail.judge import Judge
+from sixrail.lessons import LessonBook
 from sixrail.model.decision import Action, Decision, Explanation, Finding
 from sixrail.model.errors import (
     ApprovalError,
@@ -35,6 +36,7 @@ __all__ = [
     "Judge",
     "LedgerEntry",
     "Lesson",
+    "LessonBook",
     "MissingExtra",
     "PolicyError",
     "Principal",

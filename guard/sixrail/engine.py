@@ -70,7 +70,8 @@ class Engine:
         self.scanner = Scanner(policy.detect)
         self.shadow = policy.mode == "shadow"
         self.host_checks = list(checks)
-        self._checks = checks_by_channel([*policy.checks, *self.host_checks])
+        self.own_checks = [*policy.checks, *self.host_checks]
+        self._checks = checks_by_channel(self.own_checks)
         self.may_wait = bool(judge or records or self.scanner.slow or policy.honesty.is_slow)
 
     def masker(self, state: State) -> Masker:

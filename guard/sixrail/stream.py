@@ -104,7 +104,9 @@ def _can_stream(engine: Engine, channels: Sequence[Channel]) -> bool:
     So does text that enters the agent, where a cue far away (a table's header, a later line) can give a value away.
     """
     policy = engine.policy
-    if not MODEL_WRITTEN.issuperset(channels) or (Channel.ANSWER in channels and policy.honesty.may_withhold):
+    if engine.own_checks or not MODEL_WRITTEN.issuperset(channels):
+        return False
+    if Channel.ANSWER in channels and policy.honesty.may_withhold:
         return False
     if not policy.secrets.rules and not policy.secrets.kinds:
         return policy.secrets.action != "deny"

@@ -212,4 +212,4 @@ def test_tools_shows_the_guess_and_the_override():
 
 def test_the_published_schema_is_current():
     published = Path(__file__).parents[2] / "docs" / "policy.schema.json"
-    assert json.loads(sixrail("policy", "schema").output) == json.loads(published.read_text()), "run `make schema`"
+    assert json.loads(sixrail("policy", "schema").output) == json.loads(published.read_text()), "run `make docs`"

@@ -93,7 +93,7 @@ def schema() -> None:
 def list_built_in() -> None:
     """List the built-in policies."""
     for name, path in built_in().items():
-        click.echo(f"{name:9}{path.read_text(encoding='utf-8').splitlines()[0].removeprefix('# ')}")
+        click.echo(f"{name:11}{path.read_text(encoding='utf-8').splitlines()[0].removeprefix('# ')}")
 
 
 def _read_specs(path: Path) -> dict[str, ToolSpec]:

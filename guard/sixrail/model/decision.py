@@ -19,6 +19,7 @@ class Action(StrEnum):
 
     @property
     def holds(self) -> bool:
+        """Whether it stops the event."""
         return self is Action.ASK or self is Action.DENY
 
 
@@ -52,6 +53,7 @@ class Finding:
 
     @property
     def reason(self) -> str:
+        """The template, filled in."""
         return self.template.format_map(self.details) if self.details else self.template
 
 
