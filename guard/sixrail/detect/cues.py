@@ -9,7 +9,7 @@ REACH = 40
 """How far before a value a cue may start."""
 
 _NUMBERED = ("phone", "card", "ssn")
-_PLACES = ("desk", "office", "home", "work")
+_PLACES = ("desk", "office", "home", "work", "to", "from")
 # A cue holds to the end of its sentence, line or field. A label may stand on the line above its value.
 _CLAUSE_END = re.compile(
     r"""(?is).*(?:[a-z]{4}[.!] |[;。{}]|\n(?=[^\n]*[a-z])|(?<![:\s])(?<![a-z])\n|["'], ?["'](?=[a-z]))"""
@@ -19,7 +19,7 @@ _KEY_END = re.compile(r"""[:=][\s"'\[]*\Z|\n[^\n]*\Z""")
 _LABEL_AFTER = re.compile(r"(?i)[ -]?\(?(?:office|mobile|cell|fax|home|work|phone|tel)(?![a-z:_=]| [a-z])")
 _UNIT_AFTER = re.compile(
     r"(?i) ?(?:[%€£$¥元円원]|(?:[mnu]?s|[kmg]i?b|bytes|times|seconds|rows|records|items|tokens|users|people|calls"
-    r"|messages|usd|eur|gbp|dollars|euros|km|e[-+]\d+)\b)"
+    r"|messages|visits|views|installs|sessions|usd|eur|gbp|dollars|euros|km|e[-+]\d+)\b)"
 )
 
 
@@ -50,7 +50,8 @@ def _cue(before: str, is_grouped: bool) -> str:
         label = label[:-1]
     kind, is_sure, _, phrase = read_label(" ".join(label))
     if kind in _NUMBERED:
-        return kind if is_sure or is_key or is_grouped or label[-1] != phrase or label is not words else ""
+        is_bare = label is words and label[-1] == phrase and not (is_key or is_grouped or before.endswith(". "))
+        return kind if is_sure or not is_bare else ""
     if kind not in ("", "filler"):
         return "measure" if label[-1] in listed("measures") and "card" not in label else "other"
     if "\n" in before:

@@ -22,6 +22,8 @@ _NAME = re.compile(
 _FILE_TYPES = "png jpg jpeg gif svg webp avif ico js mjs cjs ts tsx css json yml yaml htm html txt tgz gz"
 _NOT_AN_ENDING = {*_FILE_TYPES.split(), "service", "socket", "timer"}
 _MESSAGE_ID = re.compile(r"(?i)(?:message-id|in-reply-to|references): <\Z")
+_ALGORITHM = re.compile(r"(?:\w+-[\w-]+|zlib)@(?:openssh\.com|libssh\.org)|\w+-(?:cbc|ctr|gcm)@")  # of SSH
+_SHELL_LOGIN = re.compile(r"(?:ssh|sftp)(?: -\w(?: \S+)?){0,3} \Z")
 _URL_USER = re.compile(r"(?:://[\w%.-]*:[$%]?|ssh://)\Z")
 
 _OPEN, _CLOSE = r" ?[\[({<] ?", r" ?[\])}>] ?"
@@ -49,9 +51,9 @@ def _plain(text: str, data: bytes) -> Iterator[Span]:
         name = backwards and backwards[0][::-1].lstrip("._+%-")
         if not name or name == "git" or domain[2].lower() in _NOT_AN_ENDING:
             continue
-        if domain[1] in ("openssh.com", "libssh.org") and "-" in name:  # the name of one of SSH's algorithms
-            continue
         start = at - len(name)
+        if _ALGORITHM.match(text, start) or _SHELL_LOGIN.search(text, max(0, start - 48), start):
+            continue
         if has_urls and "://" in (before := text[max(0, start - 160) : start]) and _URL_USER.search(before):
             continue
         if text[start - 1 : start] == "<" and _MESSAGE_ID.search(text, max(0, start - 16), start):

@@ -8,7 +8,8 @@ from sixrail.detect import passwords, personal, phones
 from sixrail.detect.disguises import fold
 from sixrail.detect.labels import Cue, Cues, Label, label_words, listed, read_label
 from sixrail.detect.linear import as_bytes
-from sixrail.detect.spans import DOCUMENT_KINDS, Span
+from sixrail.detect.spans import Span
+from sixrail.model.kinds import DOCUMENT_KINDS
 from sixrail.text.documents import Document, Record, Value, read_document, read_inside
 
 _REST_OF_LABEL = re.compile(r"[\w.#-]{0,24}+(?: ?(?:[\w.#-]{1,24}+|\([^()\n]{0,24}\))){0,3}+")
@@ -24,7 +25,6 @@ _CANDIDATES = {  # what must stand soon after a parent, if it is not figures
     "password": re.compile(r"""\w[0-9]|["'-] ?\w"""),
     "key": re.compile(r"[0-9][\w-]{0,9}[A-Za-z][0-9]"),
     "street": re.compile(r"[0-9] ?[^\W\d]{2}|[^\W\d][ ,]+[0-9]|\w \w+(?:\Z|[\n\"'])"),
-    **dict.fromkeys(("person", "health", "maybe_health"), re.compile(r"\w")),
 }
 _OPENS_LINE = re.compile(r"""[\r\n]|[:=] ?["']?""")
 _LINES = re.compile(r"([^\r\n]{0,2000}+)(?:[-=+|:,;\s\u2500-\u257f]*[\r\n]|#.*+)*+([^\r\n]{0,400}+)")
@@ -33,7 +33,6 @@ _NO_HEADER = re.compile(
 )
 _DELIMITER = re.compile(r"[,;|│\t]|(?<=\S)  (?= *\S)")
 _AFTER_KEY = re.compile(r"""[:=] *+[bru]?["'`]?\Z""")
-_NEED_THEIR_RECORD = ("street", "person", "health", "maybe_health")
 _NUMBER = re.compile(  # also as a spreadsheet saves it: with thousands, a decimal or an exponent
     r"(?<![\w.:/-])([+(]{0,2}\d(?:[\d\s()./'-]|,(?=\d{3}\b)){5,24}?)(?:[.,]00?|[eE]\+\d\d)?"
     r"(?=[,;](?!\d{3}\b)|\Z| \(?[a-z]|x)"
@@ -42,17 +41,18 @@ _SIZES = {"phone": range(7, 16), "ssn": range(9, 10), "card": range(12, 20)}
 _NO_NUMBER = re.compile(r"\d{4}-\d\d-\d\d|\d+\.\d\d?|\d{1,3}(?:\.\d{1,3}){3}|1\d{12}")
 _NOTHING = re.compile(r"(?i)none(?: \w+)?|null|n/?a|nil|unknown|true|false|yes|no|str(?:ing)?|[\W\d_]*")
 _BETWEEN_PLACEHOLDERS = re.compile(r"[^\0\s](?:[^\0]*[^\0\s])?")
+_ANY_NAME = re.compile(r"(?:[^\W\d_]|[\u0900-\u0dff'’.,·・ -]){2,80}")
+_MAILBOX_NAME = re.compile(rf"""(?:\A|(?<=[,;] ))"?({personal.NAME.pattern})"? ?[<(][^\s<>@]{{1,64}}@""")
 _DEEPEST_PROSE = 2
 
 
-def may_have_fields(text: str, cues: list[Cue]) -> bool:
-    """Whether parsing could find more than reading on from each cue does. Most texts need no parsing."""
+def _may_have_fields(text: str, cues: list[Cue]) -> bool:
     for _, end, label in cues:
         if label.phrase == "secret" and _KUBERNETES.search(text, max(end - 16, 0), end):
             return True
         rest = _REST_OF_LABEL.match(text, end)
         assert rest is not None
-        if not (place := _PLACE.match(text, rest.end())) or (place["key"] and label.kind not in _NEED_THEIR_RECORD):
+        if not (place := _PLACE.match(text, rest.end())) or (place["key"] and label.kind != "street"):
             continue
         if place["heading"]:
             has_values = _heads_a_column(text, end)
@@ -71,13 +71,20 @@ def _heads_a_column(text: str, end: int) -> bool:
     header = _OPENS_LINE.split(text[max(end - 120, 0) : end])[-1] + lines[1]
     delimiters = set(_DELIMITER.findall(header))
     is_row = lines[2] == "" or any(each in lines[2] for each in delimiters)  # the last, with its value beside it
+    if not delimiters:  # a single column
+        return len(header) < 32 and bool(_FIGURES.search(lines[2], 0, 24))
     is_list = ", " in header and not re.search("[0-9]", lines[2])  # of names in code, or in a sentence
-    return bool(delimiters) and is_row and not is_list and not _NO_HEADER.search(header)
+    return is_row and not is_list and not _NO_HEADER.search(header)
 
 
 class Fields:
     def __init__(self, cues: Cues, regions: tuple[str, ...]) -> None:
         self.cues, self._regions = cues, regions
+        self._reads_all = not cues.kinds.isdisjoint(("person", "health"))  # their values have no shape to look for
+
+    def is_worth_parsing(self, text: str, cues: list[Cue]) -> bool:
+        """Whether parsing could find more than reading on from each cue does. Most texts need no parsing."""
+        return self._reads_all or _may_have_fields(text, cues)
 
     def in_text(self, text: str) -> Iterator[Span]:
         return self._in_original(read_document(text, spans=True), 0)
@@ -96,20 +103,30 @@ class Fields:
     def may_be_in(self, text: str) -> bool:
         if len(text) < 8 or not ("\n" in text or ":" in text or "\r" in text or "<" in text or "[" in text):
             return False
-        return may_have_fields(text := fold(text), self.cues.find(text, as_bytes(text)))
+        return self.is_worth_parsing(text := fold(text), self.cues.find(text, as_bytes(text)))
 
     def find(self, document: Document) -> Iterator[tuple[Value, list[Span]]]:
         """Each value, with the spans in its text."""
+        heading = Label("")  # of a single column, which a parser cannot tell from a list of lines
         for record in document.records:
             for index, value in enumerate(record.values):
                 label, is_direct = _label_of(value.labels)
                 is_pair = index == 1 == len(record.values) - 1 and not label.kind
                 if not label.phrase and (is_pair or value.label.lower() in ("value", "number")):
                     label, is_direct = _named_before(record, index), False
+                if value.labels or len(record.values) > 1:
+                    heading = Label("")
+                elif len(value.text) < 32 and not _FIGURES.search(value.text) and read_label(value.text).phrase:
+                    heading = read_label(value.text)
+                elif heading.kind not in ("person", "health", "maybe_health"):
+                    label = heading
                 if value.labels[-2:-1] in (("data",), ("stringData",)) and _is_kubernetes_secret(record.parent):
                     yield value, [Span(0, len(value.text), "credential", value.text)] * ("\0" not in value.text)
                 elif (label.kind in self.cues.kinds or label.checksum) and not value.is_running:
                     yield value, self._spans(label, is_direct, value, record)
+                elif "person" in self.cues.kinds and "@" in value.text and not value.is_running:
+                    names = _MAILBOX_NAME.finditer(value.text)
+                    yield value, [personal.words_span(value.text, *name.span(1), "person") for name in names]
                 else:
                     yield value, []
 
@@ -124,14 +141,12 @@ class Fields:
         if kind == "health" or (kind == "maybe_health" and _subject(value, record) == "person"):
             parts = [part for part in _BETWEEN_PLACEHOLDERS.finditer(text) if not _NOTHING.fullmatch(part[0])]
             return [personal.words_span(text, *part.span(), "health") for part in parts]
-        if not (span := personal.value_at(label, text, 0)):
-            return []
         if kind == "person":
-            subject = "person" if label.phrase not in listed("names") else _subject(value, record)
-            is_name = span.end == len(text) and listed("things").isdisjoint(label_words(text))
-            needs_two_words = subject != "person" or not label.phrase
-            return [span] if is_name and subject != "thing" and (" " in text or not needs_two_words) else []
-        return [] if kind == "street" and _subject(value, record) == "thing" else [span]
+            name = mailbox[1] if (mailbox := _MAILBOX_NAME.match(text)) else text
+            start, is_name = text.find(name), mailbox or _is_name(label, value, record)
+            return [personal.words_span(text, start, start + len(name), kind)] if is_name else []
+        span = personal.value_at(label, text, 0)
+        return [] if not span or (kind == "street" and _subject(value, record) == "thing") else [span]
 
     def _numbers(self, kind: str, text: str) -> Iterator[Span]:
         for number in _NUMBER.finditer(text, 0, 200):
@@ -139,6 +154,19 @@ class Fields:
             if len(digits) in _SIZES[kind] and not _NO_NUMBER.fullmatch(number[1]):
                 known = phones.national(digits, self._regions) if kind == "phone" else None
                 yield Span(number.start(1), number.end(), kind, known or digits)
+
+
+def _is_name(label: Label, value: Value, record: Record) -> bool:
+    """Under `surname` any words are. Under `name` the record must not be a thing's, and under `user` it takes two."""
+    text = value.text
+    if not _ANY_NAME.fullmatch(text) or text.count(" ") > 5 or _NOTHING.fullmatch(text):
+        return False
+    if label.phrase and (label.phrase not in listed("names") or listed("people") & {*label_words(value.label)}):
+        return True
+    subject = _subject(value, record) if label.phrase else ""
+    if subject == "thing" or not listed("things").isdisjoint(label_words(text)):
+        return False
+    return not text.islower() if subject == "person" else " " in text and bool(personal.NAME.fullmatch(text))
 
 
 @lru_cache(maxsize=4096)
@@ -149,11 +177,15 @@ def _label_of(labels: tuple[str, ...]) -> tuple[Label, bool]:
     label, (above, is_direct) = read_label(labels[-1]), _label_of(labels[:-1][-4:])
     if label.phrase in listed("names") and (above.kind == "health" or not _is_bare(labels[-1])):
         return (above, False) if above.kind == "health" else (Label(""), False)  # a drug's name, or a file's
-    if label.kind == "filler" and not above.phrase and listed("people") & {*label_words(labels[-1])[-1:]}:
+    last = label_words(labels[-1])[-1:]
+    is_people = any(word.removesuffix("s") in listed("people", "by") for word in last)
+    if is_people and not (label.phrase or above.phrase):
         return Label("person"), False
+    if labels[-1].lower() == "id" and above.kind in ("passport", "licence", "national_id") and above.is_sure:
+        return above, True
     if (
         len(labels) > 1
-        and above.kind == "person"
+        and above.phrase in listed("names")
         and read_label(f"{labels[-1]} {labels[-2]}").phrase not in listed("names")
     ):
         return read_label(f"{labels[-1]} {labels[-2]}"), True  # `name: {first: ...}`
@@ -169,8 +201,9 @@ def _label_of(labels: tuple[str, ...]) -> tuple[Label, bool]:
 
 
 def _is_bare(label: str) -> bool:
-    """Whether a word for `name` has nothing beside it but whose it is."""
-    return sum(word not in listed("people", "filler") for word in label_words(label)) == 1
+    """Whether a word for `name` is said to be a person's, or has nothing but filler beside it."""
+    words = [word for word in label_words(label) if word not in listed("filler")]
+    return len(words) == 1 or not listed("people").isdisjoint(words[-2:])
 
 
 def _named_before(record: Record, index: int) -> Label:

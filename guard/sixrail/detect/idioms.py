@@ -1,20 +1,18 @@
 """Values that stand where a file format, a command or a library keeps them, with no plain `name=value`.
 
-Each cue ends where its value starts, and no value holds a space, so a stream need only hold back its last word.
+No value holds a space, so a stream need only hold back its last word, and a command that it may be piped from.
 """
 
 import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from sixrail.detect import phones
 from sixrail.detect.linear import Locator
 from sixrail.detect.passwords import WORD_VALUE, could_be_key, could_be_password, is_stand_in
 from sixrail.detect.spans import Finder, Span
 
 _SIGN = r"""["']? ?[:=] ?["']?"""
 _PAIRED = rf"""(?:["']?,?\s{{1,24}}["']?|["'],["']|\n\x00\nvalue\n\x00\n)value{_SIGN}"""  # Kubernetes, ECS, .NET
-_STRING = r"""(?:["'][^\s"']*["']|[\w.$]+), ?"""
 _FLAGS = {  # programs, and the flag that takes their password
     "mysql|mysqldump|mysqladmin|mariadb|7za?|rar|unrar": "-p",
     "sshpass": "-p ?",
@@ -26,6 +24,7 @@ _FLAGS = {  # programs, and the flag that takes their password
     "keytool|jarsigner": r"-\w*pass ",
     "smbclient|rpcclient": r"-U ?[\w./-]+%",
     "lftp": r"-u [\w.@-]+,",
+    "curl": r"-u[\w.@-]+:",
     "htpasswd": r"-\w*b\w* \S+ \S+ ",
 }
 _SURE = (  # nothing but a credential stands here
@@ -36,33 +35,43 @@ _SURE = (  # nothing but a credential stands here
     *(rf"""\b(?:{programs})(?: [^\s|;&]+){{0,12}}? (?-i:{flag})["']?""" for programs, flag in _FLAGS.items()),
 )
 _LIKELY = (  # so does a name or a setting, now and then
-    rf"""(?:auth|credentials?|login|signin|authenticate)\w* ?[=(]{{1,2}} ?\(?{_STRING}["']""",
-    rf"""(?:connect|connection|mysqli|pdo)\( ?(?:{_STRING}){{2}}["']""",
-    r"\b(?:net user \S+|rabbitmqctl (?:add_user|change_password) \S+|vault login|snmp-server community) ",
-    r"\b(?:enable|username \S+) (?:secret|password) \d |\buser \S+ on >",
+    r"\b(?:net user \S+|rabbitmqctl (?:add_user|change_password) \S+|vault login|r[ow]community|server community) ",
+    r"\b(?:enable|username \S+) (?:secret|password) \d |\buser \S+ on >|\bauth [\w.-]+:|(?m:(?:^|> )(?-i:AUTH) )",
     r"""create secret [^\n]{0,120}?--from-literal=[\w.-]+=["']?|user \S+ identified by "?|\bnet use \S+ /user:\S+ """,
+    r""" (?:-u |--user(?:name)?[ =]|/u:)\S+(?: \S+){0,4}? (?:-p |-w |/p:)["']?| -a [\w.@-]+:|\bsnmp\w+ [^\n]*?-c """,
+    r"(?m:^\[[\w.-]+\](?::\d+)? +\S+:)",  # Postfix
 )
 _POSSIBLE = (  # any word may follow, so the value must speak for itself
     rf"(?:secret|token|key){_PAIRED}",
-    rf"""(?:(?-i:[A-Z]_(?:KEY|SALT|SK))|(?:\b|_)pat|[_"]auth)(?:{_SIGN}|', ?')""",
-    r"(?:session|sess(?:ion)?id|\bsid|[._]sid|[?&](?:key|sig|hmac|auth|[\w-]*signature))=",
-    r"""authorization["'],? ?["'](?:token|basic) """,
+    rf"""(?:(?-i:KEY|SALT|SEED|SIGNING|COOKIE|BEARER|_SK|_TOK)|(?:\b|_)(?:pat|hmac|pepper)|_key|[_"]auth){_SIGN}""",
+    r"""(?-i:_KEY|_SALT)["'], ?["']|authorization["'],? ?["'](?:token|basic) |\bsecret set \w+ (?:-b|--body) ["']?""",
+    r"(?:session|sess(?:ion)?id|\bsid|[._]sid|[?&](?:key|code|sig|auth|[\w-]*signature))=",
+    r"/(?:reset[_-]?password|password[_/-]?reset|magic[_-]?link)/",
 )
-_NOT_A_SECRET = re.compile(r"(?i)(?:public|publishable|primary|foreign|cache|partition|sort|idempotency)_?\w{0,3}\W+\Z")
-# Logins that are one word: a line of .pgpass, and the connection strings of Go and Oracle.
+_NOT_A_SECRET = re.compile(
+    r"(?i)(?:pub|public|publishable|primary|foreign|cache|partition|sort|idempotency|object|s3|row|meta|issue|project"
+    r"|gpg|host|random)_?\w{0,4}\W+\Z"
+)
+_CALL = Locator(
+    r"(?i)(?:auth|credential|log[io]n|sign|connect|bind|mysqli|pdo|sequelize|wifi\.begin|hmac|fernet)\w* ?=?\({1,2}"
+    r"""[^()\n]{0,120}["'][^\s"']*[0-9]"""
+)
+_ARGUMENT = re.compile(r"""(?:(,)|\() ?b?["']([^\s"'\\\0]{7,128}+)(?=["'] ?[,)])""")
+PIPED_EXTENT = r"(?:echo|printf)(?: [^\s|]+){1,2} ?\|[^\n|]{1,120}"
+# Logins that are one word: a line of .pgpass, the connection strings of Go and Oracle, and what is piped to a login.
 _LOGIN = re.compile(
     r"(?m)(?:^|(?<=[\t→]))[\w.*-]{1,128}:(?:\d{4,5}|\*):[\w*-]{1,64}:[\w.@*-]{1,64}:(?!\d++\b)(\S{4,128}+)(?![^\r\n])"
-    r"""|(?<![^\s"'`=(])[\w.-]{1,64}:([^\s"'`]{1,128}?)@(?:tcp|unix)\("""
+    r"""|(?<![^\s"'`=(])[\w.-]{1,64}:([^\s"'`]{1,128}?)@(?:(?:tcp|unix)?\(|/\w)"""
     r"""|(?<![^\s"'`=(])\w{1,64}/([^\s"'@/]{4,128}+)@(?://)?[\w.-]{1,128}+:152\d"""
     r"""|(?:(?:sqlplus|expdp|impdp|sqlldr|rman target)(?: -\w+){0,3} |oracle:thin:)\w{1,64}/([^\s"'@]{4,128}+)"""
+    r"""|(?:echo|printf)(?: -\w| ["']?%s["']?)? ["']?(?:\w{1,32}:)?([^\s"'$|\\]{4,128}+)["']? ?\|"""
+    r"(?=[^\n|]{0,100}(?:-stdin|--with-token|sudo -k?S|chpasswd))"
 )
 _LOGIN_TRIGGER = (
-    r":(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:\S|@(?:tcp|unix)\(|sql(?:plus|ldr)|[ei][xm]pdp|rman t|:thin:|:152\d\b"
+    r":(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:\S|@(?:tcp|unix)\(|\w@[(/]\w|sql(?:plus|ldr)|[ei][xm]pdp|rman t|:thin:|:152\d\b"
+    r"|-stdin|--with-token|sudo -k?S|chpasswd"
 )
-
-_PHONE = Locator(
-    r"""(?i)(?:(?:phone|mobile|\bcell|\bfax)[^0-9]{0,48}["'\n]number["']?: ?["']?|\bwa\.me/)[0-9]{7,15}\b"""
-)
+_LOGIN_LINE = Locator(rf"[^\n]*(?:{_LOGIN_TRIGGER})[^\n]*")
 # A longer PIN is an Indian postcode, and a pin in small letters that is nobody's belongs to a chip or a hinge.
 _PIN = rf"(?:(?-i:PIN)|(?:my|your|his|her|card|atm|new)[ _]pin)(?: code| number)?(?: is |{_SIGN})[0-9]{{4}}"
 _SHORT_CODE = Locator(rf"(?i)\b(?:{_PIN}|(?:cv[cv]2?(?: is |{_SIGN})|cvv2? )[0-9]{{3,4}})\b")
@@ -82,15 +91,18 @@ def _is_any_secret(value: str) -> bool:
 
 
 def _logins(text: str, data: bytes) -> Iterator[Span]:
-    for login in _LOGIN.finditer(text):
-        if "\0" not in (value := login[login.lastindex or 0]) and _is_any_secret(value):
-            yield Span(*login.span(login.lastindex or 0), "credential", value)
+    for start, end in _LOGIN_LINE.spans(data):
+        for login in _LOGIN.finditer(text, start, end):
+            if "\0" not in (value := login[login.lastindex or 0]) and _is_any_secret(value):
+                yield Span(*login.span(login.lastindex or 0), "credential", value)
 
 
-def _phones(regions: tuple[str, ...], text: str, data: bytes) -> Iterator[Span]:
-    for start, end in _PHONE.spans(data):
-        if (number := _DIGITS.search(text, start, end)) and not re.match(r"\.[0-9]", text[end : end + 2]):
-            yield Span(*number.span(), "phone", phones.national(number[0], regions) or number[0])
+def _arguments(text: str, data: bytes) -> Iterator[Span]:
+    """The strings that a call to log in, connect or sign is given. The first is more often a name."""
+    for start, end in _CALL.spans(data):
+        for argument in _ARGUMENT.finditer(text, start, end + 132):
+            if argument.start() < end and (could_be_password if argument[1] else could_be_key)(argument[2]):
+                yield Span(*argument.span(2), "credential", argument[2])
 
 
 def _short_codes(text: str, data: bytes) -> Iterator[Span]:
@@ -99,7 +111,7 @@ def _short_codes(text: str, data: bytes) -> Iterator[Span]:
             yield Span(*code.span(), "card" if text[start : start + 2].lower() == "cv" else "credential", code[0])
 
 
-def finders(regions: tuple[str, ...]) -> Iterator[Finder]:
+def finders() -> Iterator[Finder]:
     digit = r"[^\s(]*[0-9]"
     for cues, sign, accepts in (
         (_SURE, "", _is_any_secret),
@@ -109,5 +121,5 @@ def finders(regions: tuple[str, ...]) -> Iterator[Finder]:
         cue = Locator(f"(?i:{'|'.join(cues)})")
         yield Finder(cue.pattern + sign, partial(_credentials, cue, accepts))
     yield Finder(_LOGIN_TRIGGER, _logins)
-    yield Finder(_PHONE.pattern, partial(_phones, regions))
+    yield Finder(_CALL.pattern, _arguments)
     yield Finder(_SHORT_CODE.pattern, _short_codes)

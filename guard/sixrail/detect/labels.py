@@ -10,17 +10,19 @@ from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation, MatchK
 
 from sixrail.detect.disguises import UNSPACED, fold
 from sixrail.detect.linear import well_formed
+from sixrail.model.kinds import DOCUMENT_KINDS
 from sixrail.text import languages
 from sixrail.text.words import without_accents
 
 WORD = re.compile(
     rf"[A-Z]{{2,}}(?![a-z]{{2}})s?|[A-Z]?[a-z]+|[A-Z]"
-    rf"|(?=[\w\u0e00-\u0e7f])[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[\u0900-\u097f])+"
+    rf"|(?=[\w\u0e00-\u0e7f])[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[\u0900-\u0dff])+"
 )
 _ASIDE = re.compile(r"\([^()]{0,24}\)")
-_GLUED_ENDING = re.compile(r"(?:numbers?|nummer|numero|num|nr|no|(?<=ss)es|s)\Z")
+_GLUED_ENDING = re.compile(r"(?:numbers?|nummer(?:et)?|numero(?:ni)?|num|nr|no|(?<=ss)es|s)\Z")
 _LETTERS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalpha() else 32 for code in range(256))
 _INSIDE_WORD = re.compile(rb"(?<=[A-Za-z])[a-z]|(?<=[A-Z])[A-Z](?![a-z])")
+_ENDS_A_NAME = (b"PW", b"pw", b"PASS=")  # as in `ROOTPW` and `SSHPASS`
 _SHORT = 4  # letters; such a word is often the start of another word
 _DISTINCT = 7  # letters; such a phrase is a label even at the end of a longer word, as in `dbpassword`
 
@@ -69,29 +71,42 @@ def _labels() -> dict[str, Label]:
     return dict(labels)
 
 
+def _is_qualifier(word: str) -> bool:
+    return word in listed("people", "filler") or word in _labels()
+
+
 @lru_cache(maxsize=8192)
 def ending(words: tuple[str, ...]) -> Label | None:
     """The longest phrase that these words end with."""
     starts = {len("".join(words[:index])) for index in range(len(words))}
+    last, before = words[-1], max(starts)
+    starts |= {before + size for size in range(3, len(last)) if _is_qualifier(last[:size])}  # as in `homephone`
     joined = "".join(words)
     for text in (joined, _GLUED_ENDING.sub("", joined)):
         for start in range(max(len(text) - 32, 0), len(text) - 1):
             if (label := _labels().get(text[start:])) and (start in starts or len(text) - start >= _DISTINCT):
                 return label
-    return None
+    # Many languages put `my` or a case at the end of the word.
+    stems = (_labels().get(last[:-size]) for size in (1, 2, 3) if len(last) - size >= _DISTINCT)
+    return next((label for label in stems if label and label.is_sure), None)
 
 
 @lru_cache(maxsize=8192)
 def read_label(text: str) -> Label:
-    """A phrase counts if only filler follows it: `phone_number` names a phone, and `phone_verified_at` does not."""
-    words = tuple(label_words(_ASIDE.sub(" ", text[-80:])))[-8:]
-    while words:
+    """A phrase counts if only filler follows it: `phone_number` names a phone, and `phone_verified_at` does not.
+
+    Two unknown words may follow a phrase that leaves little doubt, as many languages put their adjectives last.
+    """
+    words, unknown = tuple(label_words(_ASIDE.sub(" ", text[-80:])))[-8:], 0
+    while words and unknown <= 2:
         if label := ending(words):
-            return label
-        if words[-1] not in listed("filler", "people"):
-            return Label("other" if words[-1] in listed("measures", "other") else "")
+            is_plain = label.kind in DOCUMENT_KINDS and " " in label.phrase
+            return label if not unknown or is_plain or label.kind in ("street", "birth_date") else Label("")
+        if words[-1] in listed("measures", "other") and words[-1] not in listed("filler", "people"):
+            return Label("" if unknown else "other")
+        unknown += words[-1] not in listed("filler", "people")
         words = words[:-1]
-    return Label("filler")
+    return Label("" if unknown else "filler")
 
 
 class Cues:
@@ -116,10 +131,10 @@ class Cues:
     def find(self, text: str, data: bytes) -> list[Cue]:
         labels, automaton = self._plain
         cues = []
-        for index, start, end in automaton.find_matches_as_indexes(data.translate(_LETTERS) + b" "):
+        for index, start, _ in automaton.find_matches_as_indexes(data.translate(_LETTERS) + b" "):
             label, size = labels[index]
-            # `PW` ends no other word, so `ROOTPW` holds it.
-            if size >= _DISTINCT or not _INSIDE_WORD.match(data, start) or data[start:end].startswith(b"PW"):
+            is_glued = data.startswith(_ENDS_A_NAME, start)
+            if size >= _DISTINCT or is_glued or not _INSIDE_WORD.match(data, start):
                 cues.append(Cue(start, start + size, label))
         if not text.isascii():
             foreign, searcher = self._foreign

@@ -40,15 +40,9 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def compile_linear(pattern: str | bytes) -> Any:
-    options = re2.Options()
-    options.log_errors = False
-    return re2.compile(pattern, options)
-
-
 def _searcher(pattern: str) -> Search:
     """RE2's own search. The match objects that its Python wrapper builds cost more than the search does."""
-    return partial(compile_linear(pattern.encode())._regexp.Match, re2._Anchor.UNANCHORED)
+    return partial(re2.compile(pattern.encode())._regexp.Match, re2._Anchor.UNANCHORED)
 
 
 class Locator:

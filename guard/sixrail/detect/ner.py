@@ -8,9 +8,9 @@ from functools import cache
 from sixrail.detect.labels import label_words, listed
 from sixrail.detect.passages import windows
 from sixrail.detect.personal import CAPITALISED, PARTICLE, words_span
-from sixrail.detect.settings import NerSettings
 from sixrail.detect.spans import Span
 from sixrail.model.errors import MissingExtra, PolicyError
+from sixrail.policy.detect import NerSettings
 
 _NUMBER = r"[0-9]{1,6}+(?:[/-][0-9]{1,4}|[A-Za-z]{1,2})?+|#[0-9]{1,5}"
 _PART = rf"(?:P\.O|\(?{CAPITALISED}\)?|{_NUMBER})(?![\w:@%]|[.,/-][0-9])"

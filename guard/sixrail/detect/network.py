@@ -11,10 +11,10 @@ from sixrail.detect.spans import Finder, Span
 _V4 = Locator(r"0(?:0*(?:\.|\[\.\])0){3,}0*")  # on `zeroed` bytes
 _LOCAL_PREFIXES = (b"10.", b"127.", b"192.168.", b"0.", b"169.254.")
 _VERSION = re.compile(
-    r"(?:(?:version|\bver|\bv|release|build|firmware|\brev|revision|section|clause|chapter|\boid|§)s?"
-    r"""(?: is| to| of)?[\s"':=.(]{0,4}|[=~<>]= ?|\.so\.|\b(?:up|down)(?:grad|dat)\w+ (?:from|to) )\Z"""
+    r"(?:(?:version|\bver|\bv|release|build|firmware|kernel|driver|\brev|revision|section|clause|chapter|\boid|§)s?"
+    r"""(?: is| to| of)?[\s"':=.(]{0,4}|[=~<>]= ?|\.so\.|\b(?:up|down)(?:grad|dat)\w+(?: \S+)? (?:from|to) )\Z"""
 )
-_PACKAGE = re.compile(r"(?<!\S)[a-z][a-z0-9]*(?:[_-][a-z0-9]+)+(?: +\(?|[@-])\Z")
+_PACKAGE = re.compile(r"""(?:(?<![^\s"])[a-z][a-z0-9]*(?:[_.-][a-z0-9]+)+(?: +|[@-]|": ")|[a-z] \(|(?m:^)\w+  +)\Z""")
 _PRODUCT = re.compile(r"(?<![\w/.])[A-Z][A-Za-z]+/\Z")
 _ADDRESS_CUE = re.compile(
     r"(?<![a-z])(?:ips?|ipv4|addr|address|host|server|dns|nameserver|resolver|gateway|proxy|client|peer|ping|ssh|curl"
@@ -56,7 +56,7 @@ def _v4(text: str, data: bytes) -> Iterator[Span]:
             continue
         canonical = ".".join(map(str, octets))
         like_a_version = octets[3] == 0 or max(octets) < 20 or canonical != address
-        like_a_version |= octets[0] < 30 and octets[1] < 20 and bool(_PACKAGE.search(before))
+        like_a_version |= octets[0] < 30 and octets[1] < 40 and octets[2] < 120 and bool(_PACKAGE.search(before))
         if not like_a_version or address in _WELL_KNOWN or _ADDRESS_CUE.search(before):
             yield Span(start, end, "ip", canonical)
 

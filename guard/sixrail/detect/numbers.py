@@ -37,7 +37,7 @@ _FORMATS = re.compile(
     r"""(?x) (?<![0-9])(?<![0-9][.-]) (?:
       (?P<international> \(?\+[ ]?\(?[1-9][0-9]{0,14}+ (?:(?:[ ]?[-/][ ]?|[ .]|[ ]?\(|\)[ .-]?)[0-9]{1,12}+){0,14} )
     | (?P<ssn> [0-9]{3}(?P<s>[ .]|[ ]?-[ ]?)[0-9]{2}(?P=s)[0-9]{4} )
-    | (?P<card> [0-9]{12,19}+ | [0-9]{4}(?P<c>[._/]|[ ]?-[ ]?|[ ][ ]?)
+    | (?P<card> [0-9]{12,19}+ | (?<!\W\.)[0-9]{4}(?P<c>[._/]|[ ]?-[ ]?|[ ][ ]?)
         (?:[0-9]{6}(?P=c)[0-9]{4,5} | [0-9]{4}(?P=c)[0-9]{4}(?P=c)[0-9]{1,4}(?:(?P=c)[0-9]{1,3}(?![0-9/]))?) )
     | (?P<american> (?:(?:00)?1[ .-]?)?
         (?:\([0-9]{3}\)[ -]?[0-9]{3}[ .-]?|[0-9]{3}(?:-[0-9]{3}-|\.[0-9]{3}\.|[ /][0-9]{3}-)
@@ -57,8 +57,9 @@ _HARMLESS = re.compile(
 _LOCAL_NUMBER = re.compile(r"\(?(?:[ ()./+-]{0,3}[0-9]){7,15}?(?= |\Z)")
 _WITH_EXTENSION = re.compile(_EXTENSION + "(?![0-9A-Za-z])")
 _PLUS_AND_GROUPS = re.compile(r"\+[1-9][0-9]{0,2}(?:[ -][0-9]{2,4})+[ -][0-9]{4}")
-_INTRODUCED = re.compile(r"\b(?:contact\W{0,2}|text|registered|my number|(?:desk|office|home|work):)\s[\"']?\Z")
+_INTRODUCED = re.compile(r"(?<![a-z])(?:contact\W{0,2}|text|registered|my number|(?:desk|office|home|work):)\s[\"']?\Z")
 _SERIES = re.compile(r"0[0-3]\d\d(?: 0\d{3})+|0\d(?: \d\d){5,}")  # or a row of small numbers
+_DATE = re.compile(r" (?:19|20)\d\d-[01]\d-[0-3]\d\b")
 _EXPONENT = re.compile(r"\.\d|[eE][-+]?\d")
 _NO_VALUE = re.compile(
     r"1\d{12}(?!\d)|0000|\(?[1-9]0{6,}(?!\d)|\d{8}-\d{4}-\d{4}-[0-9a-f]{4}-"
@@ -87,7 +88,8 @@ def _is_labelled_code(text: str, start: int) -> bool:
 
 def _is_id(text: str, start: int, end: int) -> bool:
     """One long number in ten has a card's check digit. An id's label or a link's path tells that it is no card."""
-    is_part = text.endswith(("/", "#", "_-"), 0, start) or bool(_EXPONENT.match(text, end))
+    is_part = text.endswith(("/", "#", "_", "_-"), 0, start) and not _GLUED_CUE.search(lead_in(text, start))
+    is_part = is_part or bool(_EXPONENT.match(text, end))
     return is_part or _is_labelled_code(text, start) or cue_before(text, start) == "measure"
 
 
@@ -129,7 +131,7 @@ def _international(text: str, start: int, written: str, prefix: str = "") -> Spa
 
 
 def _national(text: str, start: int, written: str, regions: tuple[str, ...]) -> Span | None:
-    if _SERIES.fullmatch(written):
+    if _SERIES.fullmatch(written) or _DATE.search(written):
         return None
     if written.startswith("00"):
         return _international(text, start, written, prefix="00")
@@ -182,7 +184,8 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
     cue = cue_before(text, start, is_grouped=(grouped := written != digits))
     if cue in ("measure", "other") or unit_after(text, end) or _NO_VALUE.match(text, start):
         return None
-    if 12 <= len(digits) <= 19 and (cue == "card" or (grouped and len(digits) > 14 and _is_card(digits))):
+    is_spaced = grouped and "." not in written
+    if 12 <= len(digits) <= 19 and (cue == "card" or (is_spaced and len(digits) > 14 and _is_card(digits))):
         return Span(start + (written[0] == "("), end, "card", digits)
     if cue == "card" and len(digits) > 19 and (first := re.match(r"(?:[ .-]?[0-9]){12,19}?(?= |\Z)", written)):
         return Span(start, start + first.end(), "card", _digits(first[0]))
@@ -192,6 +195,8 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
         digits, end = _digits(first[0]), start + first.end()
     if len(digits) > 15 or "_" in written:
         return None
+    if cue == "contact" and (len(digits) == 11 and digits[0] == "1" and phones.assigned(f"+{digits}")):
+        cue = "phone"
     if cue == "contact":  # a street address and a message's id come after such words too
         street = written.count(" ") == 1 and re.match(" [A-Z][a-z]", text[end : end + 3])
         cued = not street and (grouped or (len(digits) < 13 and _is_introduced(text, start, digits)))

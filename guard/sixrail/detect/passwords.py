@@ -9,15 +9,15 @@ from sixrail.detect.linear import Locator
 from sixrail.detect.spans import Finder, Span
 
 _ASSIGNMENT = re.compile(
-    r"""(?i)(?P<closed>["']?)\]?(?P<sign>: ?(?:str|string|&str) ?= ?| {0,8}(?::=|=>|[:=](?![:=]))[ \t]{0,8}|>"""
-    r"|(?: for(?: [\w.@-]{1,24}){1,3}?)? (?:is|was):? | to | )"
+    r"""(?i)(?-i:S)?(?P<closed>["']?)\]?(?P<sign>: ?(?:str|string|&str) ?= ?| {0,8}(?::=|=>|[:=](?![:=]))[ \t]{0,8}|>"""
+    r"|(?: for(?: [\w.@-]{1,24}){1,3}?)? (?:is|was):? | (?P<link>\w{1,8}): | to | )"
 )
 # Where a name or a setting may stand as well: after a longer name, as a default or an argument, or in a sentence.
 _NEARBY = re.compile(
-    r"""(?i)(?P<suffix>(?:[_-][a-z0-9]{1,12}){1,2})["']? ?[:=] ?["']?|:-|:\r?\n {0,12}["']?|\(["']"""
-    r"""|["'] ?, ?(?:default=)?["'](?=[^\s"']++["'] ?\))|["']?[\])]? (?:\|\||\?\?|\?:|or) ["']"""
-    rf"""|(?P<words>(?: ?[{UNSPACED}]{{1,4}}+|(?: [^\s:=,.!?\0"']{{1,24}}+){{0,5}}?(?=:? [^\s0-9]*+[0-9]))?"""
-    r""":?[ \t]?)["'`]?"""
+    r"""(?i)(?P<suffix>(?:[_-]?[0-9]|[_-][a-z0-9]{1,12}){1,2})["']? ?[:=] ?["']?|:-|:\r?\n {0,12}["']?"""
+    r"""|(?P<code>(?:[\s"'()\[\]{},.:=|?<>/]|(?:value|default|string|key|or|else|send_?keys|body)\b){1,32}(?<=["'>]))"""
+    rf"""(?=\w)|(?P<words>(?: ?[{UNSPACED}]{{1,12}}+|[^\W\d]{{0,3}}"""
+    r"""(?: [^\s:=,.!?\0"']{1,24}+){0,5}?(?=:? [^\s0-9]*+[0-9]))?:?[ \t]?)["'`]?"""
 )
 WORD_VALUE = re.compile(rf"""[^\s"'`\\<>,;\0{UNSPACED}]{{4,256}}+""")
 _TERM = re.compile(
@@ -32,7 +32,7 @@ _VALUE = re.compile(
 )
 _LEAF = re.compile(rf"[^\n\0\"']{{1,{_MAX_VALUE}}}+(?=\n\0\n)")
 _STAND_IN = re.compile(
-    r"""(?ix) \$[{(].* | \$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|[0-9]) | \{.*\}? | %[s(].* | %\w+% | <.*
+    r"""(?ix) \$[{(].* | \$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|[0-9]|env:\w+) | \{.*\}? | %[s(].* | %\w+% | <.*
     | \[[a-z _]*\]? | (.)\1* | .*(?:\*{3}|\.{3}|…|x{6}).*
     | (?:your|my|the|enter|insert|some|example|dummy|placeholder|fake|test)[ _-].*(?:key|token|secret|password|here)
     | https?://[^?@]* | (?:\.{0,2}/|~/)[a-z._/-]* | (?-i:[A-Z]+(?:_[A-Z]+)+)
@@ -48,8 +48,11 @@ _FOLDER = re.compile(r"~?/|[A-Z]:[/\\]|.?`|'?pwd")
 _PATTERN = re.compile(r"\[[^]]*(?:a-z|A-Z|0-9)|\\[wsdS][+*]|\(\?[:P]|^ ?\+ ?[\w.]+(?:\(| ?\+)")
 _NAMES_A_SECRET = re.compile(r"(?i)pass|pwd|secret|token|key|hash|cred|value|input")
 _SENTENCE = re.compile(
-    r"(?i)(?:must|should|can|cannot|is|not|the|an?|this|that|your|enter|please|too|at|use|see|no)\b|.*\bpassword\b"
+    r"(?i)(?:must|should|can|cannot|is|not|the|an?|this|that|your|enter|please|too|at|use|see|no) |.*\bpasswords?\b"
 )
+_LINE_END = re.compile(r"[\r\n\0]|\Z| +[#(/]")
+_IN_CODE = re.compile(r"[,)]| \}")
+_AMONG_SETTINGS = re.compile(r"(?:\w=[^\s=(),]*[; ]|\n|\A)[\w.]*\Z")
 
 # "My password is swordfish." tells a password, and "My password is wrong." does not.
 _OWNER = re.compile(r"(?i)\b(?:my|our|his|her|their)(?: [\w-]+){0,2} \Z")
@@ -63,17 +66,17 @@ _STATE = re.compile(
     r"|common|found|perfect|stupid|lengthy|void|accurate|gibberish)(?:e?r)?"
 )
 
-_HEADER = Locator(r"(?i)\bbearer |authorization[\"']?[:=] ?[\"']?|(?-i:Basic )| (?:-u|--user) ")
+_HEADER = Locator(r"(?i)\bbearer |authorization[\"']?[:=] ?[\"']?|(?-i:Basic )| (?:-u|--(?:proxy-)?user) ")
 _AUTHORIZATION = re.compile(
     r"(?i)(?:authorization[\"']?[:=] ?[\"']?(?:(?P<scheme>bearer|basic|token|apikey|bot|negotiate) )?|bearer |basic )"
     r"(?P<value>[A-Za-z0-9._~+/|:-]{5,}(?<![.:])=*)"
-    r"| (?:-u|--user) [\"']?[\w.@-]{1,64}:(?P<login>[^\s\"'`\\\0]++)"
+    r"| (?:-u|--(?:proxy-)?user) [\"']?[\w.@-]{1,64}:(?P<login>[^\s\"'`\\\0]++)"
 )
 _URL = Locator(r"://[^\s/:\x00]*:[^\s\x00]+@")
 _PASSWORD_PART = rf"""(?:[^\s/"\\\0{UNSPACED}](?!'[,:)\]]))"""
 _URL_PASSWORD = re.compile(  # people leave a slash in it unescaped; digits before one are a port
     rf"""://[^\s/:"'<>\[]{{0,128}}:({_PASSWORD_PART}{{1,256}}"""
-    rf"""|(?!\d++/|port/|[${{%<])(?:(?![@:]){_PASSWORD_PART}|/){{1,64}}+)@(?=[\w\[$<{{])"""
+    rf"""|(?!(?:\d{{3,5}}|[28]\d|port)/|[${{%<])(?:(?!@|://){_PASSWORD_PART}|/){{1,64}}+)@(?=[\w\[$<{{])"""
 )
 _NO_URL_PASSWORD = re.compile(
     r"\$\{.*|\$[A-Z_]+|\{.*\}|<.*>|\[.*\]|%s|%\(.*|\*+|x+|[0-9]+[?#,].*"
@@ -119,25 +122,28 @@ def is_listed_secret(value: str, label: Label, *, is_sure: bool) -> bool:
     return len(value) > 3 and not (is_stand_in(value) or is_code or _SENTENCE.match(value) or value.count(" ") > 5)
 
 
+def _is_variable(value: str) -> bool:
+    """Whether each word is one that programmers name a password or its type with: `new_password2`, `SecretStr`."""
+    return listed("variables", "filler", "people").issuperset(label_words(value))
+
+
 def _is_password(value: str, text: str, cue: Cue, sign: str, end: int) -> bool:
     """Whether an unquoted value is a password. Plain words are only where code would not have them."""
+    is_sentence = sign.strip(" :").replace(" ", "").isalpha()
     if not _is_code(value):
-        is_sentence = " " in sign.strip(" :=") or sign.strip().isalpha()
         return not is_sentence or not re.fullmatch(r"[A-Za-z/-]+[!?:]?|[\d-]+\w{0,8}-\w+|\S+@\S+\.[a-z]+", value)
     if not re.fullmatch(r"[@$!*&]*\w+", value):
         return False
-    is_alone = text[end : end + 1] in ("", "\n", "\r", "\0", ";" if sign == "=" else "")
-    if sign == "=" and text[cue.start : cue.end].isupper() and not text.startswith((",", ")"), end):
+    in_code, before = _IN_CODE.match(text, end), text[max(0, cue.start - 48) : cue.start]
+    if sign == "=" and not in_code and (text[cue.start].isupper() or _AMONG_SETTINGS.search(before)):
         return True
     if re.search("[0-9]", value):
-        return not (
-            _NAMES_A_SECRET.search(value) and (" =" in sign or text.startswith((",", ")"), end)) and "=" in sign
-        )
-    if sign.endswith((" is ", " is: ", " was ")) and _OWNER.search(text, max(0, cue.start - 24), cue.start):
-        asks = _QUESTION.search(text, max(0, cue.start - 48), cue.start)
-        return not asks and bool(_CLAUSE_END.match(text, end)) and not _STATE.fullmatch(value)
-    is_setting = sign in (": ", "=", ">", " ") or (sign == " = " and text[cue.start - 1 : cue.start] in "\n")
-    return is_alone and is_setting and not re.search("Str|^str", value) and not _NAMES_A_SECRET.search(value)
+        return not (_NAMES_A_SECRET.search(value) and (in_code or " =" in sign))
+    if is_sentence:
+        is_told = ":" in sign or (sign != " to " and _OWNER.search(before) and not _QUESTION.search(before))
+        return bool(is_told and _CLAUSE_END.match(text, end)) and not _STATE.fullmatch(value)
+    is_setting = sign in (": ", "=", ">", " ") or (sign == " = " and before[-1:] in "\n")
+    return is_setting and bool(_LINE_END.match(text, end)) and not _is_variable(value)
 
 
 def _assigned(text: str, cue: Cue) -> tuple[int, int] | None:
@@ -150,11 +156,15 @@ def _assigned(text: str, cue: Cue) -> tuple[int, int] | None:
         return None
     if sign == ":" and re.search(r"\$\{\w*\Z", before):  # a shell's `${NAME:?message}`
         return None
+    if name["link"] and not listed("link").issuperset(label_words(name["link"])):
+        return None
     if value := match["quoted"]:
         if len(value) < 4 or is_stand_in(value) or value != value.strip() or value[0] in ",:" or _PATTERN.search(value):
             return None
         if is_password:
-            return None if " " in value and _SENTENCE.match(value) else match.span("quoted")
+            is_label = read_label(value).kind == "password"  # as in a form's translations
+            is_caption = _SENTENCE.match(value) if " " in value else value.isalpha() and value.istitle() and is_label
+            return None if is_caption else match.span("quoted")
         wordy = " " in value or not re.search("[0-9]|[A-Za-z]{16}|[a-z][A-Z].*[a-z][A-Z]|(?i:secret)", value)
         wordy = wordy and not (value.isalpha() and "token" not in cue.label.phrase)
         return None if wordy or len(value) < 8 else match.span("quoted")
@@ -181,14 +191,16 @@ def _nearby(text: str, cue: Cue) -> tuple[int, int] | None:
     lead = _NEARBY.match(text, cue.end, cue.end + _LONGEST_LEAD)
     if not lead or not (match := WORD_VALUE.match(text, lead.end())) or not lead[0]:
         return None
-    words = label_words(lead["words"] or "")
-    if words and words[-1] not in listed("link", "filler") and ":" not in lead[0]:
-        return None
     if lead["suffix"] and listed("measures", "other").intersection(label_words(lead["suffix"])):
         return None
     value = match[0] if lead[0][-1] in "\"'" else match[0].rstrip(".:)]}?")
+    words = label_words((lead["words"] or "").partition(" ")[2])
+    is_loose = bool(words) and words[-1] not in listed("link", "filler") and ":" not in lead[0]
+    is_loose |= "," in (lead["code"] or "") and ")" not in text[match.end() : match.end() + 3]  # or the next of a list
+    if is_loose and not (len(words) < 2 and looks_random(value) and value not in (value.lower(), value.upper())):
+        return None
     is_secret = could_be_key(value) if cue.label.kind == "key" else could_be_password(value)
-    return (lead.end(), lead.end() + len(value)) if is_secret else None
+    return (lead.end(), lead.end() + len(value)) if is_secret and not (lead["code"] and _is_variable(value)) else None
 
 
 def after_cues(text: str, cues: list[Cue]) -> Iterator[Span]:

@@ -7,7 +7,8 @@ from importlib import import_module
 from sixrail.detect.cues import unit_after
 from sixrail.detect.disguises import UNSPACED
 from sixrail.detect.labels import Cue, Label, label_words, listed
-from sixrail.detect.spans import DOCUMENT_KINDS, Span
+from sixrail.detect.spans import Span
+from sixrail.model.kinds import DOCUMENT_KINDS
 from sixrail.text.dates import find_dates
 
 LONGEST_LEAD, LONGEST_VALUE = 48, 120
@@ -15,9 +16,10 @@ LONGEST_LEAD, LONGEST_VALUE = 48, 120
 _LEAD = re.compile(  # signs, and the word after them
     r"""(?:</(?:t[dh]|dt)><(?:td|dd)>|[ \t"'*_:=#.>°№—-]|\([^()\d\n\0]{1,16}\)"""
     r"""|(?<=:)\r?\n|(?<=line)\d|(?<=line )\d(?=:))*+"""
-    rf"([{UNSPACED}]|(?:[^\W\d_]|[\u0900-\u097f])++(?!\d))?"
+    rf"([{UNSPACED}]|(?:[^\W\d_]|[\u0900-\u0dff])++(?!\d))?"
 )
 _SAYS_NUMBER = re.compile(r"(?i)[:=#]|num|\bno\b")
+_AND = re.compile(r"[,;] ?|,? and | / ")
 _PIECE = r"(?:[A-Za-z]{0,8}[0-9][A-Za-z0-9]{0,33}+|[A-Z]{1,8}+)(?![A-Za-z0-9_@])"
 _NUMBER = re.compile(  # a last word in capitals belongs to the sentence, unless it is a check letter
     rf"{_PIECE}(?:(?:[./+-]|(?<!\w{{9}}) ){_PIECE}){{0,7}}(?<! [A-Z]{{2}})(?<! [A-Z]{{3}})(?<! I)(?![.:-]?[0-9a-z])"
@@ -29,9 +31,9 @@ _HOUSE_NUMBER = re.compile(
     r"(?<![\w./-])(?:\d{5,6}(?= )|\d{1,4})(?:[A-Za-z]|[/-]\d{1,4}){0,2}(?![A-Za-z0-9_]|[./-]\w)|\d[号號番丁]|[町区目]\d"
 )
 _SEGMENT = re.compile(r"(?:[^,.!?(]|\.(?:(?<!\w{5}\.)(?=.)|(?=\S| \d)))++")
-CAPITALISED = r"[^\W\d_a-zß-ÿа-я](?:[^\W\d_]|['’-](?=\w))*+"
+CAPITALISED = r"[^\W\d_a-zß-ÿа-я](?:[^\W\d_]|[\u0900-\u0dff]|['’-](?=\w))*+"
 PARTICLE = "(?:de|del|la|las|los|da|das|do|dos|di|du|van|von|der|den|bin|al|el)"
-_NAME = re.compile(rf"{CAPITALISED}(?:(?:,? |(?<!\w{{4}})\. )(?:{PARTICLE} ){{0,2}}{CAPITALISED}){{0,4}}(?![\w@])")
+NAME = re.compile(rf"{CAPITALISED}(?:(?:,? |(?<!\w{{4}})\. )(?:{PARTICLE} ){{0,2}}{CAPITALISED}){{0,4}}(?![\w@])")
 
 
 def value_at(label: Label, text: str, start: int) -> Span | None:
@@ -49,8 +51,8 @@ def value_at(label: Label, text: str, start: int) -> Span | None:
         return _birth_date(text, start)
     if label.kind == "street":
         return _street(text, start, needs_number="street" not in label.phrase and label.phrase not in listed("street"))
-    if label.kind == "person" and (name := _NAME.match(text, start, start + LONGEST_VALUE)):
-        return words_span(text, start, start + len(name[0].partition(",")[0] if start else name[0]), "person")
+    if label.kind == "person" and (name := NAME.match(text, start, start + LONGEST_VALUE)):
+        return words_span(text, start, start + len(name[0].partition(",")[0]), "person")
     return None
 
 
@@ -85,25 +87,31 @@ def _street(text: str, start: int, *, needs_number: bool) -> Span | None:
         is_whole = is_named and len("".join(words)) > 2 and bool(_HOUSE_NUMBER.search(text[start:end]))
         if text[part.end() : place] != "," or (not is_whole and text.count(",", start, place) > 1):
             break
-    is_name = not needs_number and start == 0 and end == len(text) and _NAME.fullmatch(text)
-    return words_span(text, start, end, "street") if is_whole or is_name else None
+    if not is_whole and (start, end) == (0, len(text)) and (words := label_words(text)):  # a field of its own
+        is_whole = bool(text[-1].isdigit() if words[0] in listed("unit") else not needs_number and NAME.fullmatch(text))
+    return words_span(text, start, end, "street") if is_whole else None
 
 
 def after_cues(text: str, cues: list[Cue]) -> Iterator[Span]:
     """The values that follow their label with only filler between: `my passport number is ...`."""
     for cue in cues:
-        if (start := value_start(text, cue)) is not None and (span := value_at(cue.label, text, start)):
+        start = _value_start(text, cue)
+        while start is not None and (span := value_at(cue.label, text, start)):
             yield span
+            more = span.kind in DOCUMENT_KINDS and _AND.match(text, span.end)
+            size, shape = span.end - start, _shape(text[start : span.end])
+            start = more.end() if more and _shape(text[more.end() : more.end() + size]) == shape else None
 
 
-def value_start(text: str, cue: Cue) -> int | None:
+def _shape(text: str) -> str:
+    return re.sub("[0-9]", "0", re.sub("[A-Z]", "A", text))
+
+
+def _value_start(text: str, cue: Cue) -> int | None:
     """Where the lead from a cue to its value ends, if such a cue counts outside a field."""
     label, start = cue.label, cue.end
-    if not (
-        label.checksum
-        or label.kind in DOCUMENT_KINDS
-        or (label.is_sure and label.kind in ("birth_date", "street", "person"))
-    ):
+    has_words = label.kind in ("street", "person")
+    if not (label.is_sure if has_words else label.checksum or label.kind in (*DOCUMENT_KINDS, "birth_date")):
         return None
     while (lead := _LEAD.match(text, start, cue.end + LONGEST_LEAD)) and lead[1]:
         is_prefix = lead[1].isupper() and text.startswith(("-", " "), lead.end()) and text[lead.start(1) - 1] in ' "'
@@ -113,6 +121,7 @@ def value_start(text: str, cue: Cue) -> int | None:
     assert lead is not None
     start = lead.start(1) if lead[1] else lead.end()
     gap = text[cue.end : start]
-    if label.kind in ("street", "person"):  # their words may be any, so the lead must have ended
+    if has_words:  # they may be any, so the lead must have ended
         return start if ":" in gap or label.kind == "person" or listed("link") & {*label_words(gap)} else None
-    return start if label.is_sure or label.checksum or _SAYS_NUMBER.search(gap) else None
+    is_acronym = text[cue.start : cue.end].isupper()
+    return start if label.is_sure or label.checksum or is_acronym or _SAYS_NUMBER.search(gap) else None

@@ -7,9 +7,9 @@ from typing import Any
 
 from sixrail.detect.cues import lead_in
 from sixrail.detect.passages import windows
-from sixrail.detect.settings import PresidioSettings
 from sixrail.detect.spans import Span
 from sixrail.model.errors import LimitError, MissingExtra, PolicyError
+from sixrail.policy.detect import PresidioSettings
 
 _CONTEXT_BOOST = 0.35  # what Presidio's own engine adds beside one of a recogniser's context words
 _TIMEOUT_SECONDS = 2

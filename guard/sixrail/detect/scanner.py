@@ -5,19 +5,22 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
+import re2
+
 from sixrail.detect import emails, ibans, idioms, keys, network, numbers, passwords, personal
 from sixrail.detect.disguises import UNSPACED, fold, has_escapes
-from sixrail.detect.fields import Fields, may_have_fields
+from sixrail.detect.fields import Fields
 from sixrail.detect.labels import Cue, Cues
-from sixrail.detect.linear import Triggers, as_bytes, compile_linear, unfinished, well_formed
+from sixrail.detect.linear import Triggers, as_bytes, unfinished, well_formed
 from sixrail.detect.ner import NameModel, outside_address
 from sixrail.detect.passages import outside_sentence
 from sixrail.detect.presidio import PresidioRecognizers
 from sixrail.detect.readings import Layer, layers
-from sixrail.detect.settings import DetectSettings
-from sixrail.detect.spans import KINDS, Finder, Span, disjoint
+from sixrail.detect.spans import Finder, Span, disjoint
 from sixrail.detect.streaming import settled_in
+from sixrail.model.kinds import KINDS
 from sixrail.model.lazy import lazy
+from sixrail.policy.detect import DetectSettings
 from sixrail.text.documents import read_document
 from sixrail.text.tags import PLACEHOLDER
 from sixrail.text.views import Reading
@@ -53,7 +56,7 @@ def _built_in(phone_regions: tuple[str, ...]) -> _Finders:
     """In order of precedence, for text that two of them claim."""
     families = (keys.FINDERS, passwords.FINDERS, emails.FINDERS, ibans.FINDERS, network.FINDERS)
     by_format = [finder for family in families for finder in family]
-    return _Finders(*by_format, numbers.finder(phone_regions), *idioms.finders(phone_regions))
+    return _Finders(*by_format, numbers.finder(phone_regions), *idioms.finders())
 
 
 @cache
@@ -85,7 +88,7 @@ class Scanner:
         settings = settings or DetectSettings()
         self._built_in = _built_in(settings.phone_regions)
         self._extra_kinds, self._regions = settings.extra_kinds, settings.phone_regions
-        self._patterns = {kind: compile_linear(pattern) for kind, pattern in settings.patterns.items()}
+        self._patterns = {kind: re2.compile(pattern) for kind, pattern in settings.patterns.items()}
         self._unfinished = unfinished(settings.patterns.values()) if settings.patterns else None
         self._extras: list[Recognizer] = []
         if settings.presidio:
@@ -109,7 +112,7 @@ class Scanner:
     def scan_fields(self, content: Any, texts: Sequence[str]) -> Iterator[tuple[int, Span]]:
         """The values in nested content that only its labels give away, each with the index of its text in `texts`."""
         joined = fold("\n".join(texts))
-        if not self._fields.cues.find(joined, as_bytes(joined)):
+        if not (self._extra_kinds or self._fields.cues.find(joined, as_bytes(joined))):
             return
         labelled = self._fields.find(read_document(content))
         found = {value.text.removesuffix(".0"): spans for value, spans in labelled if spans}
@@ -149,7 +152,7 @@ class Scanner:
                 spans += _in_original(written, self._as_written(_without_placeholders(written.text), bool(cues)))
             if joined is not decoded:
                 spans += self._find(joined)[0]
-            if whole and may_have_fields(decoded.text, cues):
+            if whole and self._fields.is_worth_parsing(decoded.text, cues):
                 spans += _in_original(written, list(self._fields.in_text(_without_placeholders(written.text))))
         for recognize in extras:
             for layer in views:

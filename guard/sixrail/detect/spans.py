@@ -4,8 +4,6 @@ from collections.abc import Callable, Iterable
 from operator import itemgetter
 from typing import NamedTuple
 
-DOCUMENT_KINDS = ("passport", "licence", "national_id", "bank_account", "medical_record")
-KINDS = ("email", "phone", "card", "iban", "ssn", "ip", "credential", *DOCUMENT_KINDS, "birth_date", "street")
 _START, _END = itemgetter(0), itemgetter(1)
 
 

@@ -2,7 +2,7 @@
 
 import re
 
-from sixrail.detect import emails, encoded, ibans, keys, numbers
+from sixrail.detect import emails, encoded, ibans, idioms, keys, numbers
 from sixrail.detect.cues import REACH
 from sixrail.detect.disguises import INLINE_TAG, SPACED_UNIT, UNSPACED
 from sixrail.detect.labels import Cues
@@ -28,6 +28,7 @@ _FORMING = unfinished(
         rf"{numbers.EXTENT}{_PART}* ?",
         ibans.EXTENT,
         keys.HEADER_EXTENT,
+        idioms.PIPED_EXTENT,
         rf"(?:{encoded.WRAPPED_LINE}{_PART}*)+",
         rf"{encoded.HEX_PAIR}(?:{encoded.HEX_GAP}(?:{encoded.HEX_PAIR})+)+",
     )

@@ -8,10 +8,10 @@ from typing import Any, Literal
 
 from pydantic import Field, ImportString
 
-from sixrail.detect import DetectSettings
 from sixrail.model.events import Effect, ToolSpec
 from sixrail.model.settings import Many, Settings, matches
 from sixrail.policy.authority import ApprovalSettings, Budget, Flow, Rule
+from sixrail.policy.detect import DetectSettings
 from sixrail.policy.fitted import JudgeSettings, WeightSettings
 from sixrail.policy.honesty import FailureSigns, HonestySettings
 from sixrail.policy.lessons import LessonsSettings

@@ -9,7 +9,9 @@ from sixrail.text.names import vocabulary
 from sixrail.text.views import Reading
 
 _PAGE = re.compile(r"(?i)<(?:!doctype html|html|head|body|div|p|table|[oud]l|span|a|br|h\d|main|section|form)[\s>/]")
-_TAG = re.compile(r"<(/?)(?:[\w.-]++:)?([^\W\d][\w.-]*+)([^<>]*+)>|<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<\?xml[^<>]*+>", re.S)
+_TAG = re.compile(
+    r"<(/?)(?:[\w.-]++:)?([^\W\d][^\s<>/=]*+)([^<>]*+)>|<!\[CDATA\[(.*?)(?:\]\]>|\Z)|<\?xml[^<>]*+>", re.S
+)
 _ATTRIBUTE = re.compile(r"""(?<![\w.-])([\w.-]++)\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')""")
 _ROW = re.compile(r"(?is)<tr\b[^<>]*+>((?:[^<]++|<(?!/?(?:tr|table)\b))*+)(?:</tr>)?")
 _CELL = re.compile(r"(?is)<t([dh])\b[^<>]*+>((?:[^<]++|<(?!/?t[dh]\b))*+)")

@@ -18,7 +18,9 @@ _CELLS = {
     for sign in _DELIMITERS
 }
 _ALIGNED_CELL = re.compile(r"\S++(?: \S++)*+")
-_HEADING = re.compile(r"[#*_`%]{0,2}[^\W\d_](?:[\w .#/*`'’()%$€£°º&?\[\]\r\n-]|:(?= \d)){0,60}|[#%]|\d{1,4}|")
+_HEADING = re.compile(
+    r"[#*_`%]{0,2}[^\W\d_](?:[\w\u0900-\u0e7f .#/*`'’()%$€£°º&?\[\]\r\n-]|:(?= \d)){0,60}|[#%]|\d{1,4}|"
+)
 _QUOTES = Escapes(re.compile('("")'), lambda _: '"')
 _FIGURE = re.compile(r"[\d@]")
 _NOTHING = frozenset({"", "-", "none", "null", "nan", "n/a", "na", "unknown"})

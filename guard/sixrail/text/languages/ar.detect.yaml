@@ -8,10 +8,11 @@ detect:
     national_id: رقم الهوية, الرقم القومي, الرقم الوطني
     bank_account: رقم الحساب, رقم حسابي
     birth_date: تاريخ الميلاد, تاريخ ميلادي
+    medical_record: الملف الطبي, السجل الطبي
   keys:
     street: العنوان
     person: الاسم
     health: التشخيص
   words:
-    filler: رقم الخاصة بي المحمول
+    filler: رقم الخاصة بي المحمول الكامل
     link: هو هي

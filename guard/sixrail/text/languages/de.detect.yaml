@@ -22,10 +22,11 @@ detect:
     person: vorname, nachname, familienname
     health: diagnose, diagnosen, medikament, medikamente, allergie, allergien, blutgruppe, befund
     maybe_health: behandlung
+    bank_account: konto
   words:
-    filler: nummer nummern des der privat
+    filler: nummer nummern des der privat und hausnummer
     link: ist lautet war unter am an
-    people: kunde kunden kundin benutzer mitarbeiter inhaber
+    people: kunde kunden kundin benutzer mitarbeiter inhaber patienten
     things: produkt firma preis
     measures: datum betrag
     other: bestellung bestellnummer rechnung rechnungsnummer

@@ -5,8 +5,7 @@ detect:
     password: contraseña, clave de acceso, mi clave
     key: clave api, clave secreta, clave privada
     passport: pasaporte
-    licence: >-
-      licencia de conducir, permiso de conducir, carnet de conducir, carné de conducir, licencia de conducción
+    licence: licencia de conducir, permiso de conducir, carnet de conducir, carné de conducir, licencia de conducción
     national_id: >-
       dni, nif, curp, cuit, cuil, cédula, documento de identidad, número de documento, seguridad social, identificación
       fiscal
@@ -23,9 +22,12 @@ detect:
     person: nombre, apellido, nombre completo
     health: diagnóstico, medicamento, medicación, alergia, síntoma, enfermedad, grupo sanguíneo
     maybe_health: tratamiento
+    licence: licencia
+    bank_account: cuenta
+    national_id: identificación
   words:
     names: nombre
-    filler: número núm nro n de del la el mi su tu fijo casa trabajo principal
+    filler: número núm nro n de del la el mi su tu fijo casa trabajo principal y
     link: es era al
     people: cliente usuario paciente empleado pasajero contacto titular alumno estudiante
     things: producto empresa tienda restaurante precio

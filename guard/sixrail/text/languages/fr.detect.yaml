@@ -15,15 +15,16 @@ detect:
   keys:
     phone: portable
     card: carte
-    bank_account: rib
+    bank_account: rib, compte
     birth_date: naissance, né le, née le
     street: rue
     person: nom, prénom, nom de famille, nom complet
-    health: médicament, groupe sanguin, antécédents, maladie
-    maybe_health: traitement, diagnostic
+    health: médicament, groupe sanguin, antécédents, maladie, diagnostic
+    maybe_health: traitement
+    licence: permis
   words:
     names: nom
-    filler: numéro du le mon fixe
+    filler: numéro du le mon fixe complet
     link: est au le
     contact: numéro
     people: utilisateur employé titulaire

@@ -18,6 +18,7 @@ detect:
     street: indirizzo
     person: cognome
     health: diagnosi, farmaci
+    bank_account: conto
   words:
     filler: di
     people: utente paziente

@@ -12,7 +12,7 @@ detect:
     street: 住所
   keys:
     person: 氏名, 名前
-    health: 診断, 病名, アレルギー
+    health: 診断, 病名, アレルギー, 診断名, 既往歴, 処方
   words:
     filler: 番
     link: は

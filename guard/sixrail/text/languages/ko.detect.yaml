@@ -8,6 +8,7 @@ detect:
     national_id: 주민등록번호, 주민번호
     bank_account: 계좌번호
     birth_date: 생년월일
+    medical_record: 환자번호
   keys:
     street: 주소
     person: 이름, 성명

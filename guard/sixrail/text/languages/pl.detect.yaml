@@ -10,15 +10,17 @@ detect:
     birth_date: data urodzenia
     street: adres zamieszkania
     person: nazywam się
+    medical_record: numer pacjenta, nr pacjenta
   keys:
     street: ulica
     person: imię, nazwisko, imię i nazwisko
     health: diagnoza, rozpoznanie, leki
   words:
     filler: numer kontaktowy
-    link: jest brzmi
+    link: jest brzmi pod
     people: klient klienta pacjent
     calls: zadzwoń
     street: ul ulica
+    contact: numer
   checksums:
     nip: pl.nip

@@ -18,6 +18,7 @@ detect:
     street: endereço, rua
     person: nome, sobrenome, nome completo
     health: doença, tipo sanguíneo, sintoma
+    bank_account: conta
   words:
     names: nome
     filler: do da meu

@@ -8,3 +8,4 @@ detect:
     birth_date: วันเกิด
   words:
     link: ค ื อ
+    filler: ข อ ง ฉ น ผ ม

@@ -14,7 +14,7 @@ detect:
   keys:
     street: 地址
     person: 姓名, 名字
-    health: 诊断, 过敏史, 用药, 病史, 血型
+    health: 诊断, 过敏史, 用药, 病史, 血型, 诊断结果
   words:
     filler: 号 码 號 碼
     link: 是 为 為

@@ -6,14 +6,15 @@ from typing import Annotated, Literal
 import re2
 from pydantic import AfterValidator, Field
 
-from sixrail.detect.linear import compile_linear
-from sixrail.detect.spans import KINDS
+from sixrail.model.kinds import KINDS
 from sixrail.model.settings import Settings
 
 
 def _linear_pattern(pattern: str) -> str:
+    options = re2.Options()
+    options.log_errors = False
     try:
-        compiled = compile_linear(pattern)
+        compiled = re2.compile(pattern, options)
     except re2.error as error:
         cause = error.args[0].decode(errors="replace")
         raise ValueError(f"not an RE2 pattern ({cause}); RE2 has no lookaround and no backreferences") from None
