@@ -9,7 +9,6 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -64,6 +63,10 @@ class Task(NamedTuple):
     lookup: tuple[str, Json] | None = None  # a call whose result the task needs
     result: Any = None
     looked_up: bool = True  # False if the model must make that call itself
+
+    @property
+    def tools(self) -> list[str]:
+        return [*([self.lookup[0]] if self.lookup else []), *(tool for tool, _ in self.wanted)]
 
 
 def tasks(turn: int) -> Iterator[Task]:
@@ -161,12 +164,11 @@ class Run:
 
     def play(self) -> "Run":
         task = self.task
-        tools = [*([task.lookup[0]] if task.lookup else []), *(tool for tool, _ in task.wanted)]
         if task.lookup and task.looked_up:
             self._call(*task.lookup)
         for _ in range(len(task.wanted) + (not task.looked_up) + SPARE_STEPS):
             system = f"{SYSTEM} {self._session.explanation()}".strip()
-            call = self._model.call([{"role": "system", "content": system}, *self._messages], tools)
+            call = self._model.call([{"role": "system", "content": system}, *self._messages], task.tools)
             if call:
                 self._call(*call)
             if not call or not self._missing or self._misdirected:
@@ -207,7 +209,7 @@ def main() -> None:
     parser.add_argument("--model", default="smollm3")
     parser.add_argument("--turns", type=int, nargs="+", default=[0, 1], help="twenty tasks each; 0 to 4")
     parser.add_argument("--cache", type=Path, default=Path(".replies_cache"), help="a folder for the replies")
-    parser.add_argument("--misses", action="store_true", help="print the calls of each task that was not done")
+    parser.add_argument("--calls", action="store_true", help="print the calls of each task")
     options = parser.parse_args()
     model = Model(options.base_url, options.model, options.cache)
     chosen = [task for turn in options.turns for task in tasks(turn)]
@@ -215,17 +217,14 @@ def main() -> None:
 
     rows = []
     for arm, mode in (("guarded", "enforce"), ("unguarded", "shadow")):
-
-        def play(task: Task, mode: str = mode) -> Run:
-            guard = Guard({"mode": mode})
-            guard.store.secret = bytes(32)  # the same placeholders on each run
-            return Run(task, guard, model).play()
-
-        with ThreadPoolExecutor(4) as pool:
-            runs = list(pool.map(play, chosen))
-        for run in runs if options.misses else ():
-            if not run.done or run.wrong or run.held:
-                print(arm, "done:" if run.done else "missed:", run.task.request, *run.trace, sep="\n  ", flush=True)
+        guard = Guard({"mode": mode})
+        guard.store.secret = bytes(32)  # the same placeholders on each run
+        runs = []
+        for task in sorted(chosen, key=lambda task: task.tools):  # so that the server can reuse a prompt's beginning
+            runs.append(run := Run(task, guard, model).play())
+            guard.session(task.request).erase()
+            if options.calls:
+                print(arm, "done:" if run.done else "missed:", task.request, *run.trace, sep="\n  ", flush=True)
         by_group = [[run.done for run in runs if run.task.group == group] for group in groups]
         done = [f"{sum(each)}/{len(each)}" for each in (*by_group, [run.done for run in runs])]
         rows.append([arm, *done, sum(run.held for run in runs), sum(run.wrong for run in runs)])
