@@ -6,8 +6,8 @@ import re
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from sixrail.checks.secrets.masker import Found, JsonPosition
-from sixrail.checks.secrets.vault import Vault, has_values
+from sixrail.checks.secrets.masker import JsonPosition
+from sixrail.checks.secrets.vault import Value, Vault, has_values
 from sixrail.checks.subjects.stream import SubjectStream
 from sixrail.detect import CONTEXT, Span
 from sixrail.engine import Engine
@@ -200,8 +200,8 @@ class _SecretStream:
         self._next_look = self._length + max(_STRIDE, self._length // 4 if self._length > _LONG else 0)
         if end == start:
             return ""
-        found: list[Found] = []
+        found: list[Value] = []
         released = self._masker.rewrite(text[start:end], spans, self._masks, found, self._position)
-        for value, _ in found:
+        for value in found:
             self._masker.vault.keep_unsaved(value)
         return released

@@ -85,6 +85,7 @@ def test_a_stream_and_a_replica_agree_on_colliding_tags(tmp_path, monkeypatch, c
         lambda tag: f"[{tag[1:-1]}]",
         lambda tag: tag.replace("_", "\\_"),
         lambda tag: tag.upper(),
+        lambda tag: tag.replace("@corp.test>", ">@corp.test"),
         lambda tag: tag.partition("@")[0] + ">",
     ],
 )
@@ -100,6 +101,36 @@ def test_a_value_is_encoded_for_its_place(session):
     assert parse_qs(urlsplit(url).query) == {"mail": [LEA], "tel": ["+44 20 7946 0958"]}
     password = tags(typed(session, "My password is 'k9\"Lm\\2x4'"))[0]
     assert json.loads(session.restore(json.dumps({"password": password}))) == {"password": 'k9"Lm\\2x4'}
+
+
+def test_a_tags_brackets_may_be_taken_for_an_addresss_own(session):
+    tag = typed(session, LEA)
+    call = session.check_call("send_email", {"to": f"<{tag}>", "cc": f"Lea Park {tag}", "body": f"Lea Park {tag}"})
+    assert call.arguments == {"to": LEA, "cc": f"Lea Park <{LEA}>", "body": f"Lea Park {LEA}"}
+
+
+@pytest.mark.parametrize(
+    ("field", "text", "is_encoded"),
+    [
+        ("path", "/people?q=from {}", True),
+        ("query_string", "mail={}&page=1", True),
+        ("command", "curl https://crm.test -d 'mail={}'", True),
+        ("command", "curl https://crm.test --data-urlencode 'mail={}'", False),
+        ("text", "Lea,https://crm.test/lea,{}", False),
+        ("text", "<td>https://crm.test</td><td>{}</td>", False),
+        ("text", "|https://crm.test|{}|", False),
+        ("text", "MAIL={}", False),
+    ],
+)
+def test_a_value_is_encoded_in_a_url_and_not_beside_one(session, field, text, is_encoded):
+    [tag] = tags(typed(session, f"Save {LEA} on crm.test"))
+    call = session.check_call("save", {field: text.format(tag)}, recorded=True)
+    assert call.arguments == {field: text.format(quote(LEA, safe="") if is_encoded else LEA)}
+
+
+def test_a_token_read_in_json_text_loses_its_escapes(session):
+    masked = read(session, '{"booking_token": "bk_7Hq2Lm9X\\/w4Rt6Zp1"}', "hold_seat")
+    assert session.check_call("confirm", json.loads(masked)).arguments == {"booking_token": "bk_7Hq2Lm9X/w4Rt6Zp1"}
 
 
 def test_a_value_read_in_a_url_is_not_encoded_twice(session):
@@ -121,6 +152,12 @@ def test_a_value_read_in_a_url_is_not_encoded_twice(session):
         lambda _: "l•••@corp.test",
         lambda _: "[EMAIL]",
         lambda _: "EMAIL_1",
+        lambda tag: f"[{tag}]",
+        lambda tag: f"${{{tag[1:-1]}}}",
+        lambda tag: tag.replace("@corp.test>", ">@else.test"),
+        lambda _: "[Lea's address]",
+        lambda _: "email_address",
+        lambda _: "xxx@xxx",
     ],
 )
 def test_a_value_that_was_not_copied_is_held_and_the_model_is_told_its_choices(session, write):

@@ -18,10 +18,10 @@ _ID = r"[0-9a-f]{10}(?:\\?_[0-9a-f]{6})?|[a-z][2-9](?:[a-z2-9]{2}){1,3}(?:\\?_[0
 PLACEHOLDER = re.compile(rf"<[A-Z][A-Z0-9_]{{0,48}}_(?:{_ID})(?:@[a-z0-9.-]{{1,80}})?>")
 
 _ANCHOR = re.compile(rf"_({_ID})(?![a-z0-9])", re.IGNORECASE)
-_OPEN = r"\\?<|%(?:25)?3c|\\{1,2}(?:u00|x)3c|&(?:amp;)?lt;|&#60;|&#x3c;|\[|%5b|\{\{"
+_OPEN = r"\\?<|%(?:25)?3c|\\{1,2}(?:u00|x)3c|&(?:amp;)?lt;|&#0*60;|&#x0*3c;|\[|%5b|\{\{"
 _BEFORE = re.compile(rf"(?:({_OPEN})|(?<![a-z0-9_]))([a-z](?:[a-z0-9]|\\?_){{0,48}})\\?\Z", re.IGNORECASE)
-_DOMAIN = re.compile(r"(?:@|%(?:25)?40|&#64;|&#x40;|\\u0040)([a-z0-9-]+(?:\.[a-z0-9-]+)*)", re.IGNORECASE)
-_ANGLE_CLOSE = re.compile(r"\\?>|%(?:25)?3e|\\{1,2}(?:u00|x)3e|&(?:amp;)?gt;|&#62;|&#x3e;", re.IGNORECASE)
+_DOMAIN = re.compile(r"(?:\\?@|%(?:25)?40|&#64;|&#x40;|\\u0040)([a-z0-9-]+(?:\.[a-z0-9-]+)*)", re.IGNORECASE)
+_ANGLE_CLOSE = re.compile(r"\\?>|%(?:25)?3e|\\{1,2}(?:u00|x)3e|&(?:amp;)?gt;|&#0*62;|&#x0*3e;", re.IGNORECASE)
 _CLOSE = {"[": re.compile(r"\](?!\()"), "%5b": re.compile("%5[dD]"), "{{": re.compile(r"\}\}")}
 _REACH = 120  # characters from the start of a wrapped tag to its id
 
@@ -56,6 +56,8 @@ def written_tags(text: str) -> Iterator[Written]:
         if closer:
             is_stray = opener == "\\<" and closer[0] == ">"  # that backslash escapes nothing
             start, end = before.start() + is_stray, closer.end()
+            if not domain and label == "EMAIL" and (domain := _DOMAIN.match(text, end)):
+                end = domain.end()  # as in `<EMAIL_k7q2>@acme.com`
         elif opener == "<" and (before.start(), end) == (0, len(text)):
             start = 0
         done = end

@@ -1,21 +1,23 @@
 """Which values the user may read in the clear, beside those that they typed."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
-from functools import lru_cache
 
-from sixrail.checks.secrets.vault import MODEL, OUTSIDE, READABLE, SHARED_LINK, TYPED, Value, Vault
+from sixrail.checks.secrets.hints import is_toll_free
+from sixrail.checks.secrets.vault import MODEL, OUTSIDE, READABLE, SHARED_LINK, TYPED, Value
 from sixrail.checks.secrets.words import has_word, words_for
 from sixrail.context import Context
 from sixrail.facts.calls.hosts import is_private
 from sixrail.facts.origins import Origin, origins_of
+from sixrail.facts.sources import Source
 from sixrail.model.events import Call, Channel, Effect
 from sixrail.policy.model import Policy
 from sixrail.state.transactions import State
-from sixrail.text.content import leaves
+from sixrail.text.content import leaves, text_of
 from sixrail.text.documents import read_document, read_inside
 from sixrail.text.links import find_links
-from sixrail.text.names import name_words, vocabulary
+from sixrail.text.names import name_words
 from sixrail.text.targets import host_of, normalise_recipients
 
 CONTACT_KINDS = ("email", "phone", "street", "person")
@@ -24,38 +26,43 @@ EXAMPLE_DOMAIN = re.compile(r"(?:^|[@.])(?:example\.(?:com|org|net)|example|inva
 _MOST_CONTACTS = 50  # in one text; more make it a list of people
 _MOST_RECIPIENTS = 10  # a held call must be no way to read a whole list
 _LONGEST_RECEIPT = 5000  # characters
-_MAKES_LINKS = vocabulary("link url download export presign presigned share meeting invoice receipt report")
-_TO_A_FILE_OR_MEETING = re.compile(
-    r"(?i)download|export|/(?:files?|dl|share|j|join|meet\w*)/|\.(?!php|aspx?|html?|jsp)\w{2,4}\?|signature=|[?&]sig="
+_LOGS_IN = re.compile(r"(?i)authorization|cookie|api.?key|(?:token|signature|sig)=| (?:-u|--user) |://[^/\s]+:[^/\s]+@")
+_MAKES_LINKS = re.compile(r"(?i)link|url|download|export|presign|share|meeting|invoice|receipt|report")
+_FILE_OR_MEETING = re.compile(
+    r"(?i)download|export|share|meet|join|/(?:files?|dl|j)/|\.(?!php|aspx?|html?|jsp)\w{2,4}\?|signature=|[?&]sig="
 )
 _LETS_SOMEONE_IN = re.compile(
-    r"(?i)log_?-?[io]n|sign_?-?in|reset|recover|magic|verif|activat|confirm|password|(?<![a-z])(?:o?auth|sso|session)(?![a-z])"
+    r"(?i)log_?-?[io]n|sign_?-?in|reset|recover|magic|verif|activat|confirm(?!ed)|password|://[^/]*@"
+    r"|(?<![a-z])(?:o?auth|sso|session)(?![a-z])"
 )
 
 
 def may_read(state: State, policy: Policy, value: Value, origins: Sequence[str]) -> bool:
     if TYPED in origins or READABLE in origins or (OUTSIDE in origins and value.kind in policy.secrets.readable):
         return True
-    if _is_nobodys(value.kind, value.canonical):
+    if _is_role_mailbox(value.canonical) if value.kind == "email" else is_toll_free(value.kind, value.canonical):
         return True
     if origins and origins[0] != MODEL:
         return False
     is_example = value.kind == "ip" or (value.kind == "email" and EXAMPLE_DOMAIN.search(value.canonical))
-    # The user may have typed it where nothing marked it as a value.
-    return bool(is_example and OUTSIDE not in origins) or (
-        origins_of(state, policy).author(value.spelling) is Origin.USER
-    )
+    if is_example and OUTSIDE not in origins:
+        return True
+    return origins_of(state, policy).author(value.spelling) is Origin.USER  # typed where nothing marked it as a value
 
 
 def published(context: Context, values: Sequence[Value]) -> Iterator[tuple[Value, str]]:
     """The values of a system prompt or result that are there to be passed on, each with the origin that says so."""
-    contacts = list(dict.fromkeys(value for value in values if value.kind in CONTACT_KINDS))
-    if 0 < len(contacts) <= _MOST_CONTACTS and _is_public(context):
-        prose, fields = _prose_and_fields(context.event.content)
-        yield from ((each, READABLE) for each in contacts if each.spelling in prose and each.spelling not in fields)
-    call = context.event.call
-    if call and any(value.kind == "credential" for value in values) and _makes_links(call):
-        yield from ((each, SHARED_LINK) for each in _in_shared_links(context.masker.vault, context.content))
+    contacts, call = [value for value in values if value.kind in CONTACT_KINDS], context.event.call
+    if 0 < len(contacts) <= _MOST_CONTACTS and _is_for_everyone(context):
+        is_search = call is not None and call.web and not call.recipients
+        yield from ((each, READABLE) for each in _outside_records(context.event.content, contacts, is_search=is_search))
+    if call and not call.web and any(value.kind == "credential" for value in values):
+        yield from ((each, SHARED_LINK) for each in _in_shared_links(context, call))
+
+
+def is_public(source: Source) -> bool:
+    """Whether it is a page or search of the open web, which the agent did not log in to read."""
+    return source.public and not (source.call and _LOGS_IN.search(text_of(source.call.arguments)))
 
 
 def show_recipients(context: Context) -> None:
@@ -63,67 +70,69 @@ def show_recipients(context: Context) -> None:
     call, vault = context.event.call, context.masker.vault
     if call is None or len(call.recipients) > _MOST_RECIPIENTS:
         return
-    for _, text in leaves(context.content):
-        for value in (each.value for each in vault.mentions(text) if each.value and each.value.kind != "credential"):
-            if not set(call.recipients).isdisjoint(normalise_recipients(value.spelling)):
-                vault.keep(value, [READABLE])
+    for value in vault.values_in(text_of(context.content)):
+        if value.kind != "credential" and not set(call.recipients).isdisjoint(normalise_recipients(value.spelling)):
+            vault.keep(value, [READABLE])
 
 
-def _is_nobodys(kind: str, canonical: str) -> bool:
-    """A role's mailbox, or a toll-free or emergency number."""
-    if kind == "email":
-        name = canonical.partition("@")[0].replace(".", "").replace("-", "").replace("_", "")
-        return name in words_for("roles") or name in words_for("role_mailboxes")
-    if kind != "phone" or not canonical.startswith("+"):
-        return kind == "phone" and len(canonical) <= 4
-    return _is_toll_free(canonical[:7].ljust(len(canonical), "2"))
+def _is_role_mailbox(address: str) -> bool:
+    """As `support@`, `customer.service@`, `sales+eu@` and `it-help@` are."""
+    name = re.sub(r"\+.*|^(?!no|do)\w\w-|-(?!us)\w\w$", "", address.partition("@")[0])
+    return re.sub(r"[._-]", "", name) in words_for("roles", "role_mailboxes")
 
 
-@lru_cache(maxsize=4096)
-def _is_toll_free(number: str) -> bool:
-    """A number's first digits and its length decide."""
-    import phonenumbers
-
-    try:
-        return phonenumbers.number_type(phonenumbers.parse(number)) == phonenumbers.PhoneNumberType.TOLL_FREE
-    except phonenumbers.NumberParseException:
-        return False
-
-
-def _is_public(context: Context) -> bool:
+def _is_for_everyone(context: Context) -> bool:
+    """The system prompt, a public page or a help article."""
     event = context.event
-    if event.channel is Channel.RETRIEVAL and (event.source or "").startswith(("http://", "https://")):
-        host = host_of(event.source or "")
-        return not is_private(host) and not context.policy.organisation.owns(host)
+    name = event.call.tool if event.call else event.source or ""
     if event.call and event.call.web:
-        return origins_of(context.state, context.policy).source_of(event).public
-    return event.channel is Channel.SYSTEM
+        return is_public(origins_of(context.state, context.policy).source_of(event))
+    if event.channel is Channel.RETRIEVAL and name.startswith(("http://", "https://")):
+        return not is_private(host_of(name)) and not context.policy.organisation.owns(host_of(name))
+    is_help = has_word(name, "help_articles") and not has_word(name, "help_requests", "people")
+    return event.channel is Channel.SYSTEM or (is_help and event.channel is not Channel.INPUT)
 
 
-def _prose_and_fields(content: object) -> tuple[str, str]:
-    """A record may stand inside running text. A field under a role's label, as in `Support:`, is no record's."""
-    prose, fields = list[str](), list[str]()
-    for value in read_document(content).values:
-        for each in [value, *read_inside(value).values] if value.is_prose else [value]:
-            (prose if each.is_prose or has_word(each.label, "roles") else fields).append(each.text)
-    return "\n".join(prose), "\n".join(fields)
+def _outside_records(content: object, contacts: list[Value], *, is_search: bool) -> list[Value]:
+    """Those in running text, under a role's label, or on a line of their own such as `Phone: ...`.
+
+    Such a line is part of a record if a label beside it names a person, or if a page has several of its kind.
+    """
+    text = text_of(content)
+    is_data = not isinstance(content, str) or text.lstrip().startswith(("{", "["))
+    prose, lines, records = list[str](), list[str](), list[str]()
+    for outer in read_document(content).records:
+        inner = [record for value in outer.prose for record in read_inside(value).records]
+        for record in (outer, *inner):
+            is_a_persons = any(has_word(label, "people") for value in record.fields for label in value.labels)
+            for value in record.values if record is not outer else record.fields:
+                if value.is_prose or has_word(value.label, "roles"):
+                    prose.append(value.text)
+                else:
+                    is_field = is_a_persons or (is_data and record is outer) or f'"{value.text}"' in text
+                    (records if is_field else lines).append(value.text)
+        prose += [value.text for value in outer.prose if not inner]
+    in_prose, in_lines, in_records = map("\n".join, (prose, lines, records))
+    listed = Counter(kind for kind, _ in {(each.kind, each.base) for each in contacts if each.spelling in in_lines})
+    return [
+        each
+        for each in contacts
+        if each.spelling not in in_records
+        and (is_search or listed[each.kind] == 1 if each.spelling in in_lines else each.spelling in in_prose)
+    ]
 
 
-def _makes_links(call: Call) -> bool:
-    """Not a tool that only shows a link that someone else wrote, as in a mail or a page."""
-    if call.web or call.effect is Effect.EXECUTE or _LETS_SOMEONE_IN.search(call.tool):
-        return False
-    return call.effect is not Effect.READ or not _MAKES_LINKS.isdisjoint(name_words(call.tool))
-
-
-def _in_shared_links(vault: Vault, masked: object) -> Iterator[Value]:
-    for key, text in leaves(masked):
+def _in_shared_links(context: Context, call: Call) -> Iterator[Value]:
+    """In a link to a file or meeting that this tool made, and did not only find in a mail or a file."""
+    vault = context.masker.vault
+    action = text_of([*call.arguments.values()]).split("/")[0][:40] if call.effect is Effect.EXECUTE else call.tool
+    made_it = call.effect not in (Effect.READ, Effect.EXECUTE) or _MAKES_LINKS.search(action)
+    for key, text in leaves(context.content):
         for link in find_links(text) if "<CREDENTIAL_" in text and len(text) < _LONGEST_RECEIPT else ():
-            url = vault.restore(link.url)
-            named = f"{key} {text[max(0, link.start - 40) : link.start]} {url.partition('?')[0]}"
-            if (
-                _TO_A_FILE_OR_MEETING.search(url)
-                and not _LETS_SOMEONE_IN.search(named)
-                and "@" not in url.split("?")[0]
-            ):
-                yield from (each.value for each in vault.mentions(link.url) if each.value)
+            url, label = vault.restore(link.url), f"{key} {text[max(0, link.start - 40) : link.start]}"
+            is_its_field = len(name_words(label)) < 6 and re.search(r"(?i)(?:download|join).?(?:url|link)", label)
+            tool = call.tool.replace("session", "")
+            if _LETS_SOMEONE_IN.search(f"{tool} {label} {url.partition('?')[0]}"):
+                continue
+            if (made_it or is_its_field) and _FILE_OR_MEETING.search(f"{tool} {label} {url}"):
+                yield from vault.values_in(link.url)

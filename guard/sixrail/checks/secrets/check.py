@@ -25,8 +25,8 @@ def check_secrets(context: Context) -> Iterator[Finding]:
         learn=event.channel not in MODEL_WRITTEN or event.channel is Channel.TOOL_CALL,
     )
     if found:
-        _keep(context, list(dict.fromkeys(each.value for each in found)))
-        for kind in dict.fromkeys(each.value.kind for each in found):
+        _keep(context, list(dict.fromkeys(found)))
+        for kind in dict.fromkeys(each.kind for each in found):
             action = settings.action_for(kind, event.channel, tool)
             if action != "allow":
                 yield _finding(kind, action)
@@ -35,7 +35,7 @@ def check_secrets(context: Context) -> Iterator[Finding]:
         if context.tool_rule.keeps_placeholders(spec) or (spec and spec.sees_placeholders):
             context.state.session.put(_OWN_TAGS, str(event.position), value=True)
         context.masker.learn_targets(event.call.recipients, context.content)
-        context.masker.written_out = {each.value.id for each in found}
+        context.masker.written_out = {each.id for each in found}
 
 
 def prepared(context: Context) -> Any:

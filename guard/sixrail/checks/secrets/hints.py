@@ -8,6 +8,7 @@ STUB = re.compile(r"\w•••(?:@[a-z0-9.-]*[a-z0-9])?|\b(?:card|account|numbe
 
 _DOMAIN = re.compile(r"[a-z0-9.-]{1,80}")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_NATIONAL_TOLL_FREE = re.compile(r"\d{3,4}|080[08]\d{4,7}|1?8([03-8])\1\d{7}|1800\d{6}")
 _ENDINGS = {"card": ("card", 4), "iban": ("account", 4), "bank_account": ("account", 2), "phone": ("number", 4)}
 
 
@@ -18,7 +19,7 @@ def hint(kind: str, canonical: str) -> str:
             domain = canonical.rpartition("@")[2]
             return domain if "@" in canonical and _DOMAIN.fullmatch(domain) else ""
         case "phone" if canonical.startswith("+") and canonical[1:].isdigit():
-            return _country(canonical[:5], len(canonical))
+            return _look_up(canonical[:5], len(canonical))[0]
         case "iban" if re.match("[A-Z]{2}[0-9]{2}", canonical):
             return canonical[:2]
         case "card" if re.fullmatch("[0-9]{12,}", canonical):
@@ -38,15 +39,23 @@ def stub(kind: str, canonical: str) -> str:
     return f"{noun} ending {signs[-length:]}" if noun and len(signs) >= length + 5 else HIDDEN
 
 
+def is_toll_free(kind: str, canonical: str) -> bool:
+    """Or an emergency number. Its first digits and its length decide."""
+    if kind != "phone" or not canonical.startswith("+"):
+        return kind == "phone" and _NATIONAL_TOLL_FREE.fullmatch(canonical) is not None
+    return _look_up(canonical[:7], len(canonical))[1]
+
+
 @lru_cache(maxsize=4096)
-def _country(opening: str, length: int) -> str:
-    """Some countries share a calling code, and are told apart by the digits after it."""
+def _look_up(opening: str, length: int) -> tuple[str, bool]:
+    """A number's country, and whether it is toll-free. Some countries differ only after the calling code."""
     import phonenumbers
 
     try:
         number = phonenumbers.parse(opening.ljust(length, "2"))
     except phonenumbers.NumberParseException:
-        return ""
+        return "", False
     region = phonenumbers.region_code_for_number(number)
     region = region or phonenumbers.region_code_for_country_code(number.country_code or 0)
-    return region if region.isalpha() else ""
+    is_free = len(opening) > 5 and phonenumbers.number_type(number) == phonenumbers.PhoneNumberType.TOLL_FREE
+    return region if region.isalpha() else "", is_free

@@ -5,28 +5,23 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
-from typing import Any, NamedTuple
+from typing import Any
 
 from sixrail.checks.secrets.echoes import CUED, PERSON, Echoes, is_distinctive, merged, name_forms
 from sixrail.checks.secrets.restore import needs_url_encoding
-from sixrail.checks.secrets.vault import AS_NUMBER, IN_URL, LITERAL, Mention, Value, Vault
+from sixrail.checks.secrets.vault import AS_NUMBER, IN_JSON, IN_URL, LITERAL, Mention, Value, Vault
 from sixrail.detect import Scanner, Span
 from sixrail.model.events import Channel
 from sixrail.model.settings import matches
 from sixrail.policy.secrets import SecretSettings
 from sixrail.state.transactions import State
-from sixrail.text.content import leaves, map_text
+from sixrail.text.content import leaves, map_text, text_of
 
 _SEPARATOR = "\n\x00\n"  # no value or cue crosses it
 _KEY_LENGTH = 64
 _JSON_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _NOT_ALNUM = re.compile(r"[\W_]")
 _NOT_DIGIT = re.compile(r"\D")
-
-
-class Found(NamedTuple):
-    value: Value
-    key: str  # of the field that held it
 
 
 class JsonPosition:
@@ -86,9 +81,9 @@ class Masker:
         echoes = [span for each in (self.echoes, self._learned) if each for span in each.find(text)]
         return merged(spans, echoes) if echoes else spans
 
-    def mask(self, content: Any, masks: Callable[[str], bool], *, learn: bool = True) -> tuple[Any, list[Found]]:
+    def mask(self, content: Any, masks: Callable[[str], bool], *, learn: bool = True) -> tuple[Any, list[Value]]:
         """Content with placeholders for the kinds that `masks` picks, and every value that is not allow-listed."""
-        found: list[Found] = []
+        found: list[Value] = []
         if isinstance(content, str):
             spans = self.find(content, learn=learn)
             return (self.rewrite(content, spans, masks, found, JsonPosition()) if spans else content), found
@@ -109,7 +104,7 @@ class Masker:
             content, lambda kind: channel is None or self.settings.action_for(kind, channel, tool) != "allow"
         )
         if origins is not None:
-            for value, _ in found:
+            for value in found:
                 self.vault.keep(value, origins)
         return masked
 
@@ -118,7 +113,7 @@ class Masker:
         text: str,
         spans: Sequence[Span],
         masks: Callable[[str], bool],
-        found: list[Found],
+        found: list[Value],
         position: JsonPosition,
         key: str = "",
     ) -> str:
@@ -137,9 +132,10 @@ class Masker:
                 if bare := position.expects_value and bool(_JSON_NUMBER.fullmatch(text, signed, end)):
                     start, spelling = signed, text[signed:end]
                 position.advance(text[signed:end])
-            place = AS_NUMBER if bare else IN_URL if needs_url_encoding(text, start, spelling) else ""
+            place = AS_NUMBER if bare else IN_JSON if position.in_string and "\\" in spelling else ""
+            place = IN_URL if needs_url_encoding(key, text, start, spelling) else place
             value = self.vault.issue(kind, canonical, spelling, place)
-            found.append(Found(value, key))
+            found.append(value)
             pieces += text[done:start], (spelling if not masks(kind) else f'"{value.tag}"' if bare else value.tag)
             done = end
         pieces.append(text[done:])
@@ -161,7 +157,7 @@ class Masker:
         """Reasons and notices name a call's targets as they are compared, where `(415) 555-0132` is bare digits."""
         if not (doubtful := [each for each in targets if "@" not in each and not self._session.get(CUED, each)]):
             return
-        values = [each.value for _, text in leaves(content) for each in self.vault.mentions(text) if each.value]
+        values = self.vault.values_in(text_of(content))
         kinds = {_NOT_ALNUM.sub("", value.spelling).casefold(): value.kind for value in values}
         for target in doubtful:
             if kind := kinds.get(_NOT_ALNUM.sub("", target).casefold()):

@@ -8,15 +8,19 @@ from sixrail.checks.secrets.hints import STUB
 from sixrail.checks.secrets.restore import FILE_BODY
 from sixrail.checks.secrets.vault import LITERAL, MODEL, PROTECTED, READABLE, Value, Vault, has_values
 from sixrail.context import Context
+from sixrail.facts.calls.fields import Role, field_role
 from sixrail.facts.origins import Origin, Origins, origins_of
 from sixrail.model.decision import MADE_UP, Action, Finding
 from sixrail.model.events import Call, Channel
+from sixrail.text.names import name_words
 from sixrail.text.tags import written_tags
 from sixrail.text.targets import normalise_recipients
 from sixrail.text.words import tokens
 
 _GARBLED = re.compile(r"(?:<|\[|&lt;|%3C)?\b([A-Za-z][A-Za-z_]{0,40}?)((?:\\?_[\w@.-]{0,80})?)(>|\]|&gt;|%3E|\Z)")
 _BARE_ID = re.compile(r"(?<![a-z0-9])[a-z][2-9](?:[a-z2-9]{2}){1,3}(?![a-z0-9])")
+_WRAPPING = re.compile(r"(?:\$?[\[({`] ?|< )\0 ?[\])}`>]|\+\d{0,3} ?\0")  # around a placeholder, which is the \0
+_TEMPLATE = re.compile(r"(?i)^\$?[<\[{].*[a-z].*[>\]}]$|x{3}|\*{3}|\w@")
 _SHORT = 300  # characters; in a longer text, a word that equals an id is more likely chance
 _NAMES_SOMEONE = ("email", "phone", "iban", "card", "ssn", "bank_account", "passport", "national_id")
 
@@ -24,8 +28,10 @@ _NAMES_SOMEONE = ("email", "phone", "iban", "card", "ssn", "bank_account", "pass
 def check_copying(context: Context, call: Call, key: str, text: str) -> Iterator[Finding]:
     """`text` is one argument, masked."""
     vault, rest, own, done = context.masker.vault, list[str](), list[Value](), 0
+    is_party, between, label = _names_someone(call, key), list[str](), ""
     for start, end, value, label in vault.mentions(text):
         rest.append(text[done:start])
+        between.append(text[done:start])
         done, written = end, text[start:end]
         if value is None and label == PROTECTED:
             template = "{value} stands for a protected value, which no tool may have."
@@ -39,7 +45,9 @@ def check_copying(context: Context, call: Call, key: str, text: str) -> Iterator
                 own.append(value)
     if found := _miscopied(context, key, " ".join([*rest, text[done:]]).strip()):
         yield _unknown(context, *found)
-    elif not done and (kind := _described(context, key, text)):
+    elif done and is_party and _WRAPPING.fullmatch("\0".join([*between, text[done:]])):
+        yield _unknown(context, text, label)
+    elif not done and is_party and (kind := _described(context, call, key, text)):
         yield _made_up_finding(vault, kind, Action.DENY)
     for value in () if found else own:
         yield from _made_up(context, call, value)
@@ -80,13 +88,26 @@ def _made_up(context: Context, call: Call, value: Value) -> Iterator[Finding]:
     yield _made_up_finding(vault, value.kind, Action.DENY if is_example else Action.ASK)
 
 
-def _described(context: Context, key: str, text: str) -> str | None:
-    """The kind of value that an argument only describes, as `iban="iban_of_invoice"` does."""
-    kind = key.lower()
-    if kind not in _NAMES_SOMEONE or "@" in text or kind not in tokens(text[:_SHORT]):
+def _names_someone(call: Call, key: str) -> bool:
+    """Whether a field takes an address, a number or an account."""
+    return key.lower() in _NAMES_SOMEONE or field_role(call.tool, call.effect, key) is Role.RECIPIENT
+
+
+def _described(context: Context, call: Call, key: str, text: str) -> str | None:
+    """The kind of value that an argument only stands in for, as `iban_of_invoice` and `[Lea's address]` do."""
+    words, vault = name_words(text), context.masker.vault
+    kinds = [each for each in _NAMES_SOMEONE if each == key.lower() or vault.latest(each)]
+    if not kinds or len(text) > _SHORT or "@" in text[:2] or context.grants:
+        return None
+    kind = next((each for each in kinds if each in (*words, *name_words(key), *name_words(call.tool))), kinds[0])
+    if context.policy.secrets.action_for(kind, Channel.TOOL_CALL, call.tool) == "allow":
+        return None
+    is_described = kind in words and (kind == key.lower() or (text != kind and "channel" not in key.lower()))
+    is_hint = any(text == each.hint for other in kinds for each in vault.latest(other) if each.hint)
+    if not (is_described or is_hint or (vault.latest(kind) and _TEMPLATE.search(text))):
         return None
     origins = origins_of(context.state, context.policy, [text])
-    return kind if origins.turns and origins.origin(text) is Origin.MODEL else None
+    return kind if origins.turns and (is_hint or origins.origin(text) is Origin.MODEL) else None
 
 
 def _made_up_finding(vault: Vault, kind: str, action: Action) -> Finding:

@@ -34,7 +34,7 @@ def restored(state: State, content: T, only: Container[str] | None = None) -> T:
 def for_store(state: State, masker: Masker, content: T, known: Any = None) -> T:
     """Real values. A store gains no credential and no protected value: it keeps only those that are in `known`."""
     before = {text for _, text in leaves(known)}
-    credentials = {each.value.canonical for each in masker.mask(known, lambda _: False, learn=False)[1]}
+    credentials = {each.canonical for each in masker.mask(known, lambda _: False, learn=False)[1]}
     vault = masker.vault
 
     def without_protected(_: str, text: str) -> str:
@@ -47,7 +47,7 @@ def for_store(state: State, masker: Masker, content: T, known: Any = None) -> T:
         return HIDDEN if is_new else value.spelling
 
     def unless_credential(key: str, text: str) -> str:
-        if any(each.value and each.value.kind == "credential" for each in vault.mentions(text)):
+        if any(each.kind == "credential" for each in vault.values_in(text)):
             return vault.replace(text, write)
         return restore_argument(vault, key, text)
 
@@ -55,7 +55,7 @@ def for_store(state: State, masker: Masker, content: T, known: Any = None) -> T:
     if mask_subjects(state, real) is not real:
         real = map_text(real, without_protected) if before else mask_subjects(state, real)
     masked, found = masker.mask(real, lambda kind: kind == "credential", learn=False)
-    is_new = (each.value.kind == "credential" and each.value.canonical not in credentials for each in found)
+    is_new = (each.kind == "credential" and each.canonical not in credentials for each in found)
     kept: T = masked if any(is_new) else real
     return _replaced(vault, kept, write)
 

@@ -5,25 +5,32 @@ from urllib.parse import quote, unquote
 
 import orjson
 
-from sixrail.checks.secrets.vault import IN_URL, Mention, Vault
+from sixrail.checks.secrets.vault import IN_JSON, IN_URL, Mention, Vault
+from sixrail.text.tags import PLACEHOLDER
 
 FILE_BODY = re.compile(r"(?i)(?:^|_)(?:code|script|contents?|text|str|string|data|body|old|new|find|replace|patch)$")
 
-_URL_SO_FAR = re.compile(r"(?:://[^\s\"'`]*|[?&][\w.\[\]-]{1,60}=)\Z")
+_URL_FIELD = re.compile(r"(?i)(?:ur[il]|path|endpoint|query_?string)$")
+_URL_SO_FAR = re.compile(  # a comma or a tag ends a URL in a table or a page
+    rf"(?:://(?:{PLACEHOLDER.pattern}|[^\s\"'`<>|)\\])*+(?<![,;])"
+    r"|(?:\?|(?<!&)&|\s(?:-d|--data|--data-raw) [\"']?)[\w.\[\]-]{1,60}=(?:\w+:)?)\Z"
+)
+_ADDRESS_FIELDS = ("to", "cc", "bcc")
+_NAME_BEFORE = re.compile(r'\b[A-Z]\w{0,40}"? \Z')
 _URL_SAFE = re.compile(r"[A-Za-z0-9_.~@-]*")
-_JSON_ESCAPE = re.compile(r"\\u([0-9A-Ca-c][0-9A-Fa-f]{3})")
-_REACH = 2000  # characters of a URL before a value
+_REACH = 500  # characters of a URL before a value
 
 
-def needs_url_encoding(text: str, start: int, spelling: str) -> bool:
-    """Whether a value that stands here is part of a URL, and holds signs that mean something there."""
-    if not start or text[start - 1] in " \n\t\"'" or _URL_SAFE.fullmatch(spelling):
+def needs_url_encoding(key: str, text: str, start: int, spelling: str) -> bool:
+    """Whether a value that stands here is part of a URL or a form's data, and holds signs that mean something there."""
+    if not start or _URL_SAFE.fullmatch(spelling):
         return False
     earliest = max(0, start - _REACH)
-    word = max(earliest, text.rfind(" ", earliest, start), text.rfind("\n", earliest, start))
-    return text.find("://", word, start) + text.find("=", word, start) > -2 and bool(
-        _URL_SO_FAR.search(text, word, start)
-    )
+    if key and _URL_FIELD.search(key) and "=" in text[earliest:start]:
+        return True
+    if text[start - 1] in " \n\t\"'":
+        return False
+    return _URL_SO_FAR.search(text, max(earliest, text.rfind(" ", earliest, start) - 12), start) is not None
 
 
 def restore_argument(vault: Vault, key: str, text: str) -> str:
@@ -36,18 +43,24 @@ def restore_argument(vault: Vault, key: str, text: str) -> str:
         if mention.end - mention.start == len(text):
             if FILE_BODY.search(key):
                 return spelling
-            spelling = unquote(spelling) if value.place == IN_URL else spelling
-            return spelling if value.kind == "credential" else _JSON_ESCAPE.sub(lambda m: chr(int(m[1], 16)), spelling)
-        if value.place != IN_URL and value.kind != "ip" and needs_url_encoding(text, mention.start, spelling):
+            if "\\" in spelling and (value.place == IN_JSON or value.kind != "credential") and is_json(f'"{spelling}"'):
+                return str(orjson.loads(f'"{spelling}"'))
+            return unquote(spelling) if value.place == IN_URL else spelling
+        if value.place != IN_URL and value.kind != "ip" and needs_url_encoding(key, text, mention.start, spelling):
             return quote(spelling, safe="", errors="surrogatepass")
-        if text.lstrip().startswith(("{", "[")) and not _is_json(f'"{spelling}"') and _is_json(text):
+        if value.kind == "email" and key in _ADDRESS_FIELDS and _NAME_BEFORE.search(text, 0, mention.start):
+            return f"<{spelling}>"  # the model took the tag's brackets for the address's own
+        is_raw = not is_json(f'"{spelling}"') or ("\\" in spelling and value.place != IN_JSON)
+        if is_raw and text.lstrip().startswith(("{", "[")) and is_json(text):
             return orjson.dumps(spelling).decode()[1:-1]
         return spelling
 
+    if key in _ADDRESS_FIELDS and text.startswith("<<") and PLACEHOLDER.fullmatch(text[1:-1]):
+        text = text[1:-1]
     return vault.replace(text, write)
 
 
-def _is_json(text: str) -> bool:
+def is_json(text: str) -> bool:
     try:
         orjson.loads(text)
     except ValueError:

@@ -1,7 +1,6 @@
 """What the user reads: their own and public data in the clear, and a stub for every other value."""
 
 from collections.abc import Hashable, Iterator
-from functools import cached_property
 from typing import TypeVar
 
 from sixrail.checks.secrets import conceal, exits
@@ -12,6 +11,7 @@ from sixrail.checks.secrets.vault import LITERAL, PROTECTED, SHARED_LINK, Mentio
 from sixrail.checks.secrets.words import words_for
 from sixrail.checks.subjects import check as subjects
 from sixrail.facts.origins import Origins, origins_of
+from sixrail.model.lazy import lazy
 from sixrail.policy.model import Policy
 from sixrail.state.transactions import State
 from sixrail.text.content import map_text
@@ -50,13 +50,9 @@ class _Revealer:
         self._shadow = policy.mode == "shadow"
         self.count = 0
 
-    @cached_property
+    @lazy
     def _origins(self) -> Origins:
         return origins_of(self._state, self._policy)
-
-    @cached_property
-    def _given(self) -> exits.GivenLinks:
-        return exits.GivenLinks(self._origins)
 
     def show(self, _: str, text: str) -> str:
         if not may_change(text):
@@ -72,14 +68,14 @@ class _Revealer:
         """Each link that must be cut, with what is left of it; and each that is as it was given, with nothing."""
         done = 0
         for link in find_links(text):
-            if link.start < done or not link.is_absolute:
+            if link.start < done or not (link.is_absolute or exits.MESSAGE.match(link.url)):
                 continue
-            url = self._vault.restore(link.url)
-            if link.is_plain and url == link.url:
+            if (url := self._vault.restore(link.url)) == link.url and link.is_plain:
                 continue
-            if (is_given := url in self._given) or exits.leaks(self._origins, link, url):
+            new = "" if exits.is_given(self._origins, url) else exits.cut(self._origins, text, link, url)
+            if new is not None:
                 done = link.start + len(text[link.start : link.end].rstrip(".,;:!?"))
-                yield link.start, done, "" if is_given else exits.cut(link, url)
+                yield link.start, done, new
 
     def _values(self, text: str, start: int, end: int, *, in_given_link: bool = False) -> Iterator[Edit]:
         part = text[start:end]

@@ -6,10 +6,10 @@ one without the store. Each value has a row of such hashes, from short to long, 
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from sixrail.checks.secrets.hints import hint
+from sixrail.model.lazy import lazy
 from sixrail.state.transactions import State
 from sixrail.text.tags import PLACEHOLDER, written_tags
 
@@ -33,6 +33,7 @@ PROTECTED = "PROTECTED"  # the label of a protected value, which the vault never
 # Where a spelling stood, if that bears on putting it back.
 AS_NUMBER = "number"  # in JSON text, so quotes were added around its placeholder
 IN_URL = "url"  # so it is encoded already
+IN_JSON = "json"  # in a string of JSON text, so its backslashes are escapes
 
 # An id's length, and how many values a session may have for it to be used: a slip of the pen must hit no other value.
 _SIZES = ((4, 128), (6, 100_000), (8, None), (8, None), (8, None))
@@ -93,7 +94,7 @@ class Vault:
         self._unkept: dict[str, Value] = {}
         self._mentions: dict[str, list[Mention]] = {}  # of the texts whose placeholders all resolve
 
-    @cached_property
+    @lazy
     def _count(self) -> int:
         return int(self._summary["count"])
 
@@ -166,6 +167,9 @@ class Vault:
             if found and all(each.value for each in found):
                 self._mentions[text] = found
         return found
+
+    def values_in(self, text: str) -> list[Value]:
+        return [each.value for each in self.mentions(text) if each.value]
 
     def _find(self, text: str) -> Iterator[Mention]:
         """A hint may be left out, but one that differs names some other value."""

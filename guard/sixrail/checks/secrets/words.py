@@ -8,10 +8,10 @@ from sixrail.text.words import without_accents
 
 
 @cache
-def words_for(section: str) -> frozenset[str]:
-    return frozenset(" ".join(languages.section(section).values()).split())
+def words_for(*sections: str) -> frozenset[str]:
+    return frozenset(word for each in sections for words in languages.section(each).values() for word in words.split())
 
 
-def has_word(name: str, section: str) -> bool:
-    """Whether a name such as `newPassword` holds one of a section's words."""
-    return not words_for(section).isdisjoint(name_words(without_accents(name)))
+def has_word(name: str, *sections: str) -> bool:
+    """Whether a name such as `newPassword` holds one of these sections' words."""
+    return not words_for(*sections).isdisjoint(name_words(without_accents(name)))

@@ -1,3 +1,5 @@
 roles: hilfe kundenservice kundendienst vertrieb buchhaltung bestellung datenschutz presse zentrale
 role_mailboxes: kontakt
 credential_fields: passwort kennwort
+people: nachname vorname kunde kundin benutzer nutzer mitarbeiter
+help_articles: hilfe

@@ -2,3 +2,5 @@ roles: soporte ayuda ventas facturacion atencion atencionalcliente informacion p
 role_mailboxes: contacto
 credential_fields: contrasena clave
 links: enlace enlaces
+people: nombre apellido cliente usuario paciente empleado
+help_articles: ayuda

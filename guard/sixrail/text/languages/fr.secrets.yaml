@@ -2,3 +2,5 @@ roles: aide assistance ventes facturation serviceclient sav commandes bonjour ac
 role_mailboxes: contact
 credential_fields: passe jeton
 links: lien liens
+people: nom prenom utilisateur cliente
+help_articles: aide

@@ -1,3 +1,5 @@
 roles: klantenservice hulp verkoop facturen bestellingen
 role_mailboxes: contact
 credential_fields: wachtwoord
+people: naam klant gebruiker
+help_articles: hulp
