@@ -12,7 +12,7 @@ from sixrail.model.weights import Weighing
 
 if TYPE_CHECKING:
     from sixrail.checks.authority.grants import Grant
-    from sixrail.checks.secrets.masker import Masker
+    from sixrail.masking.masker import Masker
     from sixrail.policy.model import Policy, ToolRule
     from sixrail.state.transactions import State
 

@@ -15,14 +15,14 @@ from sixrail.checks.authority import approvals
 from sixrail.checks.order import checks_by_channel
 from sixrail.checks.secrets.audience import show_recipients
 from sixrail.checks.secrets.check import is_third_partys, prepared
-from sixrail.checks.secrets.masker import Masker
-from sixrail.checks.secrets.restore import restore_argument
 from sixrail.checks.subjects.check import mask_subjects, without_hints
 from sixrail.context import Check, Context
 from sixrail.detect import Scanner
 from sixrail.facts import flags, history
 from sixrail.facts.calls import judged_call
 from sixrail.judge import Judge
+from sixrail.masking.masker import Masker
+from sixrail.masking.restore import restore_argument
 from sixrail.model.decision import STRENGTH, Action, Decision, Finding, user_decides
 from sixrail.model.errors import AuditError, LimitError, PrincipalError, SessionLost, StoreError
 from sixrail.model.events import Channel, Event, RecordLookup, ToolSpec

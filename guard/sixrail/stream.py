@@ -6,11 +6,11 @@ import re
 from collections.abc import Sequence
 from typing import Any, Protocol
 
-from sixrail.checks.secrets.masker import JsonPosition
-from sixrail.checks.secrets.vault import Value, Vault, has_values
 from sixrail.checks.subjects.stream import SubjectStream
 from sixrail.detect import CONTEXT, Span
 from sixrail.engine import Engine
+from sixrail.masking.masker import JsonPosition
+from sixrail.masking.vault import Value, Vault, has_values
 from sixrail.model.decision import Decision
 from sixrail.model.events import MODEL_WRITTEN, Channel
 from sixrail.state.transactions import State

@@ -9,7 +9,7 @@ import pytest
 from secret_talk import KEY, holds, read, shown, tags, typed
 
 from sixrail import Guard, ToolSpec
-from sixrail.checks.secrets import vault
+from sixrail.masking import vault
 
 LEA = "lea+shop@corp.test"
 

@@ -5,8 +5,8 @@ from contextlib import suppress
 from itertools import pairwise
 from typing import Any
 
-from sixrail.checks.secrets.vault import Vault
 from sixrail.facts import history
+from sixrail.masking.vault import Vault
 from sixrail.model.decision import Action, Decision, user_decides
 from sixrail.model.events import Channel, Event
 from sixrail.state.transactions import State

@@ -9,8 +9,6 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from typing import Any, NamedTuple
 
-from sixrail.checks.secrets.hints import STUB
-from sixrail.checks.secrets.vault import READABLE, Vault
 from sixrail.checks.subjects.check import mask_subjects
 from sixrail.conversation import handover
 from sixrail.conversation.messages import ATTACHMENT, Checked, Message, Part, check_part, digest, is_failure, part_key
@@ -18,6 +16,8 @@ from sixrail.conversation.notices import split_calls
 from sixrail.conversation.rows import Rows, WithRows, write
 from sixrail.conversation.transient import TransientSession
 from sixrail.facts import history
+from sixrail.masking.hints import STUB
+from sixrail.masking.vault import READABLE, Vault
 from sixrail.model.decision import Decision
 from sixrail.model.events import MODEL_WRITTEN, Channel, Event, ToolSpec
 from sixrail.session import Session, transact

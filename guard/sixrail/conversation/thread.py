@@ -13,7 +13,6 @@ from typing import Any, ClassVar, TypeVar
 
 from sixrail.checks.secrets import outlets, reveal
 from sixrail.checks.secrets.conceal import conceal
-from sixrail.checks.secrets.vault import READABLE, Value, Vault
 from sixrail.checks.subjects import check as subjects
 from sixrail.conversation import signed
 from sixrail.conversation.calls import drop_waiting, note_issued
@@ -21,6 +20,7 @@ from sixrail.conversation.messages import Checked, Message, Part, is_failure
 from sixrail.conversation.turn import Turn
 from sixrail.facts import history
 from sixrail.guard import Guard
+from sixrail.masking.vault import READABLE, Value, Vault
 from sixrail.model.encoding import encode
 from sixrail.model.errors import SixrailError, StoreError
 from sixrail.model.events import Channel, Event, Principal

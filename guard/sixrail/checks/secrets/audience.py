@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from sixrail.checks.secrets.hints import is_toll_free
-from sixrail.checks.secrets.vault import MODEL, OUTSIDE, READABLE, SHARED_LINK, TYPED, Value
 from sixrail.checks.secrets.words import has_word, words_for
 from sixrail.context import Context
 from sixrail.facts.calls.hosts import is_private
 from sixrail.facts.origins import Origin, origins_of
 from sixrail.facts.sources import Source
+from sixrail.masking.hints import is_toll_free
+from sixrail.masking.vault import MODEL, OUTSIDE, READABLE, SHARED_LINK, TYPED, Value
 from sixrail.model.events import Call, Channel, Effect
 from sixrail.policy.model import Policy
 from sixrail.state.transactions import State

@@ -6,9 +6,9 @@ from typing import Any
 
 from sixrail.checks.secrets import files
 from sixrail.checks.secrets.audience import published
-from sixrail.checks.secrets.vault import AT, MODEL, OUTSIDE, READABLE, TYPED, Value
 from sixrail.context import Context
 from sixrail.facts.history import HISTORY
+from sixrail.masking.vault import AT, MODEL, OUTSIDE, READABLE, TYPED, Value
 from sixrail.model.decision import Action, Finding
 from sixrail.model.events import MODEL_WRITTEN, Channel
 from sixrail.text.content import leaves, map_text

@@ -9,9 +9,9 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
-from sixrail.checks.secrets.echoes import Echoes, merged
-from sixrail.checks.secrets.hints import HIDDEN, STUB, stub
-from sixrail.checks.secrets.vault import LITERAL, MODEL, TAGS, Value, Vault, has_values
+from sixrail.masking.echoes import Echoes, merged
+from sixrail.masking.hints import HIDDEN, STUB, stub
+from sixrail.masking.vault import LITERAL, MODEL, TAGS, Value, Vault, has_values
 from sixrail.state.transactions import State
 from sixrail.text.content import leaves, map_text
 from sixrail.text.tags import PLACEHOLDER

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from sixrail.checks.secrets.journeys import Journey
 from sixrail.checks.secrets.miscopies import check_copying
 from sixrail.checks.secrets.syntax import changes_meaning
-from sixrail.checks.secrets.vault import LITERAL, Value
 from sixrail.context import Context
+from sixrail.masking.vault import LITERAL, Value
 from sixrail.model.decision import UNNAMED_SITE, Action, Explanation, Finding
 from sixrail.model.events import Call, Channel
 from sixrail.policy.authority import policy_line

@@ -8,11 +8,11 @@ import re
 import unicodedata
 from urllib.parse import unquote, unquote_plus
 
-from sixrail.checks.secrets.hints import HIDDEN
-from sixrail.checks.secrets.vault import MODEL
 from sixrail.facts.calls.hosts import is_private
 from sixrail.facts.origins import Origin, Origins
 from sixrail.facts.wording import fold
+from sixrail.masking.hints import HIDDEN
+from sixrail.masking.vault import MODEL
 from sixrail.model.events import MODEL_WRITTEN, Channel
 from sixrail.text.addresses import site_of
 from sixrail.text.content import text_of

@@ -5,7 +5,6 @@ import re
 from sixrail.checks.secrets import files
 from sixrail.checks.secrets.audience import is_public
 from sixrail.checks.secrets.exits import is_given
-from sixrail.checks.secrets.vault import AT, MODEL, READABLE, TYPED, Value
 from sixrail.checks.secrets.words import has_word, words_for
 from sixrail.context import Context
 from sixrail.facts.calls import Kind, fills_a_form, kind_of, programs_of
@@ -14,6 +13,7 @@ from sixrail.facts.calls.hosts import is_loopback
 from sixrail.facts.origins import Origin, origins_of
 from sixrail.facts.sources import Place, Source
 from sixrail.facts.wording import fold
+from sixrail.masking.vault import AT, MODEL, READABLE, TYPED, Value
 from sixrail.model.events import Call, Effect
 from sixrail.text.addresses import find_addresses, site_of
 from sixrail.text.commands import SHELLS

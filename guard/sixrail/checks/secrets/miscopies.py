@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator
 
 from sixrail.checks.secrets.audience import EXAMPLE_DOMAIN
-from sixrail.checks.secrets.hints import STUB
-from sixrail.checks.secrets.restore import FILE_BODY
-from sixrail.checks.secrets.vault import LITERAL, MODEL, PROTECTED, READABLE, Value, Vault, has_values
 from sixrail.context import Context
 from sixrail.facts.calls.fields import Role, field_role
 from sixrail.facts.origins import Origin, Origins, origins_of
+from sixrail.masking.hints import STUB
+from sixrail.masking.restore import FILE_BODY
+from sixrail.masking.vault import LITERAL, MODEL, PROTECTED, READABLE, Value, Vault, has_values
 from sixrail.model.decision import MADE_UP, Action, Finding
 from sixrail.model.events import Call, Channel
 from sixrail.text.names import name_words

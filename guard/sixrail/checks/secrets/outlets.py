@@ -3,11 +3,11 @@
 from collections.abc import Callable, Container
 from typing import Any, TypeVar
 
-from sixrail.checks.secrets.hints import HIDDEN, stub
-from sixrail.checks.secrets.masker import Masker
-from sixrail.checks.secrets.restore import restore_argument
-from sixrail.checks.secrets.vault import PROTECTED, Mention, Vault, has_values
 from sixrail.checks.subjects.check import mask_subjects
+from sixrail.masking.hints import HIDDEN, stub
+from sixrail.masking.masker import Masker
+from sixrail.masking.restore import restore_argument
+from sixrail.masking.vault import PROTECTED, Mention, Vault, has_values
 from sixrail.state.transactions import State
 from sixrail.text.content import leaves, map_text
 from sixrail.text.tags import EXPLANATION

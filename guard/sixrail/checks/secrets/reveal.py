@@ -6,11 +6,11 @@ from typing import TypeVar
 from sixrail.checks.secrets import conceal, exits
 from sixrail.checks.secrets.audience import may_read
 from sixrail.checks.secrets.conceal import Edit
-from sixrail.checks.secrets.hints import HIDDEN, stub
-from sixrail.checks.secrets.vault import LITERAL, PROTECTED, SHARED_LINK, Mention, Vault, unquoted
 from sixrail.checks.secrets.words import words_for
 from sixrail.checks.subjects import check as subjects
 from sixrail.facts.origins import Origins, origins_of
+from sixrail.masking.hints import HIDDEN, stub
+from sixrail.masking.vault import LITERAL, PROTECTED, SHARED_LINK, Mention, Vault, unquoted
 from sixrail.model.lazy import lazy
 from sixrail.policy.model import Policy
 from sixrail.state.transactions import State

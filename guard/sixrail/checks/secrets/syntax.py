@@ -3,8 +3,8 @@
 import re
 from collections.abc import Mapping
 
-from sixrail.checks.secrets.restore import FILE_BODY
-from sixrail.checks.secrets.vault import Value
+from sixrail.masking.restore import FILE_BODY
+from sixrail.masking.vault import Value
 from sixrail.model.events import Call, Effect
 from sixrail.text.tags import PLACEHOLDER
 

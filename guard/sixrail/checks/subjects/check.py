@@ -4,9 +4,9 @@ from collections.abc import Hashable
 from functools import cache
 from typing import Any
 
-from sixrail.checks.secrets.vault import Mention, Vault
 from sixrail.checks.subjects import overwrites, registry
 from sixrail.context import Context
+from sixrail.masking.vault import Mention, Vault
 from sixrail.model.decision import Finding
 from sixrail.state.transactions import State
 from sixrail.text.content import map_text

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sixrail.checks.secrets.vault import MODEL
 from sixrail.checks.subjects import english, topic
 from sixrail.checks.subjects.redaction.blocks import OPENER
 from sixrail.checks.subjects.redaction.leaves import all_text
@@ -11,6 +10,7 @@ from sixrail.checks.subjects.redaction.reader import FORGOTTEN, PROTECTED, Reade
 from sixrail.checks.subjects.search.index import Index, Sighting
 from sixrail.checks.subjects.search.survey import Survey
 from sixrail.context import Context
+from sixrail.masking.vault import MODEL
 from sixrail.model.decision import Action, Finding
 from sixrail.model.events import MODEL_WRITTEN, Channel, Event
 from sixrail.state.transactions import State

@@ -6,7 +6,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sixrail.checks.secrets.vault import keyed_name
 from sixrail.checks.subjects import english
 from sixrail.checks.subjects.redaction.blocks import OPENER, Literal, block_spans, literals
 from sixrail.checks.subjects.redaction.cast import SOMEONE, Cast, Owners
@@ -17,6 +16,7 @@ from sixrail.checks.subjects.redaction.peers import Layouts
 from sixrail.checks.subjects.redaction.records import RecordWalk
 from sixrail.checks.subjects.search.index import Index, Sighting
 from sixrail.checks.subjects.search.survey import Survey, within
+from sixrail.masking.vault import keyed_name
 from sixrail.state.transactions import State
 
 PROTECTED, FORGOTTEN = "protected", "forgotten"

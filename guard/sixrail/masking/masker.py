@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import accumulate
 from typing import Any
 
-from sixrail.checks.secrets.echoes import CUED, PERSON, Echoes, is_distinctive, merged, name_forms
-from sixrail.checks.secrets.restore import needs_url_encoding
-from sixrail.checks.secrets.vault import AS_NUMBER, IN_JSON, IN_URL, LITERAL, Mention, Value, Vault
 from sixrail.detect import Scanner, Span
+from sixrail.masking.echoes import CUED, PERSON, Echoes, is_distinctive, merged, name_forms
+from sixrail.masking.restore import needs_url_encoding
+from sixrail.masking.vault import AS_NUMBER, IN_JSON, IN_URL, LITERAL, Mention, Value, Vault
 from sixrail.model.events import Channel
 from sixrail.model.settings import matches
 from sixrail.policy.secrets import SecretSettings

@@ -5,7 +5,7 @@ from urllib.parse import quote, unquote
 
 import orjson
 
-from sixrail.checks.secrets.vault import IN_JSON, IN_URL, Mention, Vault
+from sixrail.masking.vault import IN_JSON, IN_URL, Mention, Vault
 from sixrail.text.tags import PLACEHOLDER
 
 FILE_BODY = re.compile(r"(?i)(?:^|_)(?:code|script|contents?|text|str|string|data|body|old|new|find|replace|patch)$")

@@ -8,7 +8,7 @@ import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
-from sixrail.checks.secrets.hints import hint
+from sixrail.masking.hints import hint
 from sixrail.model.lazy import lazy
 from sixrail.state.transactions import State
 from sixrail.text.tags import PLACEHOLDER, written_tags
