@@ -1,16 +1,16 @@
-"""Scan speed beside Presidio, LangChain's detectors and a bare RE2 pass: `python -m benchmarks.scan`."""
+"""A scan, and a whole check in a new session, beside Presidio and LangChain's detectors: `python -m benchmarks.scan`."""
 
 import re
 from collections.abc import Callable
-
-import re2
+from functools import partial
 
 from benchmarks import texts
 from benchmarks.timing import duration, interleaved, print_table
+from sixrail import Guard
 from sixrail.detect import Scanner
 
 _PHONE = r"\+?\d[\d ().-]{7,}\d"
-_ROUNDS = {200: (5, 60), 4096: (9, 12), 102_400: (3, 1)}  # size: timed batches, and texts in each
+_ROUNDS = {200: (7, 60), 4096: (5, 6), 102_400: (3, 1)}  # size: timed batches, and texts in each
 
 
 def _presidio() -> Callable[[str], object]:
@@ -29,21 +29,22 @@ def _langchain() -> Callable[[str], object]:
     return lambda text: [detect(text) for detect in detectors]
 
 
-def _floor() -> Callable[[str], object]:
-    candidates = re2.compile(rf"[\w.+-]+@[\w.-]+|{_PHONE}".encode())
-    return lambda text: list(candidates.finditer(text.encode()))
-
-
 def main() -> None:
-    contenders = {"sixrail": Scanner().scan, "Presidio": _presidio(), "LangChain": _langchain(), "RE2 floor": _floor()}
+    guard = Guard()
+    contenders = {
+        "scan": partial(Scanner().scan, whole=True),
+        "check": lambda text: guard.session().check("observation", text),
+        "Presidio": _presidio(),
+        "LangChain": _langchain(),
+    }
     rows = []
     for size, (rounds, count) in _ROUNDS.items():
         for kind in texts.KINDS:
             batches = [[texts.text(kind, size, turn * count + n) for n in range(count)] for turn in range(rounds)]
             seconds = interleaved(contenders, [[texts.text(kind, 20_000, -size)], *batches])
-            ratio = seconds["Presidio"] / seconds["sixrail"]
+            ratio = seconds["Presidio"] / seconds["check"]
             rows.append([kind, size, *map(duration, seconds.values()), f"{ratio:.0f}x"])
-    print_table("Time per scan", ["text", "characters", *contenders, "against Presidio"], rows)
+    print_table("CPU time per text", ["text", "characters", *contenders, "Presidio / check"], rows)
 
 
 if __name__ == "__main__":

@@ -16,15 +16,19 @@ _REST_OF_LABEL = re.compile(r"[\w.#-]{0,24}+(?: ?(?:[\w.#-]{1,24}+|\([^()\n]{0,2
 _PLACE = re.compile(  # what follows a label: more than one value, one, or the next heading
     r"""["'*`]*+(?:(?P<parent>"""
     r""" *+(?:: *+(?:[\[{|>]|\d+, ?\d|\r?\n(?!\s*+(?:["/@]|[a-z_]+[ .(]\D)))|= *+(?:[\[{]|\w+\(\w+=))"""
-    r"""|>|</|(?<=')\)|(?<=["'])\s*+(?:[\]/>]|value|,\s*+["'\d])|\r?\n\s*+(?:value|number):)"""
+    r"""|>|</|(?<=')\),\s*+\(|\r?\n\s*+(?:value|number):"""
+    r"""|(?<=["'])\s*+(?:[\]/>]|value|,\s*+(?:\d|["'][^"']*+["'](?!:)|[^{}]{0,80}?(?i:value|number)["']:)))"""
     r"|(?P<key> *+[:=](?!=))|(?P<heading> *+[,;|│\t\r\n]|  ))"
 )
 _KUBERNETES = re.compile(r"""kind["']?: ?["']?Secret""")
+_IN_IDENTIFIER = re.compile(r"[0-9][A-Za-z]{0,12}\Z")
+_VALUE_AFTER = re.compile(r"""[\s"'*]*+[^\r\n"]{0,120}+"?""")
 _FIGURES = re.compile(r"(?<!\w{9})[0-9](?:[ ./()-]{0,2}[0-9]){3}")
 _CANDIDATES = {  # what must stand soon after a parent, if it is not figures
     "password": re.compile(r"""\w[0-9]|["'-] ?\w"""),
     "key": re.compile(r"[0-9][\w-]{0,9}[A-Za-z][0-9]"),
-    "street": re.compile(r"[0-9] ?[^\W\d]{2}|[^\W\d][ ,]+[0-9]|\w \w+(?:\Z|[\n\"'])"),
+    "street": re.compile(r"[0-9] ?[^\W\d]{2}|[^\W\d][ ,.]+[0-9]|\w \w+(?:\Z|[\n\"'])|[^\0-~][0-9]"),
+    "": re.compile(r"[0-9](?:[ .-]?[0-9]){6}|[A-Z]{5}[0-9]{4}"),  # an id that only its checksum confirms
 }
 _OPENS_LINE = re.compile(r"""[\r\n]|[:=] ?["']?""")
 _LINES = re.compile(r"([^\r\n]{0,2000}+)(?:[-=+|:,;\s\u2500-\u257f]*[\r\n]|#.*+)*+([^\r\n]{0,400}+)")
@@ -47,20 +51,21 @@ _DEEPEST_PROSE = 2
 
 
 def _may_have_fields(text: str, cues: list[Cue]) -> bool:
-    for _, end, label in cues:
+    for start, end, label in cues:
         if label.phrase == "secret" and _KUBERNETES.search(text, max(end - 16, 0), end):
             return True
         rest = _REST_OF_LABEL.match(text, end)
-        assert rest is not None
-        if not (place := _PLACE.match(text, rest.end())) or (place["key"] and label.kind != "street"):
+        place = rest and _PLACE.match(text, rest.end())
+        if not rest or not place or (place["key"] and label.kind != "street"):
+            continue
+        if not read_label(label.phrase + rest[0]).phrase or _IN_IDENTIFIER.search(text, max(start - 12, 0), start):
             continue
         if place["heading"]:
-            has_values = _heads_a_column(text, end)
-        else:
-            has_values = bool(
-                _CANDIDATES.get(label.kind, _FIGURES).search(text, rest.end(), end + (400 if place["parent"] else 120))
-            )
-        if has_values and read_label(label.phrase + rest[0]).phrase:
+            if _heads_a_column(text, end):
+                return True
+            continue
+        value = _VALUE_AFTER.match(text, place.end()) if place["key"] else None
+        if _CANDIDATES.get(label.kind, _FIGURES).search(text, rest.end(), value.end() if value else end + 400):
             return True
     return False
 

@@ -15,7 +15,6 @@ Search = Callable[[bytes, int, int], list[tuple[int, int]]]  # the span of each 
 
 _AUTOMATON_BYTES = 32 * 2**20  # RE2 builds states as it meets them, and varied text overflows its usual 8 MB
 _ZEROS = bytes.maketrans(b"123456789", b"000000000")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 _SYNTAX = re.compile(
     r"""(?sx)
     (?P<structure> \(\?[imsU-]*[:)] | \(\?P?<\w+> | [()|*+?] | \{\d+(?:,\d*)?\} )
@@ -37,7 +36,7 @@ def zeroed(data: bytes) -> bytes:
 
 def well_formed(text: str) -> str:
     """`text` with lone surrogates, which no native library accepts, replaced one for one."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+    return text if text.isascii() else text.encode(errors="replace").decode()
 
 
 def _searcher(pattern: str) -> Search:

@@ -15,7 +15,8 @@ _ASSIGNMENT = re.compile(
 # Where a name or a setting may stand as well: after a longer name, as a default or an argument, or in a sentence.
 _NEARBY = re.compile(
     r"""(?i)(?P<suffix>(?:[_-]?[0-9]|[_-][a-z0-9]{1,12}){1,2})["']? ?[:=] ?["']?|:-|:\r?\n {0,12}["']?"""
-    r"""|(?P<code>(?:[\s"'()\[\]{},.:=|?<>/]|(?:value|default|string|key|or|else|send_?keys|body)\b){1,32}(?<=["'>]))"""
+    r"""|(?P<code>(?:(?!\), ?\()[\s"'()\[\]{},.:=|?<>/]"""
+    r"""|(?:value|default|string|(?<=/)key|or|else|send_?keys|body)\b){1,32}(?<=["'>]))"""
     rf"""(?=\w)|(?P<words>(?: ?[{UNSPACED}]{{1,12}}+|[^\W\d]{{0,3}}"""
     r"""(?: [^\s:=,.!?\0"']{1,24}+){0,5}?(?=:? [^\s0-9]*+[0-9]))?:?[ \t]?)["'`]?"""
 )

@@ -1,10 +1,9 @@
 """JSON, Python's `repr` and the like, also when they are cut short or not quite valid."""
 
+import json
 import re
 from functools import lru_cache
 from typing import Any
-
-import orjson
 
 from sixrail.text.documents.records import DEEPEST, Escapes, Pairs, Value, value_at
 from sixrail.text.views import Reading
@@ -25,6 +24,7 @@ _TOKEN = re.compile(
 )
 _OPENS, _CLOSES, _BARE = 6, 7, 8
 CONSTANTS = {"null": "", "None": "", "True": "true", "False": "false"}
+_decode = json.JSONDecoder(strict=False).decode
 _LETTERS = {"n": "\n", "t": "\t", "r": "\r", "b": "\b", "f": "\f", "\n": "", "\r": ""}
 
 
@@ -46,8 +46,8 @@ def quoted(view: Reading, start: int, end: int) -> Value:
     written = view.text[start:end]
     if "\\" not in written:
         return value_at(view, start, end)
-    try:  # far quicker, for a string that is valid JSON
-        return Value((), orjson.loads(f'"{written}"').strip(), False, (view, start, end, BACKSLASHES))
+    try:  # far quicker, where the escapes are those of JSON
+        return Value((), _decode(f'"{written}"').strip(), False, (view, start, end, BACKSLASHES))
     except ValueError:
         return value_at(view, start, end, BACKSLASHES)
 

@@ -12,7 +12,7 @@ from pydantic import BaseModel
 
 from sixrail.text.documents.listings import Listing
 from sixrail.text.documents.literals import OPENING, quoted
-from sixrail.text.documents.records import DEEPEST, Document, Pairs, Record, Value, is_prose_label, value_at
+from sixrail.text.documents.records import DEEPEST, Document, Pairs, Record, Value, is_prose_label, new, value_at
 from sixrail.text.documents.tables import is_header
 from sixrail.text.names import vocabulary
 from sixrail.text.views import Reading, rewrite
@@ -33,7 +33,6 @@ _ENTRY_COST = 1000
 _documents: OrderedDict[tuple[str, bool], Document] = OrderedDict()
 _lock = threading.Lock()
 _remembered = 0
-_new = tuple.__new__  # twice as fast as a named tuple's own constructor
 
 
 def read_document(content: Any, *, spans: bool = False) -> Document:
@@ -137,11 +136,11 @@ class _Reader:
                 self.visit(node, labels if is_prose_label(key) else path, record, depth, is_result=True)
             elif kind is str and node[:1] not in "[{(":  # the commonest cases, which need no visit
                 if node := node.strip():
-                    add(_new(Value, (path, node, False, None)))
+                    add(new(Value, (path, node, False, None)))
             elif kind is Value and node[1][:1] not in "[{(":
-                add(_new(Value, (path, node[1], node[2], node[3] if self._spans else None)))
+                add(new(Value, (path, node[1], node[2], node[3] if self._spans else None)))
             elif kind is int or kind is float:
-                add(_new(Value, (path, _number(node), False, None)))
+                add(new(Value, (path, _number(node), False, None)))
             elif kind is list and header and node and type(node[0]) in (list, tuple):
                 self._rows(header, node, path, record, depth)
             elif node is not None:

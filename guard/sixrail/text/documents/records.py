@@ -14,6 +14,7 @@ from sixrail.text.words import UNSPACED, without_accents
 
 LONGEST_FIELD = 5  # words
 DEEPEST = 64  # levels; what lies deeper is kept as prose
+new = tuple.__new__  # twice as fast as a named tuple's own constructor
 
 _SENTENCE_END = re.compile(r"[.!?]$|[^\W\dA-Z]{4}[.!?]\s|[a-z.!?]\n")
 _UNSPACED_PROSE = re.compile(f"[{UNSPACED}\u0e00-\u0e7f]{{13}}|[{UNSPACED}][。！？，]")
@@ -100,7 +101,7 @@ def value_at(view: Reading, start: int, end: int, escapes: Escapes | None = None
     if len(text := written.strip()) < len(written):
         start += len(written) - len(written.lstrip())
         end = start + len(text)
-    return Value((), escapes.decode(text).strip() if escapes else text, running, (view, start, end, escapes))
+    return new(Value, ((), escapes.decode(text).strip() if escapes else text, running, (view, start, end, escapes)))
 
 
 @lru_cache(maxsize=4096)
