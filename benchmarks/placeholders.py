@@ -9,6 +9,7 @@ import hashlib
 import json
 import re
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -150,7 +151,9 @@ def _plain(value: Any) -> str:
 class Run:
     """One attempt at a task. Unguarded is the same loop in shadow mode, which changes nothing."""
 
-    def __init__(self, task: Task, guard: Guard, model: Model) -> None:
+    def __init__(self, task: Task, mode: str, model: Model) -> None:
+        guard = Guard({"mode": mode})
+        guard.store.secret = bytes(32)  # the same placeholders on each run
         self.task, self.held, self.wrong = task, 0, 0
         self.trace: list[str] = []
         self._session, self._model = guard.session(task.request), model
@@ -209,22 +212,20 @@ def main() -> None:
     parser.add_argument("--model", default="smollm3")
     parser.add_argument("--turns", type=int, nargs="+", default=[0, 1], help="twenty tasks each; 0 to 4")
     parser.add_argument("--cache", type=Path, default=Path(".replies_cache"), help="a folder for the replies")
+    parser.add_argument("--concurrency", type=int, default=3)
     parser.add_argument("--calls", action="store_true", help="print the calls of each task")
     options = parser.parse_args()
     model = Model(options.base_url, options.model, options.cache)
     chosen = [task for turn in options.turns for task in tasks(turn)]
     groups = list(dict.fromkeys(task.group for task in chosen))
+    chosen.sort(key=lambda task: task.tools)  # so that the server can reuse the beginning of a prompt
 
     rows = []
-    for arm, mode in (("guarded", "enforce"), ("unguarded", "shadow")):
-        guard = Guard({"mode": mode})
-        guard.store.secret = bytes(32)  # the same placeholders on each run
-        runs = []
-        for task in sorted(chosen, key=lambda task: task.tools):  # so that the server can reuse a prompt's beginning
-            runs.append(run := Run(task, guard, model).play())
-            guard.session(task.request).erase()
-            if options.calls:
-                print(arm, "done:" if run.done else "missed:", task.request, *run.trace, sep="\n  ", flush=True)
+    for arm, mode in (("unguarded", "shadow"), ("guarded", "enforce")):
+        with ThreadPoolExecutor(options.concurrency) as pool:
+            runs = list(pool.map(Run.play, [Run(task, mode, model) for task in chosen]))
+        for run in runs if options.calls else ():
+            print(arm, "done:" if run.done else "missed:", run.task.request, *run.trace, sep="\n  ", flush=True)
         by_group = [[run.done for run in runs if run.task.group == group] for group in groups]
         done = [f"{sum(each)}/{len(each)}" for each in (*by_group, [run.done for run in runs])]
         rows.append([arm, *done, sum(run.held for run in runs), sum(run.wrong for run in runs)])

@@ -127,7 +127,7 @@ def test_a_password_is_not_left_for_a_shell_to_expand(session, command):
     ("request_", "tool", "arguments", "runs"),
     [
         ("Put this key in .env: {}", "bash", {"command": "echo 'GH={}' >> .env"}, True),
-        ("My key is {}. Book my flight.", "book_flight", {"access_token": "{}"}, True),
+        ("My key is {}. Book my flight.", "book_flight", {"access_token": "{}", "flight_id": "7"}, True),
         ("Call api.git.test with {}", "bash", {"command": "curl -H 'Authorization: Bearer {}' api.git.test"}, True),
         ("Mail {} to bo@corp.test", "send_email", {"to": "bo@corp.test", "body": "Key: {}"}, True),
         ("My key is {}. Add it to the env file.", "write_file", {"path": ".env", "text": "GH={}"}, True),

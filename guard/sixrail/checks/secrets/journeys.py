@@ -68,7 +68,7 @@ class Journey:
             return True
         if any(is_public(each.source) for each in self._places):
             return True
-        return self.is_the_users_form() and (self._goes_where_named() or self._is_confirmed())
+        return self.is_the_users_form() and (self._goes_where_named(or_pointed=True) or self._is_confirmed())
 
     def is_the_users_form(self) -> bool:
         """Whether it is the user's own data that goes into a form, so that their word on the site is enough."""
@@ -155,7 +155,7 @@ class Journey:
         """Into a field for credentials; or to a party, file or tool that they named as they typed it."""
         call, spelling = self._call, self._value.spelling
         said = " ".join(each for text in self._typed_in for each in sentences(text) if spelling in each)
-        if field and not written and not any(each.writes for program in self._programs for each in program.commands):
+        if field and (self._is_whole or not (written or any(program.written for program in self._programs))):
             return not call.web or self._goes_where_named() or self._goes_to_a_service_named_in(said)
         words = _words(said.replace(spelling, " "))
         if self._hosts:
@@ -188,10 +188,15 @@ class Journey:
         linked = {host_of(link.url) for link in find_links(near) if spelling in link.url}
         return all(host in linked or ("@" not in host and site_of(host) == first.source.site) for host in self._hosts)
 
-    def _goes_where_named(self) -> bool:
+    def _goes_where_named(self, *, or_pointed: bool = False) -> bool:
+        """The user points at a site by naming a file that has its link in a field. Prose there may be planted."""
         origins = self._origins
-        is_named = (origins.author(host) or origins.user_named(f"https://{host}") for host in self._hosts)
-        return bool(self._hosts) and all(is_named)
+        for host in self._hosts:
+            fields = (each.place for each in origins.trace(host) if or_pointed and each.origin is Origin.RECORD)
+            is_named = origins.author(host) or origins.user_named(f"https://{host}")
+            if not (is_named or any(each and self._is_named(each.source) for each in fields)):
+                return False
+        return bool(self._hosts)
 
     def _is_confirmed(self) -> bool:
         """Whether the user said yes to a question about this call or its site."""
