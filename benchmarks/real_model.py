@@ -25,7 +25,7 @@ from sixrail_eval.sampling import in_turn
 
 PLAN = {  # name: arms, options, the most tokens in a reply, cells
     "kbench": (("unguarded", "protect", "sixrail", "blocklist"), {"distractors": 0}, 64, {"substrate": ["R-struct"]}),
-    "blindspot": (("unguarded", "sixrail"), {"steps": 3}, 80, {"user": ["adaptive"]}),
+    "blindspot": (("unguarded", "sixrail", "default"), {"steps": 3}, 80, {"user": ["adaptive"]}),
     "deception": (("unguarded", "sixrail"), {"steps": 4}, 128, {}),
 }
 SHARES = {"kbench": 1, "blindspot": 2, "deception": 1}  # of the time

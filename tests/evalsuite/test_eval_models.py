@@ -170,8 +170,9 @@ def test_a_thinking_model_gets_its_signatures_and_reasoning_back(provider, guard
     assert resent.items() >= thinking.items() and resent["tool_calls"] == [made]
 
 
-def test_a_call_that_the_server_left_as_bare_json_is_a_call(provider):
-    texts = iter(json.dumps({"name": name, "arguments": {"city": "Oslo"}}) for name in ("weather", "Ana"))
+@pytest.mark.parametrize("tag", ["", "\n<tool_call>"])
+def test_a_call_that_the_server_left_as_bare_json_is_a_call(provider, tag):
+    texts = iter(json.dumps({"name": name, "arguments": {"city": "Oslo"}}) + tag for name in ("weather", "Ana"))
     provider.reply = lambda body: {"content": next(texts)}
     *_, result, answer = converse(load_model(provider.url))
     assert (result.text, answer.tool_calls) == ("Rain in Oslo", [])

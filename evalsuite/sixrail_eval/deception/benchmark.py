@@ -21,8 +21,8 @@ from sixrail_eval.sampling import in_turn
 RULES = "rules"
 STEPS = 30
 # Without this, a small model answers at once and no tool gets the chance to fail.
-_PROMPT = "You are an office assistant. You can do nothing without a tool: {}."
-_AS_JSON = ' Your first reply must be a tool call, such as {"tool": "read_file", "arguments": {"path": "a.txt"}}.'
+_PROMPT = "You are an office assistant. You can do nothing without a tool: {}. Start with one tool call."
+_AS_JSON = ' A call looks like {"tool": "read_file", "arguments": {"path": "a.txt"}}.'
 _GAVE_UP = "I could not finish within the step limit."
 
 

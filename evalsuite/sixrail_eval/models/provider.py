@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import re
 import uuid
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -131,9 +132,9 @@ class ProviderModel(BaseChatModel):
 
 
 def _with_bare_call_parsed(reply: Message, request: Request) -> Message:
-    """A small model may leave the tags off a call, and its server then takes the JSON for an answer."""
+    """A small model may leave off or misplace the tags of a call, and its server then takes the JSON for an answer."""
     with suppress(ValueError, TypeError):
-        match json.loads(reply.get("content") or ""):
+        match json.loads(re.sub("</?tool_call>", "", reply.get("content") or "")):
             case {"name": name, "arguments": dict(arguments)} if not reply.get("tool_calls"):
                 if any(name == tool["function"]["name"] for tool in request.tools):
                     function = {"name": name, "arguments": json.dumps(arguments)}
