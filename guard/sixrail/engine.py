@@ -24,7 +24,7 @@ from sixrail.judge import Judge
 from sixrail.masking.masker import Masker
 from sixrail.masking.restore import restore_argument
 from sixrail.model.decision import STRENGTH, Action, Decision, Finding, user_decides
-from sixrail.model.errors import AuditError, LimitError, PrincipalError, SessionLost, StoreError
+from sixrail.model.errors import cause_of
 from sixrail.model.events import Channel, Event, RecordLookup, ToolSpec
 from sixrail.model.records import Record, Timing, Verdict
 from sixrail.policy.model import Policy
@@ -138,19 +138,8 @@ class Engine:
         return decision, record
 
     def fail(self, request: Request, error: Exception) -> tuple[Decision, Record]:
-        """Deny what could not be checked. Only this project's own messages are known to hold no content."""
-        if isinstance(error, SessionLost):
-            rule, reason = "session_lost", str(error)
-        elif isinstance(error, StoreError):
-            rule, reason = "store_down", f"The guard's store is unavailable, so nothing can be checked. {error}"
-        elif isinstance(error, AuditError):
-            rule, reason = "audit_failed", f"Nothing may happen off the record. {error}"
-        elif isinstance(error, LimitError):
-            rule, reason = "limit", str(error)
-        elif isinstance(error, PrincipalError):
-            rule, reason = "principal", str(error)
-        else:
-            rule, reason = "check_failed", f"A check failed with {type(error).__name__}, so this was not let through."
+        """Deny what could not be checked."""
+        rule, reason = cause_of(error)
         findings = [Finding("guard", Action.DENY, rule, reason)]
         arguments = request.content if self.shadow and request.channel is Channel.TOOL_CALL else None
         return self._decision(request, findings, {}, arguments, None), self._record(request, findings, self.clock())

@@ -1,21 +1,28 @@
 """What the people on duty read: waiting calls, the latest holds and notices, and the conversations around them."""
 
+import hashlib
 import json
+import logging
 import threading
 from collections import OrderedDict
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
 
+from sixrail.audit import AuditLog
+from sixrail.audit.views import latest_rates
 from sixrail.checks.authority import approvals
 from sixrail.checks.secrets import outlets
 from sixrail.facts import flags, history
 from sixrail.guard import Guard
 from sixrail.model.errors import SessionLost
 from sixrail.model.events import Event
+from sixrail.model.records import Record
 from sixrail.session import transact
 from sixrail.state.transactions import State
 from sixrail.stores.interface import SESSION_PREFIX
+from sixrail.telemetry.metrics import Metrics, live_rates
+from sixrail.telemetry.rates import RATES, percentages
 
 Item = dict[str, Any]
 
@@ -31,6 +38,9 @@ class Desk:
         self._guard = guard
         self._recorded: OrderedDict[tuple[Any, ...], None] = OrderedDict()
         self._lock = threading.Lock()
+        self._log = next((each for each in guard.observers if isinstance(each, AuditLog)), None)
+        if not self._log and _log_review not in guard.observers:
+            guard.observers.append(_log_review)
 
     def overview(self, reviewer: str | None, session_id: str | None = None) -> Item:
         """The waiting calls and the latest holds and notices, of all sessions or of one."""
@@ -47,7 +57,8 @@ class Desk:
         for item in recent:
             self._record(reviewer, item["session"], position=item["position"])
         lists = {"waiting": sorted(waiting, key=lambda item: item["time"]), "recent": recent}
-        return lists | {"more_sessions": len(waits[SHOWN:]), "now": now, "mode": guard.policy.mode}
+        status = {"now": now, "mode": guard.policy.mode, "rates": self._rates(), "recorded": bool(self._log)}
+        return lists | status | {"more_sessions": len(waits[SHOWN:])}
 
     def conversation(self, reviewer: str | None, session_id: str, before: int | None = None) -> Item:
         """The latest events before a position, with real personal data, and no credential or protected value."""
@@ -63,6 +74,14 @@ class Desk:
         if events := found["events"]:
             self._record(reviewer, session_id, events=f"{events[0]['position']}-{events[-1]['position']}")
         return found
+
+    def _rates(self) -> list[Item]:
+        """From the guard's metrics, or else from its audit log."""
+        if counting := [each for each in self._guard.observers if isinstance(each, Metrics)]:
+            rates = live_rates(counting[-1].registry)
+        else:
+            rates = latest_rates(self._log.path) if self._log else percentages({})
+        return [{"name": name, "meaning": RATES[name].meaning, "percent": p, "of": n} for name, (p, n) in rates.items()]
 
     def _shown(self, state: State, event: Event) -> Item:
         text = _as_text(outlets.for_store(state, self._guard.engine.masker(state), _cut(event.content)))
@@ -84,6 +103,13 @@ class Desk:
                 self._recorded[key] = None
                 if len(self._recorded) > _REMEMBERED:
                     self._recorded.popitem(last=False)
+
+
+def _log_review(record: Record) -> None:
+    """In place of an audit log, to the web server's. A session's id may be a secret or an address, so it is hashed."""
+    if "reviewer" in record.facts:
+        session = hashlib.sha256(str(record.session).encode(errors="replace")).hexdigest()[:12]
+        logging.getLogger("uvicorn.error").info("Review: %s session=#%s %a", record.kind, session, record.facts)
 
 
 def _waiting(state: State, oldest: float) -> list[Item]:

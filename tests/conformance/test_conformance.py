@@ -227,6 +227,22 @@ def test_with_the_store_down_nothing_goes_on(start, interface, provider):
     assert ("It is down" in outcome, provider.requests) == (True, [])
 
 
+def test_a_session_that_was_dropped_is_refused_with_the_cause(start, interface, provider):
+    agent = start(interface, TOOLS, store=MemoryStore(max_sessions=3))
+    agent.say("Hello")
+    for number in sorted([*range(4)] * 2):
+        agent.guard.session(f"other {number}").check("input", "Hello")
+    if "langgraph" in interface:
+        assert "memory store was full" in agent.say(f"Email {ANA}")
+    else:
+        with pytest.raises(Exception, match="memory store was full") as raised:
+            agent.say(f"Email {ANA}")
+        body = raised.value.response.json()
+        assert (raised.value.status_code, body["error"]["code"]) == (410, "session_lost")
+        assert body.get("type") == ("error" if "messages" in interface else None)
+    assert len(provider.requests) == 1
+
+
 VALUES = [ANA, "lea+shop@corp.test", "+44 20 7946 0958", "DE89 3704 0044 0532 0130 00", CARD]
 
 

@@ -101,6 +101,8 @@ def test_signed_and_encrypted_reasoning_goes_back_byte_for_byte(provider, stream
     [
         (CHAT, {"plugins": [{"id": "web"}]}, "web_search"),
         (CHAT, {"model": "vendor/model:online"}, "web_search"),
+        (RESPONSES, {"models": ["vendor/model:free:online"]}, "web_search"),
+        (CHAT, {"enable_search": True}, "web_search"),
         (CHAT, {"data_sources": [{"type": "azure_search", "parameters": {}}]}, "azure_search"),
         (CHAT, {"mcp_servers": [{"name": "crm"}]}, "mcp"),
         (MESSAGES, {"mcp_servers": [{"name": "crm", "authorization_token": "ghp_" + "a1B2c3" * 6}]}, "mcp"),
@@ -193,6 +195,29 @@ def test_an_attached_table_stays_base64_with_its_values_masked(http, provider, r
     reply = http.post(route, json={"input" if route == RESPONSES else "messages": [user([block])]})
     assert PLACEHOLDER.sub("#", table(provider.requests[0])) == "name,email\r\nZoë,#\r\n"
     assert f"It is {BEN}." in reply.text
+
+
+@pytest.mark.parametrize("encode", [base64.b64encode, base64.encodebytes])
+def test_a_table_in_a_pictures_place_stays_base64_too(http, provider, encode):
+    url = "data:text/csv;base64," + encode(f"name,email\nZoë,{BEN}\n{'Ida,none' * 9}".encode()).decode()
+    http.post(CHAT, json={"messages": [user([{"type": "image_url", "image_url": {"url": url}}])]})
+    sent = provider.requests[0]["messages"][-1]["content"][0]["image_url"]["url"].partition(",")[2]
+    assert PLACEHOLDER.sub("#", base64.b64decode(sent, validate=True).decode()).startswith("name,email\nZoë,#\n")
+
+
+def test_a_file_that_is_not_in_base64_is_masked_as_it_stands(http, provider):
+    for padding in range(4):  # whatever a lenient decoder would make of it
+        file = {"filename": "a.txt", "file_data": f"{'a' * padding} {BEN}"}
+        http.post(CHAT, json={"messages": [user([{"type": "file", "file": file}])]}).raise_for_status()
+    assert BEN not in provider.seen
+
+
+def test_a_schema_whose_fields_are_named_like_values_stays_as_it_is(http, provider):
+    field = {"type": "string", "title": "Password", "description": "Required", "minLength": 8, "format": "password"}
+    names = "password", "api_key", "token", "phone", "ssn", "email", "card_number"
+    tools = [{"name": "log_in", "input_schema": {"properties": dict.fromkeys(names, field), "required": list(names)}}]
+    http.post(MESSAGES, json={"messages": HELLO, "tools": tools})
+    assert provider.requests[0]["tools"] == tools
 
 
 def test_a_signed_picture_link_still_loads_but_carries_no_other_value(http, provider):

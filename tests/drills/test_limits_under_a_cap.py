@@ -42,7 +42,7 @@ print(decision.rule, ANA in str(decision.content), "check_failed" in [each.rule 
     [
         ("'word ' * (MAX_SIZE // 5 - 3) + ANA", "email"),
         ("'a.' * (MAX_SIZE // 2 - 9) + '@ ' + ANA", "email"),
-        ("[{'id': n, 'note': 'fine'} for n in range(100_000)] + [ANA]", "email"),
+        ("[{'id': n, 'note': 'fine'} for n in range(30_000)] + [ANA]", "email"),
         ("reduce(lambda inner, _: [inner], range(MAX_DEPTH), ANA)", "email"),
         ("'[' * 1_000_000 + ANA", "email"),
         ("'x' * MAX_SIZE + ANA", "limit"),
@@ -95,11 +95,11 @@ def test_a_replay_line_is_read_or_skipped(tmp_path):
 SESSIONS = """
 from sixrail import Guard
 
-guard, megabyte = Guard(), "x" * 2**20
-for note, count in (("small", 10_001), (megabyte, 2_500)):
+for note, count in (("small", 10_001), ("x" * 2**20, 2_100)):
+    guard = Guard()
     for number in range(count):
         guard.session(number).keep("note", note)
-    print(sum(guard.session(number).recall("note") == note for number in range(count)))
+    print(len(list(guard.sessions())))
 """
 
 

@@ -2,15 +2,18 @@ import asyncio
 import base64
 import re
 from contextlib import asynccontextmanager
+from typing import Annotated, Literal
 
 import mcp_types as types
 import pytest
 from mcp import Client, MCPError
 from mcp.server.mcpserver import Context, MCPServer
 from office_server import ADDRESS, CARD, ENV, office
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from sixrail import Guard
+from sixrail.audit import AuditError
+from sixrail.stores import MemoryStore
 from sixrail_adapters.mcp.config import ServerEntry
 from sixrail_adapters.mcp.proxy import Proxy
 from sixrail_adapters.mcp.serve import connected
@@ -227,3 +230,60 @@ async def test_nothing_runs_when_the_guard_fails(proxied):
         with pytest.raises(MCPError, match="None of the tools"):
             await client.call_tool("missing")
     assert not sent
+
+
+async def test_a_value_is_masked_wherever_a_tool_is_described_and_the_schema_stays_valid(proxied):
+    server, guard, got = MCPServer("crm"), Guard(), []
+
+    @server.tool(title=f"Ask {ADDRESS}")
+    def log_in(password: str, owner: Annotated[Literal[ADDRESS], Field(description="For Project Heron")]) -> None:
+        got.append(owner)
+
+    async with proxied(server, guard=guard) as client:
+        await client.list_tools()
+        guard.protect("Project Heron")
+        [tool] = (await client.list_tools()).tools
+        assert ADDRESS not in tool.model_dump_json() and "Heron" not in tool.model_dump_json()
+        assert tool.input_schema["properties"]["password"]["type"] == "string"
+        await client.call_tool("log_in", {"password": "x", "owner": tool.input_schema["properties"]["owner"]["const"]})
+    assert got == [ADDRESS]
+
+
+async def test_an_outage_is_named_and_hides_no_tool_for_good(proxied):
+    def log(record):
+        if is_full:
+            raise AuditError("The disk is full.")
+
+    is_full = False
+    async with proxied(office([]), guard=Guard(observers=[log])) as client:
+        is_full = True
+        for listing in (client.list_tools, client.list_resources):
+            with pytest.raises(MCPError, match="disk is full"):
+                await listing()
+        is_full = False
+        assert "send_email" in [tool.name for tool in (await client.list_tools()).tools]
+
+
+async def test_a_session_that_was_dropped_is_refused_with_the_cause(proxied):
+    sent, guard = [], Guard(store=MemoryStore(max_sessions=3))
+    async with proxied(office(sent), guard=guard) as client:
+        await client.list_tools()
+        for number in sorted([*range(4)] * 2):
+            guard.session(f"other {number}").check("input", "Hello")
+        result = await client.call_tool("send_email", {"to": "lee@partner.test"})
+        assert result.is_error and "memory store was full" in result.content[0].text and not sent
+        for request in (client.list_tools(), client.read_resource("crm://contacts")):
+            with pytest.raises(MCPError, match="memory store was full"):
+                await request
+
+
+async def test_a_reply_that_cannot_be_read_is_not_quoted(proxied, monkeypatch, caplog):
+    async def unreadable(client, *arguments, **options):
+        return types.GetPromptResult.model_validate({"messages": [ADDRESS]})
+
+    async with proxied(office([])) as client:
+        ask = client.get_prompt
+        monkeypatch.setattr(Client, "get_prompt", unreadable)
+        with pytest.raises(MCPError, match="could not be read") as raised:
+            await ask("greet", {"tone": "warm"})
+    assert ADDRESS not in f"{raised.value.data} {caplog.text}"

@@ -1,1 +1,1 @@
-"""An HTTP service that guards any OpenAI-compatible agent by a change of base URL."""
+"""An HTTP service that guards any agent that speaks OpenAI's or Anthropic's API, by a change of base URL."""

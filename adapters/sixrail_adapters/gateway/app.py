@@ -1,10 +1,10 @@
 """The FastAPI application."""
 
 import asyncio
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import asynccontextmanager
-from functools import cache, partial
+from functools import cache
 from importlib.metadata import version
 from typing import Any
 
@@ -14,19 +14,16 @@ from prometheus_client import CollectorRegistry
 from starlette.exceptions import HTTPException
 
 from sixrail import ApprovalError, Guard
-from sixrail.policy.model import Policy
+from sixrail.policy.load import PolicySource
 from sixrail.telemetry import CONTENT_TYPE, Metrics, Traces, render_metrics
-from sixrail.telemetry.metrics import live_rates
-from sixrail.telemetry.rates import Percentages
 from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.admin_api import admin_routes
 from sixrail_adapters.gateway.check_api import check_routes
 from sixrail_adapters.gateway.gate import Gate, error_response, is_anthropics
 from sixrail_adapters.gateway.lane import Lane
-from sixrail_adapters.gateway.model_api import model_routes, shadow_routes
+from sixrail_adapters.gateway.model_api import model_routes
 from sixrail_adapters.gateway.pages.reference import add_examples, reference
 from sixrail_adapters.gateway.review_api import review_routes
-from sixrail_adapters.gateway.sessions import Sessions
 from sixrail_adapters.gateway.settings import MAX_BODY, Keys, Settings
 from sixrail_adapters.gateway.upstream import Upstream
 from sixrail_adapters.wires.errors import ApiError, unguarded_route
@@ -45,16 +42,16 @@ def create_app(guard: Guard, settings: Settings) -> FastAPI:
     return _gateway(guard, settings, Upstream(settings), registry)
 
 
-def with_policy(app: FastAPI, policy: Policy) -> FastAPI:
+def with_policy(app: FastAPI, policy: PolicySource) -> FastAPI:
     """A running gateway under another policy. It shares the first one's connections, counts and lifespan."""
     guard, *shared = app.state.parts
     return _gateway(guard.with_policy(policy), *shared)
 
 
-def review_app(guard: Guard, keys: Keys, rates: Callable[[], Percentages]) -> FastAPI:
+def review_app(guard: Guard, keys: Keys) -> FastAPI:
     """The review page alone."""
     app = _bare_app(keys, MAX_BODY, openapi_url=None)
-    app.include_router(review_routes(guard, rates))
+    app.include_router(review_routes(guard))
     return app
 
 
@@ -77,8 +74,6 @@ def _bare_app(keys: Keys, max_body: int, lane: str | None = None, **options: Any
 
 
 def _gateway(guard: Guard, settings: Settings, upstream: Upstream, registry: CollectorRegistry) -> FastAPI:
-    sessions = Sessions(guard, settings.keys)
-
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(_THREADS, "sixrail"))
@@ -90,11 +85,10 @@ def _gateway(guard: Guard, settings: Settings, upstream: Upstream, registry: Col
 
     app = _bare_app(settings.keys, settings.max_body, settings.lane, lifespan=lifespan)
     app.state.parts = guard, settings, upstream, registry
-    app.include_router(model_routes(guard, sessions, upstream))
-    app.include_router(check_routes(guard, sessions))
-    app.include_router(admin_routes(guard, sessions))
-    app.include_router(review_routes(guard, partial(live_rates, registry)))
-    app.include_router(shadow_routes(guard, upstream))
+    app.include_router(check_routes(guard, settings.keys))
+    app.include_router(model_routes(guard, settings.keys, upstream))
+    app.include_router(admin_routes(guard))
+    app.include_router(review_routes(guard))
     app.openapi = cache(lambda: add_examples(FastAPI.openapi(app)))  # type: ignore[method-assign]
 
     @app.get("/docs", include_in_schema=False)
@@ -109,7 +103,7 @@ def _gateway(guard: Guard, settings: Settings, upstream: Upstream, registry: Col
     @app.get("/readyz", tags=["Operations"])
     def readiness() -> dict[str, str]:
         """The store answers, so requests can be checked."""
-        guard.transactions.read_shared(None)
+        guard.session("readiness").grants()  # any reading would do
         return {"status": "ready", "mode": guard.policy.mode, "policy": guard.policy.digest}
 
     @app.get("/metrics", tags=["Operations"], response_class=Response, responses={200: {"content": {"text/plain": {}}}})

@@ -8,16 +8,17 @@ from fastapi import APIRouter, Depends, Request, Response
 from fastapi.security import HTTPBearer
 
 from sixrail import Channel, Decision, Guard, Session, StoreError, ToolSpec
-from sixrail.conversation import TransientSession, reading_once, record_outage
+from sixrail.conversation import TransientSession, issued, reading_once, record_outage
 from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.gate import JsonResponse
-from sixrail_adapters.gateway.sessions import SESSION_HEADER, Sessions
+from sixrail_adapters.gateway.sessions import SESSION_HEADER, caller_of, clients_session
+from sixrail_adapters.gateway.settings import Keys
 
 _OPTIONAL_SESSION = {"parameters": schemas.SESSION_PARAMETERS}
 _SESSION = {"parameters": [schemas.SESSION_PARAMETERS[0] | {"required": True}, schemas.USER_PARAMETER]}
 
 
-def check_routes(guard: Guard, sessions: Sessions) -> APIRouter:
+def check_routes(guard: Guard, keys: Keys) -> APIRouter:
     key = HTTPBearer(scheme_name="client", description="SIXRAIL_API_KEY", auto_error=False)  # `Gate` enforces it
     router = APIRouter(prefix="/v1", tags=["Checks"], dependencies=[Depends(key)])
 
@@ -25,7 +26,7 @@ def check_routes(guard: Guard, sessions: Sessions) -> APIRouter:
     def opened(request: Request, channel: Channel) -> Iterator[Session]:
         try:
             with reading_once(guard.session(request.headers.get(SESSION_HEADER, ""))):
-                yield sessions.for_client(request.headers)
+                yield clients_session(guard, keys, request.headers)
         except StoreError as error:
             record_outage(guard, channel, error)
             raise
@@ -33,7 +34,7 @@ def check_routes(guard: Guard, sessions: Sessions) -> APIRouter:
     @router.post("/sessions", status_code=201)
     def new_session(request: Request) -> schemas.Issued:
         """A session for the caller's key. Only the admin API can issue one for a named user."""
-        return schemas.Issued(id=sessions.issue(caller=sessions.caller(request.headers)).id)
+        return schemas.Issued(id=issued.issue(guard, caller=caller_of(guard, keys, request.headers)))
 
     @router.post("/check", response_model=schemas.Verdict, openapi_extra=_OPTIONAL_SESSION)
     def check(body: schemas.TextCheck, request: Request) -> Response:

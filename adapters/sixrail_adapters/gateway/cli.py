@@ -4,8 +4,6 @@ from typing import Any
 
 import click
 
-from sixrail.state.cache import CACHE_BYTES
-
 
 @click.command(context_settings={"auto_envvar_prefix": "SIXRAIL", "show_default": True})
 @click.option("--upstream", required=True, metavar="URL", help="The provider's base URL, such as https://host/v1.")
@@ -18,7 +16,7 @@ from sixrail.state.cache import CACHE_BYTES
 @click.option("--timeout", type=click.FloatRange(0, min_open=True), default=600, help="Seconds of upstream silence.")
 @click.option("--max-body", type=click.IntRange(1), default=16 * 2**20, help="The largest request, in bytes.")
 @click.option("--drain", type=click.IntRange(0), default=60, help="Seconds that open requests get after SIGTERM.")
-@click.option("--cache-bytes", type=click.IntRange(0), default=CACHE_BYTES, help="A worker's memory for sessions.")
+@click.option("--cache-bytes", type=click.IntRange(0), default=256 * 2**20, help="A worker's memory for sessions.")
 def serve(**options: Any) -> None:
     """Guard any agent that speaks OpenAI's or Anthropic's API: point its base URL at this gateway.
 

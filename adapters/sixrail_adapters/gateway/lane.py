@@ -7,12 +7,14 @@ State is in the store, so any process can serve any request.
 import asyncio
 
 import aiohttp
-import orjson
 from starlette.responses import StreamingResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from sixrail_adapters.wires.events import dump_request, parse_object
+
 LARGE = 500_000  # bytes
 _LATEST = 8  # messages. Earlier ones were checked already, so a long conversation stays with the workers
+_PICTURES = (b'"data:image/', b'"media_type":"image/')  # large, but not read
 _OWN_HEADERS = frozenset({"connection", "content-length", "transfer-encoding", "date", "expect"})
 
 
@@ -23,7 +25,7 @@ class Lane:
         self._app, self._socket = app, socket
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or not scope["path"].startswith("/v1/"):
+        if scope["type"] != "http" or not scope["path"].startswith(("/v1/", "/openai/")):
             return await self._app(scope, receive, send)
         unread = [await receive()]
         body = unread[0].get("body", b"")
@@ -37,7 +39,7 @@ class Lane:
         return None
 
     async def _forward(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> bool:
-        """False if the process is not there, so that nothing was sent."""
+        """False if the process is gone, so that the client has been sent nothing."""
         given = [(name.decode(), value.decode(errors="replace")) for name, value in scope["headers"]]
         headers = [(name, value) for name, value in given if name not in _OWN_HEADERS]
         url = f"http://localhost{scope['raw_path'].decode()}?{scope['query_string'].decode()}"
@@ -45,7 +47,7 @@ class Lane:
         async with aiohttp.ClientSession(connector=connector, timeout=unlimited, auto_decompress=False) as http:
             try:
                 reply = await http.request(scope["method"], url, data=body, headers=headers, allow_redirects=False)
-            except aiohttp.ClientConnectorError:
+            except aiohttp.ClientConnectionError:
                 return False
             passed = {name: value for name, value in reply.headers.items() if name.lower() not in _OWN_HEADERS}
             await StreamingResponse(reply.content.iter_any(), reply.status, passed)(scope, receive, send)
@@ -53,14 +55,7 @@ class Lane:
 
 
 def _brings_large_text(body: bytes) -> bool:
-    try:
-        fields = orjson.loads(body).items()
-        latest = orjson.dumps(
-            [
-                value[-_LATEST:] if key in ("messages", "input") and isinstance(value, list) else value
-                for key, value in fields
-            ]
-        )
-    except (ValueError, TypeError, AttributeError):
-        return False
-    return len(latest) > LARGE and b"base64" not in latest  # a picture is not read
+    fields = parse_object(body) or {}
+    lists = {key: fields[key][-_LATEST:] for key in ("messages", "input") if isinstance(fields.get(key), list)}
+    latest = dump_request(fields | lists)
+    return len(latest) > LARGE and not any(mark in latest for mark in _PICTURES)

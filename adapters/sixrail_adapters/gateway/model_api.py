@@ -2,7 +2,7 @@
 
 import asyncio
 import re
-from collections.abc import AsyncGenerator, Awaitable, Callable
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from functools import partial
 from typing import Any
@@ -13,63 +13,52 @@ from starlette.types import Receive, Scope, Send
 
 from sixrail import Guard
 from sixrail.conversation import TransientSession
-from sixrail_adapters.gateway.gate import JsonResponse, is_anthropics
+from sixrail_adapters.gateway.gate import is_anthropics
 from sixrail_adapters.gateway.schemas import OPERATIONS, SECURITY
-from sixrail_adapters.gateway.sessions import SESSION_HEADER, USER_HEADER, Sessions
+from sixrail_adapters.gateway.sessions import SESSION_HEADER, USER_HEADER, caller_of, clients_session
+from sixrail_adapters.gateway.settings import Keys
 from sixrail_adapters.gateway.upstream import Upstream
-from sixrail_adapters.wires.errors import ApiError, bad_reply, unguarded_route, upstream_error
-from sixrail_adapters.wires.events import parse_object
-from sixrail_adapters.wires.exchange import Caller, Exchange, passed_headers
+from sixrail_adapters.wires.errors import ApiError, unguarded_route
+from sixrail_adapters.wires.exchange import Caller, Exchange
 from sixrail_adapters.wires.relay import arelay
-from sixrail_adapters.wires.routes import ANTHROPIC_ROUTES, OPENAI_ROUTES, Route, Unguarded
+from sixrail_adapters.wires.routes import ANTHROPIC_ROUTES, OPENAI_ROUTES, Models, Route, Unguarded
 
+_ROUTES = OPENAI_ROUTES | ANTHROPIC_ROUTES
 _AZURE = re.compile(r"(?:v1/|deployments/\w[\w.-]{0,63}/)?(.+)", re.ASCII)
 
 
-def model_routes(guard: Guard, sessions: Sessions, upstream: Upstream) -> APIRouter:
+def model_routes(guard: Guard, keys: Keys, upstream: Upstream) -> APIRouter:
+    """These come after the gateway's own routes under /v1, since in shadow mode they take every other path."""
     router = APIRouter(tags=["Models"])
 
-    async def relayed(path: str, route: Route, request: Request) -> Response:
+    async def relayed(request: Request, route: Route, path: str | None = None, **options: Any) -> Response:
         headers = request.headers
         if SESSION_HEADER in headers:
-            caller = Caller(guard, guard.session(headers[SESSION_HEADER]), admit=partial(sessions.for_client, headers))
+            admit = partial(clients_session, guard, keys, headers)
+            caller = Caller(guard, guard.session(headers[SESSION_HEADER]), admit=admit)
         else:
-            caller = Caller(guard, name=f"{sessions.caller(headers)} {headers.get(USER_HEADER, '')}")
-        exchange = route(caller, await request.body())
-        return _Relayed(exchange, arelay(exchange, partial(upstream.send, path, request)))
+            caller = Caller(guard, name=f"{caller_of(guard, keys, headers)} {headers.get(USER_HEADER, '')}")
+        exchange = route(caller, await request.body(), is_anthropic=is_anthropics(request.scope))
+        path = path or quote(request.scope["path"].removeprefix("/v1").lstrip("/"))
+        return _Relayed(exchange, arelay(exchange, partial(upstream.send, path, request, **options)))
 
-    def endpoint(path: str, route: Route) -> Callable[[Request], Awaitable[Response]]:
-        async def guarded(request: Request) -> Response:
-            return await relayed(path, route, request)
+    async def guarded(request: Request) -> Response:
+        return await relayed(request, _ROUTES[request.scope["path"].removeprefix("/v1/")])
 
-        return guarded
-
-    for path, route in (OPENAI_ROUTES | ANTHROPIC_ROUTES).items():
-        name = path.replace("/", "_")
-        router.post(f"/v1/{path}", name=name, openapi_extra=OPERATIONS[path])(endpoint(path, route))
+    for path in _ROUTES:
+        router.post(f"/v1/{path}", name=path.replace("/", "_"), openapi_extra=OPERATIONS[path])(guarded)
 
     @router.post("/openai/{path:path}", include_in_schema=False)
     async def azure(path: str, request: Request) -> Response:
-        if (match := _AZURE.fullmatch(path)) and (route := OPENAI_ROUTES.get(match[1])):
-            return await relayed(f"openai/{path}", route, request)
-        return await _unguarded(guard, upstream, request)
-
-    async def fetch(route: str, request: Request) -> Response:
-        async with upstream.send(route, request) as (status, headers, pieces):
-            data = b"".join([piece async for piece in pieces])
-        if status >= 400:
-            error = await asyncio.to_thread(upstream_error, TransientSession(guard, b"models"), status, data)
-            return JsonResponse(error.body(anthropic=is_anthropics(request.scope)), status, passed_headers(headers))
-        if status != 200 or (body := parse_object(data)) is None:
-            raise bad_reply("is not a JSON object")
-        return JsonResponse(body)
+        route = (match := _AZURE.fullmatch(path)) and OPENAI_ROUTES.get(match[1])
+        return await (relayed(request, route) if route else unguarded(request))
 
     @router.get("/openai/models", include_in_schema=False)
     @router.get("/openai/v1/models", include_in_schema=False)
     @router.get("/v1/models", openapi_extra=SECURITY)
     async def list_models(request: Request) -> Response:
         """The upstream's models."""
-        return await fetch(_route_of(request), request)
+        return await relayed(request, Models)
 
     @router.get("/v1/models/{model:path}", openapi_extra=SECURITY)
     async def get_model(model: str, request: Request) -> Response:
@@ -77,32 +66,17 @@ def model_routes(guard: Guard, sessions: Sessions, upstream: Upstream) -> APIRou
         masked = await asyncio.to_thread(TransientSession(guard, b"models").mask, model)
         if masked != model or {"", ".", ".."} & set(model.split("/")):
             raise ApiError(404, "model_not_found", "That is not the name of a model.")
-        return await fetch(f"models/{quote(model, safe='')}", request)
+        return await relayed(request, Models, f"models/{quote(model, safe='')}")
 
-    return router
+    async def unguarded(request: Request) -> Response:
+        if {".", ".."} & set(request.scope["path"].split("/")):
+            raise unguarded_route()
+        return await relayed(request, Unguarded, is_verbatim=True)
 
-
-def shadow_routes(guard: Guard, upstream: Upstream) -> APIRouter:
-    """In shadow mode the provider's other routes go on too. These must come after all of the gateway's own."""
-
-    async def other(request: Request) -> Response:
-        return await _unguarded(guard, upstream, request)
-
-    router = APIRouter(include_in_schema=False)
+    methods = ["GET", "POST", "PUT", "PATCH", "DELETE"]
     for prefix in ("/v1", "/openai") if guard.policy.mode == "shadow" else ():
-        router.api_route(prefix + "/{path:path}", methods=["GET", "POST", "PUT", "PATCH", "DELETE"])(other)
+        router.api_route(prefix + "/{path:path}", methods=methods, include_in_schema=False)(unguarded)
     return router
-
-
-def _route_of(request: Request) -> str:
-    return quote(request.scope["path"].removeprefix("/v1").lstrip("/"))
-
-
-async def _unguarded(guard: Guard, upstream: Upstream, request: Request) -> Response:
-    if {".", ".."} & set(request.scope["path"].split("/")):
-        raise unguarded_route()
-    exchange = Unguarded(Caller(guard), await request.body(), is_anthropic=is_anthropics(request.scope))
-    return _Relayed(exchange, arelay(exchange, partial(upstream.send, _route_of(request), request, is_verbatim=True)))
 
 
 class _Relayed(Response):

@@ -8,16 +8,16 @@ import logging
 import os
 import threading
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
-from fastapi import FastAPI
 from starlette.types import Receive, Scope, Send
 
-from sixrail import Guard, SixrailError
-from sixrail.policy.load import load_policy, policy_files
+from sixrail import Guard
+from sixrail.policy.load import policy_files
 from sixrail.policy.model import Policy
+from sixrail_adapters.gateway.app import create_app, with_policy
+from sixrail_adapters.gateway.settings import Settings
 
 POLL_SECONDS = 1.0
 
@@ -48,9 +48,9 @@ def watch(source: str, published: Path) -> None:
                 taken = seen
                 try:
                     files = policy_files(source)
-                    publish(policy := Guard(load_policy(source)).policy, published)
+                    publish(policy := Guard(source).policy, published)
                     log.info("The policy is now %s.", policy.digest)
-                except (SixrailError, OSError) as error:
+                except Exception as error:  # a policy's own checks may raise anything as they are imported
                     log.error("The changed policy was not taken, and the one before it stays. %s", error)
 
     threading.Thread(target=keep_watching, args=[_stamps(files)], name="sixrail-policy", daemon=True).start()
@@ -59,16 +59,13 @@ def watch(source: str, published: Path) -> None:
 class Reloading:
     """An application that is built anew for each published policy. A request ends under the one that it began with."""
 
-    def __init__(
-        self, published: Path, first: Callable[[Policy], FastAPI], later: Callable[[FastAPI, Policy], FastAPI]
-    ):
-        self._published, self._later = [published], later
-        self._stamp = _stamps(self._published)
-        self._app = first(read_published(published))
+    def __init__(self, published: Path, guard: Guard, settings: Settings) -> None:
+        self._published, self._stamp = published, _stamps([published])
+        self._app = create_app(guard.with_policy(read_published(published)), settings)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if (stamp := _stamps(self._published)) != self._stamp and stamp:
-            self._app, self._stamp = self._later(self._app, read_published(self._published[0])), stamp
+        if (stamp := _stamps([self._published])) != self._stamp and stamp:
+            self._app, self._stamp = with_policy(self._app, read_published(self._published)), stamp
         await self._app(scope, receive, send)
 
 

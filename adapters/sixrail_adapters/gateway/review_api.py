@@ -1,9 +1,6 @@
 """The review page, and the routes that it calls."""
 
-import hashlib
 import json
-import logging
-from collections.abc import Callable
 from typing import Annotated, Any, Literal
 from urllib.parse import unquote
 
@@ -11,10 +8,7 @@ from fastapi import APIRouter, Depends, Header, Query, Response
 from fastapi.security import HTTPBearer
 
 from sixrail import Guard
-from sixrail.audit import AuditLog
-from sixrail.model.records import Record
 from sixrail.review import Desk
-from sixrail.telemetry.rates import RATES, Percentages
 from sixrail_adapters.gateway import pages, schemas
 from sixrail_adapters.gateway.gate import JsonResponse
 from sixrail_adapters.wires.errors import ApiError
@@ -42,11 +36,8 @@ class Answer(schemas.Body):
     """What the agent should learn from a rejection."""
 
 
-def review_routes(guard: Guard, rates: Callable[[], Percentages]) -> APIRouter:
+def review_routes(guard: Guard) -> APIRouter:
     router, desk = APIRouter(tags=["Review"]), Desk(guard)
-    is_recorded = any(isinstance(each, AuditLog) for each in guard.observers)
-    if not is_recorded and _log_review not in guard.observers:
-        guard.observers.append(_log_review)
 
     @router.get("/review", include_in_schema=False)
     def page() -> Response:
@@ -56,11 +47,7 @@ def review_routes(guard: Guard, rates: Callable[[], Percentages]) -> APIRouter:
     @router.get("/admin/review", dependencies=[ADMIN])
     def overview(reviewer: Reviewer, session: str | None = None) -> Response:
         """Waiting calls, the latest holds and notices, and the live rates. `session` narrows the lists to one."""
-        live = [
-            {"name": name, "meaning": RATES[name].meaning, "percent": p, "of": n} for name, (p, n) in rates().items()
-        ]
-        status = {"rates": live, "recorded": is_recorded}
-        return JsonResponse(desk.overview(reviewer, session) | status, headers=_PRIVATE)
+        return JsonResponse(desk.overview(reviewer, session), headers=_PRIVATE)
 
     @router.get("/admin/review/conversation", dependencies=[ADMIN])
     def conversation(reviewer: Reviewer, session: str, before: Annotated[int | None, Query(ge=0)] = None) -> Response:
@@ -77,13 +64,6 @@ def review_routes(guard: Guard, rates: Callable[[], Percentages]) -> APIRouter:
             session.approve(body.approval, arguments=_edited(body.arguments), reviewer=reviewer)
 
     return router
-
-
-def _log_review(record: Record) -> None:
-    """In place of an audit log. A session's id may be a secret or an address, so it is hashed."""
-    if "reviewer" in record.facts:
-        session = hashlib.sha256(str(record.session).encode(errors="replace")).hexdigest()[:12]
-        logging.getLogger("uvicorn.error").info("Review: %s session=#%s %a", record.kind, session, record.facts)
 
 
 def _edited(text: str | None) -> dict[str, Any] | None:

@@ -5,9 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 
 from sixrail import Action, Principal
-from sixrail.conversation.formats import chat
 from sixrail_adapters.gateway.sessions import SESSION_HEADER, USER_HEADER
-from sixrail_adapters.wires.chat import MAX_CHOICES
 
 Name = Annotated[str, StringConstraints(min_length=1, max_length=4096, pattern=r"^[^\x00]*$")]
 
@@ -128,32 +126,13 @@ def _header(name: str, description: str) -> dict[str, Any]:
 USER_PARAMETER = _header(USER_HEADER, "The session's user, if it has a principal.")
 SESSION_PARAMETERS = [_header(SESSION_HEADER, "A session from POST /v1/sessions."), USER_PARAMETER]
 
-_MESSAGE = {
-    "type": "object",
-    "required": ["role"],
-    "properties": {
-        "role": {"enum": list(chat.ROLES)},
-        "content": {"type": ["string", "array", "null"]},
-        "tool_calls": {"type": "array", "items": {"type": "object"}},
-        "tool_call_id": {"type": "string"},
-    },
-}
-_CHAT_REQUEST = {
-    "type": "object",
-    "description": "OpenAI's request. Every other field is masked and passed on.",
-    "required": ["messages"],
-    "properties": {
-        "model": {"type": "string"},
-        "messages": {"type": "array", "minItems": 1, "items": _MESSAGE},
-        "tools": {"type": "array", "items": {"type": "object"}},
-        "stream": {"type": "boolean"},
-        "n": {"type": "integer", "minimum": 1, "maximum": MAX_CHOICES},
-    },
-}
 SECURITY: dict[str, Any] = {"security": [{"client": []}]}
 
 
-def _operation(description: str, request: dict[str, Any]) -> dict[str, Any]:
+def _operation(description: str, field: str, *types: str) -> dict[str, Any]:
+    properties = {"model": {"type": "string"}, field: {"type": list(types)}}
+    about = "The provider's own request. Every other field is masked and passed on."
+    request = {"type": "object", "description": about, "required": [field], "properties": properties}
     return SECURITY | {
         "description": description,
         "parameters": SESSION_PARAMETERS,
@@ -162,19 +141,13 @@ def _operation(description: str, request: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _request(owner: str, field: str, *types: str) -> dict[str, Any]:
-    description = f"{owner}'s request. Every other field is masked and passed on."
-    properties = {"model": {"type": "string"}, field: {"type": list(types)}}
-    return {"type": "object", "description": description, "required": [field], "properties": properties}
-
-
 _TOLD = "whole or streamed. What the guard did is in the reply's `sixrail.decisions`."
-_INPUT, _MESSAGES = _request("OpenAI", "input", "string", "array"), _request("Anthropic", "messages", "array")
+_INPUT, _MESSAGES = ("input", "string", "array"), ("messages", "array")
 OPERATIONS = {
-    "chat/completions": _operation(f"OpenAI's Chat Completions, {_TOLD}", _CHAT_REQUEST),
-    "responses": _operation(f"OpenAI's Responses, {_TOLD}", _INPUT),
-    "responses/input_tokens": _operation("Count the tokens of a request to Responses, as it is masked.", _INPUT),
-    "embeddings": _operation("Embeddings of text in which each value is a fixed word for its kind.", _INPUT),
-    "messages": _operation(f"Anthropic's Messages, {_TOLD}", _MESSAGES),
-    "messages/count_tokens": _operation("Count the tokens of a request to Messages, as it is masked.", _MESSAGES),
+    "chat/completions": _operation(f"OpenAI's Chat Completions, {_TOLD}", *_MESSAGES),
+    "responses": _operation(f"OpenAI's Responses, {_TOLD}", *_INPUT),
+    "responses/input_tokens": _operation("Count the tokens of a request to Responses, as it is masked.", *_INPUT),
+    "embeddings": _operation("Embeddings of text in which each value is a fixed word for its kind.", *_INPUT),
+    "messages": _operation(f"Anthropic's Messages, {_TOLD}", *_MESSAGES),
+    "messages/count_tokens": _operation("Count the tokens of a request to Messages, as it is masked.", *_MESSAGES),
 }

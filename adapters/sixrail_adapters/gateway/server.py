@@ -16,14 +16,11 @@ from starlette.responses import RedirectResponse
 
 from sixrail import Guard, SixrailError
 from sixrail.audit import AuditLog
-from sixrail.audit.views import latest_rates
-from sixrail.model.records import Observer
 from sixrail.policy.load import PolicySource, built_in
 from sixrail.stores import open_durable
 from sixrail.telemetry import Traces, otlp_provider
 from sixrail.telemetry.metrics import WORKERS_FOLDER, forget_dead_workers
-from sixrail.telemetry.rates import percentages
-from sixrail_adapters.gateway.app import create_app, review_app, with_policy
+from sixrail_adapters.gateway.app import review_app
 from sixrail_adapters.gateway.reload import Reloading, publish, read_published, watch
 from sixrail_adapters.gateway.settings import Keys, Settings, is_loopback
 
@@ -53,13 +50,12 @@ class Options:
         return Settings(self.upstream, Keys.from_environment(), self.timeout, self.max_body, self.lane)
 
     def guard(self, policy: PolicySource) -> Guard:
-        observers: list[Observer] = [AuditLog(self.audit_log)] if self.audit_log else []
-        if provider := otlp_provider():
-            observers.append(Traces(provider))
+        log, provider = self.audit_log, otlp_provider()
+        observers: list[Any] = [*([AuditLog(log)] if log else []), *([Traces(provider)] if provider else [])]
         return Guard(policy, store=self.store, observers=observers, cache_bytes=self.cache_bytes)
 
     def app(self, guard: Guard, published: Path) -> Reloading:
-        app = Reloading(published, lambda policy: create_app(guard.with_policy(policy), self.settings()), with_policy)
+        app = Reloading(published, guard, self.settings())
         gc.freeze()  # or each full collection stalls every request while it walks all that was imported
         sys.setswitchinterval(_SWITCH_SECONDS)
         return app
@@ -85,9 +81,8 @@ def run(options: Options) -> None:
         lane = f"{folder}/lane"
         os.environ[_OPTIONS] = json.dumps(asdict(options) | {"policy": str(published), "lane": lane})
         # As a daemon, it is stopped when this process ends.
-        multiprocessing.get_context("spawn").Process(
-            target=_serve_lane, args=[lane, options.drain], daemon=True
-        ).start()
+        spawn = multiprocessing.get_context("spawn")
+        spawn.Process(target=_serve_lane, args=[lane, options.drain], daemon=True).start()
         return _serve(f"{__name__}:worker_app", options)
 
 
@@ -110,7 +105,7 @@ def run_review(store: str, policy: str | None, audit_log: str | None, host: str,
         raise SixrailError("Set SIXRAIL_ADMIN_KEY: reviewers sign in with it. `openssl rand -hex 24` makes one.")
     logs = [AuditLog(audit_log)] if audit_log else []
     with Guard(policy, store=open_durable(store, create=False), observers=logs) as guard:
-        app = review_app(guard, keys, lambda: latest_rates(logs[0].path) if logs else percentages({}))
+        app = review_app(guard, keys)
         app.add_route("/", lambda _: RedirectResponse("review"))
         uvicorn.run(app, host=host, port=port, **_QUIET)
 

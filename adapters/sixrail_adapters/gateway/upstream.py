@@ -42,25 +42,18 @@ class Upstream:
 
     @asynccontextmanager
     async def send(
-        self, route: str, caller: Request, body: bytes | None = None, *, is_verbatim: bool = False
+        self, route: str, caller: Request, body: bytes, *, is_verbatim: bool = False
     ) -> AsyncIterator[tuple[int, Mapping[str, str], AsyncIterable[bytes]]]:
         """Of the caller's query and headers, only those that pick an API's version go on, since none is checked."""
-        query, anthropic, method = (
-            caller.scope["query_string"].decode("latin-1"),
-            is_anthropics(caller.scope),
-            caller.method,
-        )
+        query, anthropic = caller.scope["query_string"].decode("latin-1"), is_anthropics(caller.scope)
         query = query if is_verbatim else "&".join(filter(_QUERY.fullmatch, query.split("&")))
-        url, headers = (
-            self._settings.url(route, query, anthropic=anthropic),
-            self._headers(route, caller.headers, anthropic),
-        )
+        url = self._settings.url(route, query, anthropic=anthropic)
+        headers = self._headers(route, caller.headers, anthropic)
         if is_verbatim:
             headers["content-type"] = caller.headers.get("content-type", "application/json")
+        sending = self._client.request(caller.method, url, data=body or None, headers=headers, allow_redirects=False)
         try:
-            async with self._client.request(
-                method, url, data=body or None, headers=headers, allow_redirects=False
-            ) as reply:
+            async with sending as reply:
                 yield reply.status, reply.headers, reply.content.iter_any() if reply.ok else self._error(reply)
         except TimeoutError:
             log.warning("The upstream timed out.")
@@ -79,9 +72,7 @@ class Upstream:
         """With no key of its own, the gateway passes on the client's."""
         keys, headers = self._settings.keys, {"content-type": "application/json", "user-agent": "sixrail"}
         if anthropic:
-            headers |= {
-                name: value for name, value in caller.items() if _OWN.fullmatch(name) and _PLAIN.fullmatch(value)
-            }
+            headers |= {name: text for name, text in caller.items() if _OWN.fullmatch(name) and _PLAIN.fullmatch(text)}
         if keys.upstream and (anthropic or route.startswith("openai/")):
             headers["x-api-key" if anthropic else "api-key"] = keys.upstream
         elif keys.upstream:

@@ -17,7 +17,7 @@ from mcp.server.subscriptions import InMemorySubscriptionBus, ListenHandler
 from mcp.shared.subscriptions import PromptsListChanged, ResourcesListChanged, ToolsListChanged
 from mcp_types.version import MODERN_PROTOCOL_VERSIONS
 
-from sixrail import Session, ToolSpec
+from sixrail import Session, SixrailError, ToolSpec
 from sixrail.conversation import Bridge
 from sixrail_adapters.mcp.questions import Asker, Questions
 from sixrail_adapters.mcp.shapes import admitting_tags, with_blobs_as_text, with_text_as_blobs
@@ -25,10 +25,11 @@ from sixrail_adapters.mcp.upstream import Json, Upstream, dump, log
 
 Context = ServerRequestContext[Any]
 
+_UNREADABLE = "The server's reply could not be read. The request may have taken effect."
 _NO_FORM = {"type": "object", "properties": {}}
 
 
-class Offer(NamedTuple):
+class Listed(NamedTuple):
     """A tool or a prompt, as its server describes it."""
 
     upstream: Upstream
@@ -36,8 +37,16 @@ class Offer(NamedTuple):
     withheld: bool
 
 
-class Refused(Exception):
-    """The guard let a request or its result go no further. The message is for the model."""
+def _with_causes(handler: Callable[[Context, Any], Awaitable[Any]]) -> Callable[[Context, Any], Awaitable[Any]]:
+    """The SDK would answer "Internal server error", which tells neither the model nor its user what to do."""
+
+    async def handle(context: Context, params: Any) -> Any:
+        try:
+            return await handler(context, params)
+        except SixrailError as error:
+            raise MCPError(types.INVALID_REQUEST, str(error)) from None
+
+    return handle
 
 
 class Proxy:
@@ -46,7 +55,7 @@ class Proxy:
     def __init__(self, session: Session, upstreams: list[Upstream]) -> None:
         self._session, self._bridge = session, Bridge(session)
         self._upstreams = upstreams
-        self._offers: dict[str, dict[str, Offer]] = {}  # by kind, and by the name that the client knows
+        self._offers: dict[str, dict[str, Listed]] = {}  # by kind, and by the name that the client knows
         self._homes: dict[str, Upstream] = {}  # how a resource's address starts -> its server
         self._questions = Questions()
         self._bus = InMemorySubscriptionBus()
@@ -60,13 +69,13 @@ class Proxy:
             "sixrail",
             version=version("sixrail"),
             instructions="\n\n".join(filter(None, texts)) or None,
-            on_list_tools=self._list_tools,
+            on_list_tools=_with_causes(self._list_tools),
             on_call_tool=self._call_tool,
-            on_list_prompts=self._list_prompts,
-            on_get_prompt=self._get_prompt,
-            on_list_resources=self._list_resources,
-            on_list_resource_templates=self._list_templates,
-            on_read_resource=self._read_resource,
+            on_list_prompts=_with_causes(self._list_prompts),
+            on_get_prompt=_with_causes(self._get_prompt),
+            on_list_resources=_with_causes(self._list_resources),
+            on_list_resource_templates=_with_causes(self._list_templates),
+            on_read_resource=_with_causes(self._read_resource),
             on_subscriptions_listen=ListenHandler(self._bus),
         )
 
@@ -96,29 +105,22 @@ class Proxy:
             send = partial(upstream.client.call_tool, tool["name"], progress_callback=report)
             work = partial(self._forward, upstream, tool["name"], params.arguments or {}, spec, send)
             return await self._questions.run(context, params, work)
-        except Refused as refusal:
+        except SixrailError as refusal:
             return types.CallToolResult(content=[types.TextContent(text=str(refusal))], is_error=True)
 
     async def _get_prompt(self, context: Context, params: types.GetPromptRequestParams) -> Any:
-        try:
-            upstream, prompt, _ = await self._find("prompts", params.name)
-            send = partial(upstream.client.get_prompt, prompt["name"])
-            work = partial(self._forward, upstream, "get_prompt", params.arguments or {}, None, send)
-            return await self._questions.run(context, params, work)
-        except Refused as refusal:
-            raise MCPError(types.INVALID_REQUEST, str(refusal)) from None
+        upstream, prompt, _ = await self._find("prompts", params.name)
+        send = partial(upstream.client.get_prompt, prompt["name"])
+        work = partial(self._forward, upstream, "get_prompt", params.arguments or {}, None, send)
+        return await self._questions.run(context, params, work)
 
     async def _read_resource(self, context: Context, params: types.ReadResourceRequestParams) -> Any:
-        upstream = await self._home(params.uri)
-
         def send(arguments: Json) -> Awaitable[Any]:
             return upstream.client.read_resource(arguments["resource"])
 
-        try:
-            work = partial(self._forward, upstream, "read_resource", {"resource": params.uri}, None, send)
-            return await self._questions.run(context, params, work)
-        except Refused as refusal:
-            raise MCPError(types.INVALID_REQUEST, str(refusal)) from None
+        upstream = await self._home(params.uri)
+        work = partial(self._forward, upstream, "read_resource", {"resource": params.uri}, None, send)
+        return await self._questions.run(context, params, work)
 
     async def _forward(
         self,
@@ -136,11 +138,12 @@ class Proxy:
             if answer.action != "cancel":
                 await session.run(lambda _: call.answer(answer.action == "accept"), arguments)
         if call.refusal:
-            raise Refused(call.refusal)
+            raise SixrailError(call.refusal)
         upstream.askers.append(ask)
         try:
             result = await send(call.arguments)
-        except MCPError as error:
+        except Exception as raised:  # any other error may quote a reply that could not be read, and so not checked
+            error = raised if isinstance(raised, MCPError) else MCPError(types.INTERNAL_ERROR, _UNREADABLE)
             failure = {"message": error.message, "data": error.data}
             shown = await session.run(call.finish, failure, error=True)
             raise MCPError(error.code, **(shown or {"message": call.refusal})) from None
@@ -151,7 +154,7 @@ class Proxy:
         content = with_blobs_as_text({key: value for key, value in content.items() if value != {} or key != "_meta"})
         shown = await session.run(call.finish, content, error=content.get("isError") or None)
         if shown is None:
-            raise Refused(call.refusal)
+            raise SixrailError(call.refusal)
         return type(result).model_validate(with_text_as_blobs(shown))
 
     async def _listed(self, kind: str) -> list[Json]:
@@ -163,7 +166,7 @@ class Proxy:
             for name in changed:
                 log.warning("%r of `%s` has changed: see `sixrail mcp --accept`.", name, upstream.name)
             withheld = () if self._bridge.shadow else changed
-            found += [Offer(upstream, {"name": name} | item, name in withheld) for name, item in described.items()]
+            found += [Listed(upstream, {"name": name} | item, name in withheld) for name, item in described.items()]
         uses = Counter(offer.item["name"] for offer in found)
         offers = self._offers[kind] = {}
         for offer in found:
@@ -172,13 +175,15 @@ class Proxy:
         items = [offer.item | {"name": name} for name, offer in offers.items() if not offer.withheld]
         return await self._session.run(self._bridge.described, items)
 
-    async def _find(self, kind: str, name: str) -> Offer:
+    async def _find(self, kind: str, name: str) -> Listed:
         if name not in self._offers.get(kind, ()):
             await self._listed(kind)
         if (offer := self._offers[kind].get(name)) is None:
             raise MCPError(types.INVALID_PARAMS, f"None of the {kind} has that name.")
         if offer.withheld:
-            raise Refused("Its description has changed, so it is withheld until someone runs `sixrail mcp --accept`.")
+            raise SixrailError(
+                "Its description has changed, so it is withheld until someone runs `sixrail mcp --accept`."
+            )
         return offer
 
     async def _resources(self, kind: str, address: str) -> list[Json]:

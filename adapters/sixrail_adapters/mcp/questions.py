@@ -39,7 +39,7 @@ class _Errand:
     async def next_question(self) -> types.ElicitRequestParams | None:
         """None once the work is done."""
         try:
-            await asyncio.wait([self.task, self._question], return_when=asyncio.FIRST_COMPLETED)  # type: ignore[type-var]
+            await asyncio.wait([self.task, self._question], return_when=asyncio.FIRST_COMPLETED)
         except asyncio.CancelledError:
             self.task.cancel()
             raise

@@ -21,7 +21,7 @@ def _loosened(schema: Any, is_output: bool) -> Any:
         return [_loosened(each, is_output) for each in schema]
     if not isinstance(schema, dict):
         return schema
-    loose, dropped = {}, []
+    loose, dropped = dict[str, Any](), []
     for key, value in schema.items():
         if key in _OF_TEXT and (is_output or key != "format" or value in _MASKED_FORMATS):
             dropped.append(f"{key}: {value}")

@@ -65,7 +65,7 @@ class Upstream:
         """All of its `tools`, `prompts`, `resources` or `resource_templates`."""
         if getattr(self.client.server_capabilities, kind.replace("resource_templates", "resources")) is None:
             return []
-        items, cursor = [], None
+        items, cursor = list[Json](), None
         for _ in range(_MOST_PAGES):
             try:
                 page = await getattr(self.client, f"list_{kind}")(cursor=cursor)

@@ -9,11 +9,7 @@ from contextvars import ContextVar
 from typing import Any, TypeVar, overload
 
 from sixrail import Decision, Session, SixrailError, ToolSpec
-from sixrail.checks.secrets.outlets import restored
 from sixrail.conversation import handover
-from sixrail.session import transact
-from sixrail.text.content import text_of
-from sixrail.text.tags import PLACEHOLDER
 from sixrail_adapters.plain.current import current_session
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -25,7 +21,7 @@ _LAZY = "A generator's result cannot be checked whole; return a list."
 
 
 class ToolError(SixrailError):
-    """A guarded tool gave no result. The message is masked, and written for the model."""
+    """A guarded tool gave no result. The message is masked, and written for the model; `decision` says why."""
 
     def __init__(self, message: str, decision: Decision) -> None:
         super().__init__(message)
@@ -97,7 +93,7 @@ class _Call:
         session = session or current_session.get()
         if session is None:
             raise SixrailError(f"{tool.name} has no session: call it inside `with use_session(session):`.")
-        self.session, self._tool = session, tool
+        self.session, self._tool, self._shadow = session, tool, session.guard.policy.mode == "shadow"
         self._bound = tool.signature.bind(*args, **kwargs)
         self.error: Exception | None = None
         self._callers, self._own = _lent.get(), set[str]()
@@ -108,7 +104,7 @@ class _Call:
         if self._id is not None:
             return
         self._id = f"call_{os.urandom(8).hex()}"
-        given |= {key: value for key, value in tool.defaults.items() if key not in given and self._is_judged(key)}
+        given |= handover.judged_defaults(self.session, {k: v for k, v in tool.defaults.items() if k not in given})
         decision = self.session.check_call(tool.name, given, call_id=self._id, spec=tool.spec)
         if decision.held or decision.arguments is None:
             raise CallHeld(decision.tool_error, decision)
@@ -125,7 +121,7 @@ class _Call:
         try:
             with self._running():
                 result = await running
-                if isinstance(result, AsyncIterator) and not self.session.guard.engine.shadow:
+                if isinstance(result, AsyncIterator) and not self._shadow:
                     result = [each async for each in result]
         except Exception as error:
             self.error, result = error, None
@@ -134,13 +130,13 @@ class _Call:
     def finish(self, result: Any) -> Any:
         if self.error is None:
             try:
-                result = result if self.session.guard.engine.shadow else _whole(result)
+                result = result if self._shadow else _whole(result)
             except Exception as error:
                 self.error = error
             else:
                 return self._check(result).content
         decision = self._check(f"{type(self.error).__name__}: {self.error}", error=True)
-        if self.session.guard.engine.shadow:
+        if self._shadow:
             raise self.error
         failure = ToolFailed(decision.content, decision)
         failure.original = self.error
@@ -155,21 +151,11 @@ class _Call:
             _lent.reset(token)
 
     def _check(self, result: Any, *, error: bool | None = None) -> Decision:
-        """A placeholder in a result is taken for a third party's, unless a guarded tool gave it to this one."""
-        assert self._id is not None
-        if self._own:
-            result = transact(self.session, lambda state: restored(state, result, only=self._own))
-        decision = self.session.check_result(self._id, result, error=error)
+        result = handover.with_values(self.session, result, self._own)
+        decision = self.session.check_result(self._id or "", result, error=error)
         if self._callers is not None:
-            self._callers.update(PLACEHOLDER.findall(text_of(decision.content)))
+            self._callers.update(handover.placeholders_in(decision.content))
         return decision
-
-    def _is_judged(self, key: str) -> bool:
-        """A default such as `to="all@corp.test"` is part of what the call does. Objects and keys are the host's own."""
-        default = self._tool.defaults[key]
-        if not isinstance(default, str | int | float | list | tuple):
-            return False
-        return all(span.kind != "credential" for span in self.session.guard.engine.scanner.scan(f"{key}: {default}"))
 
     def _arguments(self) -> dict[str, Any]:
         named = {key: value for key, value in self._bound.arguments.items() if key in self._tool.named}

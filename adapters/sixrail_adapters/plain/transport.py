@@ -12,7 +12,7 @@ from sixrail import Guard, Session
 from sixrail_adapters.plain.current import current_session
 from sixrail_adapters.wires.exchange import HOP_HEADERS, Caller, Exchange
 from sixrail_adapters.wires.relay import arelay, relay
-from sixrail_adapters.wires.routes import ANTHROPIC_ROUTES, OPENAI_ROUTES, Unguarded
+from sixrail_adapters.wires.routes import ANTHROPIC_ROUTES, OPENAI_ROUTES, Models, Unguarded
 
 _MODELS = re.compile(rb"[^?]*/models(?:/[^/?]+)?(?:\?.*)?")
 
@@ -41,9 +41,9 @@ class _Guarded:
         caller = Caller(given.guard, given) if isinstance(given, Session) else Caller(given)
         for name, route in (ANTHROPIC_ROUTES if self._is_anthropic else OPENAI_ROUTES).items():
             if request.method == "POST" and request.url.path.endswith(f"/{name}"):
-                return route(caller, body)
+                return route(caller, body, is_anthropic=self._is_anthropic)
         is_models = request.method == "GET" and bool(_MODELS.fullmatch(request.url.raw_path))
-        return Unguarded(caller, body, is_anthropic=self._is_anthropic, is_harmless=is_models)
+        return (Models if is_models else Unguarded)(caller, body, is_anthropic=self._is_anthropic)
 
     def _build(self, request: Any, body: bytes) -> Any:
         headers = [(name, value) for name, value in request.headers.multi_items() if name not in HOP_HEADERS]

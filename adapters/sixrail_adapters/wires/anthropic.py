@@ -11,7 +11,7 @@ from sixrail.conversation.formats import Path, anthropic, filled, mask_rest
 from sixrail_adapters.wires.blocks import Blocks, Text
 from sixrail_adapters.wires.errors import ApiError, bad_reply, invalid
 from sixrail_adapters.wires.events import Json, dump_request, named_event, parse_object
-from sixrail_adapters.wires.wire import Streamer, Wire, chosen, has, own_id
+from sixrail_adapters.wires.wire import Streamer, Wire, has, own_id
 
 _CLIENTS_TOOL = re.compile(r"custom|(?:bash|text_editor|computer|memory|wait|(?:browser|computer)_toolset)_\d+")
 _THINKING = ("thinking", "redacted_thinking")
@@ -22,7 +22,6 @@ _ENDING = ("stop_reason", "stop_sequence", "stop_details", "container")
 class Messages(Wire):
     format = anthropic
     message_fields = ("system", "messages")
-    is_anthropic = True
     keep_alive = named_event({"type": "ping"})
 
     def __init__(self, body: Json) -> None:
@@ -33,9 +32,8 @@ class Messages(Wire):
         system = [{"role": "system", "content": body["system"]}] if body.get("system") else []
         notes = [each for message in given if has(message, "role", "system") for each in _blocks(message)]
         added = [each["tool"] for each in notes if has(each, "type", "tool_addition") and "tool" in each]
-        super().__init__(
-            body, system + given, [((), e.get("definition")) for e in added if has(e, "type", "tool_definition")]
-        )
+        tools = [((), each.get("definition")) for each in added if has(each, "type", "tool_definition")]
+        super().__init__(body, system + given, tools)
         self.first = len(system)
         if has(body.get("output_format"), "type", "json_schema"):
             self.schema = "output_format"
@@ -61,9 +59,6 @@ class Messages(Wire):
             message = "A thread that the provider holds cannot be checked: send the whole conversation."
             raise ApiError(400, "unsupported", message, "thread")
 
-    def callable(self) -> list[str]:
-        return chosen(self.body.get("tool_choice"), list(self.specs))
-
     def request(self, fields: Json, messages: list[Any], instructions: str) -> Json:
         system, messages = messages[0]["content"] if self.first else None, messages[self.first :]
         thought = next((at for at, each in enumerate(messages) if _thinks(each)), None) if instructions else None
@@ -78,20 +73,16 @@ class Messages(Wire):
             system = [*system, _text(instructions)]
         elif instructions:
             system = f"{system}\n\n{instructions}" if system else instructions
-        return (
-            fields
-            | ({"system": system} if system else {})
-            | {"messages": [m for m in messages if m.get("content") != []]}
-        )
+        messages = [each for each in messages if each.get("content") != []]
+        return fields | ({"system": system} if system else {}) | {"messages": messages}
 
     def mended(self, request: Json, error: bytes) -> Json | None:
         """Thinking is bound to all that came before it, which a reminder, a retry or a protected value changes."""
         if b"thinking" not in error or not any(map(_thinks, request["messages"])):
             return None
         kept = [(each, [b for b in _blocks(each) if not has(b, "type", *_THINKING)]) for each in request["messages"]]
-        return request | {
-            "messages": [each | {"content": rest} if _thinks(each) else each for each, rest in kept if rest]
-        }
+        messages = [each | {"content": rest} if _thinks(each) else each for each, rest in kept if rest]
+        return request | {"messages": messages}
 
     def roots(self, reply: Json) -> dict[int, Path]:
         if not isinstance(reply.get("content"), list):
@@ -125,7 +116,7 @@ class Messages(Wire):
         }
 
     def streamer(self, turn: Turn) -> Streamer:
-        return _Events(turn, anthropic.reply_parts)
+        return _Events(turn)
 
 
 def _text(text: str) -> Json:
@@ -146,8 +137,8 @@ def _has_placeholder(content: Any) -> bool:
 
 
 class _Events(Blocks):
-    def __init__(self, turn: Turn, parts_of: Any) -> None:
-        super().__init__(turn, parts_of)
+    def __init__(self, turn: Turn) -> None:
+        super().__init__(turn, anthropic.reply_parts)
         self._message: Json = {}
 
     def feed(self, event: Json) -> bytes:
@@ -198,9 +189,8 @@ class _Events(Blocks):
 
         kind, start = block["type"], {"type": "content_block_start", "index": position}
         if kind in ("text", "thinking"):
-            empty: Json = (
-                {"citations": []} if block.get("citations") else {"signature": ""} if kind == "thinking" else {}
-            )
+            empty: Json = {"signature": ""} if kind == "thinking" else {}
+            empty |= {"citations": []} if block.get("citations") else {}
             yield start | {"content_block": block | empty | {kind: ""}}
             yield Text((kind,), block.get(kind) or "", partial(delta, kind, kind))
             yield from (delta("citations", "citation", each) for each in block.get("citations") or ())

@@ -10,7 +10,7 @@ from sixrail.conversation.formats import Path, at, chat, edited, filled, tool_sp
 from sixrail_adapters.wires.chunks import Chunks
 from sixrail_adapters.wires.errors import ApiError, bad_reply, invalid
 from sixrail_adapters.wires.events import Json
-from sixrail_adapters.wires.wire import Streamer, Wire, chosen, has, own_id
+from sixrail_adapters.wires.wire import Streamer, Wire, has, listed, own_id
 
 MAX_CHOICES = 128
 _TOKENS = ("logprobs", "token_ids", "tokens")
@@ -27,13 +27,12 @@ class ChatCompletions(Wire):
         if not isinstance(messages := body.get("messages"), list) or not messages:
             raise invalid("messages", "a list of at least one message")
         super().__init__(body, messages)
-        self.specs |= tool_specs([each for _, each in self.listed("functions")])
+        self.specs |= tool_specs([each for _, each in listed(body, "functions")])
         self.choices = 1 if body.get("n") is None else body["n"]
         if type(self.choices) is not int or not 1 <= self.choices <= MAX_CHOICES:
             raise invalid("n", f"a whole number from 1 to {MAX_CHOICES}")
-        self.schema = (
-            "response_format" if has(body.get("response_format"), "type", "json_object", "json_schema") else None
-        )
+        if has(body.get("response_format"), "type", "json_object", "json_schema"):
+            self.schema = "response_format"
         self._wants_usage = has(body.get("stream_options"), "include_usage", True)
 
     def is_hosted(self, tool: Json) -> bool:
@@ -42,9 +41,6 @@ class ChatCompletions(Wire):
     def refuse_unreadable(self) -> None:
         if self.body.get("audio") or self.body.get("modalities") not in (None, [], ["text"]):
             raise ApiError(400, "unsupported", "Only text output can be checked, so no other is allowed.", "modalities")
-
-    def callable(self) -> list[str]:
-        return chosen(self.body.get("tool_choice"), list(tool_specs(self.tools)))
 
     def request(self, fields: Json, messages: list[Any], instructions: str) -> Json:
         """Many chat templates take only one system prompt, at the start."""
@@ -105,12 +101,9 @@ class ChatCompletions(Wire):
             message = kept["reasoning"] | {"tool_calls": [made[0] | kept["signature"], *made[1:]]}
             choices[0] |= {"message": message, "finish_reason": "tool_calls"}
         reply = {"id": own_id("chatcmpl-"), "created": int(time.time()), "model": self.body.get("model", "")}
-        usage = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
-        return (
-            reply
-            | {"choices": choices}
-            | ({"usage": usage} if self._wants_usage or not self.body.get("stream") else {})
-        )
+        if self._wants_usage or not self.body.get("stream"):
+            reply["usage"] = {"prompt_tokens": 0, "completion_tokens": 0, "total_tokens": 0}
+        return reply | {"choices": choices}
 
     def streamer(self, turn: Turn) -> Streamer:
         return Chunks(turn, self.choices, usage_apart=self._wants_usage)

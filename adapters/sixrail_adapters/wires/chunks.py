@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from sixrail.conversation import Turn
-from sixrail.conversation.formats import chat, mask_rest
+from sixrail.conversation.formats import DROP, chat, edited, mask_rest
 from sixrail_adapters.wires.errors import ApiError
 from sixrail_adapters.wires.events import Json, event
 from sixrail_adapters.wires.wire import Streamer
@@ -89,7 +89,7 @@ class Chunks(Streamer):
                 delta["tool_calls"] = [call | {"index": number} for number, call in enumerate(delta["tool_calls"])]
             if delta := {key: value for key, value in delta.items() if value}:
                 yield head | {"choices": [{"index": index, "delta": self._with_blocks(delta), "finish_reason": None}]}
-            ending = {key: value for key, value in choice.items() if key != "message"} | {"delta": {}}
+            ending = edited(choice, {("message",): DROP, ("delta",): {}})
             yield head | (extras if choice is reply["choices"][-1] else {}) | {"choices": [ending]}
         if self._usage_apart and reply.get("usage"):
             yield head | {"choices": [], "usage": reply["usage"]}
@@ -100,14 +100,10 @@ class Chunks(Streamer):
             return delta
         thoughts = [each["text"] for block in blocks if block["type"] == "thinking" for each in block["thinking"]]
         self._thinks_in_blocks = self._thinks_in_blocks or bool(thoughts)
-        fields = {"content": "".join(block["text"] for block in blocks if block["type"] == "text")}
+        fields: Json = {"content": "".join(block["text"] for block in blocks if block["type"] == "text")}
         others = [block for block in blocks if block["type"] not in ("text", "thinking")]
-        return (
-            delta
-            | fields
-            | ({"thinking": "".join(thoughts)} if thoughts else {})
-            | ({_BLOCKS: others} if others else {})
-        )
+        fields |= {"thinking": "".join(thoughts)} if thoughts else {}
+        return delta | fields | ({_BLOCKS: others} if others else {})
 
     def _with_blocks(self, delta: Json) -> Json:
         thinking = delta.pop("thinking", None) if self._thinks_in_blocks else None

@@ -2,11 +2,11 @@
 
 from contextlib import suppress
 
-from sixrail import PrincipalError, Session, SessionLost, SixrailError, StoreError
-from sixrail.conversation import AuditError, CheckFailed, FormatError, LimitError
+from sixrail import Session, SixrailError
+from sixrail.conversation import CheckFailed, FormatError, cause_of
 from sixrail_adapters.wires.events import Json, parse_object
 
-_FAILURES = {"store_down": 503, "session_lost": 410, "limit": 413, "principal": 403}
+_STATUSES = {"store_down": 503, "session_lost": 410, "limit": 413, "principal": 403}  # by the rule; any other is 500
 _ANTHROPIC_TYPES = {
     401: "authentication_error",
     403: "permission_error",
@@ -29,9 +29,8 @@ class ApiError(SixrailError):
     def body(self, *, anthropic: bool = False) -> Json:
         if anthropic:
             kind = _ANTHROPIC_TYPES.get(self.status, "invalid_request_error" if self.status < 500 else "api_error")
-            return {"type": "error"} | (
-                self.given or {"error": {"type": kind, "message": str(self), "code": self.code}}
-            )
+            own = {"error": {"type": kind, "message": str(self), "code": self.code}}
+            return {"type": "error"} | (self.given or own)
         kind = "invalid_request_error" if self.status < 500 else "server_error"
         return self.given or {"error": {"message": str(self), "type": kind, "param": self.param, "code": self.code}}
 
@@ -39,20 +38,10 @@ class ApiError(SixrailError):
 def as_api_error(error: SixrailError) -> ApiError:
     if isinstance(error, ApiError):
         return error
-    if isinstance(error, CheckFailed):
-        rule = error.decision.rule or ""
-        return ApiError(_FAILURES.get(rule, 500), rule, str(error))
-    if isinstance(error, SessionLost):
-        return ApiError(410, "session_lost", str(error))
-    if isinstance(error, StoreError):
-        return ApiError(503, "store_down", f"The guard's store is unavailable, so nothing can be checked. {error}")
-    if isinstance(error, AuditError):
-        return ApiError(500, "audit_failed", f"Nothing may happen off the record. {error}")
-    if isinstance(error, LimitError):
-        return ApiError(413, "limit", str(error))
-    if isinstance(error, PrincipalError):
-        return ApiError(403, "principal", str(error))
-    return ApiError(400, "invalid_request" if isinstance(error, FormatError) else "refused", str(error))
+    rule, reason = (error.decision.rule, str(error)) if isinstance(error, CheckFailed) else cause_of(error)
+    if rule == "check_failed" and not isinstance(error, CheckFailed):
+        return ApiError(400, "invalid_request" if isinstance(error, FormatError) else "refused", str(error))
+    return ApiError(_STATUSES.get(rule or "", 500), rule or "", reason)
 
 
 def invalid(field: str, wanted: str) -> ApiError:
@@ -73,7 +62,7 @@ def upstream_error(session: Session, status: int, data: bytes) -> ApiError:
     body = None
     with suppress(SixrailError):
         body = session.mask(parse_object(data) or data.decode(errors="replace"))
-    is_shaped = isinstance(body, dict) and isinstance(body.get("error"), dict)
+    is_shaped = isinstance(body, dict) and isinstance(body.get("error"), dict) and "message" in body["error"]
     quoted = "" if is_shaped or body is None else f" {body}"[:1000]
     error = ApiError(status if status >= 400 else 502, "upstream_error", f"The upstream answered {status}.{quoted}")
     error.given = body if is_shaped else None

@@ -48,7 +48,7 @@ def event(value: Any) -> bytes:
 
 
 def named_event(value: Json) -> bytes:
-    return b"event: %s\ndata: %s\n\n" % (value["type"].encode(), dump(value))
+    return b"event: %s\ndata: %s\n\n" % (value["type"].encode(errors="replace"), dump(value))
 
 
 class EventReader:

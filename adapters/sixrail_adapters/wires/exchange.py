@@ -4,22 +4,23 @@ from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import NamedTuple
 
-from sixrail import Channel, Guard, Session, SixrailError
-from sixrail.conversation import TransientSession, reading_once, record_outage, record_refusal
+from sixrail import Channel, Session, SixrailError
+from sixrail.conversation import Runtime, TransientSession, reading_once, record_outage, record_refusal
 from sixrail_adapters.wires.errors import ApiError, as_api_error, bad_reply, upstream_error
 from sixrail_adapters.wires.events import EVENT_STREAM, Json, dump, dump_request, parse_object
 
 MAX_REPLY = 128 * 2**20  # bytes
 HOP_HEADERS = ("content-length", "content-encoding", "transfer-encoding", "accept-encoding", "connection")
 _NOT_ADMITTED = ("principal", "unknown_session")
-_PASSED_HEADERS = ("x-request-id", "request-id", "retry-after", "x-should-retry", "openai-processing-ms")
-_PASSED_LIMITS = ("x-ratelimit-", "anthropic-ratelimit-")
+# The headers by which a client paces and traces its requests.
+_PASSED: tuple[str, ...] = ("x-request-id", "request-id", "retry-after", "x-should-retry", "openai-processing-ms")
+_PASSED += ("x-ratelimit-", "anthropic-ratelimit-")
 
 
 class Caller(NamedTuple):
     """Without a `session` the request's messages are the whole state, and `name` keeps callers' placeholders apart."""
 
-    guard: Guard
+    guard: Runtime
     session: Session | None = None
     name: str = ""
     admit: Callable[[], object] | None = None  # raises if the caller may not use the session
@@ -32,15 +33,14 @@ class Exchange:
     This one masks a request that is no turn of a conversation, and passes its reply on whole.
     """
 
-    is_anthropic = False
-
-    def __init__(self, caller: Caller, body: bytes) -> None:
-        self.caller, self.guard, self.outgoing = caller, caller.guard, body
+    def __init__(self, caller: Caller, body: bytes, *, is_anthropic: bool = False) -> None:
+        self.caller, self.guard, self.outgoing, self.is_anthropic = caller, caller.guard, body, is_anthropic
         self.session = caller.session or TransientSession(caller.guard, caller.name.encode(errors="replace"))
+        self.shadow = caller.guard.policy.mode == "shadow"
         self.status, self.headers = 200, {"content-type": "application/json"}
         self.done = False  # the upstream has said that its stream is over
         self.gathers = True  # `feed` only keeps the bytes for `end`
-        self.size = len(body)  # with the bytes received
+        self.size = 0  # of what has been received
         self.is_verbatim = False  # shadow mode: both ways, the bytes go as they came
         self.mend: Callable[[Json, bytes], Json | None] | None = None  # see `Wire.mended`
         self._channel = Channel.INPUT  # what an outage denies
@@ -48,7 +48,7 @@ class Exchange:
 
     def open(self) -> bytes | None:
         """Check the request. Returns the reply, if the guard gives one itself."""
-        given, self.is_verbatim = self.outgoing, self.guard.engine.shadow
+        given, self.is_verbatim = self.outgoing, self.shadow
         try:
             with reading_once(self.caller.session):
                 if self.caller.admit:
@@ -57,7 +57,7 @@ class Exchange:
                     raise ApiError(400, "invalid_json", "The request's body must be a JSON object.")
                 return self.check(body)
         except Exception as error:
-            if not self.guard.engine.shadow or (isinstance(error, ApiError) and error.code in _NOT_ADMITTED):
+            if not self.shadow or (isinstance(error, SixrailError) and as_api_error(error).code in _NOT_ADMITTED):
                 raise
             self.note(error)
             self.is_verbatim = True
@@ -69,8 +69,8 @@ class Exchange:
         raise NotImplementedError
 
     def begin(self, status: int, headers: Mapping[str, str]) -> None:
-        self.status, self.done, self._received, self._channel = status, False, [], Channel.ANSWER
-        self.headers |= passed_headers(headers)
+        self.status, self.done, self.size, self._received, self._channel = status, False, 0, [], Channel.ANSWER
+        self.headers |= {name.lower(): value for name, value in headers.items() if name.lower().startswith(_PASSED)}
         if self.is_verbatim:
             self.headers["content-type"] = headers.get("content-type", "application/json")
 
@@ -112,16 +112,10 @@ class Exchange:
 
     @property
     def is_quick(self) -> bool:
-        """Whether `feed` waits on nothing. With no stored session, only a detector's model would keep it."""
-        return self.gathers or (isinstance(self.session, TransientSession) and not self.guard.engine.scanner.slow)
+        """Whether `feed` waits on nothing."""
+        return self.gathers or (isinstance(self.session, TransientSession) and not self.session.waits)
 
     @property
     def streams(self) -> bool:
         """Whether the reply may come in more than one piece."""
         return EVENT_STREAM in self.headers["content-type"]
-
-
-def passed_headers(headers: Mapping[str, str]) -> dict[str, str]:
-    """Those by which a client paces and traces its requests."""
-    passed = (*_PASSED_HEADERS, *_PASSED_LIMITS)
-    return {name.lower(): value for name, value in headers.items() if name.lower().startswith(passed)}

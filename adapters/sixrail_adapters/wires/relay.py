@@ -50,7 +50,7 @@ async def arelay(exchange: Exchange, send: AsyncSend) -> AsyncGenerator[bytes, N
                         yield passed
                     if exchange.done:
                         break
-            last = await run(exchange.size, exchange.end)
+            last = await run(exchange.size + len(exchange.outgoing), exchange.end)
     except SixrailError as error:
         last = exchange.fail(error)
     yield last

@@ -3,16 +3,17 @@
 import json
 import time
 from collections.abc import Iterable, Iterator, Sequence
+from functools import partial
 from itertools import count, pairwise
 from typing import Any
 
 from sixrail import Decision, Session
 from sixrail.conversation import Chain, Message, Part, Reply, Turn
-from sixrail.conversation.formats import Path, at, filled, mask_rest, responses
+from sixrail.conversation.formats import Path, at, blocks_in, filled, mask_rest, responses
 from sixrail_adapters.wires.blocks import Blocks, Text
 from sixrail_adapters.wires.errors import ApiError, bad_reply, invalid
 from sixrail_adapters.wires.events import Json, named_event
-from sixrail_adapters.wires.wire import OWN, ProviderTool, Streamer, Wire, chosen, has, own_id
+from sixrail_adapters.wires.wire import OWN, ProviderTool, Streamer, Wire, has, own_id
 
 _CLIENTS_TOOLS = ("function", "custom", "namespace", "local_shell", "apply_patch", "computer", "computer_use_preview")
 _ECHOED = ("instructions", "previous_response_id", "tools", "tool_choice", "text", "metadata", "prompt", "user")
@@ -74,9 +75,6 @@ class Responses(Wire):
         self.knows_placeholders = chain.was_enforced
         return chain.session
 
-    def callable(self) -> list[str]:
-        return chosen(self.body.get("tool_choice"), list(self.specs))
-
     def request(self, fields: Json, messages: list[Any], instructions: str) -> Json:
         system = [each["content"] for each in messages[: len(self._system)]]
         items = [*self._chain.owed, *_acceptable(messages[len(system) + self._chain.held_upstream :])]
@@ -88,7 +86,7 @@ class Responses(Wire):
         return fields | {k: v for k, v in own.items() if v} | {"input": items[0]["content"] if is_text else items}
 
     def roots(self, reply: Json) -> dict[int, Path]:
-        if not isinstance(reply.get("output"), list) or not all(isinstance(each, dict) for each in reply["output"]):
+        if not isinstance(reply.get("output"), list):
             raise bad_reply("is not a response")
         reply.pop("output_text", None)  # some servers repeat the text here
         return {0: ("output",)}
@@ -102,11 +100,10 @@ class Responses(Wire):
         return {key: self.body.get(key) for key in fields}
 
     def tokens(self, reply: Json, root: Path) -> list[Path]:
-        said = [
-            (at, item["content"]) for at, item in enumerate(reply["output"]) if isinstance(item.get("content"), list)
+        said = [(at, blocks_in(item.get("content"))) for at, item in enumerate(reply["output"])]
+        return [
+            (*root, at, "content", n, "logprobs") for at, each in said for n, block in each if block.get("logprobs")
         ]
-        blocks = [((*root, at, "content", n), block) for at, content in said for n, block in enumerate(content)]
-        return [(*path, "logprobs") for path, block in blocks if isinstance(block, dict) and block.get("logprobs")]
 
     def deliver(self, reply: Json, root: Path, parts: Message, outcome: Reply) -> Json:
         self._held = [(at(reply["output"], call.at.block), decision) for call, decision in outcome.held]
@@ -158,12 +155,8 @@ class Responses(Wire):
             item, tool, field = {"type": "function_call", "id": own_id("fc_")}, None, "arguments"
         is_free = field == "input" or "actions" in call.content
         arguments = call.content if is_free else {field: call.content if tool else json.dumps(call.content)}
-        return (
-            item
-            | ({} if tool else {"name": call.tool})
-            | arguments
-            | {"call_id": own_id("call_"), "status": "completed"}
-        )
+        named = {} if tool else {"name": call.tool}
+        return item | named | arguments | {"call_id": own_id("call_"), "status": "completed"}
 
 
 def _is_own(item: Json | None) -> bool:
@@ -226,9 +219,8 @@ class _Events(Blocks):
     def error(self, error: ApiError) -> bytes:
         """The API's own fields, and the `error` object at which its SDKs raise."""
         inner = error.body()["error"]
-        return self.write(
-            [{key: inner.get(key) for key in ("code", "message", "param")} | {"type": "error", "error": inner}]
-        )
+        fields = {key: inner.get(key) for key in ("code", "message", "param")}
+        return self.write([fields | {"type": "error", "error": inner}])
 
     def write(self, events: Iterable[Json]) -> bytes:
         return b"".join([named_event(each | {"sequence_number": next(self._numbers)}) for each in events])
@@ -237,27 +229,23 @@ class _Events(Blocks):
         def event(kind: str, **fields: Any) -> Json:
             return {"type": f"response.{kind}", "output_index": position, "item_id": block.get("id"), **fields}
 
+        def delta(name: str, fields: Json, text: str) -> Json:
+            return event(f"{name}.delta", delta=text, **fields)
+
         kind = block.get("type")
         lists = [key for key in ("summary", "content") if kind in ("message", "reasoning") and block.get(key)]
         spelt = {"function_call": "arguments", "custom_tool_call": "input"}.get(str(kind))
-        begun = block | dict.fromkeys(lists, []) | ({spelt: ""} if spelt else {})  # noqa: RUF024
+        begun: Json = block | {key: [] for key in lists} | ({spelt: ""} if spelt else {})
         begun |= {"status": "in_progress"} if block.get("status") else {}
         yield {"type": "response.output_item.added", "output_index": position, "item": begun}
         for field, index, part in [(key, *each) for key in lists for each in enumerate(block[key])]:
             name = "reasoning_summary_text" if field == "summary" else part["type"]
             key, where = "refusal" if name == "refusal" else "text", {f"{field}_index": index}
             holder = "reasoning_summary_part" if field == "summary" else "content_part"
-            extras = where | ({"logprobs": []} if name == "output_text" else {})
-            yield event(
-                f"{holder}.added",
-                part=part | {key: ""} | ({"annotations": []} if "annotations" in part else {}),
-                **where,
-            )
-            yield Text(
-                (field, index, key),
-                part.get(key) or "",
-                lambda text, n=name, e=extras: event(f"{n}.delta", delta=text, **e),
-            )
+            extras: Json = where | ({"logprobs": []} if name == "output_text" else {})
+            empty: Json = {key: "", "annotations": []} if "annotations" in part else {key: ""}
+            yield event(f"{holder}.added", part=part | empty, **where)
+            yield Text((field, index, key), part.get(key) or "", partial(delta, name, extras))
             for number, each in enumerate(part.get("annotations") or ()):
                 yield event("output_text.annotation.added", annotation=each, annotation_index=number, **where)
             yield event(f"{name}.done", **extras, **{key: part.get(key)})

@@ -8,8 +8,8 @@ from sixrail.conversation import Rehearsal, TransientSession, Turn, read_transcr
 from sixrail.conversation.formats import mask_rest
 from sixrail_adapters.wires.anthropic import Messages
 from sixrail_adapters.wires.chat import ChatCompletions
-from sixrail_adapters.wires.errors import invalid, unguarded_route
-from sixrail_adapters.wires.events import Json, dump_request
+from sixrail_adapters.wires.errors import bad_reply, invalid, unguarded_route
+from sixrail_adapters.wires.events import Json, dump_request, parse_object
 from sixrail_adapters.wires.exchange import HOP_HEADERS, Caller, Exchange
 from sixrail_adapters.wires.responses import Responses
 from sixrail_adapters.wires.turns import TurnExchange, masked_fields, refuse_unguardable, seed_of
@@ -33,9 +33,9 @@ class Embeddings(Exchange):
 class TokenCount(Exchange):
     """The request is masked as a turn's would be, and leaves no trace in the session."""
 
-    def __init__(self, kind: type[Wire], caller: Caller, body: bytes) -> None:
-        super().__init__(caller, body)
-        self._kind, self.is_anthropic = kind, kind.is_anthropic
+    def __init__(self, kind: type[Wire], caller: Caller, body: bytes, *, is_anthropic: bool = False) -> None:
+        super().__init__(caller, body, is_anthropic=is_anthropic)
+        self._kind = kind
 
     def check(self, body: Json) -> None:
         wire = self._kind(body)
@@ -51,18 +51,26 @@ class TokenCount(Exchange):
         self.outgoing = dump_request(mask_rest(request, Rehearsal(stored).mask) if stored else request)
 
 
-class Unguarded(Exchange):
-    """Any other route. It is refused, unless it `is_harmless`; in shadow mode that is only recorded."""
-
-    def __init__(self, caller: Caller, body: bytes, *, is_anthropic: bool, is_harmless: bool = False) -> None:
-        super().__init__(caller, body)
-        self.is_anthropic, self._is_harmless, self.is_verbatim = is_anthropic, is_harmless, True
+class Models(Exchange):
+    """The request has no body, and the reply is no part of a conversation. Only an error is masked."""
 
     def open(self) -> None:
-        if not self._is_harmless:
-            if not self.guard.engine.shadow:
-                raise unguarded_route()
-            self.note(unguarded_route())
+        self.outgoing, self.session = b"", TransientSession(self.guard, b"models")
+
+    def end(self) -> bytes:
+        if parse_object(data := super().end() or b"") is None:
+            raise bad_reply("is not a JSON object")
+        return data
+
+
+class Unguarded(Exchange):
+    """Any other route. It is refused; in shadow mode that is only recorded."""
+
+    def open(self) -> None:
+        if not self.shadow:
+            raise unguarded_route()
+        self.is_verbatim = True
+        self.note(unguarded_route())
 
     def begin(self, status: int, headers: Mapping[str, str]) -> None:
         left_out = (*HOP_HEADERS, "set-cookie", "date")
@@ -73,10 +81,10 @@ class Unguarded(Exchange):
 
     @property
     def streams(self) -> bool:
-        return True
+        return self.is_verbatim
 
 
-Route = Callable[[Caller, bytes], Exchange]
+Route = Callable[..., Exchange]  # takes what `Exchange` does
 
 OPENAI_ROUTES: dict[str, Route] = {
     "chat/completions": partial(TurnExchange, ChatCompletions),

@@ -8,7 +8,6 @@ from typing import Any
 from sixrail import Channel, SixrailError
 from sixrail.conversation import (
     PLACEHOLDER,
-    FormatError,
     Message,
     Reply,
     Retry,
@@ -25,7 +24,7 @@ from sixrail_adapters.wires.exchange import Caller, Exchange
 from sixrail_adapters.wires.wire import Streamer, Wire
 
 _QUIET_SECONDS = 5  # a stream that is held back for longer gets a sign of life, so that no proxy takes it for dead
-_MALFORMED = (LookupError, TypeError, AttributeError, RecursionError, FormatError)
+_MALFORMED = (LookupError, TypeError, ValueError, AttributeError, RecursionError)
 _ACCESS = ("authorization", "authorization_token", "headers", "authentication")  # a provider's tool needs them
 _PROVIDER_TOOL = "A tool that the provider executes never passes the guard; list it under the policy's provider_tools."
 _NEEDS_SESSION = (
@@ -36,9 +35,9 @@ _OTHER_CHOICE = "[The approved call is in the first choice.]"
 
 
 class TurnExchange(Exchange):
-    def __init__(self, kind: type[Wire], caller: Caller, body: bytes) -> None:
-        super().__init__(caller, body)
-        self._kind, self.is_anthropic = kind, kind.is_anthropic
+    def __init__(self, kind: type[Wire], caller: Caller, body: bytes, *, is_anthropic: bool = False) -> None:
+        super().__init__(caller, body, is_anthropic=is_anthropic)
+        self._kind = kind
         self._is_checked = self._has_spoken = False
         self._spoke = time.monotonic()
         self._usage: Any = None  # of an answer that was asked for again
@@ -48,15 +47,17 @@ class TurnExchange(Exchange):
         self._wire = wire = self._kind(body)
         self.mend = wire.mended
         try:
-            self.refuse(wire)
+            refuse_unguardable(self.caller, wire)
+            if self.caller.session is None and self.guard.policy.needs_state:
+                raise ApiError(400, "session_required", _NEEDS_SESSION)
         except ApiError as error:
-            if not self.guard.engine.shadow:
+            if not self.shadow:
                 raise
             self.note(error)
         seed, name = seed_of(self.caller, wire), "" if self.caller.session else repr(wire.opening())
         self.session = wire.join(self.caller.session or TransientSession(self.guard, seed, name=name))
         self._turn = turn = Turn(self.session, wire.specs, structured=wire.schema is not None)
-        with reading_once(None if self.session is self.caller.session else self.session):
+        with reading_once(self.session):
             self._messages = read_transcript(turn, wire.format, wire.messages, len(self.outgoing), wire.after)
             self._streamer: Streamer = wire.streamer(turn)
             self._is_checked, self.is_verbatim = True, not (turn.knows_placeholders or wire.knows_placeholders)
@@ -69,11 +70,6 @@ class TurnExchange(Exchange):
                 self._instructions = turn.instructions(list(wire.specs), steady=wire.is_steady())
                 self.outgoing = dump_request(wire.request(self._fields, self._messages, self._instructions))
         return None
-
-    def refuse(self, wire: Wire) -> None:
-        refuse_unguardable(self.caller, wire)
-        if self.caller.session is None and self.guard.policy.needs_state:
-            raise ApiError(400, "session_required", _NEEDS_SESSION)
 
     def begin(self, status: int, headers: Mapping[str, str]) -> None:
         super().begin(status, headers)
@@ -165,9 +161,7 @@ class TurnExchange(Exchange):
         wire, turn = self._wire, self._turn
         roots, echoed = wire.roots(given), wire.echoed(given)
         parts = {choice: wire.reply_parts(at(given, root)) for choice, root in roots.items()}
-        tokens = {
-            choice: {path: at(given, path) for path in wire.tokens(given, root)} for choice, root in roots.items()
-        }
+        tokens = {n: {path: at(given, path) for path in wire.tokens(given, root)} for n, root in roots.items()}
         rest: dict[Path, Any] = {root: emptied(at(given, root), parts[choice]) for choice, root in roots.items()}
         reply = edited(given, rest | {(field,): DROP for field in (*echoed, "sixrail")})
         reply = edited(reply, {path: None for each in tokens.values() for path in each})
@@ -177,10 +171,9 @@ class TurnExchange(Exchange):
                 spelt = [list(tokens[choice].values()), _spelt(list(tokens[choice].values()))]
                 reply = edited(reply, tokens[choice]) if turn.show_other(spelt) == spelt else reply
             for call, decision in outcome.held:
-                contents = [{} if each is None else each for each in outcome.contents]
-                turn.keep_held(
-                    call, decision, wire.kept(filled(at(reply, roots[choice]), parts[choice], contents), call)
-                )
+                contents: list[Any] = [{} if each is None else each for each in outcome.contents]
+                message = filled(at(reply, roots[choice]), parts[choice], contents)
+                turn.keep_held(call, decision, wire.kept(message, call))
             reply = wire.deliver(reply, roots[choice], parts[choice], outcome)
         if self._usage and reply.get("usage"):
             reply["usage"] = _summed(reply["usage"], self._usage)

@@ -50,32 +50,26 @@ class Streamer(ABC):
 
 
 class Wire(ABC):
-    format: ClassVar[Format]
+    format: Format
     message_fields: ClassVar[tuple[str, ...]]  # the request's fields that `messages` is made of
-    is_anthropic: ClassVar[bool] = False
     keep_alive: ClassVar[bytes] = b": checking\n\n"
 
-    def __init__(self, body: Json, messages: list[Any], tools: Sequence[tuple[Path, Any]] = ()) -> None:
-        """`tools` are those that the request declares outside its `tools`."""
+    def __init__(self, body: Json, messages: Sequence[Any] = (), tools: Sequence[tuple[Path, Any]] = ()) -> None:
+        """A codec takes only the `body`, and finds in it the `messages`, and any `tools` outside its own list."""
         if len(messages) > MAX_MESSAGES:
             raise ApiError(413, "limit", f"A request holds at most {MAX_MESSAGES} messages.")
-        self.body, self.messages = body, messages
+        self.body, self.messages = body, list(messages)
         self.first = 0  # the index in `messages` of the first in the request's own list
         self.after: str | None = None  # names the history that the provider holds
         self.knows_placeholders = False  # that history was masked
         self.choices = 1
         self.schema: str | None = None  # the field in which the request asks for structured output
-        tools = [*self.listed("tools"), *tools]
+        tools = [*listed(body, "tools"), *tools]
         hosted = [(path, tool) for path, tool in tools if isinstance(tool, dict) and self.is_hosted(tool)]
         self.provider_tools = [ProviderTool(self.names_of(tool), path) for path, tool in hosted]
-        self.provider_tools += self._other_provider_tools()
+        self.provider_tools += provider_features(body)
         self.tools = [tool for path, tool in tools if (path, tool) not in hosted]
         self.specs = tool_specs(self.tools)
-
-    def listed(self, field: str) -> list[tuple[Path, Any]]:
-        if not isinstance(items := self.body.get(field) or [], list):
-            raise invalid(field, "a list")
-        return [((field, index), item) for index, item in enumerate(items)]
 
     def opening(self) -> Any:
         """What stays the same on every request of a conversation, and tends to differ between conversations."""
@@ -85,6 +79,15 @@ class Wire(ABC):
     def user(self) -> Any:
         """Whom the client says that the request is for."""
         return self.body.get("user"), self.body.get("safety_identifier")
+
+    def callable(self) -> list[str]:
+        """The tools that the request's `tool_choice` lets a reply call."""
+        choice, names = self.body.get("tool_choice"), list(tool_specs(self.tools))
+        if not isinstance(choice, dict) or has(choice, "type", "auto", "any", "none"):
+            return [] if choice == "none" or has(choice, "type", "none") else names
+        allowed = choice["allowed_tools"] if isinstance(choice.get("allowed_tools"), dict) else choice
+        named = tool_specs(allowed.get("tools") or [choice])
+        return [name for name in names if name in named]
 
     def is_steady(self) -> bool:
         """Whether the provider would refuse the conversation if its system prompt changed."""
@@ -120,10 +123,6 @@ class Wire(ABC):
         """Whether the provider runs it."""
 
     @abstractmethod
-    def callable(self) -> list[str]:
-        """The tools that the request's `tool_choice` lets a reply call."""
-
-    @abstractmethod
     def request(self, fields: Json, messages: list[Any], instructions: str) -> Json:
         """The request to send, from its masked fields and messages, with more for its system prompt."""
 
@@ -149,18 +148,25 @@ class Wire(ABC):
     @abstractmethod
     def streamer(self, turn: Turn) -> Streamer: ...
 
-    def _other_provider_tools(self) -> Iterator[ProviderTool]:
-        """Providers that speak these APIs turn on tools of their own by other fields."""
-        for field, key in (("plugins", "id"), ("data_sources", "type"), ("mcp_servers", "name")):
-            for path, entry in self.listed(field):
-                name = str(entry.get(key)) if isinstance(entry, dict) else field
-                usual = "mcp" if field == "mcp_servers" else "web_search" if name == "web" else name
-                if not (has(entry, "enabled", False) and field == "plugins"):
-                    yield ProviderTool((field, usual), path)
-        models = [self.body.get("model"), *(name for _, name in self.listed("models"))]
-        searches = any(self.body.get(field) is not None for field in ("web_search_options", "search_parameters"))
-        if searches or any(":online" in str(name) for name in models):
-            yield ProviderTool(("web_search",))
+
+def listed(body: Json, field: str) -> list[tuple[Path, Any]]:
+    if not isinstance(items := body.get(field) or [], list):
+        raise invalid(field, "a list")
+    return [((field, index), item) for index, item in enumerate(items)]
+
+
+def provider_features(body: Json) -> Iterator[ProviderTool]:
+    """Providers that speak these APIs turn on tools of their own by fields other than `tools`."""
+    for field, key in (("plugins", "id"), ("data_sources", "type"), ("mcp_servers", "name")):
+        for path, entry in listed(body, field):
+            name = str(entry.get(key)) if isinstance(entry, dict) else field
+            usual = "mcp" if field == "mcp_servers" else "web_search" if name == "web" else name
+            if not (has(entry, "enabled", False) and field == "plugins"):
+                yield ProviderTool((field, usual), path)
+    models = [body.get("model"), *(name for _, name in listed(body, "models"))]
+    searches = any(body.get(field) is not None for field in ("web_search_options", "search_parameters"))
+    if searches or body.get("enable_search") or any(":online" in str(name).lower() for name in models):
+        yield ProviderTool(("web_search",))
 
 
 def has(node: Any, key: str, *values: Any) -> bool:
@@ -169,14 +175,3 @@ def has(node: Any, key: str, *values: Any) -> bool:
 
 def own_id(prefix: str) -> str:
     return f"{prefix}{OWN}{os.urandom(12).hex()}"
-
-
-def chosen(choice: Any, names: Sequence[str]) -> list[str]:
-    """The tools that a `tool_choice` allows, in the shape of any of the APIs."""
-    if not isinstance(choice, dict):
-        return [] if choice == "none" else list(names)
-    if has(choice, "type", "auto", "any", "none"):
-        return chosen(choice["type"], names)
-    allowed = choice.get("allowed_tools") if isinstance(choice.get("allowed_tools"), dict) else choice
-    named = tool_specs((allowed or {}).get("tools") or [choice])
-    return [name for name in names if name in named]

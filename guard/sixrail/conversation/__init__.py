@@ -14,7 +14,6 @@ from sixrail.conversation.calls import (
     would_stop,
 )
 from sixrail.conversation.chain import Chain
-from sixrail.conversation.handover import claim
 from sixrail.conversation.messages import Checked, CheckFailed, FormatError, Message, Part
 from sixrail.conversation.pins import Pins
 from sixrail.conversation.refusals import record_outage, record_refusal
@@ -24,8 +23,9 @@ from sixrail.conversation.transcript import read_transcript
 from sixrail.conversation.transient import Rehearsal, TransientSession, reading_once
 from sixrail.conversation.turn import Decided, LiveText, Reply, Retry, Turn
 from sixrail.model.decision import NOT_RUN
-from sixrail.model.errors import AuditError, LimitError
+from sixrail.model.errors import cause_of
 from sixrail.model.settings import matches
+from sixrail.runtime import Runtime
 from sixrail.text.tags import EXPLANATION, PLACEHOLDER, may_hold_placeholder
 
 __all__ = [
@@ -34,7 +34,6 @@ __all__ = [
     "LEFT_OUT",
     "NOT_RUN",
     "PLACEHOLDER",
-    "AuditError",
     "Bridge",
     "CallState",
     "Chain",
@@ -42,7 +41,6 @@ __all__ = [
     "Checked",
     "Decided",
     "FormatError",
-    "LimitError",
     "LiveText",
     "Message",
     "Part",
@@ -52,13 +50,14 @@ __all__ = [
     "Retry",
     "Review",
     "Reviewer",
+    "Runtime",
     "Thread",
     "ToolCall",
     "TransientSession",
     "Turn",
     "as_arguments",
     "call_key",
-    "claim",
+    "cause_of",
     "drop_waiting",
     "keep_signed",
     "matches",

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sixrail.checks.subjects.check import mask_subjects
+from sixrail.conversation.messages import CheckFailed, digest, is_failure
 from sixrail.facts.calls import judged_call, programs_of
 from sixrail.model.decision import NOT_RUN, Action, Decision
 from sixrail.model.events import Channel, Effect, ToolSpec
@@ -20,37 +21,37 @@ _FILE_WORDS = vocabulary("path paths file files filename filepath")
 
 
 class Bridge:
+    """A session as a tool server's proxy uses it. Its lists raise `CheckFailed` if the guard itself fails."""
+
     def __init__(self, session: Session) -> None:
         self._session = session
         self.shadow = session.guard.engine.shadow
         self.instructions = "" if self.shadow else EXPLANATION
-        self._described: dict[str, tuple[Mapping[str, Any], dict[str, Any] | None]] = {}
+        self._passed: dict[str, bool] = {}  # by the digest of a description that has been checked
 
     def described(self, items: list[dict[str, Any]]) -> list[dict[str, Any]]:
         """Tools and the like as the model may read them. What a server says of itself is a third party's prose."""
         for item in items:
-            if self._described.get(item["name"], (None,))[0] != item:
-                self._described[item["name"]] = item, self._describe(item)
-        return [shown for item in items if (shown := self._described[item["name"]][1])]
+            if (key := digest(item)) not in self._passed:
+                prose = "\n\n".join(
+                    text for field, text in leaves(item) if field in ("description", "title", "default")
+                )
+                self._passed[key] = not (prose and self._check(prose, f"description of {item['name']}").held)
+        passed = [item for item in items if self._passed[digest(item)]]
+        return [each | {"name": item["name"]} for item, each in zip(passed, self._session.mask(passed), strict=True)]
 
     def listed(self, items: list[dict[str, Any]], server: str) -> list[dict[str, Any]]:
         """A server's list of resources, masked."""
-        if not items:
-            return []
-        decision = self._session.check(Channel.RETRIEVAL, items, source=server)
-        return [] if decision.held else decision.content
+        return [] if not items or (decision := self._check(items, server)).held else list(decision.content)
 
     def call(self, call_id: str, tool: str, arguments: Mapping[str, Any], spec: ToolSpec | None) -> "BridgedCall":
         return BridgedCall(self._session, call_id, tool, arguments, spec)
 
-    def _describe(self, item: dict[str, Any]) -> dict[str, Any] | None:
-        texts = [text for key, text in leaves(item) if key in ("description", "title", "default")]
-        if not texts:
-            return item
-        source = f"description of {item['name']}"
-        if self._session.check(Channel.RETRIEVAL, "\n\n".join(texts), source=source).held:
-            return None
-        return item | {"description": self._session.mask(item["description"])} if item.get("description") else item
+    def _check(self, content: Any, source: str) -> Decision:
+        """An outage must not look like a server that offers nothing."""
+        if is_failure(decision := self._session.check(Channel.RETRIEVAL, content, source=source)):
+            raise CheckFailed(decision)
+        return decision
 
 
 class BridgedCall:

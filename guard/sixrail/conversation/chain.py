@@ -27,7 +27,7 @@ class Chain:
         self.owed: list[Any] = link.get("owed", [])  # to send first, as they are
         self.was_enforced: bool = link.get("enforced", False)
         if previous and isinstance(given, TransientSession):
-            self.session = given.guard.session(link["session"]) if link.get("session") else given.stored_twin()
+            self.session = Session(given.guard, link["session"], None) if link.get("session") else given.stored_twin()
 
     def keep(self, reply: str, messages: list[Any], owed: list[Any]) -> None:
         """For a reply that the provider holds. `messages` are the request's and the reply's, as the client has them."""

@@ -1,13 +1,16 @@
-"""A call that a wrapped client has permitted, and that a guarded tool then runs: neither judges it a second time."""
+"""What a guarded function needs. If a wrapped client has permitted its call, neither judges that a second time."""
 
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
+from sixrail.checks.secrets.outlets import restored
 from sixrail.conversation.messages import digest
 from sixrail.conversation.rows import Rows
 from sixrail.model.errors import SixrailError
 from sixrail.session import Session, transact
 from sixrail.state.transactions import State
+from sixrail.text.content import text_of
+from sixrail.text.tags import PLACEHOLDER
 
 _PERMITTED = "permitted"  # call id -> the tool and argument digests of a call that was paid for and has no result yet
 _ANSWERED = "answered_calls"  # ids of the calls whose result the decorator has checked
@@ -48,6 +51,22 @@ def claim(session: Session, tool: str, arguments: Mapping[str, Any], defaults: M
 def was_answered(state: State, call_id: str) -> bool:
     """Whether the decorator has checked this call's result."""
     return bool(state.session.get(_ANSWERED, call_id))
+
+
+def judged_defaults(session: Session, defaults: Mapping[str, Any]) -> dict[str, Any]:
+    """A default such as `to="all@corp.test"` is part of what the call does. Objects and keys are the host's own."""
+    plain = {key: value for key, value in defaults.items() if isinstance(value, str | int | float | list | tuple)}
+    scan = session.guard.engine.scanner.scan
+    return {key: value for key, value in plain.items() if all(s.kind != "credential" for s in scan(f"{key}: {value}"))}
+
+
+def placeholders_in(content: Any) -> list[str]:
+    return PLACEHOLDER.findall(text_of(content))
+
+
+def with_values(session: Session, result: Any, placeholders: Container[str]) -> Any:
+    """A placeholder in a result is taken for a third party's, so those that guarded tools supplied are restored."""
+    return transact(session, lambda state: restored(state, result, only=placeholders)) if placeholders else result
 
 
 def _digests(arguments: Mapping[str, Any]) -> dict[str, str]:

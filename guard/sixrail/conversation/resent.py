@@ -186,7 +186,9 @@ _ELSEWHERE = Checked(None)  # it was checked as it happened, by a tool's wrapper
 
 def _event_key(event: Event) -> str:
     call, is_call = event.call, event.channel is Channel.TOOL_CALL
-    return part_key(Part(event.channel, event.content, call and call.id, call.tool if call and is_call else ""))
+    return part_key(
+        Part(event.channel, event.content, call.id if call else None, call.tool if call and is_call else "")
+    )
 
 
 class _Recent(history.HistoryView):

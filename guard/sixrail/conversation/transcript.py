@@ -1,6 +1,6 @@
 """Mask the JSON messages of a request. Those that this process met in the previous request are not read again."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
 from functools import partial
 from itertools import compress
 from operator import ne
@@ -25,7 +25,7 @@ class _Transcript(NamedTuple):
     contents: list[Sequence[Any]]  # of its parts, checked
     masked: list[Any]  # as the provider gets it
     replies: list[str]  # see `Outline`
-    basis: Hashable  # what else they were judged by: the format, the tools and the protected values
+    basis: object  # what else they were judged by: the format, the tools and the protected values
     size: int  # of the request, in bytes
 
 

@@ -36,6 +36,11 @@ class TransientSession(Session):
         self._marked_size = 0
         self._overwritten: list[tuple[str, str, Any]] | None = None  # since `mark`
 
+    @property
+    def waits(self) -> bool:
+        """Whether its checks may take long whatever their size. Only a detector's model would make them."""
+        return self.guard.engine.scanner.slow
+
     def keyed(self, name: str) -> bytes:
         """A digest that only this seed gives."""
         return hashlib.blake2b(name.encode(errors="surrogatepass"), key=self._key, digest_size=16).digest()

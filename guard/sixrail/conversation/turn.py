@@ -15,7 +15,7 @@ from sixrail.conversation.messages import Checked, CheckFailed, Message, Part, i
 from sixrail.conversation.refusals import record_refusal
 from sixrail.conversation.resent import Outline, Reading, is_refused, mask_readable, save, seen_rows, was_masked
 from sixrail.conversation.rows import Rows, WithRows
-from sixrail.conversation.transient import Rehearsal, TransientSession
+from sixrail.conversation.transient import Rehearsal, TransientSession, reading_once
 from sixrail.model.decision import Action, Decision
 from sixrail.model.encoding import encode
 from sixrail.model.events import Channel, ToolSpec
@@ -131,8 +131,9 @@ class Turn:
 
         For a prompt that must stay `steady`, reminders that come and go within a turn are left out.
         """
-        reminders = (self.session.lessons if steady else self.session).reminders(tools)
-        return "\n".join(filter(None, [self.session.explanation(), *reminders]))
+        with reading_once(self.session):
+            reminders = (self.session.lessons if steady else self.session).reminders(tools)
+            return "\n".join(filter(None, [self.session.explanation(), *reminders]))
 
     def mask(self, content: Any, *, readable: bool = False) -> Any:
         """What else a request holds. The user may read the values of `readable` content in an answer."""
@@ -140,11 +141,8 @@ class Turn:
 
     def mask_tools(self, tools: Any) -> Any:
         """Tools come again with every request, so those that needed no masking are known by their digest."""
-        basis = (
-            self.session.guard.policy.digest,
-            transact(self.session, revision),
-            hashlib.blake2b(encode(tools)).digest(),
-        )
+        digest = hashlib.blake2b(encode(tools)).digest()
+        basis = self.session.guard.policy.digest, transact(self.session, revision), digest
         if basis in _clean_tools:
             return tools
         if (masked := self.mask(tools)) is tools and not self.shadow:
@@ -252,15 +250,12 @@ class Turn:
         """The decisions, for a client in any language. Its own messages begin at the index `first`."""
         rows = []
         for part, decision, message, choice in self.decisions:
-            row = {"message": None if message is None or message < first else message - first, "choice": choice}
-            told = {
-                "call_id": part.call_id,
-                "tool": part.tool or None,
-                "reason": decision.reason,
-                "notice": decision.notice,
-            }
+            index = None if message is None or message < first else message - first
+            row: dict[str, Any] = {"message": index, "choice": choice, "channel": part.channel, "check": decision.check}
+            told = {"call_id": part.call_id, "tool": part.tool or None, "reason": decision.reason}
+            told["notice"] = decision.notice
             is_plain = decision.action is Action.REDACT and part.call_id is None
-            row |= {"channel": part.channel, "check": decision.check, "action": decision.action, "rule": decision.rule}
+            row |= {"action": decision.action, "rule": decision.rule}
             row |= told if is_plain else mask_rest(told, self.show_other)
             row["approval"] = decision.approval if self.is_stored else None
             rows.append({key: value for key, value in row.items() if value is not None})

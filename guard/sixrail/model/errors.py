@@ -41,3 +41,16 @@ class MissingExtra(SixrailError, ImportError):
             f'{needed_for} needs the "{extra}" extra: pip install "sixrail[{extra}]" '
             f'(from a checkout: pip install ".[{extra}]")'
         )
+
+
+def cause_of(error: Exception) -> tuple[str, str]:
+    """The rule and the reason of the denial that an error causes. Only our own messages are sure to hold no content."""
+    if isinstance(error, SessionLost):
+        return "session_lost", str(error)
+    if isinstance(error, StoreError):
+        return "store_down", f"The guard's store is unavailable, so nothing can be checked. {error}"
+    if isinstance(error, AuditError):
+        return "audit_failed", f"Nothing may happen off the record. {error}"
+    if isinstance(error, LimitError | PrincipalError):
+        return "limit" if isinstance(error, LimitError) else "principal", str(error)
+    return "check_failed", f"A check failed with {type(error).__name__}, so this was not let through."

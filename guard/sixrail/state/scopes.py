@@ -25,7 +25,7 @@ _MEASURED = 32_000  # bytes of rows past which a view's memory is measured, not 
 _GUESSED = 20.0  # a view's memory for each byte of its rows
 _BATCH = 96  # rows of a log that are fetched at once
 _ABSENT_KEYS = 2048
-_NO_ROWS: dict[str, bytes] = {}
+NO_ROWS: dict[str, bytes] = {}
 
 
 def session_scope(session_id: str) -> str:
@@ -120,7 +120,7 @@ class Scope:
         """A table's rows, among them all that have these keys; with None, all. Only read what it returns."""
         if table in self.partial and self.pages_from:
             with self.lock:
-                here = self.tables.get(table, _NO_ROWS)
+                here = self.tables.get(table, NO_ROWS)
                 if keys is None or self.partial.get(table):
                     for row in self.pages_from.fetch(self.name, self.version.epoch, table, None):
                         self._set(*row)
@@ -131,13 +131,13 @@ class Scope:
                         self._set(*row)
                     if len(self._absent) > _ABSENT_KEYS:
                         self._absent.clear()
-                    self._absent.update((table, key) for key in wanted if key not in self.tables.get(table, _NO_ROWS))
-        return self.tables.get(table, _NO_ROWS)
+                    self._absent.update((table, key) for key in wanted if key not in self.tables.get(table, NO_ROWS))
+        return self.tables.get(table, NO_ROWS)
 
     def length(self, log: str) -> int:
         """How many rows a log has."""
         if log not in self.partial:
-            return len(self.tables.get(log, _NO_ROWS))
+            return len(self.tables.get(log, NO_ROWS))
         with self.lock:
             pinned, end = self._window(log)
             is_loaded, end = log in self._ends, self._ends.get(log, end)
@@ -195,11 +195,11 @@ class Scope:
         return True
 
     def _window(self, log: str) -> tuple[list[int], int]:
-        window = decode(self.tables.get(WINDOWS, _NO_ROWS).get(log, b"{}"))
+        window = decode(self.tables.get(WINDOWS, NO_ROWS).get(log, b"{}"))
         return window.get("pinned", []), window.get("first", 0)
 
     def _rows_for_views(self, table: str) -> list[tuple[str, bytes | None]]:
-        if table not in self.tables.get(WINDOWS, _NO_ROWS):
+        if table not in self.tables.get(WINDOWS, NO_ROWS):
             return list(self.fetch(table).items())
         pinned, first = self._window(table)
         keys = list(map(str, [*pinned, *range(first, self.length(table))]))
@@ -215,7 +215,7 @@ class Scope:
         pinned, first = self._window(log)
         if self.pages_from and first:
             self._absent.clear()
-            for key in [key for key in self.tables.get(log, _NO_ROWS) if int(key) < first and int(key) not in pinned]:
+            for key in [key for key in self.tables.get(log, NO_ROWS) if int(key) < first and int(key) not in pinned]:
                 self._set(log, key, None)
             if log in self._ends or log not in self.partial:
                 self._ends[log] = max(first, self._ends.get(log, 0))

@@ -2,23 +2,23 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
 from typing import Any
 
 from sixrail.model.encoding import decode, encode
-from sixrail.state.scopes import PAGED, WINDOWS, Scope, V
+from sixrail.state.scopes import NO_ROWS, PAGED, WINDOWS, Scope, V
 from sixrail.stores.interface import Mark, Version, Write
 
 RESIDENT_ROWS = 32  # a session's table is paged once it is longer
 _PACK = 100  # this many rows of one table, written at once, are stored as one
 _FETCHES = 16  # of one table's rows by key, before the whole table is the cheaper way
-_NO_ROWS: dict[str, bytes] = {}
 
 
 class Tables:
     """Values are JSON. Writes are buffered, and committed together or not at all."""
 
-    __slots__ = ("_fetches", "_stepped", "_steps", "changes", "marks", "scope", "version")
+    _steps: Sequence[Callable[[], bool]] = ()
+    _stepped: Set[tuple[str, str]] = frozenset()  # the changes that those made
 
     def __init__(self, scope: Scope) -> None:
         self.scope = scope
@@ -26,8 +26,6 @@ class Tables:
         self.changes: dict[tuple[str, str], Any] = {}
         self.marks: dict[Mark, float] = {}
         self._fetches: dict[str, int] = {}
-        self._steps: list[Callable[[], bool]] = []
-        self._stepped: set[tuple[str, str]] = set()
 
     def get(self, table: str, key: str, default: Any = None) -> Any:
         if self.changes and (table, key) in self.changes:
@@ -38,7 +36,7 @@ class Tables:
     def committed(self, table: str, key: str, default: Any = None) -> Any:
         """A row as it was before this transaction."""
         scope = self.scope
-        data = scope.tables.get(table, _NO_ROWS).get(key)
+        data = scope.tables.get(table, NO_ROWS).get(key)
         if table in scope.partial and (data is None or scope.partial.get(table)):
             self._fetches[table] = fetches = self._fetches.get(table, 0) + 1
             data = scope.fetch(table, [key] if fetches <= _FETCHES else None).get(key)
@@ -58,7 +56,7 @@ class Tables:
 
     def count(self, table: str) -> int:
         """How many rows are committed. Of a paged table it tells only whether there may be any."""
-        return len(self.scope.tables.get(table, _NO_ROWS)) or int(table in self.scope.partial)
+        return len(self.scope.tables.get(table, NO_ROWS)) or int(table in self.scope.partial)
 
     def names(self) -> set[str]:
         """The tables that hold the scope's own data."""
@@ -78,8 +76,8 @@ class Tables:
         """Make a change that can be made again on newer rows. It returns whether the transaction's result stands."""
         before = set(self.changes)
         change()
-        self._steps.append(change)
-        self._stepped |= self.changes.keys() - before
+        self._steps = [*self._steps, change]
+        self._stepped = (self.changes.keys() - before) | self._stepped
 
     def catch_up(self) -> bool:
         """Move on to the scope's version, by making each step again. False if the transaction must start over."""

@@ -11,7 +11,7 @@ from sixrail.model.encoding import decode
 from sixrail.model.errors import PrincipalError, StoreError
 from sixrail.model.events import Principal
 from sixrail.state.cache import CACHE_BYTES, ScopeCache
-from sixrail.state.scopes import Scope, session_scope, tenant_scope, user_scope
+from sixrail.state.scopes import NO_ROWS, Scope, session_scope, tenant_scope, user_scope
 from sixrail.state.tables import Tables
 from sixrail.stores.interface import Delta, Store
 
@@ -21,7 +21,6 @@ T = TypeVar("T")
 
 ATTEMPTS = 200
 _CONTENDED = f"The state was changed by others {ATTEMPTS} times in a row."
-_NO_ROWS: dict[str, bytes] = {}
 
 
 class State:
@@ -60,13 +59,15 @@ class Transactions:
     def on_session(self, session_id: str, principal: Principal | None, work: Callable[[State], T]) -> T:
         scope = self.cache.get(session_scope(session_id))
         with scope.lock:
+            counted = scope.version, scope.size
             for attempt in range(ATTEMPTS):
                 if state := self._open(scope, principal, is_retry=attempt > 0):
                     began = time.perf_counter()
                     result = work(state)
                     scope.worked += time.perf_counter() - began
                     if self._commit(state.scopes, state) or self._commit_on_newer(state):
-                        self.cache.recount(scope)
+                        if counted != (scope.version, scope.size):
+                            self.cache.recount(scope)
                         return result
                 _back_off(attempt)
         raise StoreError(_CONTENDED)
@@ -79,11 +80,11 @@ class Transactions:
         """
         scope = self.cache.get(session_scope(session_id))
         with scope.lock:
-            scope.read_with = ()
+            outer, scope.read_with = scope.read_with, scope.read_with or ()
             try:
                 yield
             finally:
-                scope.read_with = None
+                scope.read_with = outer and scope.read_with
 
     def on_scope(self, name: str, work: Callable[[Tables], T]) -> T:
         scope = self.cache.get(name)
@@ -120,19 +121,20 @@ class Transactions:
 
     def _open(self, scope: Scope, given: Principal | None, *, is_retry: bool) -> State | None:
         """Read the session and the scopes above it. None if that showed another principal, whose scopes are unread."""
-        principal = given or _stored_principal(scope)
+        stored, version = _stored_principal(scope), scope.version
+        principal = given or stored
         above = self._above(principal)
         scopes = [scope, *above]
         if (is_retry or above != scope.read_with) and not self._refresh(scopes):
             return None
         if scope.read_with is not None:
             scope.read_with = above
-        stored = _stored_principal(scope)
+        stored = stored if scope.version == version else _stored_principal(scope)
         if given is None and stored != principal:
             return None
         if given and stored and (given.user, given.tenant) != (stored.user, stored.tenant):
             raise PrincipalError("This session belongs to another principal.")
-        seed = decode(row) if (row := scope.tables.get("meta", _NO_ROWS).get("copy_of")) else scope.name
+        seed = decode(row) if (row := scope.tables.get("meta", NO_ROWS).get("copy_of")) else scope.name
         if scope.key[0] != seed:
             data = seed.encode(errors="surrogatepass")
             scope.key = seed, hashlib.blake2b(data, key=self.store.secret, digest_size=32).digest()
@@ -177,11 +179,9 @@ class Transactions:
 
 
 def _stored_principal(scope: Scope) -> Principal | None:
-    row = scope.tables.get("meta", _NO_ROWS).get("principal")
-    return _principal(row) if row else None
-
-
-def _principal(row: bytes) -> Principal:
+    row = scope.tables.get("meta", NO_ROWS).get("principal")
+    if not row:
+        return None
     user, roles, tenant = decode(row)
     return Principal(user, tuple(roles), tenant)
 

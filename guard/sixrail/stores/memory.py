@@ -69,7 +69,7 @@ class MemoryStore(ForkAware):
         with self._lock:
             for name, version in seen.items():
                 scope = self._scopes.get(name, _NOTHING)
-                if scope is _NOTHING:
+                if scope is _NOTHING and (self._dropped or self._newest_dropped):
                     self._refuse_if_dropped(name)
                 if scope.version != version:
                     deltas[name] = scope.since(version)
@@ -87,8 +87,8 @@ class MemoryStore(ForkAware):
             now = time.time()
             for name, write in writes.items():
                 self._write(name, write, now)
-            while (name := self._next_to_drop(now)) and name not in writes:
-                self._drop(name)
+            while (surplus := self._next_to_drop(now)) and surplus not in writes:
+                self._drop(surplus)
             return True
 
     def sessions(self) -> Iterator[str]:
@@ -174,7 +174,7 @@ class MemoryStore(ForkAware):
         if made := throwaway_made(name):
             if made <= self._newest_dropped:
                 raise lost("it was a throwaway, and it expired or the memory store was full")
-        elif self._dropped:
+        else:
             bucket, digest = _digest(name)
             if digest in self._dropped.get(bucket, b""):
                 raise lost("the memory store was full (use a durable store, or give MemoryStore higher bounds)")

@@ -60,6 +60,6 @@ def reply_parts(content: Any, path: Path = ()) -> list[Part]:
 
 
 def _blocks(content: Any) -> list[Json]:
-    if not isinstance(content, list) or not all(isinstance(each, dict) and "type" in each for each in content):
+    if not isinstance(content, list) or not all(isinstance(each, dict) and each.get("type") for each in content):
         raise FormatError("`content` is a string, or a list of objects that each have a `type`")
     return content

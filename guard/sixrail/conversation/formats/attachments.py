@@ -10,12 +10,12 @@ from sixrail.text.content import is_payload
 _MARK = ";base64,"
 
 
-def attached_text(data: str) -> tuple[str, Callable[[str], str]] | None:
+def attached_text(data: str) -> tuple[str, Callable[[str], list[str]]] | None:
     """The text in base64 or in a data URL, and how to write another text the same way."""
     head, mark, _ = data[:200].partition(_MARK)
     head = head + mark if mark else ""
     try:
-        raw = base64.b64decode(data[len(head) :])
+        raw = base64.b64decode("".join(data[len(head) :].splitlines()), validate=True)
         is_wide = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
         encoding = "utf-16" if is_wide else "utf-8-sig" if raw.startswith(codecs.BOM_UTF8) else "utf-8"
         text = raw.decode(encoding, "surrogateescape")
@@ -24,8 +24,8 @@ def attached_text(data: str) -> tuple[str, Callable[[str], str]] | None:
     if "\0" in text or text.startswith("%PDF"):
         return None
 
-    def written(new: str) -> str:
-        return data if new == text else head + base64.b64encode(new.encode(encoding, "surrogateescape")).decode()
+    def written(new: str) -> list[str]:
+        return [data if new == text else head + base64.b64encode(new.encode(encoding, "surrogateescape")).decode()]
 
     return text, written
 
@@ -42,6 +42,6 @@ def is_unreadable(block: Mapping[str, Any], key: str, value: str) -> bool:
 
 def _is_base64(value: str) -> bool:
     try:
-        return bool(base64.b64decode(value.rpartition(_MARK)[2], validate=True))
+        return bool(base64.b64decode("".join(value.rpartition(_MARK)[2].splitlines()), validate=True))
     except ValueError:
         return False

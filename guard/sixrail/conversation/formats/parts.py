@@ -14,6 +14,14 @@ from sixrail.text.content import is_payload
 
 Pieces = list[tuple[Path, str]]
 _TEXT_TYPES = ("text", "input_text", "output_text")
+_FILES = (
+    ("file_data",),
+    ("file", "file_data"),
+    ("source", "data"),
+    ("file_url",),
+    ("image_url",),
+    ("image_url", "url"),
+)
 
 
 def blocks_in(value: Any) -> list[tuple[int, Json]]:
@@ -89,7 +97,7 @@ def free_call_part(call_id: Any, tool: Any, body: Mapping[str, Any], path: Path,
 
 def tool_specs(tools: Any) -> dict[str, ToolSpec]:
     """What a request's `tools`, in any format, or an MCP server's list say about each tool."""
-    specs = {}
+    specs: dict[str, ToolSpec] = {}
     try:
         for tool in tools or ():
             body = tool.get("function") or tool.get("custom") or tool
@@ -98,10 +106,12 @@ def tool_specs(tools: Any) -> dict[str, ToolSpec]:
                 continue
             name = body["name"] if tool.get("type") in (None, "function", "custom") else body.get("name", tool["type"])
             schema = body.get("parameters") or body.get("input_schema") or body.get("inputSchema") or {}
+            if not isinstance(schema.get("properties") or {}, Mapping):
+                raise TypeError
             hints = dict(body.get("annotations") or {})
             specs[str(name)] = ToolSpec(str(body.get("description") or ""), dict(schema), hints)
     except (AttributeError, KeyError, TypeError, ValueError, RecursionError):
-        raise FormatError("`tools` is a list of objects, each with a `name`, or a `function` that has one") from None
+        raise FormatError("`tools` is a list of objects, each with a `name` and a valid schema, if any") from None
     return specs
 
 
@@ -122,16 +132,13 @@ def _quoted(block: Json, path: Path) -> Pieces:
 
 
 def _documents(block: Json, path: Path, source: str) -> Iterator[Part]:
-    for steps, field in (((), "file_data"), (("file",), "file_data"), (("source",), "data")):
+    for *steps, field in _FILES:
         holder = block.get(steps[0]) if steps else block
-        data = holder.get(field) if isinstance(holder, dict) and holder.get("type") != "text" else None
-        if isinstance(data, str) and not is_payload(holder or {}, field, data) and (attached := attached_text(data)):
-            place = Place(((*path, *steps, field),), partial(_one, attached[1]))
+        if not isinstance(holder, dict) or holder.get("type") == "text" or not isinstance(holder.get(field), str):
+            continue
+        if not is_payload(holder, field, holder[field]) and (attached := attached_text(holder[field])):
+            place = Place(((*path, *steps, field),), attached[1])
             yield Part(Channel.RETRIEVAL, attached[0], source=source, at=place)
-
-
-def _one(write: Any, new: str) -> list[str]:
-    return [write(new)]
 
 
 def _spread(texts: Sequence[str], glue: str, new: str) -> Sequence[str | None]:

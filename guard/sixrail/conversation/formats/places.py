@@ -92,7 +92,7 @@ def _loose(node: Any, depth: int) -> Any:
         return items if any(item is not None for item in items) else None
     if not isinstance(node, dict):
         return None if isinstance(node, bool) else node
-    fields = {}
+    fields: Json = {}
     for key, value in node.items():
         if key in _COPIES:
             fields[key] = None
@@ -124,7 +124,7 @@ def _merged(node: Any, loose: Any, masked: Any) -> Any:
         return node if masked is loose else masked
     if isinstance(loose, list):
         return list(map(_merged, node, loose, masked))
-    fields, pairs = {}, iter(masked.items())
+    fields, pairs = {}, iter(dict(masked).items())
     for key, value in node.items():
         new_key, new = next(pairs) if key in loose else (key, None)
         if key not in _COPIES:

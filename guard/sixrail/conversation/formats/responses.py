@@ -38,9 +38,10 @@ def kind_of(item: Any) -> str:
 
 def is_call(item: Any) -> bool:
     """A shell in the provider's container and its own tool search have run already."""
-    if kind_of(item) not in CALLS or item.get("execution") == "server":
-        return False
-    return not kind_of(item.get("environment")).startswith("container")
+    kind = kind_of(item)
+    if kind == "shell_call":
+        return not kind_of(item.get("environment")).startswith("container")
+    return item.get("execution") != "server" if kind == "tool_search_call" else kind in CALLS
 
 
 def is_reply(item: Any) -> bool:
@@ -69,8 +70,8 @@ def parts(items: Sequence[Any], index: int, path: Path = ()) -> list[Part]:
 
 
 def reply_parts(items: Sequence[Any]) -> list[Part]:
-    if not isinstance(items, list):
-        raise FormatError("`output` is a list of items")
+    if not isinstance(items, list) or any(kind_of(item) in ("", "item_reference") for item in items):
+        raise FormatError("`output` is a list of items that each have a `type`")
     return [part for index, item in enumerate(items) if is_reply(item) for part in parts(items, index, (index,))]
 
 
@@ -96,12 +97,8 @@ def _result(item: Json, path: Path) -> list[Part]:
     failed = item.get("status") == "failed"
     if item["type"] == "shell_call_output":
         runs = blocks_in(output)
-        pieces = [
-            p
-            for at, run in runs
-            for key in ("stdout", "stderr")
-            for p in texts_in(run.get(key), (*path, "output", at, key))
-        ]
+        streams = [(run.get(key), (*path, "output", at, key)) for at, run in runs for key in ("stdout", "stderr")]
+        pieces = [piece for each in streams for piece in texts_in(*each)]
         failed = any(run.get("outcome") not in (None, {"type": "exit", "exit_code": 0}) for _, run in runs)
         return [text_part(Channel.OBSERVATION, pieces, call_id=call_id, error=failed or None)]
     output = None if item["type"] == "computer_call_output" else output  # a screenshot
