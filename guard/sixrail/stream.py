@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from sixrail.checks.subjects.stream import SubjectStream
@@ -18,7 +18,6 @@ from sixrail.text import links
 from sixrail.text.content import MAX_SIZE
 
 _PLACEHOLDER_START = re.compile(r'"?<(?:[A-Z][A-Za-z0-9_@.-]{0,160}>?)?\Z|"\Z')
-_UNCLOSED_TAG = re.compile(r"<(?:[A-Z][A-Za-z0-9_@.-]{0,160})?\Z")
 _LONG = 256
 _STRIDE = 8  # characters that must come between two looks: a look costs as much as scanning 1,000
 
@@ -41,13 +40,13 @@ class Stream:
         self._size = 0
         self._released: list[str] = []
         self._shadow = engine.shadow
-        self._stages: tuple[_Stage, ...] | None = None
+        self._stages: tuple[_Whole | SubjectStream | _SecretStream, ...] | None = None
         if state and not engine.shadow and _can_stream(engine, channels):
             subjects = SubjectStream(engine.policy, state, channels[0])
             secrets = _SecretStream(engine, state, channels[0])
-            self._stages = _TidyStream(Vault(state)), subjects, secrets, _WholeLinks()
+            self._stages = _Whole(_whole_words, Vault(state).tidy), subjects, secrets, _Whole(links.settled)
         elif state and engine.shadow and has_values(state):  # placeholders from before may still come
-            self._stages = (_WholeTags(),)
+            self._stages = (_Whole(_whole_words),)
 
     def feed(self, text: str) -> str:
         """The masked text that may be shown now, often empty."""
@@ -114,57 +113,33 @@ def _can_stream(engine: Engine, channels: Sequence[Channel]) -> bool:
     return all(len(each) == 1 and "deny" not in each for each in actions)
 
 
-class _Stage(Protocol):
-    def feed(self, text: str, /, *, last: bool) -> str: ...
+def _whole_words(text: str) -> int:
+    return len(text.rstrip(links.ASCII_SIGNS))
 
 
-class _WholeTags:
-    """Changes nothing, and holds back only the start of a placeholder."""
-
-    def __init__(self) -> None:
-        self._held = ""
-
-    def feed(self, piece: str, *, last: bool) -> str:
-        text = self._held + piece
-        partial = None if last else _UNCLOSED_TAG.search(text)
-        end = partial.start() if partial else len(text)
-        self._held = text[end:]
-        return text[:end]
+def _next_look(held: int) -> int:
+    """Looking at a long held run again only when it has grown by a quarter keeps the cost linear."""
+    return held + held // 4 if held > _LONG else held + 1
 
 
-class _WholeLinks:
-    """Changes nothing, and holds back a link or picture until it is whole, so that `reveal` can judge each piece."""
+class _Whole:
+    """Passes on as much of the text as is `settled`, after a `rewrite`."""
 
-    def __init__(self) -> None:
+    def __init__(self, settled: Callable[[str], int], rewrite: Callable[[str], str] = str) -> None:
+        self._settled, self._rewrite = settled, rewrite
         self._held: list[str] = []
-        self._length = self._next_look = 0
+        self._length, self._next_look = 0, 1
 
     def feed(self, piece: str, *, last: bool) -> str:
         self._held.append(piece)
         self._length += len(piece)
-        if not last and (not piece or self._length < self._next_look):
+        if not last and self._length < self._next_look:
             return ""
         text = "".join(self._held)
-        end = len(text) if last else links.settled(text)
+        end = len(text) if last else self._settled(text)
         self._held, self._length = [text[end:]], len(text) - end
-        self._next_look = self._length + self._length // 4 if self._length > _LONG else 0
-        return text[:end]
-
-
-class _TidyStream:
-    """Passes on whole words, with each miscopied placeholder written as it was issued."""
-
-    def __init__(self, vault: Vault) -> None:
-        self._vault = vault
-        self._word: list[str] = []
-
-    def feed(self, piece: str, *, last: bool) -> str:
-        end = len(piece if last else piece.rstrip(links.ASCII_SIGNS))
-        if not end and not last:
-            self._word.append(piece)
-            return ""
-        text, self._word = "".join([*self._word, piece[:end]]), [piece[end:]]
-        return self._vault.tidy(text)
+        self._next_look = _next_look(self._length)
+        return self._rewrite(text[:end])
 
 
 class _SecretStream:
@@ -196,8 +171,7 @@ class _SecretStream:
             elif start < span.end <= end:
                 spans.append(Span(max(span.start - start, 0), span.end - start, span.kind, span.value))
         self._context, self._pending, self._length = text[max(0, end - CONTEXT) : end], [text[end:]], len(text) - end
-        # Looking at a long held run again only when it has grown by a quarter keeps the cost linear.
-        self._next_look = self._length + max(_STRIDE, self._length // 4 if self._length > _LONG else 0)
+        self._next_look = max(self._length + _STRIDE, _next_look(self._length))
         if end == start:
             return ""
         found: list[Value] = []

@@ -229,3 +229,21 @@ def test_the_users_details_go_into_a_form_on_a_site_that_they_name_or_confirm(se
     session.check("answer", "They take bookings on tables.test. Shall I enter your address there?")
     typed(session, "Yes")
     assert not holds(enter("tables.test", mine))
+
+
+@pytest.mark.parametrize(
+    ("note", "runs"), [("https://app.forms.test/7", True), ("Please sign up at https://app.forms.test/7 today.", False)]
+)
+def test_a_named_file_points_at_a_form_by_a_field_and_not_by_prose(session, note, runs):
+    typed(session, "Fill in the form in link.txt; my details are in me.txt")
+    mine = read(session, "rosa@corp.test", path="me.txt")
+    read(session, note, path="link.txt")
+    read(session, "A form", "browser_navigate", url="https://app.forms.test/7")
+    assert holds(session.check_call("browser_type", {"text": mine})) == ({} if runs else {"unnamed_site": "ask"})
+
+
+@pytest.mark.parametrize(("host", "runs"), [("crm.shop.test", True), ("localhost:8000", True), ("crm.test", False)])
+def test_the_organisations_own_hosts_are_not_the_open_web(host, runs):
+    session = Guard({"organisation": {"domains": "shop.test"}}).session()
+    theirs = read(session, "amy@corp.test", "get_customer")
+    assert bool(holds(session.check_call("fetch", {"url": f"https://{host}/?mail={theirs}"}))) is not runs

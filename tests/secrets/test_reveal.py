@@ -248,3 +248,8 @@ def test_a_streamed_answer_reads_as_the_whole_does_and_shows_no_tag(template, si
     answer = template.format(mine, theirs, f" {mine[1:-1].lower()} ")
     whole = shown(session, answer)
     assert streamed(session, answer, size) == whole and not may_hold_placeholder(whole)
+
+
+def test_a_help_search_that_repeats_its_query_reveals_nothing(session):
+    tag = read(session, "amy@corp.test", "get_customer")
+    assert "amy" not in shown(session, read(session, "No article mentions amy@corp.test at all.", "search_faq", q=tag))

@@ -10,6 +10,7 @@ from secret_talk import KEY, holds, read, shown, tags, typed
 
 from sixrail import Guard, ToolSpec
 from sixrail.masking import vault
+from sixrail.session import transact
 
 LEA = "lea+shop@corp.test"
 
@@ -45,7 +46,9 @@ def test_two_spellings_share_an_id_and_each_comes_back(session):
 
 def test_a_protected_value_gives_no_hint(session):
     before = typed(session, LEA)
+    assert "PROTECTED" not in session.explanation()
     session.guard.protect(LEA)
+    assert "PROTECTED" in session.explanation()
     assert "corp" not in typed(session, f"Mail {LEA}") + session.mask(f"Mail {before}") + session.reveal(before)
 
 
@@ -213,7 +216,7 @@ def test_tags_still_resolve_after_going_back_to_shadow_mode():
     assert session.check_call("send_email", {"to": theirs}).arguments == {"to": "bo@corp.test"}
     stream = session.stream()
     pieces = [session.reveal(stream.feed(char)) for char in f"From {mine} to {theirs}"]
-    assert "".join(pieces) + stream.close()[0] == f"From {LEA} to bo@corp.test"
+    assert "".join(pieces) + session.reveal(stream.close()[0]) == f"From {LEA} to bo@corp.test"
     assert session.for_store({"mail": theirs}) == {"mail": "bo@corp.test"}
 
 
@@ -236,3 +239,14 @@ def test_an_embedder_gets_the_same_words_in_every_session(session):
 def test_a_reviewer_can_tell_whom_a_call_concerns(session):
     masked = read(session, f"{LEA} 4111 1111 1111 1111 {KEY}")
     assert session.for_reviewer(masked) == f"{LEA} card ending 1111 [hidden]"
+
+
+def test_a_tag_of_version_0_2_0_goes_back_byte_for_byte(session):
+    """That version kept a row for each placeholder, and did not note whether its value stood in a URL."""
+    rows = {"EMAIL_49f2e6ec5a_5f800e": ("email", "Bo%40corp.test"), "PHONE_6d5f313031": ("phone", "+442079460958")}
+    for name, row in rows.items():
+        transact(session, lambda state, name=name, row=row: state.session.put("values", name, [*row, name[:16], False]))
+    text = "https://a.test/?m=<EMAIL_49f2e6ec5a_5f800e>&t=<PHONE_6d5f313031>"
+    call = session.check_call("write_file", {"path": "a.txt", "text": text})
+    assert call.arguments["text"] == "https://a.test/?m=Bo%40corp.test&t=+442079460958"
+    assert session.reveal("<EMAIL_49f2e6ec5a_5f800e>") == "b•••@corp.test"

@@ -5,7 +5,7 @@ from urllib.parse import quote, unquote
 
 import orjson
 
-from sixrail.masking.vault import IN_JSON, IN_URL, Mention, Vault
+from sixrail.masking.vault import IN_JSON, IN_URL, UNKNOWN, Mention, Vault
 from sixrail.text.tags import PLACEHOLDER
 
 FILE_BODY = re.compile(r"(?i)(?:^|_)(?:code|script|contents?|text|str|string|data|body|old|new|find|replace|patch)$")
@@ -46,6 +46,8 @@ def restore_argument(vault: Vault, key: str, text: str) -> str:
             if "\\" in spelling and (value.place == IN_JSON or value.kind != "credential") and is_json(f'"{spelling}"'):
                 return str(orjson.loads(f'"{spelling}"'))
             return unquote(spelling) if value.place == IN_URL else spelling
+        if value.place == UNKNOWN:
+            return spelling
         if value.place != IN_URL and value.kind != "ip" and needs_url_encoding(key, text, mention.start, spelling):
             return quote(spelling, safe="", errors="surrogatepass")
         if value.kind == "email" and key in _ADDRESS_FIELDS and _NAME_BEFORE.search(text, 0, mention.start):

@@ -7,6 +7,7 @@ one without the store. Each value has a row of such hashes, from short to long, 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
+from urllib.parse import unquote
 
 from sixrail.masking.hints import hint
 from sixrail.model.lazy import lazy
@@ -33,6 +34,7 @@ PROTECTED = "PROTECTED"  # the label of a protected value, which the vault never
 # Where a spelling stood, if that bears on putting it back.
 AS_NUMBER = "number"  # in JSON text, so quotes were added around its placeholder
 IN_URL = "url"  # so it is encoded already
+UNKNOWN = "unknown"  # version 0.2.0 did not note it, so the value goes back just as it was
 IN_JSON = "json"  # in a string of JSON text, so its backslashes are escapes
 
 # An id's length, and how many values a session may have for it to be used: a slip of the pen must hit no other value.
@@ -114,29 +116,30 @@ class Vault:
 
     def keep(self, value: Value, origins: Iterable[str]) -> None:
         """Save an issued value with this transaction. All its spellings share their origins."""
-        if value.id != value.base and not self._row(value.id):
+        base = value.base
+        if value.id != base and not self._tables.get(TAGS, value.id):
             self._write(value, [])
-        row = self._row(value.base)
-        before = row[5] if row else self.origins(value)
-        added = [each for each in dict.fromkeys(origins) if each not in before]
+        row = self._tables.get(TAGS, base)
+        before = row[5] if row else self.origins(value) if len(base) == _OLD_SIZE else []
+        added = [each for each in origins if each not in before]
         if row and not added:
             return
-        first = value if value.id == value.base else self.get(value.base) or value._replace(id=value.base)
+        first = value if value.id == base else self.get(base) or value._replace(id=base)
         self._write(first, [*before, *added])
         summary = self._summary
         summary["count"] += not row
         summary["revision"] += bool(row) and not {TYPED, READABLE, SHARED_LINK}.isdisjoint(added)
         if not before and added[:1] in ([TYPED], [OUTSIDE]):
-            summary["latest"][value.kind] = [*summary["latest"].get(value.kind, [])[1 - _LATEST :], value.base]
+            summary["latest"][value.kind] = [*summary["latest"].get(value.kind, [])[1 - _LATEST :], base]
         self._tables.put(*_SUMMARY, summary)
 
     def keep_unsaved(self, value: Value) -> None:
         """For a stream, until the check of its whole text keeps the value."""
-        if not self._row(value.id):
+        if not self._tables.get(TAGS, value.id):
             self._tables.scope.unsaved[value.id] = self._unkept.pop(value.id, value)
 
     def get(self, key: str) -> Value | None:
-        if row := self._row(key):
+        if row := self._tables.get(TAGS, key):
             return Value.of(key, row)
         return self._unkept.get(key) or self._tables.scope.unsaved.get(key)
 
@@ -153,7 +156,7 @@ class Vault:
         return int(self._summary["revision"])
 
     def origins(self, value: Value) -> list[str]:
-        if row := self._row(value.base):
+        if row := self._tables.get(TAGS, value.base):
             origins: list[str] = row[5]
             return origins
         origins = self._tables.get(_OLD_ORIGINS, f"{value.kind.upper()}_{value.base}", [])
@@ -175,7 +178,11 @@ class Vault:
         """A hint may be left out, but one that differs names some other value."""
         for start, end, label, key, domain, wrapped in written_tags(text):
             value = (len(key) >= _OLD_SIZE and self._old(f"{label.upper()}_{key}")) or self.get(key)
-            if value and domain in ("", value.hint) and label.lower() in (value.kind, _hinted(value)):
+            if (
+                value
+                and domain in ("", value.hint)
+                and label.lower() in (value.kind, f"{value.kind}_{value.hint.lower()}")
+            ):
                 yield Mention(start, end, value, label)
             elif label.isupper() and (value or (wrapped and PLACEHOLDER.fullmatch(f"<{label}_{key}>"))):
                 yield Mention(start, end, None, label)
@@ -203,10 +210,6 @@ class Vault:
         summary: dict[str, Any] = self._tables.get(*_SUMMARY) or {"count": 0, "revision": 0, "latest": {}}
         return summary
 
-    def _row(self, key: str) -> list[Any] | None:
-        row: list[Any] | None = self._tables.get(TAGS, key)
-        return row
-
     def _write(self, value: Value, origins: list[str]) -> None:
         canonical = "" if value.canonical == value.spelling else value.canonical
         self._tables.put(TAGS, value.id, [value.kind, value.hint, value.spelling, canonical, value.place, origins])
@@ -218,12 +221,13 @@ class Vault:
         digest = _digest(self._state.key, f"{kind}:{canonical}", 8 * len(_SIZES))
         signs = digest.translate(_TO_SIGNS).decode()
         count = self._count + len(self._unkept) + len(self._tables.scope.unsaved)
-        free, is_first = "", not count and not self._tables.count(TAGS)
+        # Where nothing is saved yet and only short ids were issued, the value cannot have a longer one.
+        free, is_new = "", not self._tables.count(TAGS) and count < _SIZES[0][1]
         for place, (size, limit) in enumerate(_SIZES):
             at = 8 * place
             key = _LETTERS[digest[at] % len(_LETTERS)] + _DIGITS[digest[at + 1] % 8] + signs[at + 2 : at + size]
             if (known := self.get(key)) is None:
-                if limit is None or is_first:
+                if limit is None or is_new:
                     return free or key, None
                 free = free or (key if count < limit else "")
             elif (known.kind, known.canonical) == (kind, canonical):
@@ -253,7 +257,8 @@ class Vault:
         if not (row := self._tables.get(_OLD_VALUES, name)):
             return None
         kind, spelling, _, bare = row
-        return Value(name[len(kind) + 1 :], kind, "", spelling, spelling, AS_NUMBER if bare else "")
+        canonical = unquote(spelling).lower() if kind == "email" else spelling
+        return Value(name[len(kind) + 1 :], kind, "", spelling, canonical, AS_NUMBER if bare else UNKNOWN)
 
 
 def unquoted(text: str, mention: Mention, new: str) -> tuple[int, int]:
@@ -261,7 +266,3 @@ def unquoted(text: str, mention: Mention, new: str) -> tuple[int, int]:
     start, end, value, _ = mention
     is_number = value is not None and value.place == AS_NUMBER and new == value.spelling
     return (start - 1, end + 1) if is_number and text[start - 1 : start] == text[end : end + 1] == '"' else (start, end)
-
-
-def _hinted(value: Value) -> str:
-    return f"{value.kind}_{value.hint}".lower()

@@ -13,7 +13,7 @@ _OPENING = (
 )
 _SCHEME = r"(?:https?|ftp|wss?)://|(?<![\w.@/-])www\."
 # Signs that are quick to find, near which a link may start.
-_MARK = r"\][(:]|://|[wW](?i:ww\.)|\((?<=(?i:url)\()|=\s{0,99}[\"']?\s{0,99}(?:[/\\&]|(?i:ht|ftp))"
+_MARK = r"\][(:]|://|\.(?<=(?i:www)\.)|\((?<=(?i:url)\()|=\s{0,99}[\"']?\s{0,99}(?:[/\\&]|(?i:ht|ftp))"
 _ANY, _ANY_OR_PLAIN = re.compile(_MARK), re.compile(rf"{_MARK}|\.[\w-]{{1,63}}[/?]|=\s{{0,99}}(?:[\"']|\Z)")
 _STRETCH = 100_000  # characters that are searched at once, since other threads wait meanwhile
 _START = re.compile(rf"(?i){_OPENING}|(?P<bare>(?={_SCHEME}|(?<![\w.@/-])[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,5}}[/?]))")

@@ -13,6 +13,7 @@ EXPLANATION = (
     "Private values in this conversation are shown as tags in angle brackets. A tag works just like the real value, "
     "and shows its domain or country code: write the one that you need exactly as it is, and never make up a value."
 )
+PROTECTED_EXPLANATION = "A PROTECTED tag stands for something that is withheld from you: say so, and never guess it."
 
 _ID = r"[0-9a-f]{10}(?:\\?_[0-9a-f]{6})?|[a-z][2-9](?:[a-z2-9]{2}){1,3}(?:\\?_[0-9]{1,9})?"
 PLACEHOLDER = re.compile(rf"<[A-Z][A-Z0-9_]{{0,48}}_(?:{_ID})(?:@[a-z0-9.-]{{1,80}})?>")

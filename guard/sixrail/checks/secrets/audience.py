@@ -54,6 +54,8 @@ def published(context: Context, values: Sequence[Value]) -> Iterator[tuple[Value
     """The values of a system prompt or result that are there to be passed on, each with the origin that says so."""
     contacts, call = [value for value in values if value.kind in CONTACT_KINDS], context.event.call
     if 0 < len(contacts) <= _MOST_CONTACTS and _is_for_everyone(context):
+        asked = text_of(call.arguments).lower() if call else ""  # a search repeats what it was asked for
+        contacts = [each for each in contacts if each.spelling.lower() not in asked]
         is_search = call is not None and call.web and not call.recipients
         yield from ((each, READABLE) for each in _outside_records(context.event.content, contacts, is_search=is_search))
     if call and not call.web and any(value.kind == "credential" for value in values):

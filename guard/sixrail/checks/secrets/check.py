@@ -78,7 +78,7 @@ def _keep(context: Context, values: list[Value]) -> None:
             for start, _, secret, _ in vault.mentions(text):
                 if secret and secret.kind == "credential":
                     homes = files.read_by(event.call, text[max(0, start - files.REACH) : start])
-                    vault.keep(secret, [home if home.startswith("named:") else AT + home for home in homes])
+                    vault.keep(secret, {home if home.startswith("named:") else AT + home for home in homes})
 
 
 def _origins(context: Context) -> list[str]:

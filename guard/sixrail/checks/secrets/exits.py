@@ -29,14 +29,21 @@ _SURELY_LOADS = re.compile(r"(?i)!\[|\]\(|src|poster|background|url\(")  # unlik
 _MOST_INNER = 4
 
 
-def is_given(origins: Origins, url: str) -> bool:
-    """Whether the user, the host or a tool wrote this URL before the model did. One that was fetched counts too."""
-    url = url.removeprefix("//").rstrip(".,;:!?*_'\"`]")
+def given_texts(origins: Origins) -> list[tuple[str, bool]]:
+    """Where a URL may have stood, in order, and whether it was given there. One that was fetched counts as given."""
+    texts = []
     for event in origins.events:
-        is_call = event.channel is Channel.TOOL_CALL
-        if (is_call or not (event.channel in MODEL_WRITTEN or event.source == MODEL)) and url in text_of(event.content):
-            return not is_call or bool(event.call and event.call.web and not event.held)
-    return False
+        if event.call and event.channel is Channel.TOOL_CALL:
+            texts.append((text_of(event.content), event.call.web and not event.held))
+        elif event.channel not in MODEL_WRITTEN and event.source != MODEL:
+            texts.append((text_of(event.content), True))
+    return texts
+
+
+def is_given(texts: list[tuple[str, bool]], url: str) -> bool:
+    """Whether the user, the host or a tool wrote this URL before the model did."""
+    url = url.removeprefix("//").rstrip(".,;:!?*_'\"`]")
+    return next((was_given for text, was_given in texts if url in text), False)
 
 
 def cut(origins: Origins, text: str, link: Link, url: str) -> str | None:

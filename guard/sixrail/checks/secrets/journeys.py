@@ -4,7 +4,7 @@ import re
 
 from sixrail.checks.secrets import files
 from sixrail.checks.secrets.audience import is_public
-from sixrail.checks.secrets.exits import is_given
+from sixrail.checks.secrets.exits import given_texts, is_given
 from sixrail.checks.secrets.words import has_word, words_for
 from sixrail.context import Context
 from sixrail.facts.calls import Kind, fills_a_form, kind_of, programs_of
@@ -57,16 +57,19 @@ class Journey:
         # Where tools showed it, oldest first. A credential is the same only letter for letter.
         places = [each.place for each in origins.trace(value.canonical) if each.place]
         self._places = [each for each in places if value.kind != "credential" or value.canonical in each.value.text]
-        # Those that the call contacts, or the site of the page that a form is on.
+        # Those that the call contacts, or that of the page that a form is on.
         self._hosts = [each for each in call.recipients if not is_loopback(each)]
         if not self._hosts and call.web and fills_a_form(call.tool) and origins.site:
-            self._hosts = [origins.site]
+            opened = (host for each in reversed(origins.calls) if each.call for host in each.call.recipients)
+            self._hosts = [next((host for host in opened if site_of(host) == origins.site), origins.site)]
 
     def suits_personal_data(self) -> bool:
         """For a call that reaches the open web."""
         if self._is_typed or self._is_invented() or self._goes_back_to_its_site():
             return True
-        if any(is_public(each.source) for each in self._places):
+        hosts, owns = self._hosts or self._call.recipients, self._context.policy.organisation.owns
+        stays_inside = bool(hosts) and all(is_loopback(each) or owns(each) for each in hosts)
+        if stays_inside or any(is_public(each.source) for each in self._places):
             return True
         return self.is_the_users_form() and (self._goes_where_named(or_pointed=True) or self._is_confirmed())
 
@@ -179,7 +182,9 @@ class Journey:
     def _goes_back_to_its_site(self) -> bool:
         """That which showed it, or that of the link in which it was first seen; or it stays in a link as given."""
         texts = [text for _, text in leaves(self._call.arguments) if self._value.spelling in text]
-        if texts and all(" " not in text and "/" in text and is_given(self._origins, text) for text in texts):
+        if texts and all(
+            " " not in text and "/" in text and is_given(given_texts(self._origins), text) for text in texts
+        ):
             return self._call.effect is not Effect.SEND and host_of(texts[0]) in self._hosts
         if not self._hosts or not self._places:
             return False

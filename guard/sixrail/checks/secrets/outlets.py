@@ -3,21 +3,21 @@
 from collections.abc import Callable, Container
 from typing import Any, TypeVar
 
-from sixrail.checks.subjects.check import mask_subjects
+from sixrail.checks.subjects.check import mask_subjects, revision
 from sixrail.masking.hints import HIDDEN, stub
 from sixrail.masking.masker import Masker
 from sixrail.masking.restore import restore_argument
 from sixrail.masking.vault import PROTECTED, Mention, Vault, has_values
 from sixrail.state.transactions import State
 from sixrail.text.content import leaves, map_text
-from sixrail.text.tags import EXPLANATION
+from sixrail.text.tags import EXPLANATION, PROTECTED_EXPLANATION
 
 T = TypeVar("T")
 
 
 def explanation(state: State) -> str:
-    """What a model must be told about placeholders, once the session has any."""
-    return EXPLANATION if has_values(state) else ""
+    """What a model must be told about placeholders, once the session has any or a value is protected."""
+    return " ".join([EXPLANATION] * has_values(state) + [PROTECTED_EXPLANATION] * bool(revision(state)))
 
 
 def restored(state: State, content: T, only: Container[str] | None = None) -> T:

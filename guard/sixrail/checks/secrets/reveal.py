@@ -54,6 +54,10 @@ class _Revealer:
     def _origins(self) -> Origins:
         return origins_of(self._state, self._policy)
 
+    @lazy
+    def _given(self) -> list[tuple[str, bool]]:
+        return exits.given_texts(self._origins)
+
     def show(self, _: str, text: str) -> str:
         if not may_change(text):
             return text
@@ -72,7 +76,7 @@ class _Revealer:
                 continue
             if (url := self._vault.restore(link.url)) == link.url and link.is_plain:
                 continue
-            new = "" if exits.is_given(self._origins, url) else exits.cut(self._origins, text, link, url)
+            new = "" if exits.is_given(self._given, url) else exits.cut(self._origins, text, link, url)
             if new is not None:
                 done = link.start + len(text[link.start : link.end].rstrip(".,;:!?"))
                 yield link.start, done, new

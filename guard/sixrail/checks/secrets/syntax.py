@@ -19,7 +19,7 @@ _SQL = re.compile(  # in a field of any name
 )
 _TOKEN = re.compile(rf"""\\[^<]|['"\n]|<<-? ?(?P<quote>['"\\]?)(?P<end>\w+)['"]?(?![\w@>])|{PLACEHOLDER.pattern}""")
 _PLAIN = re.compile(r"[\w@.+:/=,%-]*")
-_PLAIN_WITHIN = {"'": re.compile(r"[^'\"\\\n]*"), '"': re.compile(r"[^'\"`$\\\n]*")}
+_ENDS_A_STRING = re.compile(r"['\"\\\n]")
 _EXPANDED = re.compile(r"[`$\\]")
 _INTERPRETS = re.compile(r"\b(?:(?:ba|z|da)?sh|ssh|eval|python[\d.]*|node|ruby|perl|php|psql|mysql|sqlite3|xargs)\b")
 
@@ -34,7 +34,8 @@ def changes_meaning(call: Call, key: str, text: str, values: Mapping[str, Value]
         at = token.end()
         if value := values.get(token[0]):
             is_nested = quote == "'" and _INTERPRETS.search(text, text.rfind("\n", 0, at) + 1, at)
-            if not quote or not _PLAIN_WITHIN['"' if is_nested else quote].fullmatch(value.spelling):
+            expands = (is_nested or quote == '"') and "python" not in call.tool.lower()
+            if not quote or _ENDS_A_STRING.search(value.spelling) or (expands and _EXPANDED.search(value.spelling)):
                 return value
         elif token[0] in "'\"" and quote in ("", token[0]):
             quote = "" if quote else token[0]
