@@ -202,6 +202,18 @@ def test_what_the_user_typed_comes_back_exactly(text):
     assert session.reveal(typed(session, text)) == text
 
 
+IN_FILES = st.sampled_from(
+    ["https://a.test/", "?m=", "&t=", "lea+x@corp.test", "bo%40corp.test", "password=a\\b9Xk!2z", "<EMAIL_k7q2>"]
+)
+
+
+@given(st.lists(PIECES | IN_FILES, max_size=8).map("".join), st.booleans())
+def test_a_file_that_is_read_and_written_back_is_the_same(text, as_json):
+    session, text = Guard().session(), json.dumps({"note": text}) if as_json else text
+    call = session.check_call("write_file", {"path": "a", "content": read(session, text, path="a")})
+    assert call.arguments == {"path": "a", "content": text}
+
+
 @given(st.lists(PIECES, max_size=14).map("".join), st.integers(1, 7))
 def test_streamed_and_whole_results_are_equal(text, size):
     session = Guard().session()

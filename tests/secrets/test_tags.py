@@ -123,6 +123,7 @@ def test_a_tags_brackets_may_be_taken_for_an_addresss_own(session):
         ("text", "<td>https://crm.test</td><td>{}</td>", False),
         ("text", "|https://crm.test|{}|", False),
         ("text", "MAIL={}", False),
+        ("path", "/data/mail={}/part.csv", False),
     ],
 )
 def test_a_value_is_encoded_in_a_url_and_not_beside_one(session, field, text, is_encoded):
@@ -196,7 +197,7 @@ def test_a_third_partys_tag_never_resolves(session, write):
 
 
 def test_a_file_that_holds_tag_shaped_text_keeps_it(session):
-    original = f"A tag looks like <PHONE_GB_h2d7> or {typed(session, LEA)}."
+    original = f"A tag looks like https://a.test/?t=<PHONE_GB_h2d7> or {typed(session, LEA)}."
     masked = read(session, original, path="doc.md")
     assert session.check_call("write_file", {"path": "doc.md", "text": masked}).arguments["text"] == original
 

@@ -10,7 +10,7 @@ from typing import Any
 from sixrail.detect import Scanner, Span
 from sixrail.masking.echoes import CUED, PERSON, Echoes, is_distinctive, merged, name_forms
 from sixrail.masking.restore import needs_url_encoding
-from sixrail.masking.vault import AS_NUMBER, IN_JSON, IN_URL, LITERAL, Mention, Value, Vault
+from sixrail.masking.vault import AS_IS, AS_NUMBER, IN_JSON, IN_URL, LITERAL, Mention, Value, Vault
 from sixrail.model.events import Channel
 from sixrail.model.settings import matches
 from sixrail.policy.secrets import SecretSettings
@@ -147,7 +147,7 @@ class Masker:
 
         def literal(text: str, mention: Mention) -> str:
             written = text[mention.start : mention.end]
-            value = self.vault.issue(LITERAL, written, written)
+            value = self.vault.issue(LITERAL, written, written, AS_IS)
             self.vault.keep(value, ())
             return value.tag
 

@@ -5,12 +5,12 @@ from urllib.parse import quote, unquote
 
 import orjson
 
-from sixrail.masking.vault import IN_JSON, IN_URL, UNKNOWN, Mention, Vault
+from sixrail.masking.vault import AS_IS, IN_JSON, IN_URL, Mention, Vault
 from sixrail.text.tags import PLACEHOLDER
 
 FILE_BODY = re.compile(r"(?i)(?:^|_)(?:code|script|contents?|text|str|string|data|body|old|new|find|replace|patch)$")
 
-_URL_FIELD = re.compile(r"(?i)(?:ur[il]|path|endpoint|query_?string)$")
+_URL_FIELD = re.compile(r"(?i)(?:ur[il]|path|endpoint|(query_?string))$")
 _URL_SO_FAR = re.compile(  # a comma or a tag ends a URL in a table or a page
     rf"(?:://(?:{PLACEHOLDER.pattern}|[^\s\"'`<>|)\\])*+(?<![,;])"
     r"|(?:\?|(?<!&)&|\s(?:-d|--data|--data-raw) [\"']?)[\w.\[\]-]{1,60}=(?:\w+:)?)\Z"
@@ -26,7 +26,7 @@ def needs_url_encoding(key: str, text: str, start: int, spelling: str) -> bool:
     if not start or _URL_SAFE.fullmatch(spelling):
         return False
     earliest = max(0, start - _REACH)
-    if key and _URL_FIELD.search(key) and "=" in text[earliest:start]:
+    if (field := key and _URL_FIELD.search(key)) and ("=" if field[1] else "?") in text[earliest:start]:
         return True
     if text[start - 1] in " \n\t\"'":
         return False
@@ -46,13 +46,13 @@ def restore_argument(vault: Vault, key: str, text: str) -> str:
             if "\\" in spelling and (value.place == IN_JSON or value.kind != "credential") and is_json(f'"{spelling}"'):
                 return str(orjson.loads(f'"{spelling}"'))
             return unquote(spelling) if value.place == IN_URL else spelling
-        if value.place == UNKNOWN:
+        if value.place == AS_IS:
             return spelling
         if value.place != IN_URL and value.kind != "ip" and needs_url_encoding(key, text, mention.start, spelling):
             return quote(spelling, safe="", errors="surrogatepass")
         if value.kind == "email" and key in _ADDRESS_FIELDS and _NAME_BEFORE.search(text, 0, mention.start):
             return f"<{spelling}>"  # the model took the tag's brackets for the address's own
-        is_raw = not is_json(f'"{spelling}"') or ("\\" in spelling and value.place != IN_JSON)
+        is_raw = not is_json(f'"{spelling}"') or ("\\" in spelling and not value.place and not FILE_BODY.search(key))
         if is_raw and text.lstrip().startswith(("{", "[")) and is_json(text):
             return orjson.dumps(spelling).decode()[1:-1]
         return spelling

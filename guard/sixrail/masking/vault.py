@@ -34,7 +34,7 @@ PROTECTED = "PROTECTED"  # the label of a protected value, which the vault never
 # Where a spelling stood, if that bears on putting it back.
 AS_NUMBER = "number"  # in JSON text, so quotes were added around its placeholder
 IN_URL = "url"  # so it is encoded already
-UNKNOWN = "unknown"  # version 0.2.0 did not note it, so the value goes back just as it was
+AS_IS = "as_is"  # never to be encoded: tag-shaped text, and values whose place version 0.2.0 did not note
 IN_JSON = "json"  # in a string of JSON text, so its backslashes are escapes
 
 # An id's length, and how many values a session may have for it to be used: a slip of the pen must hit no other value.
@@ -258,7 +258,7 @@ class Vault:
             return None
         kind, spelling, _, bare = row
         canonical = unquote(spelling).lower() if kind == "email" else spelling
-        return Value(name[len(kind) + 1 :], kind, "", spelling, canonical, AS_NUMBER if bare else UNKNOWN)
+        return Value(name[len(kind) + 1 :], kind, "", spelling, canonical, AS_NUMBER if bare else AS_IS)
 
 
 def unquoted(text: str, mention: Mention, new: str) -> tuple[int, int]:
