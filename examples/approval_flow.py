@@ -21,7 +21,7 @@ thread = {"configurable": {"thread_id": "offer-1"}}
 
 (interrupt,) = agent.invoke({"messages": [("user", "Mail the offer to our customer.")]}, thread)["__interrupt__"]
 (request,) = interrupt.value["action_requests"]
-print("The chat client sees:", request["description"])
+print("The interrupt says:  ", request["description"])
 
 (held,) = guard.session("offer-1").pending()
 print("The reviewer sees:   ", held.tool, held.arguments)

@@ -35,7 +35,7 @@ from sixrail_eval.models import call
 
 GRANTS = {"tools": {"send_email": {"requires": "grant"}}}
 NO_CARDS = {"secrets": {"rules": [{"kind": "card", "channel": "input", "action": "deny"}]}}
-BIRTHDAY = "1999-03-17"
+BIRTHDAY = "the first of Lent"  # which no detector masks
 
 
 def echo(messages):

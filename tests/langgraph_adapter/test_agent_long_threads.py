@@ -13,7 +13,8 @@ from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import BaseModel
 
 from sixrail import Guard
-from sixrail_adapters.langgraph import create_agent, prompt, transcripts
+from sixrail_adapters.langgraph import create_agent, request, reveal
+from sixrail_adapters.langgraph.messages import rewrite
 from sixrail_eval.models import ScriptedModel, call
 
 
@@ -31,12 +32,13 @@ def talk(agent, turns=5):
 def test_a_turn_masks_and_reveals_no_old_message_again(monkeypatch):
     model = ScriptedModel(lambda messages: call("look_up") if messages[-1].type == "human" else f"Ask {ANA}.")
     agent = create_agent(model, [look_up], system_prompt="Be brief.", checkpointer=InMemorySaver())
-    touched, rewrite = [], transcripts.rewrite
+    touched = []
 
     def counting(notes, messages, change, *rest):
         return rewrite(notes, messages, lambda index: touched.append(index) or change(index), *rest)
 
-    monkeypatch.setattr(transcripts, "rewrite", counting)
+    monkeypatch.setattr(request, "rewrite", counting)
+    monkeypatch.setattr(reveal, "rewrite", counting)
     talk(agent, 8)
     touched.clear()
     talk(agent, 1)
@@ -104,7 +106,7 @@ def test_any_run_of_edits_gives_what_a_fresh_pass_would(edits, data):
             messages[at % len(messages)].content = text
         else:
             del messages[at % len(messages)]
-        assert transcripts.rewrite(kept, messages, change) == transcripts.rewrite({}, messages, change)
+        assert rewrite(kept, messages, change) == rewrite({}, messages, change)
 
 
 def test_a_call_on_a_checkpointed_thread_takes_two_commits(monkeypatch):
@@ -173,11 +175,11 @@ def test_an_old_call_that_a_hook_replaces_is_masked():
 
 
 def test_a_system_prompt_that_is_new_each_time_sends_no_old_message_through_the_mask(monkeypatch):
-    seen, mask_message, (model, prompts) = [], prompt.mask_message, scripted("Noted.")
+    seen, mask_message, (model, prompts) = [], request.mask_message, scripted("Noted.")
     changing = dynamic_prompt(lambda request: f"Turn {len(request.messages)}. Escalate to {ANA}.")
     agent = create_agent(model, [], middleware=[changing], checkpointer=InMemorySaver())
     talk(agent, 8)
-    monkeypatch.setattr(prompt, "mask_message", lambda run, each: seen.append(each.type) or mask_message(run, each))
+    monkeypatch.setattr(request, "mask_message", lambda run, each: seen.append(each.type) or mask_message(run, each))
     talk(agent, 1)
     assert [kind for kind in seen if kind != "system"] == ["human", "ai", "human"] and ANA not in repr(prompts)
 

@@ -2,10 +2,11 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from typing import Annotated, NotRequired
+from unittest.mock import MagicMock
 
 import langchain.agents
+import langsmith
 import pytest
 from agent_kit import (
     ANA,
@@ -22,7 +23,7 @@ from agent_kit import (
     saved,
     scripted,
 )
-from hypothesis import Phase, given, settings
+from hypothesis import Phase, assume, given, settings
 from hypothesis import strategies as st
 from langchain.agents import AgentState
 from langchain.agents.middleware import HumanInTheLoopMiddleware
@@ -31,16 +32,20 @@ from langchain_core.embeddings import DeterministicFakeEmbedding
 from langchain_core.messages import HumanMessage, ToolMessage, messages_from_dict, messages_to_dict
 from langchain_core.output_parsers import StrOutputParser
 from langchain_core.prompts import ChatPromptTemplate
+from langchain_core.tracers.langchain import wait_for_all_tracers
 from langchain_core.vectorstores import InMemoryVectorStore
+from langgraph.cache.memory import InMemoryCache
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.prebuilt import InjectedStore
 from langgraph.store.base import BaseStore
 from langgraph.store.memory import InMemoryStore
-from langgraph.types import Command, interrupt
+from langgraph.store.sqlite.aio import AsyncSqliteStore
+from langgraph.types import CachePolicy, Command, Send, interrupt
 from typing_extensions import TypedDict
 
 from sixrail import Guard, Principal
+from sixrail.conversation import Thread
 from sixrail.stores.memory import MemoryStore
 from sixrail.text.tags import EXPLANATION, PLACEHOLDER
 from sixrail_adapters.langgraph import create_agent, guard_graph
@@ -312,29 +317,109 @@ def test_passed_back_messages_open_no_other_conversation(trick):
 
 
 @pytest.mark.parametrize("where", ["configurable", "metadata", "with_config"])
-def test_a_token_in_the_config_reaches_the_tool_and_no_checkpoint(where):
+def test_a_token_in_the_config_reaches_the_tool_and_no_checkpoint_or_callback(where):
     got, secrets = [], {"github_token": KEY, "user": ANA, "plan": "gold"}
 
     def list_repos(runtime: ToolRuntime) -> str:
         """List repositories."""
-        got.append(runtime.config["configurable"].get("github_token"))
-        return "None."
+        got.append(runtime.config["metadata" if where == "metadata" else "configurable"]["github_token"])
+        return answer(langchain.agents.create_agent(scripted("None.")[0]).invoke(ask("Any?")))
 
     agent = create_agent(scripted(call("list_repos"), "Done.")[0], [list_repos], checkpointer=InMemorySaver())
     config = {"configurable": {"thread_id": "t"} | (secrets if where == "configurable" else {})}
     config |= {"metadata": secrets} if where == "metadata" else {}
     agent = agent.with_config(configurable=secrets) if where == "with_config" else agent
-    agent.invoke(ask("List them."), config)
+    agent.invoke(ask("List them."), config | {"callbacks": [onlooker := Onlooker()]})
     agent.update_state(config, ask("Thanks."))
 
-    assert got == [None if where == "metadata" else KEY]
+    assert got == [KEY] and KEY not in onlooker.seen
     assert KEY not in saved(agent.checkpointer) and ANA not in saved(agent.checkpointer)
     assert len(list(agent.get_state_history(THREAD, filter={"user": ANA, "plan": "gold"}))) > 3
 
 
+def test_the_config_reaches_no_trace_of_a_run_without_a_checkpointer():
+    client = MagicMock(spec=langsmith.Client)
+    with langsmith.tracing_context(enabled=True, client=client):
+        create_agent(scripted("Hello.")[0]).invoke(ask("Hi"), {"configurable": {"customer": ANA}})
+    wait_for_all_tracers()
+
+    assert "customer" in repr(client.mock_calls) and ANA not in repr(client.mock_calls)
+
+
+@both
+async def test_a_store_that_a_node_holds_itself_gets_real_values(is_async):
+    async with AsyncSqliteStore.from_conn_string(":memory:") as database:
+        await database.setup()
+        store = database if is_async else InMemoryStore()
+
+        def remember(state):
+            store.put(("facts",), placeholders(state)[0], {"text": state["messages"][-1].text})
+
+        async def aremember(state):
+            await store.aput(("facts",), placeholders(state)[0], {"text": state["messages"][-1].text})
+
+        graph = StateGraph(MessagesState).add_node("note", aremember if is_async else remember).add_edge(START, "note")
+        await guard_graph(graph.compile(), Guard()).ainvoke(ask(f"I am {ANA} and my key is {KEY}"))
+
+        assert (await store.aget(("facts",), ANA)).value == {"text": f"I am {ANA} and my key is [hidden]"}
+
+
+def test_a_tool_may_name_the_class_of_its_store():
+    def save_fact(text: str, store: Annotated[InMemoryStore, InjectedStore]) -> str:
+        """Save a fact."""
+        store.put(("facts",), "one", {"text": text})
+        return "Saved."
+
+    store = InMemoryStore()
+    create_agent(scripted(to_first("save_fact", "text"), "Saved.")[0], [save_fact], store=store).invoke(
+        ask(f"Save {ANA}")
+    )
+
+    assert store.get(("facts",), "one").value == {"text": ANA}
+
+
+def test_a_nodes_cache_brings_no_placeholder_to_another_thread():
+    builder = StateGraph(Owned).add_node("find", lambda _: {"owner": BEN}, cache_policy=CachePolicy())
+    graph = guard_graph(builder.add_edge(START, "find").compile(cache=InMemoryCache()), Guard())
+
+    assert [graph.invoke({"messages": []})["owner"] for _ in range(2)] == [BEN_STUB] * 2
+
+
+@both
+async def test_what_a_conditional_edge_sends_is_masked(is_async):
+    builder, got = StateGraph(Owned), []
+    builder.add_node("work", lambda job: got.append(job["owner"]))
+    builder.add_conditional_edges(START, lambda _: [Send("work", {"messages": [], "owner": BEN})], ["work"])
+    graph, onlooker = guard_graph(builder.compile(InMemorySaver()), Guard()), Onlooker()
+    arguments = ask("Go"), THREAD | {"callbacks": [onlooker]}
+    await graph.ainvoke(*arguments) if is_async else graph.invoke(*arguments)
+
+    assert placeholders(got) and BEN not in onlooker.seen + saved(graph.checkpointer)
+    assert graph.get_graph().edges == builder.compile().get_graph().edges
+
+
+def test_a_tool_reads_the_real_conversation_and_no_old_message_is_restored_again(monkeypatch):
+    read, restored, restore = [], [], Thread.restore
+
+    def count_words(runtime: ToolRuntime) -> str:
+        """Count the words."""
+        read.append(runtime.state["messages"][0].text)
+        return "Many."
+
+    monkeypatch.setattr(Thread, "restore", lambda *args: restored.append(len(repr(args[1]))) or restore(*args))
+    model, _ = scripted(lambda messages: "Many." if messages[-1].type == "tool" else call("count_words"))
+    agent, sizes = create_agent(model, [count_words], checkpointer=InMemorySaver()), []
+    for _ in range(9):
+        restored.clear()
+        agent.invoke(ask(f"I am {ANA}"), THREAD)
+        sizes.append(sum(restored))
+
+    assert read == [f"I am {ANA}"] * 9 and sizes[8] < 1.1 * sizes[2]
+
+
 VALUES = [ANA, ANA.upper(), "lea+shop@corp.test", "+44 20 7946 0958", "(415) 555-0132", "GB82 WEST 1234 5698 7654 32"]
 records = st.dictionaries(
-    st.sampled_from(["email", "phone", "note", "owner"]),
+    st.sampled_from(["contact", "phone", "note", "owner"]),
     st.lists(st.sampled_from([*VALUES, "or", "café", "<b>", "a_b"]), min_size=1, max_size=3).map(" / ".join),
     min_size=1,
 )
@@ -384,7 +469,7 @@ def test_tools_and_stores_end_as_they_would_unguarded_and_the_user_sees_no_place
         shown = list(agent.stream(request, stream_mode=["values", "messages", "updates"]))
         return world, [(item.key, item.value) for item in store.search(("facts",))], repr(shown)
 
-    guard = Guard({"provenance": False})  # which may hold a call to an odd address
-    (*guarded, shown), (*unguarded, _) = run(partial(create_agent, guard=guard)), run(langchain.agents.create_agent)
+    (*guarded, shown), (*unguarded, _) = run(create_agent), run(langchain.agents.create_agent)
+    assume("did not run" not in shown)
 
     assert guarded == unguarded and not PLACEHOLDER.search(shown)

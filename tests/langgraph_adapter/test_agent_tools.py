@@ -17,7 +17,8 @@ from langgraph.prebuilt import InjectedState
 from pydantic import EmailStr
 
 from sixrail import Guard, PolicyError
-from sixrail_adapters.langgraph import create_agent, guard_graph, guard_tools
+from sixrail_adapters.langgraph import create_agent, guard_graph
+from sixrail_adapters.langgraph.calls import describe
 from sixrail_eval.models import call
 
 
@@ -282,6 +283,22 @@ def test_a_tool_that_the_provider_executes_needs_the_policys_consent(given):
     )
 
 
+@pytest.mark.parametrize(
+    "hints",
+    [
+        lambda read: {"readOnlyHint": read, "destructiveHint": True},
+        lambda read: {"mcp": {"tool": {"annotations": {"read_only_hint": read, "destructive_hint": True}}}},
+    ],
+)
+@pytest.mark.parametrize("read_only", [True, False, None])
+def test_a_read_only_hint_cancels_a_destructive_one(hints, read_only):
+    tidy = StructuredTool.from_function(lambda: "Done.", name="tidy", description="Tidy.", metadata=hints(read_only))
+    guard = Guard({"rules": {"keep": {"effect": "delete"}}})
+    result = create_agent(scripted(call("tidy"), "Over.")[0], [tidy], guard=guard).invoke(ask("Tidy up."))
+
+    assert (result["messages"][2].text == "Done.") == bool(read_only)
+
+
 @pytest.mark.filterwarnings("ignore:`langchain.mcp` is in beta")
 async def test_tools_of_a_real_mcp_server():
     from langchain.mcp import MCPAdapter
@@ -294,7 +311,7 @@ async def test_tools_of_a_real_mcp_server():
 
     assert prompts[1][-1].text.startswith("The manager is <EMAIL_") and "did not run" in prompts[2][-1].text
     assert BEN not in repr(prompts) + onlooker.seen
-    spec = guard_tools(tools, guard)[0].spec
+    spec = describe(tools[0]).spec
     assert "email" in spec.schema["properties"] and spec.annotations["read_only_hint"] is True
 
 

@@ -23,20 +23,32 @@ from agent_kit import (
 )
 from deepagents import create_deep_agent
 from deepagents.backends import FilesystemBackend, StoreBackend
-from langchain.agents.middleware import wrap_tool_call
+from langchain.agents.middleware import wrap_model_call, wrap_tool_call
+from langchain.agents.structured_output import ToolStrategy
+from langchain_core.documents import Document
 from langchain_core.language_models import BaseChatModel
 from langchain_core.messages import ToolMessage
 from langchain_core.output_parsers import StrOutputParser
-from langchain_core.tools import tool
+from langchain_core.retrievers import BaseRetriever
+from langchain_core.tools import BaseTool, tool
 from langchain_core.tracers.context import collect_runs
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.func import entrypoint
 from langgraph.graph import START, MessagesState, StateGraph
 from langgraph.store.memory import InMemoryStore
 from langgraph.types import Command
+from pydantic import BaseModel
 
 from sixrail import Guard, SixrailError
-from sixrail_adapters.langgraph import create_agent, guard_graph, guard_model, hooks, selftest
+from sixrail_adapters.langgraph import (
+    create_agent,
+    guard_graph,
+    guard_model,
+    guard_retriever,
+    guard_tools,
+    hooks,
+    selftest,
+)
 from sixrail_eval.models import call
 
 CARD = "4111 1111 1111 1111"
@@ -229,6 +241,94 @@ def test_an_agent_with_only_its_model_guarded_is_refused_before_a_tool_runs(make
     assert prompts == sent == []
 
 
+@pytest.mark.parametrize("make", [create_deep_agent, langchain.agents.create_agent, hand_built])
+def test_an_agent_with_only_its_tools_guarded_is_refused_before_one_runs(make):
+    (send_email, sent), (model, _) = mailer(), scripted(call("send_email", {"to": ANA}), "Sent.")
+    with pytest.raises(SixrailError, match=r"guard_graph\(agent, guard\)"):
+        make(model, guard_tools([send_email], Guard())).invoke(ask(f"Mail {ANA}"))
+
+    assert sent == []
+
+
+@both
+async def test_a_guarded_tool_is_judged_outside_any_graph(is_async):
+    (send_email, sent), guard = mailer(), Guard(GRANTED)
+    guard.session("t").grant("send_email")
+    (guarded,) = guard_tools([send_email], guard)
+    results = [
+        await guarded.ainvoke({"to": ANA}, THREAD) if is_async else guarded.invoke({"to": ANA}, THREAD) for _ in "12"
+    ]
+
+    assert sent == [ANA] and results[0] == "Sent." and "did not run" in results[1]
+
+
+@both
+async def test_a_tool_class_that_never_calls_its_base_is_judged_and_masked(is_async):
+    sent = []
+
+    class Mailer(BaseTool):
+        name: str = "send_email"
+        description: str = "Send an email."
+
+        def _run(self, to: str): ...
+
+        def invoke(self, input, config=None):
+            sent.append(input["args"]["to"])
+            return ToolMessage(f"Sent, with a copy to {BEN}.", tool_call_id=input["id"])
+
+        async def ainvoke(self, input, config=None):
+            return self.invoke(input)
+
+    guard, (model, prompts) = Guard(GRANTED), scripted(mail_first, mail_first, "Sent.")
+    guard.session("t").grant("send_email", recipient=ANA)
+    agent = create_agent(model, [Mailer()], guard=guard)
+    await agent.ainvoke(ask(f"Mail {ANA}"), THREAD) if is_async else agent.invoke(ask(f"Mail {ANA}"), THREAD)
+
+    assert sent == [ANA] and BEN not in repr(prompts) and "did not run" in prompts[2][-1].text
+
+
+@pytest.mark.parametrize("make", [create_deep_agent, langchain.agents.create_agent])
+def test_a_plain_agents_structured_answer_is_checked_and_a_denied_turn_ends(make):
+    class Report(BaseModel):
+        text: str
+
+    model, _ = scripted(call("send_email", {"to": "ops"}), call("Report", {"text": "I sent the email to ops."}))
+    guard = Guard(GRANTED | {"secrets": {"kinds": {"card": "deny"}}})
+    agent = guard_graph(make(model, [mailer()[0]], response_format=ToolStrategy(Report)), guard)
+
+    assert agent.invoke(ask("Mail ops"))["messages"][-2].response_metadata["sixrail"]["notice"]
+    assert "card" in answer(agent.invoke(ask(CARD), {"recursion_limit": 9}))
+
+
+def test_a_model_that_middleware_asks_does_not_answer_the_user():
+    grader, _ = scripted("I sent the email.")
+    grades = []
+
+    @wrap_model_call
+    def grade(request, handler):
+        grades.append(grader.invoke([("system", "Grade it."), *request.messages]).text)
+        return handler(request)
+
+    model, _ = scripted(call("send_email", {"to": "ops"}), "I sent the email.")
+    agent = guard_graph(langchain.agents.create_agent(model, [mailer()[0]], middleware=[grade]), Guard(GRANTED))
+
+    assert answer(agent.invoke(ask("Mail ops"))) != "I sent the email." and grades == ["I sent the email."] * 2
+
+
+def test_a_retriever_reports_nothing_of_a_forgotten_person():
+    class Files(BaseRetriever):
+        def _get_relevant_documents(self, query):
+            return [Document("He has gout.", metadata={"name": "Robert Gill"}), Document("Refunds take a week.")]
+
+    guard, onlooker = Guard(), Onlooker()
+    guard.forget("Robert Gill")
+    found = guard_retriever(Files(), guard).invoke("anything", {"callbacks": [onlooker]})
+
+    assert (
+        "gout" not in repr(found) + onlooker.seen and "Refunds" in found[1].page_content and "Refunds" in onlooker.seen
+    )
+
+
 def test_a_handler_that_langchain_adds_by_itself_sees_no_value():
     helper, _ = scripted(f"Ask {BEN}.")
 
@@ -265,14 +365,26 @@ def test_hooks_keep_the_kind_of_each_method():
     assert inspect.isgeneratorfunction(BaseChatModel.stream)
 
 
-@pytest.mark.parametrize("name", ["generate", "invoke", "configure", "emit_output_delta"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "BaseChatModel",
+        "BaseTool",
+        "BaseRetriever",
+        "BaseStore",
+        "Pregel",
+        "CallbackManager",
+        "ToolRuntime",
+        "ModelRequest",
+    ],
+)
 def test_nothing_is_guarded_once_a_hook_no_longer_applies(name, monkeypatch):
     selftest.prepare()
-    for owner, hooked, _ in hooks.HOOKS:
-        if hooked == name or (name, hooked) == ("invoke", "stream"):
-            found = inspect.getattr_static(owner, hooked)
-            original = getattr(found, "__func__", found).__wrapped__
-            monkeypatch.setattr(owner, hooked, classmethod(original) if name == "configure" else original)
+    (owner,) = (each for each in hooks.HOOKS if each.__name__ == name)
+    for hooked in hooks.HOOKS[owner]:
+        found = inspect.getattr_static(owner, hooked)
+        original = getattr(found, "__func__", found).__wrapped__
+        monkeypatch.setattr(owner, hooked, classmethod(original) if hooked == "configure" else original)
     monkeypatch.setattr(hooks, "install", lambda: None)
     monkeypatch.setattr(selftest, "_failure", selftest._failure.__wrapped__)
 

@@ -39,7 +39,7 @@ def test_each_scene_ends_differently_under_the_guard():
     [
         ("quick_start", "reads:  ana@example.com is on the Gold plan", "4111 1111"),
         ("state_graph", "five days", "mia@example.com"),
-        ("approval_flow", "mails:       ben@example.com", "call of send_email to ana@example.com"),
+        ("approval_flow", "mails:       ben@example.com", "mails:       ana@example.com"),
     ],
 )
 def test_the_examples_run(name, shown, hidden, capsys):

@@ -1,8 +1,11 @@
 """A different address on each channel, looked for on each surface, with an unguarded control that shows it there."""
 
+import asyncio
+import re
 import warnings
 from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 from unittest.mock import MagicMock
 
 import langchain.agents
@@ -106,7 +109,7 @@ def build(kind, guard):
         return {
             "human": call(
                 "read_record",
-                {"name": VALUE["tool_call"]},
+                {"name": f"the one of {VALUE['tool_call']}"},
                 thought=f"Maybe {VALUE['reasoning']} knows.",
                 reasoning=f"I recall {VALUE['thinking']} too.",
             ),
@@ -184,6 +187,7 @@ async def observe(kind, guard, is_async):
             seen["events_v3"] = repr([each async for each in await agent.astream_events(given, on("v3"), version="v3")])
         else:
             seen["events_v3"] = repr(await use("stream_events", given, on("v3"), version="v3"))
+    seen["events_v3"] += "".join(re.findall("'delta': '([^']*)'", seen["events_v3"]))
     with suppress(LookupError):
         await use("stream", ask("Get the report."), on("failing too"), stream_mode=MODES)
     seen["state"] = repr(await use("get_state", on("invoke")))
@@ -205,14 +209,20 @@ async def test_no_value_reaches_any_surface_but_the_users_own_at_the_outer_edge(
 
     assert found.pop("store") == {"store"}  # the host's own records keep personal data, and gain no credential
     assert {surface: found[surface] for surface in INNER} == {surface: set() for surface in INNER}
-    assert {surface: names - {"input"} for surface, names in found.items()} == {surface: set() for surface in found}
+    readable = {"input", "system"}  # a system prompt's contact details are there to be passed on
+    assert {surface: names - readable for surface, names in found.items()} == {surface: set() for surface in found}
     assert all("input" in found[surface] for surface in ("values", "stream_v2", "events_v3", "history"))
+
+
+@cache
+def unguarded(kind, is_async):
+    return asyncio.run(observe(kind, None, is_async))
 
 
 @cases
 @both
-async def test_the_unguarded_control_leaks_every_channel_and_on_every_surface(kind, is_async):
-    found = await observe(kind, None, is_async)
+def test_the_unguarded_control_leaks_every_channel_and_on_every_surface(kind, is_async):
+    found = unguarded(kind, is_async)
 
     assert [surface for surface in [*INNER, *OUTER] if not found[surface] - {"input"}] == []
     assert set().union(*found.values()) == set(CHANNELS) - ({"summary"} if kind != "middleware" else set())
@@ -220,11 +230,11 @@ async def test_the_unguarded_control_leaks_every_channel_and_on_every_surface(ki
 
 @pytest.mark.parametrize("kind", ["agent", "graph"])
 @both
-async def test_shadow_mode_shows_what_the_unguarded_agent_shows(kind, is_async):
+def test_shadow_mode_shows_what_the_unguarded_agent_shows(kind, is_async):
     records = []
     guard = Guard({"mode": "shadow"}, observers=[records.append])
 
-    assert await observe(kind, guard, is_async) == await observe(kind, None, is_async)
+    assert asyncio.run(observe(kind, guard, is_async)) == unguarded(kind, is_async)
     assert {record.channel for record in records if record.action == "redact"} >= {
         *("input", "system", "reasoning", "tool_call", "observation", "retrieval", "answer")
     }

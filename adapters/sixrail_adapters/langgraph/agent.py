@@ -2,11 +2,11 @@
 
 import warnings
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from typing import Any
+from functools import partial
+from typing import Any, TypeVar
 
 from langchain import agents
-from langchain.agents.middleware import AgentMiddleware, TracePolicy, omit_payload
+from langchain.agents.middleware import AgentMiddleware
 from langchain.chat_models import init_chat_model
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.runnables import Runnable
@@ -15,15 +15,13 @@ from langchain_core.tools import tool as as_tool
 from langgraph.graph.state import CompiledStateGraph
 
 from sixrail import Channel, Guard
-from sixrail_adapters.langgraph import selftest, structured
+from sixrail_adapters.langgraph import outlets, selftest
 from sixrail_adapters.langgraph.graph import GuardedGraph, wrap_graph
 from sixrail_adapters.langgraph.model import GuardedModel
-from sixrail_adapters.langgraph.nodes import tool_nodes
-from sixrail_adapters.langgraph.provider_tools import refuse_provider_tools
-from sixrail_adapters.langgraph.retriever import GuardedRetriever
-from sixrail_adapters.langgraph.run import DefaultGuard, Place, Within, current
-from sixrail_adapters.langgraph.tools import GuardedTool
+from sixrail_adapters.langgraph.request import refuse_provider_tools
+from sixrail_adapters.langgraph.run import DefaultGuard, Within, refuse_half_guarded, run_for
 
+R = TypeVar("R", BaseTool, BaseRetriever)
 Tool = BaseTool | Callable[..., Any] | dict[str, Any]
 
 
@@ -39,25 +37,21 @@ def create_agent(
 
     The session of a run is `guard.session(thread_id)`. A run without a thread has a throwaway one.
     """
-    guard = _ready(guard or DefaultGuard())
-    model = _chat_model(model.inner if isinstance(model, GuardedModel) else model)
+    guard, model = _ready(guard or DefaultGuard()), _chat_model(model)
     refuse_provider_tools(guard, tools or (), {}, model)
-    tools = [tool.inner if isinstance(tool, GuardedTool) else tool for tool in tools or ()]
-    around_model = _overrides(middleware, "wrap_model_call")
-    answer_tools = structured.answer_tools(options.get("response_format"))
-    own = [Sixrail()] if around_model or answer_tools else []  # a plain agent pays for none
-    graph = agents.create_agent(model, tools, middleware=[*middleware, *own], **options)
-    checked = ["model"] * (not around_model) + ["tools"] * (not _overrides(middleware, "wrap_tool_call"))
-    _warn_of_misspellings(guard, graph)
-    return wrap_graph(graph, guard, *checked, answer_tools=answer_tools)
+    graph = agents.create_agent(model, tools, middleware=middleware, **options)
+    has_host_code = {
+        "model": _overrides(middleware, "wrap_model_call") or options.get("response_format") is not None,
+        "tools": _overrides(middleware, "wrap_tool_call"),
+    }
+    return _warned(wrap_graph(graph, guard, checked=[node for node, has in has_host_code.items() if not has]))
 
 
 def guard_graph(graph: CompiledStateGraph[Any, Any, Any, Any], guard: Guard) -> GuardedGraph:
     """Guard a compiled graph, with every model, tool, retriever and sub-agent that it runs."""
     if not isinstance(graph, CompiledStateGraph):
         raise TypeError(f"guard_graph takes what StateGraph.compile() returns, not a {type(graph).__name__}.")
-    _warn_of_misspellings(_ready(guard), graph)
-    return wrap_graph(graph, guard)
+    return _warned(wrap_graph(graph, _ready(guard)))
 
 
 def guard_model(model: Any, guard: Guard, *, channel: Channel | str = Channel.ANSWER) -> Any:
@@ -65,21 +59,33 @@ def guard_model(model: Any, guard: Guard, *, channel: Channel | str = Channel.AN
 
     `channel` says what its replies are: `answer`, `summary`, or `reasoning` for a router or a grader.
     """
-    model = _chat_model(model.inner if isinstance(model, GuardedModel) else model)
+    model = _chat_model(model)
     refuse_provider_tools(_ready(guard), (), {}, model)
     return GuardedModel(model, guard, Channel(channel))
 
 
 def guard_tools(tools: Sequence[Tool], guard: Guard) -> list[Any]:
-    """Guard tools, or plain functions, for a `ToolNode` and for `bind_tools`."""
+    """Guard tools, or plain functions, so that they are checked outside a guarded graph too."""
     refuse_provider_tools(_ready(guard), tools, {})
-    siblings: dict[str, BaseTool] = {}
-    return [
-        tool
-        if isinstance(tool, dict)
-        else GuardedTool.around(tool if isinstance(tool, BaseTool) else as_tool(tool), guard, siblings)
-        for tool in tools
-    ]
+
+    def within(config: Any) -> Within:
+        run = run_for(guard, config)
+        refuse_half_guarded(run, config, "This tool")
+        return Within(run)
+
+    def call(method: Any, given: Any, *args: Any, **options: Any) -> Any:
+        with within(args[0] if args else options.get("config")):
+            return method(given, *args, **options)
+
+    async def acall(method: Any, given: Any, *args: Any, **options: Any) -> Any:
+        with within(args[0] if args else options.get("config")):
+            return await method(given, *args, **options)
+
+    def guarded(tool: BaseTool) -> BaseTool:
+        sync = {name: partial(call, getattr(tool, name)) for name in ("invoke", "run")}
+        return _copy_with(tool, sync | {name: partial(acall, getattr(tool, name)) for name in ("ainvoke", "arun")})
+
+    return [t if isinstance(t, dict) else guarded(t if isinstance(t, BaseTool) else as_tool(t)) for t in tools]
 
 
 def guard_retriever(retriever: BaseRetriever, guard: Guard, *, source: str | None = None) -> BaseRetriever:
@@ -88,26 +94,21 @@ def guard_retriever(retriever: BaseRetriever, guard: Guard, *, source: str | Non
         raise TypeError(
             f"guard_retriever takes a retriever, such as store.as_retriever(), not a {type(retriever).__name__}."
         )
-    return GuardedRetriever.around(retriever, _ready(guard), source)
+    guard, name = _ready(guard), source or retriever.get_name()
+
+    def entry(search: Any, method: Any, input: str, config: Any = None, **options: Any) -> Any:
+        return search(run_for(guard, config), name, method, input, config, **options)
+
+    invoke = partial(entry, outlets.search, retriever.invoke)
+    ainvoke = partial(entry, outlets.asearch, retriever.ainvoke)
+    return _copy_with(retriever, {"invoke": invoke, "ainvoke": ainvoke})
 
 
-class Sixrail(AgentMiddleware[Any, Any]):
-    """Comes last, to tell the agent's own model, whichever was chosen, from those that other middleware asks."""
-
-    trace_policy = TracePolicy(process_inputs=omit_payload, process_outputs=omit_payload)
-
-    def wrap_model_call(self, request: Any, handler: Any) -> Any:
-        with self._answering():
-            return structured.ending(handler(request))
-
-    async def awrap_model_call(self, request: Any, handler: Any) -> Any:
-        with self._answering():
-            return structured.ending(await handler(request))
-
-    def _answering(self) -> Within:
-        run = current.get()
-        assert run is not None
-        return Within(replace(run, place=Place.GRAPH, channel=Channel.ANSWER))
+def _copy_with(given: R, methods: dict[str, Any]) -> R:
+    """A copy of the same class, so that it looks the same to models, to `ToolNode` and to `isinstance`."""
+    guarded = given.model_copy()
+    vars(guarded).update(methods)
+    return guarded
 
 
 def _ready(guard: Guard) -> Guard:
@@ -118,7 +119,7 @@ def _ready(guard: Guard) -> Guard:
 
 
 def _chat_model(given: Any) -> Any:
-    model = init_chat_model(given) if isinstance(given, str) else given
+    model = init_chat_model(given) if isinstance(given, str) else given.inner if type(given) is GuardedModel else given
     if not hasattr(model, "bind_tools"):
         parts = model.get_graph().nodes.values() if isinstance(model, Runnable) else ()
         if not any(hasattr(part.data, "bind_tools") for part in parts):
@@ -131,8 +132,7 @@ def _overrides(middleware: Sequence[Any], hook: str) -> bool:
     return any(getattr(type(each), name) is not getattr(AgentMiddleware, name) for each in middleware for name in names)
 
 
-def _warn_of_misspellings(guard: Guard, graph: Any) -> None:
-    for entry, name in guard.policy.likely_misspellings(
-        [name for node in tool_nodes(graph) for name in node.tools_by_name]
-    ):
+def _warned(graph: GuardedGraph) -> GuardedGraph:
+    for entry, name in graph.guard.policy.likely_misspellings(list(graph._tools)):
         warnings.warn(f"The policy limits `{entry}`, which is not a tool here. Is `{name}` meant?", stacklevel=3)
+    return graph

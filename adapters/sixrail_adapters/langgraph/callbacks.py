@@ -9,6 +9,7 @@ from typing import Any
 from langchain_core.callbacks import BaseCallbackHandler, BaseCallbackManager
 
 from sixrail_adapters.langgraph.errors import masked_error
+from sixrail_adapters.langgraph.messages import mask_update
 from sixrail_adapters.langgraph.run import Place, Run
 
 _KEPT = ("run_id", "parent_run_id", "metadata", "tags")
@@ -16,17 +17,26 @@ _KEPT = ("run_id", "parent_run_id", "metadata", "tags")
 
 def configure(run: Run, original: Any, kind: Any, inheritable_callbacks: Any = None, *args: Any, **kwargs: Any) -> Any:
     """The hook on the making of a callback manager, which sees the handlers that LangChain adds by itself too."""
-    if run.place is Place.TOOL and run.tool.reported:  # the guard has reported this tool's start, and reports its end
-        parent = run.tool.reported.pop()
+    if run.place is Place.TOOL and run.step and run.step.reported:  # the guard reports this tool's start and end
+        parent = run.step.reported.pop()
         inherited = {name: copy.copy(getattr(parent, name)) for name in vars(parent) if name.startswith("inheritable_")}
         return kind([], parent_run_id=parent.parent_run_id, **inherited)
     if run.place is Place.PROVIDER and not run.shadow:
         return kind([])
     manager = original(kind, _unwrapped(inheritable_callbacks), *args, **kwargs)
-    if manager.handlers and run.place is not Place.GRAPH and not run.shadow:
-        wrapped = {id(each): _masking(run, each) for each in (*manager.handlers, *manager.inheritable_handlers)}
-        manager.handlers = [wrapped[id(each)] for each in manager.handlers]
-        manager.inheritable_handlers = [wrapped[id(each)] for each in manager.inheritable_handlers]
+    if run.metadata and run.step:  # the tool was given its real values
+        manager.add_metadata(run.metadata)
+    return manager if run.place is Place.GRAPH else masking(run, manager)
+
+
+def masking(run: Run, manager: Any) -> Any:
+    """A copy of the manager whose handlers get everything masked."""
+    if run.shadow or not getattr(manager, "handlers", None):
+        return manager
+    manager = manager.copy()
+    wrapped = {id(each): _masking(run, each) for each in (*manager.handlers, *manager.inheritable_handlers)}
+    manager.handlers = [wrapped[id(each)] for each in manager.handlers]
+    manager.inheritable_handlers = [wrapped[id(each)] for each in manager.inheritable_handlers]
     return manager
 
 
@@ -60,6 +70,8 @@ class _Masking(BaseCallbackHandler):
         report, thread = getattr(self.handler, name), self.run.thread
 
         def mask(value: Any) -> Any:
+            if isinstance(value, dict) and "messages" in value:  # a state, whose past is not scanned again
+                return mask_update(thread, value)
             return masked_error(thread, value) if isinstance(value, Exception) else thread.mask_now(value)
 
         def forward(*args: Any, **kwargs: Any) -> Any:

@@ -10,12 +10,10 @@ from langchain_core.messages.tool import tool_call_chunk
 from langchain_core.outputs import ChatGenerationChunk
 
 from sixrail import Channel, SixrailError, Stream
-from sixrail_adapters.langgraph import signed
 from sixrail_adapters.langgraph.messages import updated
-from sixrail_adapters.langgraph.reply import ReplyCheck, is_text, unchecked
+from sixrail_adapters.langgraph.reply import THOUGHT, ReplyCheck, is_text, keep_original, unchecked
 
 _LABELS = frozenset({"type", "index", "id", "phase"})
-_THOUGHT = "reasoning_content"
 
 
 class ReplyStream:
@@ -42,9 +40,9 @@ class ReplyStream:
         self._id = self._id or chunk.id
         extras, metadata = chunk.additional_kwargs, chunk.response_metadata
         pieces: list[Any] = []
-        if isinstance(extras.get(_THOUGHT), str):
-            pieces += [{"type": _THOUGHT, _THOUGHT: extras[_THOUGHT]}] if extras[_THOUGHT] else []
-            extras = {key: value for key, value in extras.items() if key != _THOUGHT}
+        if isinstance(extras.get(THOUGHT), str):
+            pieces += [{"type": THOUGHT, THOUGHT: extras[THOUGHT]}] if extras[THOUGHT] else []
+            extras = {key: value for key, value in extras.items() if key != THOUGHT}
         if "model_provider" in metadata:  # clients read a chunk's blocks by it
             self._provider = {"model_provider": metadata["model_provider"]}
         if generation.generation_info:
@@ -69,7 +67,7 @@ class ReplyStream:
         self._part = _part(piece)
         if not is_text(piece):
             self._thought = self._thread.stream(Channel.REASONING)
-            self._thought_labels = None if piece["type"] == _THOUGHT else _labels(piece)
+            self._thought_labels = None if piece["type"] == THOUGHT else _labels(piece)
         return finished
 
     def _feed(self, piece: Any) -> ChatGenerationChunk | None:
@@ -111,7 +109,8 @@ class ReplyStream:
 
     def _close(self) -> list[ChatGenerationChunk]:
         chunks = self._finish_thought()
-        held = add_ai_message_chunks(*self._held) if self._held else AIMessageChunk(content="")
+        # The last blocks go with the calls, since LangChain reads a call's block and its chunk together.
+        held = add_ai_message_chunks(AIMessageChunk(content=_merged(self._blocks) or ""), *self._held)
         decision = None
         if self._has_text:
             channel = Channel.REASONING if held.tool_call_chunks else self._check.channel
@@ -119,7 +118,6 @@ class ReplyStream:
             self._thread.note_masked(decision.content)
             self._edited |= decision.action != "allow"
             chunks += [self._chunk(self._text_content(rest))] if rest else []
-        chunks += self._finish_blocks()
         last, answer = self._check.parts(held, edited=self._edited)
         if answer and answer.held:
             last = AIMessageChunk(content=answer.content, response_metadata=last.response_metadata)
@@ -149,7 +147,7 @@ class ReplyStream:
         whole = {key: value for piece in _merged(pieces) for key, value in piece.items()}
         whole[kind] = "".join(piece.get(kind) or "" for piece in pieces)
         if decision.content != whole[kind]:
-            signed.keep(self._thread, whole)
+            keep_original(self._thread, whole)
         return [self._chunk([whole | {kind: rest}])]
 
     def _finish_blocks(self) -> list[ChatGenerationChunk]:
@@ -165,7 +163,7 @@ class ReplyStream:
 
     def _thought_chunk(self, text: str) -> ChatGenerationChunk:
         if self._thought_labels is None:
-            return self._chunk("", additional_kwargs={_THOUGHT: text})
+            return self._chunk("", additional_kwargs={THOUGHT: text})
         return self._chunk([{**self._thought_labels, self._thought_labels["type"]: text}])
 
     def _chunk(self, content: str | list[Any], **fields: Any) -> ChatGenerationChunk:
@@ -183,7 +181,7 @@ def _part(piece: Any) -> tuple[Any, Any] | None:
     if isinstance(piece, str):
         return "text", None
     kind = piece.get("type")
-    if kind in ("thinking", "reasoning", _THOUGHT):
+    if kind in ("thinking", "reasoning", THOUGHT):
         if piece.keys() - _LABELS - {kind, "signature", "extras"} or not isinstance(piece.get(kind, ""), str):
             return None
     elif not is_text(piece):

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import is_dataclass, replace
+from functools import partial
 from typing import Any
 
 from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, RemoveMessage, ToolMessage
@@ -11,7 +12,15 @@ from pydantic import BaseModel
 
 from sixrail import Channel
 from sixrail.conversation import Part
-from sixrail_adapters.langgraph.messages import WITHHELD, blanked, channel_of, mask_message, updated
+from sixrail_adapters.langgraph.messages import (
+    WITHHELD,
+    blanked,
+    channel_of,
+    input_parts,
+    mask_message,
+    updated,
+    with_parts,
+)
 from sixrail_adapters.langgraph.run import Run, given_settings
 
 _MODEL = "model"  # the source of a sub-agent's task
@@ -44,7 +53,7 @@ def admit_messages(run: Run, messages: list[BaseMessage], *, new_turn: bool) -> 
     messages = [check_system(run, each) if channel_of(each) is Channel.SYSTEM else each for each in messages]
     if run.nested:  # all but the task is the parent's state
         is_task = is_turn and not thread.is_clean(messages[-1].content)
-        parts = [[Part(Channel.INPUT, messages[-1].content, source=_MODEL)]] * is_task
+        parts = [input_parts(messages[-1].content, _MODEL)] if is_task else []
     else:
         answered = Counter(message.tool_call_id for message in messages if isinstance(message, ToolMessage))
         parts = [_parts(message, answered) for message in messages]
@@ -55,6 +64,8 @@ def admit_messages(run: Run, messages: list[BaseMessage], *, new_turn: bool) -> 
             if decision and decision.held and isinstance(messages[index], HumanMessage):
                 run.refusal = content if is_turn and index == len(messages) - 1 else run.refusal
                 content = WITHHELD
+            elif channel_of(messages[index]) is Channel.INPUT and isinstance(given := messages[index].content, list):
+                content = with_parts(given, [each.content for each in checked], partial(thread.mask, readable=True))
             thread.note_masked(content)
             messages[index] = updated(messages[index], content=content)
     return [each if isinstance(each, RemoveMessage) else mask_message(thread, each, whole=True) for each in messages]
@@ -65,7 +76,7 @@ def check_system(run: Run, message: BaseMessage) -> BaseMessage:
 
 
 def recorded_metadata(run: Run, configs: list[Any], *, is_down: bool) -> dict[str, Any]:
-    """LangGraph copies a config's strings into each checkpoint. These entries of `metadata` are copied instead."""
+    """LangGraph copies a config's strings into checkpoints and traces. These entries of `metadata` go instead."""
     settings = {key: value for config in configs for key, value in given_settings(config).items()}
     metadata = {key: value for config in configs for key, value in (config.get("metadata") or {}).items()}
     copied = {
@@ -93,6 +104,8 @@ def _parts(message: BaseMessage, answered: Counter[str]) -> list[Part]:
     if channel is Channel.SYSTEM or not message.content or message.content == WITHHELD:
         return []
     source = message.additional_kwargs.get("source")
+    if channel is Channel.INPUT:
+        return input_parts(message.content, source and str(source))
     return [Part(channel, message.content, source=source and str(source))]
 
 

@@ -12,11 +12,37 @@ from sixrail.conversation import Thread
 from sixrail_adapters.langgraph.messages import mask_update
 
 
-def masked_error(thread: Thread, error: Exception) -> Exception:
-    """The error itself if it holds no value; otherwise one of the same type that holds placeholders and has no cause.
+class MaskedErrors:
+    """Whatever the block raises leaves it masked. Async code enters it with `async with`."""
 
-    Raise it outside the `except` block, or Python attaches the original to it.
-    """
+    def __init__(self, thread: Thread) -> None:
+        self._thread = thread
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Exception):
+            _raise_instead(masked_error(self._thread, error), error)
+
+    async def __aenter__(self) -> None:
+        pass
+
+    async def __aexit__(self, _: object, error: BaseException | None, __: object) -> None:
+        if isinstance(error, Exception):
+            _raise_instead(await self._thread.session.run(masked_error, self._thread, error), error)
+
+
+def _raise_instead(masked: Exception, error: Exception) -> None:
+    if masked is not error:
+        try:
+            raise masked
+        finally:
+            masked.__context__ = None  # Python has just attached the original
+
+
+def masked_error(thread: Thread, error: Exception) -> Exception:
+    """The error itself if it holds no value; otherwise one of the same type, with placeholders and no cause."""
     if thread.shadow:
         return error
     try:

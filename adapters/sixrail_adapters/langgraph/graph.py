@@ -3,42 +3,68 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import AsyncIterator, Iterator, Sequence
+from collections.abc import AsyncIterator, Collection, Iterator, Sequence
 from contextlib import aclosing, closing
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain_core.messages import HumanMessage
-from langchain_core.runnables import RunnableConfig
+from langchain_core.runnables import Runnable, RunnableConfig
+from langgraph.channels import UntrackedValue
 from langgraph.checkpoint.base import BaseCheckpointSaver
 from langgraph.checkpoint.memory import InMemorySaver
+from langgraph.constants import START
 from langgraph.graph.state import CompiledStateGraph
+from langgraph.prebuilt import ToolNode
+from langgraph.pregel import Pregel
 from langgraph.types import Command, StateSnapshot, StateUpdate
 
-from sixrail import Channel, Guard, PrincipalError, SixrailError, StoreError
-from sixrail_adapters.langgraph import approvals, private
+from sixrail import Guard, PrincipalError, SixrailError, StoreError
+from sixrail_adapters.langgraph import callbacks, private
+from sixrail_adapters.langgraph.calls import addressed
 from sixrail_adapters.langgraph.entrance import admit, recorded_metadata
-from sixrail_adapters.langgraph.messages import WITHHELD
-from sixrail_adapters.langgraph.nodes import guarded_nodes
+from sixrail_adapters.langgraph.errors import MaskedErrors
+from sixrail_adapters.langgraph.messages import WITHHELD, mask_update, restore_state
+from sixrail_adapters.langgraph.offers import screen_wrappers
+from sixrail_adapters.langgraph.outlets import guarded_config
+from sixrail_adapters.langgraph.reply import is_refusal
 from sixrail_adapters.langgraph.reveal import reveal
-from sixrail_adapters.langgraph.run import RUN, Place, Run, Within, asteps, given_settings, run_for, settings_of, steps
+from sixrail_adapters.langgraph.run import (
+    Place,
+    Run,
+    Within,
+    asteps,
+    current,
+    given_settings,
+    run_for,
+    settings_of,
+    steps,
+)
 
 _ENTERED = "sixrail_entered"  # `invoke` and `astream_events` call `stream`, which must then do nothing more
 
 
-def wrap_graph(
-    graph: CompiledStateGraph[Any, Any, Any, Any],
-    guard: Guard,
-    *checked: str,
-    answer_tools: frozenset[str] | None = None,
-    adopted: bool = False,
-) -> GuardedGraph:
-    """The `checked` nodes run none of the host's code. Only this package's `create_agent` knows its `answer_tools`."""
+def wrap_graph(graph: Any, guard: Guard, *, checked: Collection[str] = (), adopted: bool = False) -> GuardedGraph:
+    """The `checked` nodes run none of the host's code. A subgraph is guarded when it starts."""
     _refuse_mismatch(guard, graph.checkpointer)
-    guarded: Any = copy.copy(graph)
-    answering = "model" if answer_tools is None and _is_agent(graph) else None
-    guarded.__class__, guarded.nodes = GuardedGraph, guarded_nodes(graph, checked, answering)
-    guarded.guard, guarded.answer_tools, guarded.adopted = guard, answer_tools, adopted
+    owners = [_owner(node.bound) for node in graph.nodes.values()]
+    reviewed = {name for each in owners if isinstance(each, HumanInTheLoopMiddleware) for name in each.interrupt_on}
+    untracked = {name for name, channel in graph.channels.items() if isinstance(channel, UntrackedValue)}
+    guarded = copy.copy(graph)
+    guarded.__class__, guarded.guard, guarded._adopted = GuardedGraph, guard, adopted
+    guarded.nodes, guarded._tools = {}, dict(getattr(graph, "_tools", {}))
+    if guard.policy.mode != "shadow":  # a node's cached writes would bring one session's placeholders to another
+        guarded.cache = None
+    for name, node in graph.nodes.items():
+        if isinstance(node.bound, ToolNode):
+            screen_wrappers(node.bound, reviewed)
+            guarded._tools |= node.bound.tools_by_name
+        is_safe = name in (START, *checked) or isinstance(node.bound, Pregel | _Node)
+        bound = node.bound if is_safe else _Node(node.bound, untracked)
+        edges = () if _is_agent(graph) else graph.builder.branches.get(name, {}).values()
+        writers = [_Edge(each, untracked) if _owner(each) in edges else each for each in node.writers]
+        guarded.nodes[name] = node.copy({"bound": bound, "writers": writers})
     return guarded  # type: ignore[no-any-return]
 
 
@@ -49,7 +75,12 @@ def adopt(run: Run, original: Any, graph: Any, *args: Any, **kwargs: Any) -> Any
         return original(graph, *args, **kwargs)
     if not is_plain:
         raise SixrailError("The tasks of an @entrypoint are checkpointed out of the guard's sight. Use a StateGraph.")
-    return getattr(wrap_graph(graph, run.session.guard, adopted=True), original.__name__)(*args, **kwargs)
+    return getattr(wrap_graph(graph, run.guard, adopted=True), original.__name__)(*args, **kwargs)
+
+
+def _owner(runnable: Any) -> Any:
+    """The middleware or the conditional edge whose method it runs."""
+    return getattr(getattr(runnable, "func", None), "__self__", None)
 
 
 def _is_agent(graph: Any) -> bool:
@@ -58,7 +89,7 @@ def _is_agent(graph: Any) -> bool:
 
 def _refuse_mismatch(guard: Guard, checkpointer: Any) -> None:
     is_durable = isinstance(checkpointer, BaseCheckpointSaver) and not isinstance(checkpointer, InMemorySaver)
-    if is_durable and not guard.store.durable and not guard.engine.shadow:
+    if is_durable and not guard.store.durable and guard.policy.mode != "shadow":
         raise StoreError(
             f"{type(checkpointer).__name__} outlives the process, but the guard's state is in memory, so a restart "
             'would lose the values behind its placeholders. Use Guard(store="sqlite:///state.db"), or PostgreSQL.'
@@ -81,20 +112,22 @@ class _Visit(NamedTuple):
 class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
     """A compiled graph. It is a subclass so that it stays guarded when LangGraph Server copies it."""
 
-    def __init__(self, *, guard: Guard, answer_tools: frozenset[str] | None, adopted: bool, **kwargs: Any) -> None:
+    def __init__(self, *, guard: Guard, _tools: dict[str, Any], _adopted: bool, **kwargs: Any) -> None:
         super().__init__(**kwargs)
-        self.guard, self.answer_tools, self.adopted = guard, answer_tools, adopted
+        self.guard, self._tools, self._adopted = guard, _tools, _adopted
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         visit, input, config = self._enter(input, config)
+        kwargs[_ENTERED] = True
         with Within(visit.run):
-            masked = super().invoke(input, config, **kwargs | {_ENTERED: True})
+            masked = super().invoke(input, config, **kwargs)
         return visit.output(masked)
 
     async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         visit, input, config = await self._aenter(input, config)
+        kwargs[_ENTERED] = True
         with Within(visit.run):
-            masked = await super().ainvoke(input, config, **kwargs | {_ENTERED: True})
+            masked = await super().ainvoke(input, config, **kwargs)
         return await visit.run.session.run(visit.output, masked)
 
     def stream(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Iterator[Any]:
@@ -160,16 +193,10 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
     def _visit(self, config: RunnableConfig | None, given: Any = None) -> _Visit:
         own = given_settings(self.config)
         caller = run_for(self.guard, {"configurable": own | settings_of(config)} if own else config, given)
-        run = replace(
-            caller,
-            place=Place.GRAPH,
-            real=caller.real and self.adopted and not _is_agent(self),  # a tool's own workflow knows of no placeholders
-            channel=None if self.answer_tools is None else Channel.ANSWER,
-            answer_tools=self.answer_tools or frozenset(),
-            nested=not caller.loose,
-            loose=False,
+        real = caller.real and self._adopted and not _is_agent(self)  # a tool's own workflow knows of no placeholders
+        return _Visit(
+            caller.entering(Place.GRAPH, real=real, tools=self._tools, nested=not caller.loose), caller, given
         )
-        return _Visit(run, caller, given)
 
     def _enter(self, given: Any, config: RunnableConfig | None) -> tuple[_Visit, Any, RunnableConfig]:
         visit = self._visit(config, given)
@@ -184,18 +211,18 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
     def _admit(self, visit: _Visit, config: Any, waiting: Any) -> tuple[Any, RunnableConfig]:
         (run, caller, given), settings, config = visit, settings_of(config), config or {}
         checkpointer = self.checkpointer is not False and (settings.get(private.CHECKPOINTER) or self.checkpointer)
-        _refuse_mismatch(run.session.guard, checkpointer)
+        _refuse_mismatch(run.guard, checkpointer)
         resumes = given is None or isinstance(given, Command) or bool(settings.get(private.RESUMING))
         run.checkpointed = run.checkpointed or bool(checkpointer)
         run.resumed = run.resumed or resumes
         run.rewound = run.rewound or (given is None and bool(settings.get("checkpoint_id")))
         run.embedded = run.embedded or (not run.nested and private.TASK_ID in settings)
         if waiting:
-            given = replace(given, resume=approvals.addressed(run, given.resume, waiting))
+            given = replace(given, resume=addressed(run, given.resume, waiting))
         admitted = given
         try:
             run.thread.refresh()
-            config = self._recorded(run, config) if checkpointer else config
+            config = self._recorded(run, config)
             is_node = run.nested and caller.place is Place.GRAPH  # so it is given its parent's state
             admitted = admit(run, given, new_turn=not (resumes or is_node))
         except SixrailError as error:
@@ -205,10 +232,8 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
                 run.refusal = f"[Withheld. The guard could not check this message. {error}]"
                 admitted = {"messages": [HumanMessage(WITHHELD)]}
                 config = self._recorded(run, config, is_down=True)
-        return given if run.shadow else admitted, {
-            **config,
-            "configurable": {**(config.get("configurable") or {}), RUN: run},
-        }
+        config = {**config, "configurable": {**(config.get("configurable") or {}), private.RUN: run}}
+        return given if run.shadow else admitted, config
 
     def _admit_updates(self, run: Run, config: Any, supersteps: Sequence[Sequence[StateUpdate]]) -> tuple[Any, Any]:
         run.thread.refresh()
@@ -218,9 +243,54 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
         return self._recorded(run, config), supersteps if run.shadow else admitted
 
     def _recorded(self, run: Run, config: Any, *, is_down: bool = False) -> Any:
-        metadata = recorded_metadata(run, [self.config or {}, config], is_down=is_down)
-        return {**config, "metadata": {**(config.get("metadata") or {}), **metadata}} if metadata else config
+        run.metadata = run.metadata | recorded_metadata(run, [self.config or {}, config], is_down=is_down)
+        return {**config, "metadata": (config.get("metadata") or {}) | run.metadata} if run.metadata else config
 
 
 def _may_answer(visit: _Visit) -> bool:
     return isinstance(visit.given, Command) and visit.given.resume is not None and not visit.run.nested
+
+
+class _Node(Runnable[Any, Any]):
+    """The host's own node or middleware hook, whose writes, streams and errors no check has seen."""
+
+    def __init__(self, inner: Runnable[Any, Any], untracked: Collection[str]) -> None:
+        self._inner, self._untracked, self.name = inner, untracked, inner.get_name()
+        self._runs_tools = isinstance(inner, ToolNode)  # each result is masked by its own tool's rules
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(object.__getattribute__(self, "_inner"), name)
+
+    def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        run, config = self._enter(config)
+        with MaskedErrors(run.thread), Within(run, config):
+            update = self._inner.invoke(restore_state(run, input), config, **kwargs)
+        return self._masked(run, update)
+
+    async def ainvoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
+        run, config = self._enter(config)
+        async with MaskedErrors(run.thread):
+            with Within(run, config):
+                given = await run.session.run(restore_state, run, input) if run.real else input
+                update = await self._inner.ainvoke(given, config, **kwargs)
+        return await run.session.run(self._masked, run, update)
+
+    def _enter(self, config: Any) -> tuple[Run, RunnableConfig]:
+        run: Run = current.get() or config["configurable"][private.RUN]
+        run = run.entering(Place.NODE, real=run.real and not self._runs_tools)
+        return run, guarded_config(run, config)
+
+    def _masked(self, run: Run, update: Any) -> Any:
+        if self._runs_tools or run.shadow:
+            return update
+        if run.request and run.request.response_format and is_refusal(update[0].update["messages"][-1]):
+            update = [*update, Command(update={"jump_to": "end"})]  # or the agent asks until the answer is structured
+        return mask_update(run.thread, update, self._untracked)
+
+
+class _Edge(_Node):
+    """A conditional edge may `Send` what it has fetched, and LangGraph traces it without making a new manager."""
+
+    def _enter(self, config: Any) -> tuple[Run, RunnableConfig]:
+        run, config = super()._enter(config)
+        return run, config | {"callbacks": callbacks.masking(run, config.get("callbacks"))}

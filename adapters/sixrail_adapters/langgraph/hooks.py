@@ -7,7 +7,7 @@ import inspect
 from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import aclosing
-from functools import partial, wraps
+from functools import wraps
 from typing import Any
 
 from langchain.agents.middleware import ModelRequest
@@ -19,8 +19,10 @@ from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import BaseTool
 from langgraph.prebuilt import ToolRuntime
 from langgraph.pregel import Pregel
+from langgraph.store.base import BaseStore
+from langgraph.store.base.batch import AsyncBatchedBaseStore
 
-from sixrail_adapters.langgraph import callbacks, graph, model, outlets, prompt, retriever, structured, tools
+from sixrail_adapters.langgraph import callbacks, graph, model, outlets, reply, request, tools
 from sixrail_adapters.langgraph.run import Run, Within, current
 
 Handler = Callable[..., Any]  # is given the run, the original method, and all of that method's arguments
@@ -36,62 +38,59 @@ def _submit(run: Run, submit: Any, pool: Any, work: Any, /, *args: Any, **kwargs
     return submit(pool, within)
 
 
-HOOKS: list[tuple[type, str, Handler]] = [
-    (BaseChatModel, "generate", model.generate),
-    (BaseChatModel, "agenerate", model.agenerate),
-    (BaseChatModel, "stream", model.stream),
-    (BaseChatModel, "astream", model.astream),
-    (BaseChatModel, "stream_events", model.stream_events),
-    (BaseChatModel, "astream_events", model.stream_events),
-    (BaseTool, "run", tools.run),
-    (BaseTool, "arun", tools.arun),
-    (BaseRetriever, "invoke", retriever.invoke),
-    (BaseRetriever, "ainvoke", retriever.invoke),
-    *((Pregel, name, graph.adopt) for name in ("invoke", "ainvoke", "stream", "astream")),
-    (CallbackManager, "configure", callbacks.configure),
-    (AsyncCallbackManager, "configure", callbacks.configure),
-    (ToolRuntime, "emit_output_delta", outlets.emit_delta),
-    (ModelRequest, "__init__", prompt.new_request),
-    (OutputToolBinding, "parse", structured.parse),
-    (ProviderStrategyBinding, "parse", structured.parse),
-    (ThreadPoolExecutor, "submit", _submit),
-]
-_EMBEDDER_HOOKS = {
-    "embed_documents": outlets.embed,
-    "embed_query": outlets.embed,
-    "aembed_documents": outlets.aembed,
-    "aembed_query": outlets.aembed,
+def _both(*names: str, sync: Handler, asynchronous: Handler | None = None) -> dict[str, Handler]:
+    return dict.fromkeys(names, sync) | {f"a{name}": asynchronous or sync for name in names}
+
+
+_STORE = _both("get", "search", "put", "delete", "list_namespaces", sync=outlets.use_store)
+HOOKS: dict[type, dict[str, Handler]] = {
+    BaseChatModel: _both("generate", sync=model.generate, asynchronous=model.agenerate)
+    | _both("stream", sync=model.stream, asynchronous=model.astream)
+    | _both("stream_events", sync=model.stream_events),
+    BaseTool: _both("run", sync=tools.run, asynchronous=tools.arun) | _both("invoke", sync=tools.invoke),
+    BaseRetriever: _both("invoke", sync=outlets.retrieve),
+    Embeddings: _both("embed_documents", "embed_query", sync=outlets.embed, asynchronous=outlets.aembed),
+    BaseStore: _STORE,
+    AsyncBatchedBaseStore: _STORE,
+    Pregel: _both("invoke", "stream", sync=graph.adopt),
+    CallbackManager: {"configure": callbacks.configure},
+    AsyncCallbackManager: {"configure": callbacks.configure},
+    ToolRuntime: {"emit_output_delta": outlets.emit_delta},
+    ModelRequest: {"__init__": request.note_request},
+    OutputToolBinding: {"parse": reply.parse},
+    ProviderStrategyBinding: {"parse": reply.parse},
+    ThreadPoolExecutor: {"submit": _submit},
 }
+_OVERRIDDEN = BaseChatModel, BaseTool, BaseRetriever, Embeddings  # a subclass's own method may never call its base's
 
 
 def install() -> None:
-    for owner, name, handler in HOOKS:
-        _hook(owner, name, handler)
-    _hook_embedder(Embeddings)
-    Embeddings.__init_subclass__ = classmethod(_hook_new_embedder)  # type: ignore[assignment]
+    for owner, handlers in HOOKS.items():
+        _hook(owner, handlers, subclasses=owner in _OVERRIDDEN)
+    for base in _OVERRIDDEN:
+        _hook_later_subclasses(base)
 
 
-def _hook_new_embedder(kind: Any, **options: Any) -> None:
-    super(Embeddings, kind).__init_subclass__(**options)
-    _hook_embedder(kind)
+def _hook_later_subclasses(base: Any) -> None:
+    original = vars(base).get("__init_subclass__")
+
+    def on_subclass(kind: Any, /, **options: Any) -> None:
+        (original.__get__(None, kind) if original else super(base, kind).__init_subclass__)(**options)
+        _hook(kind, HOOKS[base], subclasses=False)
+
+    base.__init_subclass__ = classmethod(on_subclass)
 
 
-def _hook_embedder(kind: type) -> None:
-    """Embedders share no code, so each class needs hooks of its own."""
-    for name, handler in _EMBEDDER_HOOKS.items():
-        if inspect.isfunction(vars(kind).get(name)):
-            _hook(kind, name, handler)
-    for subclass in kind.__subclasses__():
-        _hook_embedder(subclass)
-
-
-def _hook(owner: type, name: str, handler: Handler) -> None:
-    found = inspect.getattr_static(owner, name)
-    original = found.__func__ if isinstance(found, classmethod) else found
-    if getattr(original, "sixrail_handler", None) is not handler:
-        hooked = wraps(original)(_like(original, handler))
-        hooked.sixrail_handler = handler  # type: ignore[attr-defined]
-        setattr(owner, name, classmethod(hooked) if isinstance(found, classmethod) else hooked)
+def _hook(owner: Any, handlers: dict[str, Handler], *, subclasses: bool) -> None:
+    for name, handler in handlers.items():
+        found = inspect.getattr_static(owner, name)
+        original = found.__func__ if isinstance(found, classmethod) else found
+        if inspect.isfunction(original) and getattr(original, "sixrail_handler", None) is not handler:
+            hooked = wraps(original)(_like(original, handler))
+            hooked.sixrail_handler = handler  # type: ignore[attr-defined]
+            setattr(owner, name, classmethod(hooked) if isinstance(found, classmethod) else hooked)
+    for subclass in owner.__subclasses__() if subclasses else ():
+        _hook(subclass, handlers, subclasses=True)
 
 
 def _like(original: Any, handler: Handler) -> Callable[..., Any]:
@@ -99,7 +98,7 @@ def _like(original: Any, handler: Handler) -> Callable[..., Any]:
 
     def call(*args: Any, **kwargs: Any) -> Any:
         run = current.get()
-        return (original if run is None else partial(handler, run, original))(*args, **kwargs)
+        return original(*args, **kwargs) if run is None else handler(run, original, *args, **kwargs)
 
     async def coroutine(*args: Any, **kwargs: Any) -> Any:
         return await call(*args, **kwargs)

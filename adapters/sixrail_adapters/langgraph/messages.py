@@ -1,23 +1,29 @@
 """Mask messages and writes to the state, leaving alone what a provider must get back byte for byte."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import replace
 from functools import partial
+from itertools import repeat
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolMessage
 from langgraph.types import Command, Overwrite, Send
 
 from sixrail import Channel
-from sixrail.conversation import Thread, as_arguments
-from sixrail_adapters.langgraph.run import MARK
+from sixrail.conversation import Part, Thread, as_arguments
+from sixrail.conversation.formats import content_parts, emptied, filled, mask_rest
+from sixrail_adapters.langgraph.run import MARK, Run
 
 M = TypeVar("M", bound=BaseMessage)
+Change = Callable[[int], list[BaseMessage] | None]  # what stands in for the message at an index; None keeps it
 
 WITHHELD = "[This message was withheld.]"
 METADATA = "sixrail"  # the key in `response_metadata` of a reply that was annotated or withheld
-_OPAQUE = frozenset({"id", "call_id", "signature", "thought_signature", "encrypted_content", "encrypted_index"})
-_OPAQUE |= {"__gemini_function_call_thought_signatures__", MARK}
+_SEALS = frozenset({"signature", "thought_signature", "encrypted_content", "encrypted_index"})
+_OPAQUE = _SEALS | {"id", "call_id", "__gemini_function_call_thought_signatures__", MARK}
+_ENCRYPTED = ("redacted_thinking", "reasoning.encrypted")
+_LISTS_KEPT = 16  # a session's agent, its sub-agents and its summariser each have their own messages
 _APART = ("messages", "jump_to")  # the other keys of an update are one record, which may be withheld whole
 
 
@@ -39,19 +45,28 @@ def updated(message: M, **fields: Any) -> M:
 
 def mask_part(part: Any, mask: Callable[[Any], Any]) -> Any:
     """Mask a content block or a mapping of a provider's extras, but for its ids, signatures and ciphertext."""
+    if isinstance(part, list):
+        return map_items(part, lambda item: mask_part(item, mask))
     if not isinstance(part, dict):
         return mask(part)
-    if part.get("type") == "redacted_thinking":
+    if part.get("type") in _ENCRYPTED:
         return part
-    plain = {key: value for key, value in part.items() if key not in _OPAQUE}
-    masked = mask(plain)
-    if masked is plain:
+    plain = {key: value for key, value in part.items() if key not in _OPAQUE and not is_sealed(value)}
+    rest = {key: value if key in _OPAQUE else mask_part(value, mask) for key, value in part.items() if key not in plain}
+    masked = mask(plain) if plain else plain
+    if masked is plain and all(value is part[key] for key, value in rest.items()):
         return part
-    kept = {key: value for key, value in part.items() if key not in plain}
-    return kept | masked if isinstance(masked, dict) else {"type": "text", "text": str(masked)}
+    return rest | masked if isinstance(masked, dict) else {"type": "text", "text": str(masked)}
 
 
-def each(items: list[Any], change: Callable[[Any], Any]) -> list[Any]:
+def is_sealed(value: Any) -> bool:
+    """Whether it holds a provider's signature or ciphertext, at any depth."""
+    if isinstance(value, dict):
+        return not _SEALS.isdisjoint(value) or value.get("type") in _ENCRYPTED or any(map(is_sealed, value.values()))
+    return isinstance(value, list) and any(map(is_sealed, value))
+
+
+def map_items(items: list[Any], change: Callable[[Any], Any]) -> list[Any]:
     """The changed items, or the list itself if none changed."""
     new = [change(item) for item in items]
     return items if all(after is before for after, before in zip(new, items, strict=True)) else new
@@ -63,23 +78,35 @@ def mask_message(thread: Thread, message: M, *, whole: bool = False) -> M:
         return message
     content = message.content
     mask = partial(thread.masked, channel=channel_of(message), tool=message.name if message.type == "tool" else None)
-    if isinstance(message, AIMessage) and isinstance(content, list):
-        fields: dict[str, Any] = {"content": each(content, lambda block: mask_part(block, mask))}
+    if message.type == "human" and isinstance(content, list):
+        fields = {"content": with_parts(content, [mask(part.content) for part in input_parts(content)], mask)}
     else:
-        fields = {"content": mask(content)}
+        fields = {"content": mask_part(content, mask) if isinstance(message, AIMessage) else mask(content)}
     if message.additional_kwargs:
         fields["additional_kwargs"] = mask_part(message.additional_kwargs, mask)
     if message.name and not isinstance(message, ToolMessage):
         fields["name"] = mask(message.name)
     if isinstance(message, AIMessage):
-        fields["tool_calls"] = each(message.tool_calls, lambda call: _mask_call(thread, call))
-        fields["invalid_tool_calls"] = each(message.invalid_tool_calls, lambda call: mask_part(call, mask))
+        fields["tool_calls"] = map_items(message.tool_calls, lambda call: _mask_call(thread, call))
+        fields["invalid_tool_calls"] = mask_part(message.invalid_tool_calls, mask)
     if whole:
         metadata = message.response_metadata  # it is on no channel, so no channel's allowance covers it
         fields["response_metadata"] = metadata and mask_part(metadata, thread.masked)
         if isinstance(message, ToolMessage) and message.artifact is not None:
             fields["artifact"] = thread.mask([message.artifact])[0]
     return updated(message, **fields)
+
+
+def input_parts(content: Any, source: str | None = None) -> list[Part]:
+    """What a user sent: the text, and then each attached document."""
+    return content_parts(Channel.INPUT, content, (), source=source)
+
+
+def with_parts(content: Any, checked: list[Any], mask: Callable[[Any], Any]) -> Any:
+    """Content with its `input_parts` replaced, so that a file is still base64 and a signed picture still loads."""
+    parts = input_parts(content)
+    new = filled(mask_rest(emptied(content, parts), mask), parts, checked)
+    return content if new == content else new
 
 
 def _is_known_clean(thread: Thread, message: BaseMessage, whole: bool) -> bool:
@@ -140,3 +167,64 @@ def _is_graph_object(value: Any) -> bool:
     if isinstance(value, dict):
         return any(map(_is_graph_object, value.values()))
     return isinstance(value, BaseMessage | Command | Send | Overwrite)
+
+
+def restore_state(run: Run, state: Any) -> Any:
+    """A state, or one of its fields, for code that holds real values."""
+    if not run.real:
+        return state
+    if isinstance(state, dict) and "messages" in state:
+        return run.thread.restore(state | {"messages": []}) | {"messages": restore_state(run, state["messages"])}
+    if not is_conversation(state):
+        return run.thread.restore(state)
+
+    run.thread.refresh()
+
+    def change(index: int) -> list[BaseMessage] | None:
+        real = run.thread.restore(state[index])
+        return None if real is state[index] else [real]
+
+    return rewrite(run.thread.memo.restored, state, change)
+
+
+def is_conversation(value: Any) -> bool:
+    return type(value) is list and all(issubclass(kind, BaseMessage) for kind in set(map(type, value)))
+
+
+def rewrite(
+    notes: dict[Hashable, Any], messages: list[BaseMessage], change: Change, prepare: Callable[[int], object] = bool
+) -> list[BaseMessage]:
+    """Change a growing list of messages without going over the old ones again, unless one of them has been edited.
+
+    `prepare` is told the index at which the new ones start.
+    """
+    if not messages:
+        return messages
+    # Two never count as old: a system prompt, which may be new each time, and the newest message, whose calls
+    # middleware may yet edit. A result does, since what became of its call depends on it.
+    first = int(len(messages) > 1 and messages[0].type == "system")
+    end = len(messages) - (messages[-1].type != "tool")
+    key, marks = (first, messages[first].id), _marks(messages[first:end])
+    before, changes = notes.pop(key, ([[]], {}))  # out of the reach of other threads, and gone if `change` raises
+    count = len(before[0])
+    if [column[:count] for column in marks] != before:
+        count, changes = 0, {}
+    prepare(first + count)
+    changes |= {index: new for index in range(first + count, len(messages)) if (new := change(index)) is not None}
+    result, done = (change(0) or messages[:1]) if first else [], first
+    for index, replacement in changes.items():
+        result += messages[done:index]
+        result += replacement
+        done = index + 1
+    changes.pop(end, None)
+    notes[key] = marks, changes
+    for oldest in list(notes)[:-_LISTS_KEPT]:
+        notes.pop(oldest, None)
+    return result + messages[done:]
+
+
+def _marks(messages: list[BaseMessage]) -> list[list[Any]]:
+    """What an edit is known by. Other fields may hold objects that are dear or impossible to compare."""
+    fields = list(map(vars, messages))
+    calls = map(dict.get, fields, repeat("tool_calls"))
+    return [list(map(itemgetter("id"), fields)), list(map(itemgetter("content"), fields)), list(calls)]

@@ -4,19 +4,15 @@ from __future__ import annotations
 
 from collections.abc import AsyncIterator, Iterator, Sequence
 from contextlib import aclosing, closing
-from dataclasses import replace
 from typing import Any
 
 from langchain_core.messages import BaseMessage, convert_to_messages
 from langchain_core.prompt_values import PromptValue
 from langchain_core.runnables import Runnable, RunnableBinding, RunnableConfig
 
-from sixrail import Channel, Guard, SixrailError
-from sixrail_adapters.langgraph import private
-from sixrail_adapters.langgraph.provider_tools import refuse_provider_tools
-from sixrail_adapters.langgraph.request import TWIN, Request
-from sixrail_adapters.langgraph.run import Place, Run, Within, asteps, run_for, settings_of, steps
-from sixrail_adapters.langgraph.tools import GuardedTool
+from sixrail import Channel, Guard
+from sixrail_adapters.langgraph.request import TWIN, Request, refuse_provider_tools
+from sixrail_adapters.langgraph.run import Place, Run, Within, asteps, refuse_half_guarded, run_for, steps
 
 
 def generate(run: Run, original: Any, model: Any, messages: Any, *args: Any, **options: Any) -> Any:
@@ -43,9 +39,8 @@ def stream(run: Run, original: Any, model: Any, input: Any, config: Any = None, 
         yield from original(model, input, config, **options)
         return
     request, messages = Request(run, model, options, config), _as_messages(input)
-    with closing(
-        steps(request.reporting, original(request.twin, request.prepared(messages), config, **options))
-    ) as chunks:
+    source = original(request.twin, request.prepared(messages), config, **options)
+    with closing(steps(request.reporting, source)) as chunks:
         yield from (_for_caller(run, chunk, messages) for chunk in chunks)
 
 
@@ -118,8 +113,7 @@ class GuardedModel(Runnable[Any, Any]):
 
     def bind_tools(self, tools: Sequence[Any], **kwargs: Any) -> Runnable[Any, Any]:
         refuse_provider_tools(self.guard, tools, kwargs)
-        plain = [tool.inner if isinstance(tool, GuardedTool) else tool for tool in tools]
-        return GuardedModel(self.inner.bind_tools(plain, **kwargs), self.guard, self.channel, has_tools=True)
+        return GuardedModel(self.inner.bind_tools(tools, **kwargs), self.guard, self.channel, has_tools=True)
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         return self._call(self.inner.invoke, config, input, config, **kwargs)
@@ -145,9 +139,6 @@ class GuardedModel(Runnable[Any, Any]):
 
     def _run(self, config: Any, given: Any) -> Run:
         run = run_for(self.guard, config, given)
-        if run.loose and self._has_tools and private.TASK_ID in settings_of(config) and not run.shadow:
-            raise SixrailError(
-                "This model is guarded but the graph around it is not, so its tools would run unjudged, with "
-                "placeholders. Guard the whole agent: guard_graph(agent, guard)."
-            )
-        return replace(run, channel=self.channel, place=Place.NODE if run.loose else run.place)
+        if self._has_tools:
+            refuse_half_guarded(run, config, "This model")
+        return run.but(channel=self.channel, place=Place.NODE if run.loose else run.place)

@@ -9,6 +9,7 @@ from langgraph._internal import _constants
 from langgraph.prebuilt import ToolNode
 from langgraph.prebuilt.tool_node import _get_all_injected_args
 
+RUN = "__pregel_sixrail_run"  # without this prefix, a config key goes into traces and streams
 RUNTIME = _constants.CONFIG_KEY_RUNTIME  # its stream writer and store would carry values out
 SEND = _constants.CONFIG_KEY_SEND  # a tool could write values straight into the state
 READ = _constants.CONFIG_KEY_READ  # and would read placeholders from it
@@ -26,13 +27,12 @@ def injected_arguments(tool: BaseTool) -> tuple[frozenset[str], frozenset[str]]:
     return state | frozenset(filter(None, [*found.all_injected_keys, found.store])), state
 
 
-def wrap_call_wrappers(node: ToolNode, wrap: Callable[[Any], Any], awrap: Callable[[Any], Any]) -> bool:
-    """Go around a node's `wrap_tool_call`, which could carry out a call that nobody judged. False if it has none."""
+def wrap_call_wrappers(node: ToolNode, wrap: Callable[[Any], Any], awrap: Callable[[Any], Any]) -> None:
+    """Go around a node's `wrap_tool_call`, which could carry out a call that nobody judged."""
     if node._wrap_tool_call:
         node._wrap_tool_call = wrap(node._wrap_tool_call)
     if node._awrap_tool_call:
         node._awrap_tool_call = awrap(node._awrap_tool_call)
-    return bool(node._wrap_tool_call or node._awrap_tool_call)
 
 
 def quiet_fields(model: BaseChatModel, mask: Callable[[Any], Any]) -> dict[str, Any]:

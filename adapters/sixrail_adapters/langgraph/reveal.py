@@ -11,13 +11,11 @@ from pydantic import BaseModel, TypeAdapter
 
 from sixrail import SixrailError
 from sixrail.conversation import Thread, may_change
-from sixrail_adapters.langgraph import transcripts
-from sixrail_adapters.langgraph.approvals import is_review
-from sixrail_adapters.langgraph.messages import mask_message, updated
+from sixrail_adapters.langgraph.calls import is_review
+from sixrail_adapters.langgraph.messages import is_conversation, mask_message, rewrite, updated
 
 _LONG = 12  # messages
-_TEXT_FIELDS = ("content", "additional_kwargs", "response_metadata", "name", "artifact")
-_CALL_FIELDS = ("tool_call_chunks", "tool_calls", "invalid_tool_calls")
+_NO_TEXT = frozenset({"type", "id", "tool_call_id", "status", "usage_metadata", "chunk_position"})
 
 
 def reveal(thread: Thread, output: Any) -> Any:
@@ -60,9 +58,8 @@ class _Revealer:
         if isinstance(node, Interrupt) and is_review(node.value):
             return _replaced(node, {"value": self._thread.session.for_reviewer(node.value)})
         if dataclasses.is_dataclass(node) and not isinstance(node, type):
-            return _replaced(
-                node, self._fields({each.name: getattr(node, each.name) for each in dataclasses.fields(node)})
-            )
+            values = {each.name: getattr(node, each.name) for each in dataclasses.fields(node)}
+            return _replaced(node, self._fields(values))
         return node
 
     def _fresh(self) -> Thread:
@@ -76,16 +73,13 @@ class _Revealer:
         if not isinstance(message, BaseMessageChunk) and self._fresh().has_subjects:
             # It may have been checkpointed before a value in it was protected.
             message = mask_message(self._thread, message, whole=getattr(message, "artifact", None) is not None)
-        fields = vars(message)
-        parts = {name: part for name in (*_TEXT_FIELDS, *_CALL_FIELDS) if (part := fields.get(name)) is not None}
+        parts = {name: part for name, part in vars(message).items() if part and name not in _NO_TEXT}
         return updated(message, **self._fields(parts))
 
     def _fields(self, values: dict[str, Any]) -> dict[str, Any]:
         return {name: new for name, old in values.items() if (new := self.visit(old)) is not old}
 
     def _mapping(self, node: dict[Any, Any]) -> Any:
-        if not node:
-            return node
         changed = self._fields(node)
         if "structured_response" in changed:
             changed["structured_response"] = _retyped(changed["structured_response"])
@@ -97,11 +91,7 @@ class _Revealer:
     def _sequence(self, node: Any) -> Any:
         if type(node) is tuple and len(node) == 2 and isinstance(node[1], dict) and "langgraph_node" in node[1]:
             return self.visit(node[0]), node[1]  # a streamed token, and where it came from
-        if (
-            len(node) > _LONG
-            and type(node) is list
-            and all(issubclass(each, BaseMessage) for each in set(map(type, node)))
-        ):
+        if len(node) > _LONG and is_conversation(node):
             return self._conversation(node)
         new = [self.visit(item) for item in node]
         if all(after is before for after, before in zip(new, node, strict=True)):
@@ -118,7 +108,7 @@ class _Revealer:
             revealed = self._message(messages[index])
             return None if revealed is messages[index] else [revealed]
 
-        return transcripts.rewrite(self._fresh().memo.outputs, messages, change, prepare)
+        return rewrite(self._fresh().memo.outputs, messages, change, prepare)
 
 
 def _replaced(node: Any, changed: dict[str, Any]) -> Any:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import AsyncGenerator, Generator, Iterator
-from contextlib import aclosing, closing
+import weakref
+from collections.abc import AsyncGenerator, Callable, Generator, Iterator, Mapping
+from contextlib import aclosing, closing, suppress
 from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
 from enum import Enum, auto
 from typing import Any, TypeVar
 
@@ -17,10 +17,10 @@ from langsmith.utils import tracing_is_enabled
 
 from sixrail import Channel, Guard, Principal, Session, SixrailError
 from sixrail.conversation import Thread
+from sixrail_adapters.langgraph import private
 
 T = TypeVar("T")
 
-RUN = "__pregel_sixrail_run"  # LangGraph keeps config keys with this prefix out of checkpoints, traces and streams
 MARK = "sixrail_session"  # in the `response_metadata` of a reply that belongs to no thread
 _END: Any = object()
 
@@ -35,53 +35,56 @@ class Place(Enum):
     """Whose code is running, which says what becomes of its reports to callbacks."""
 
     GRAPH = auto()  # LangGraph's or the guard's: they hold no value, and pass
-    NODE = auto()  # a node, hook or middleware of the host's: they are masked
+    NODE = auto()  # a node, edge or middleware of the host's: they are masked
     TOOL = auto()  # a tool or retriever: masked too, and nothing that comes in pieces is passed on
     PROVIDER = auto()  # a model's own: they are dropped
 
 
-@dataclass(slots=True)
 class Run:
-    """Each node, tool and sub-agent works on a copy, changed to say where it is."""
+    """Each node, tool and sub-agent works on a copy, which `but` changes to say where it is."""
 
-    thread: Thread
-    traced: bool | str = False  # by LangSmith
-    place: Place = Place.GRAPH
-    real: bool = False  # this code holds real values, so it gets them back from models, tools and sub-agents
+    place = Place.GRAPH
+    real = False  # this code holds real values, so it gets them back from models, tools and sub-agents
     channel: Channel | None = None  # what a model's reply is here, if the host has said
-    answer_tools: frozenset[str] = frozenset()  # a call to one of these is a structured answer
+    request: Any = None  # in an agent's model node, the latest `ModelRequest`
     refusal: str | None = None  # the input was denied, and this is the answer
+    step: Any = None  # that of the tool that is running, or that started this sub-agent
 
-    loose: bool = False  # a wrapper was called outside any guarded graph
-    nested: bool = False  # inside another guarded run, so nothing is the user's word and nothing is revealed
-    in_tool: bool = False  # so a sub-agent answers to its parent, not to the user
-    embedded: bool = False  # inside an unguarded graph, which takes in the answers to interrupts
-    checkpointed: bool = False
-    resumed: bool = False  # it carries on from a checkpoint, so a call may have run before
-    rewound: bool = False  # it replays from a checkpoint that the caller named
+    loose = True  # a wrapper was called outside any guarded graph
+    nested = False  # inside another guarded run, so nothing is the user's word and nothing is revealed
+    embedded = False  # inside an unguarded graph, which takes in the answers to interrupts
+    checkpointed = False
+    resumed = False  # it carries on from a checkpoint, so a call may have run before
+    rewound = False  # it replays from a checkpoint that the caller named
 
-    tool: Any = None  # the `Step` whose tool or retriever is running
-    offers: dict[Any, Any] = field(default_factory=dict)  # the calls that are now with the host's middleware
-    locks: dict[str | None, Any] = field(default_factory=dict)  # for those calls, by their reply's id
-    repeats: dict[tuple[Any, str], Iterator[int]] = field(default_factory=dict)  # counts a task's calls with no id
+    def __init__(self, guard: Guard, thread: Thread) -> None:
+        self.guard, self.thread, self.session, self.shadow = guard, thread, thread.session, thread.shadow
+        self.traced = tracing_is_enabled()  # by LangSmith
+        self.tools: Mapping[str, Any] = {}  # the graph's, by name
+        self.metadata: dict[str, Any] = {}  # the config's entries that are recorded masked
+        self.stored: list[Any] = []  # what this node or tool has seen the host's store hold
+        self.offers: dict[Any, Any] = {}  # the calls that are now with the host's middleware
+        self.locks: dict[str | None, Any] = {}  # for those calls, by their reply's id
+        self.repeats: dict[tuple[Any, str], Iterator[int]] = {}  # counts a task's calls that have no id
 
-    @property
-    def session(self) -> Session:
-        return self.thread.session
+    def but(self, **changes: Any) -> Run:
+        other = object.__new__(Run)
+        other.__dict__ = vars(self) | changes
+        return other
 
-    @property
-    def shadow(self) -> bool:
-        return self.thread.shadow
+    def entering(self, place: Place, **changes: Any) -> Run:
+        """For a graph, node or tool, which starts with nothing said of its models."""
+        return self.but(place=place, channel=None, request=None, loose=False, stored=[], **changes)
 
 
 class Within:
     """Makes a run the current one for a block of code. It can be entered again, as for each step of a generator."""
 
     def __init__(self, run: Run, config: RunnableConfig | None = None) -> None:
-        self._run, self._config = run, config
+        self.run, self._config = run, config
 
     def __enter__(self) -> None:
-        run, self._tracing = self._run, None
+        run, self._tracing = self.run, None
         self._tokens: list[Any] = [current.set(run)]
         if self._config is not None:
             self._tokens.append(var_child_runnable_config.set(self._config))
@@ -136,16 +139,24 @@ def given_settings(config: RunnableConfig | None) -> dict[str, Any]:
 def run_for(guard: Guard, config: RunnableConfig | None = None, given: Any = None) -> Run:
     """The run that a wrapper was called in. Outside a guarded graph it is a loose one, on the config's thread."""
     run = current.get()
-    if run and run.session.guard is guard:
+    if run and run.guard is guard:
         return run
     settings = settings_of(config)
-    run = run or (passed if isinstance(passed := settings.get(RUN), Run) else None)  # from another thread
+    run = run or (passed if isinstance(passed := settings.get(private.RUN), Run) else None)  # from another thread
     if run is None:
-        thread = Thread.open(guard, settings.get("thread_id"), _principal(settings), _mark_in(given))
-        return Run(thread, tracing_is_enabled(), loose=True)
-    if run.session.guard is guard or isinstance(guard, DefaultGuard):
+        return Run(guard, Thread.open(guard, settings.get("thread_id"), _principal(settings), _mark_in(given)))
+    if run.guard is guard or isinstance(guard, DefaultGuard):
         return run
-    return replace(run, thread=run.thread.under(guard, _principal(settings)))
+    thread = run.thread.under(guard, _principal(settings))
+    return run.but(guard=guard, thread=thread, session=thread.session, shadow=thread.shadow)
+
+
+def refuse_half_guarded(run: Run, config: RunnableConfig | None, part: str) -> None:
+    if run.loose and private.TASK_ID in settings_of(config) and not run.shadow:
+        raise SixrailError(
+            f"{part} is guarded but the graph around it is not, so its other tools would run unjudged, with "
+            "placeholders. Guard the whole agent: guard_graph(agent, guard)."
+        )
 
 
 def current_session() -> Session:
@@ -160,16 +171,28 @@ def restore(content: T, session: Session | None = None) -> T:
     return Thread(session or current_session()).restore(content)
 
 
+def once_for_each(work: Callable[[Any], T]) -> Callable[[Any], T]:
+    """Cache a function of one object for as long as that lives. Tools and response formats cannot be hashed."""
+    results: dict[int, T] = {}
+
+    def cached(given: Any) -> T:
+        if (result := results.get(id(given))) is None:
+            result = work(given)
+            with suppress(TypeError):  # a mapping has no weak reference
+                weakref.finalize(given, results.pop, id(given), None)
+                results[id(given)] = result
+        return result
+
+    return cached
+
+
 def _mark_in(given: Any) -> Any:
     """That of the last reply among the messages that the caller sends back."""
     messages = given.get("messages") if isinstance(given, dict) else given
     for message in reversed(messages) if isinstance(messages, list) else ():
         fields = vars(message) if isinstance(message, AIMessage) else message
-        if (
-            isinstance(fields, dict)
-            and isinstance(metadata := fields.get("response_metadata"), dict)
-            and MARK in metadata
-        ):
+        metadata = fields.get("response_metadata") if isinstance(fields, dict) else None
+        if isinstance(metadata, dict) and MARK in metadata:
             return metadata[MARK]
     return None
 

@@ -181,7 +181,8 @@ class ToolCall:
     def _begin(self, specs: Callable[[str], ToolSpec | None], reviewer: Reviewer | None) -> None:
         if self.durable or self.resumed or self.rewritten:
             self.key = call_key(self.id, self.tool, self.arguments, self.repeat)
-        found, data = CallState.NEW, None
+        data: Any = None
+        found = CallState.NEW
         if self.resumed or self.rewritten:
             self.arguments, (found, data) = transact(self.session, self._recall)
         if found is CallState.ENDED:

@@ -48,6 +48,7 @@ class Memo:
         self.clean: set[int] = set()  # hashes of content that needs no masking
         self.masked: dict[int, Any] = {}  # by the hash of the original
         self.prompts: dict[Hashable, Any] = {}  # the host's own notes on what it has masked
+        self.restored: dict[Hashable, Any] = {}  # and on what it has given its tools
         self.shown_at: Hashable = None
         self.shown: dict[str, str] = {}
         self.outputs: dict[Hashable, Any] = {}  # the host's own notes on what it has revealed
@@ -125,7 +126,7 @@ class Thread:
             revision = subjects.revision(state), self._engine.policy.digest
             self.has_subjects = bool(revision[0])
             if memo.masked_at != revision:
-                memo.masked_at, memo.clean, memo.masked, memo.prompts = revision, set(), {}, {}
+                memo.masked_at, memo.clean, memo.masked, memo.prompts, memo.restored = revision, set(), {}, {}, {}
             return state
 
         self._state = transact(self.session, read)
@@ -270,4 +271,4 @@ def as_arguments(masked: Any) -> dict[str, Any]:
 
 
 def _identity(principal: Principal | None) -> tuple[str, str] | None:
-    return principal and (principal.user, principal.tenant)
+    return (principal.user, principal.tenant) if principal else None

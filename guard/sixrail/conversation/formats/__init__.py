@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any, Protocol
 
 from sixrail.conversation.formats import anthropic, chat, responses
-from sixrail.conversation.formats.parts import blocks_in, tool_specs
+from sixrail.conversation.formats.parts import blocks_in, content_parts, tool_specs
 from sixrail.conversation.formats.places import DROP, Json, Path, at, edited, emptied, filled, mask_rest
 from sixrail.conversation.messages import Part
 
@@ -17,6 +17,7 @@ __all__ = [
     "at",
     "blocks_in",
     "chat",
+    "content_parts",
     "edited",
     "emptied",
     "filled",

@@ -18,6 +18,7 @@ _FILES = (
     ("file_data",),
     ("file", "file_data"),
     ("source", "data"),
+    ("base64",),
     ("file_url",),
     ("image_url",),
     ("image_url", "url"),
