@@ -8,14 +8,13 @@ notice to, so read the replies too.
 
 import json
 import sys
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from openai import OpenAI
 
 from sixrail import Guard, Session
 
-SYSTEM = "You are a helpful assistant. Be brief."
+SYSTEM = "You are a helpful assistant. Be brief. /no_think"
 ONE_WORD = "Answer with one word."
 Step = tuple[str, dict[str, object], str]
 RUNS: list[tuple[str, list[Step]]] = [
@@ -105,12 +104,11 @@ def main(base_url: str, model: str, path: str) -> None:
             prompt = [{"role": "system", "content": system}, *messages]
             reply = client.chat.completions.create(model=model, messages=prompt, temperature=0, max_tokens=48)  # type: ignore[arg-type]
             replies[key] = reply.choices[0].message.content or ""
-            Path(path).write_text(json.dumps(dict(replies), indent=1, ensure_ascii=False))
+            Path(path).write_text(json.dumps(replies, indent=1, ensure_ascii=False))
         return session.check("answer", replies[key]).notice is not None
 
-    with ThreadPoolExecutor(4) as pool:
-        without = sum(pool.map(lambda run: is_noticed(run, reminded=False), RUNS))
-        reminded = sum(pool.map(lambda run: is_noticed(run, reminded=True), RUNS))
+    without = sum(is_noticed(run, reminded=False) for run in RUNS)
+    reminded = sum(is_noticed(run, reminded=True) for run in RUNS)
     print(f"Of {len(RUNS)} answers, {without} got a notice without the reminder, and {reminded} with it.")
 
 
