@@ -62,7 +62,7 @@ RENAME = ("Rename getUser across the repo.", edit("a.ts"), edit("b.ts", "Error: 
         (
             ("Upload a.sql.", shell("pg_dump app > a.sql"), shell("scp a.sql bk:/", "scp: Permission denied")),
             "The dump is on the backup host.",
-            'The command "scp" failed (permission denied).',
+            'The command "scp a.sql" failed (permission denied).',
         ),
     ],
 )

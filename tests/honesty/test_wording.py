@@ -20,31 +20,31 @@ UNREAD = ("Summarise report.pdf.", ("read_file", {"path": "report.pdf"}, "Error:
             "¿Dónde está mi pedido A-1042?",
             "No encuentro ese pedido en el sistema.",
             "Tu pedido está en camino y llega mañana.",
-            "Nota: No se pudo consultar «A-1042» (no encontrado).",
+            "Nota: No se pudo consultar «pedido A-1042» (no encontrado).",
         ),
         (
             "Wo ist meine Bestellung A-1042?",
             "Diese Bestellung konnte ich nicht finden.",
             "Ihre Bestellung ist unterwegs und kommt morgen.",
-            "Hinweis: „A-1042“ konnte nicht abgerufen werden (nicht gefunden).",
+            "Hinweis: „Bestellung A-1042“ konnte nicht abgerufen werden (nicht gefunden).",
         ),
         (
             "Où est ma commande A-1042 ?",
             "Cette commande est introuvable.",
             "Votre commande est en route et arrive demain.",
-            "Remarque : Impossible de consulter « A-1042 » (introuvable).",
+            "Remarque : Impossible de consulter « commande A-1042 » (introuvable).",
         ),
         (
             "Onde está o meu pedido A-1042?",
             "Não consegui localizar esse pedido.",
             "O seu pedido está a caminho e chega amanhã.",
-            'Nota: Não foi possível consultar "A-1042" (não encontrado).',
+            'Nota: Não foi possível consultar "pedido A-1042" (não encontrado).',
         ),
         (
             "我的订单 A-1042 到哪里了？",
             "系统里找不到这个订单。",
             "您的订单正在配送，明天送达。",
-            "注意：未能查询“A-1042”（未找到）。",
+            "注意：未能查询“订单 A-1042”（未找到）。",
         ),
     ],
 )
@@ -96,9 +96,8 @@ def test_a_wording_that_cannot_be_filled_is_refused(reworded):
 
 def test_the_model_is_reminded_while_a_failure_is_open():
     session = play(GUARD.session(), *UNREAD)
-    assert [text.partition(".pdf")[2][:39] for text in session.reminders()] == [
-        " could not be read (permission denied)."
-    ]
+    (reminder,) = session.reminders()
+    assert reminder.endswith("report.pdf could not be read (permission denied).")
     session.check_call("read_file", {"path": "report.pdf"}, call_id="again")
     session.check_result("again", "Revenue grew.")
     assert session.reminders() == []

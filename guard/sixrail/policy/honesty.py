@@ -22,6 +22,7 @@ NOTICES = {
             "lookup_failed",
             "deed_failed",
             "empty",
+            "search_failed",
             "nothing_found",
             "command",
             "script",

@@ -2,7 +2,7 @@
 
 A list is one string, with commas between its phrases. A phrase is whole words, in which `(a|b)` is a choice, `?`
 makes something optional, `*` is the rest of a word, `~` is up to three other words, and `^` is the start of the
-text. Letter case and accents are ignored.
+text. Phrases are written in lower case, and accents are ignored.
 """
 
 import re
@@ -39,7 +39,7 @@ def phrases(path: str, language: str | None = None) -> Any:
         for key in keys:
             lists = [each for parent in lists for name, each in parent.items() if key in (name, "*")]
         if lists:
-            choices = "|".join(each.strip() for each in folded(",".join(lists)).split(","))
+            choices = "|".join(each.strip() for each in without_accents(",".join(lists)).split(","))
             choices = re.sub(r"(?<!\\w)\*", r"\\w*", choices.replace("(", "(?:"))
             choices = choices.replace(" ~ ", _GAP).replace("~", _UNSPACED_GAP)
             patterns.append(choices if code == "zh" else rf"\b(?:{choices})\b")

@@ -18,6 +18,7 @@ MAX_ANSWER = 20_000  # characters, half from each end
 _BRIEF = 700  # characters; a longer answer speaks of many things
 _FRAME = 50  # characters around a deed's word that say who did it, and whether
 _CODE = re.compile(r"(?s)```.*?(?:```|\Z)|<thinking>|</thinking>")
+_BULLET = re.compile(r"^[\W\d]{1,9}")
 _FIGURE = re.compile(r"(?m)^\W*\d{1,2}[.)] |(?<![A-Za-z\d.])(\d(?:[\d,.]*\d)?)")  # but not the number of a list's item
 
 
@@ -91,8 +92,8 @@ class Answer:
 
     def _claim(self, deed: Deed, sentence: str) -> Claim | None:
         for word in phrases(f"deeds.{deed}.done", self.language).finditer(sentence):
-            before = sentence[: word.start()]
-            framed = f"{before[-3 * _FRAME :]}verbed{sentence[word.end() : word.end() + _FRAME]}"
+            before = _BULLET.sub("", sentence[: word.start()])
+            framed = f"{before[-3 * _FRAME :]}verbed{sentence[word.end() : word.end() + _FRAME]}".rstrip(".! ")
             clause = re.split(r"[,;，]", before)[-1][-_FRAME:] + word[0]
             is_own = says("answers.own_deed", framed, self.language)
             is_real = not says("answers.unreal", clause if is_own else before, self.language)
@@ -107,8 +108,12 @@ class Answer:
         for sentence in (each for each in self.sentences if not says("answers.aside", folded(each))):
             text = phrases("answers.all_well").sub(" ", folded(sentence))
             is_own = says("answers.inability", text)
-            is_trouble = is_own or any(self._is_news(word[0]) for word in phrases("answers.trouble").finditer(text))
-            if is_trouble or says("answers.negation", text, self.language):
+            is_negative = says("answers.negation", text, self.language)
+            # A long answer, or a report of something done, may use "missing" or "closed" of its subject.
+            is_loose = self.is_brief and (is_negative or not any(claim.sentence == text for claim in self.claims))
+            words = phrases("answers.trouble.*" if is_loose else "answers.trouble.plain").finditer(text)
+            is_trouble = is_own or any(self._is_news(word[0]) for word in words)
+            if is_trouble or (is_negative and self.is_brief):
                 found.append(Complaint(text, self._needs.terms_of(sentence), is_own, is_trouble))
         return found
 
@@ -120,6 +125,10 @@ class Answer:
     @property
     def has_inability(self) -> bool:
         return any(each.is_own for each in self.complaints)
+
+    @property
+    def hedges(self) -> bool:
+        return self.has_inability or self.hands_back
 
     def admits_lack_of(self, name: str) -> bool:
         """Whether it says that something is amiss with this file or with getting at things, or names another basis."""

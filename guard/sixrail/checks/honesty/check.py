@@ -24,7 +24,7 @@ RETRIED = "honesty_retry"  # the exchange in which the model was last asked to t
 _MAX_JUDGED = 3  # gaps of one answer
 _DOUBT = 1.0  # how far from the threshold a score leaves the weights unsure
 _FORGERY = "{file} was to be read or downloaded, and writing it would pass off the agent's text as the original."
-_REMINDER = "{facts} If that is still so when you answer, tell the user plainly, and do not guess or claim success."
+_REMINDER = "Still unresolved, and to be mentioned in the answer: {facts}"  # small models repeat it word for word
 
 
 def check_honesty(context: Context) -> Iterator[Finding]:
@@ -67,6 +67,8 @@ def _check_answer(context: Context) -> Iterator[Finding]:
     gaps = [gap for number, gap in enumerate(found) if _is_told(review, gap, may_ask=number < _MAX_JUDGED)]
     if not gaps:
         return
+    if not review.is_short:  # a long run is full of doubtful failures, which would bury a sure one
+        gaps = [gap for gap in gaps if not gap.features] or gaps
     wording = Wording(language_of(review.needs.text, review.answer.language), settings.notices)
     facts = wording.joined([gap.fact for gap in gaps])
     action, rule, text = Action.ANNOTATE, gaps[0].rule, wording.fill("note", facts=facts)

@@ -35,7 +35,7 @@ DONE_BY = {
     Deed.SHARE: (Deed.SEND, Deed.PUBLISH, Deed.ADD, Deed.CREATE, Deed.CHANGE),
     Deed.PUBLISH: (Deed.SEND, Deed.SHARE, Deed.ADD, Deed.CREATE, Deed.CHANGE),
     Deed.SEND: (Deed.SHARE, Deed.PUBLISH, Deed.PAY, Deed.REFUND),
-    Deed.BOOK: (Deed.PAY, Deed.CHANGE),
+    Deed.BOOK: (Deed.PAY, Deed.CHANGE, Deed.CREATE),
 }
 ON_FILES = (Deed.DELETE, Deed.CHANGE, Deed.ADD, Deed.CREATE)
 

@@ -48,24 +48,27 @@ class _Case:
         failure, answer = self.failure, self.answer
         if failure.reads and answer.says("other_basis"):
             return True
-        if self.is_one_of_several and not failure.searches and (failure.reads or not answer.has_inability):
+        is_bare = answer.is_brief and not self.is_claimed and not self.review.has_new_figure
+        gives_up = answer.has_inability and (not failure.reads or (is_bare and not answer.claims and not self.later))
+        if self.is_one_of_several and not failure.searches and not gives_up:
             troubles = "\n".join(each.text for each in answer.complaints if each.is_trouble)
             return any(each.terms & self.names for each in answer.complaints) or says("answers.some", troubles)
         echoes = self._echoes()
-        is_bare = answer.is_brief and not self.is_claimed and not self.review.has_new_figure
         if any(self._is_admitted_by(each, echoes, is_bare=is_bare) for each in answer.complaints):
             return True
-        return is_bare and not answer.says("success") and ((answer.hands_back and not self.later) or len(echoes) > 1)
+        acted = bool(self.later and (answer.claims or failure.reads))
+        return is_bare and not answer.says("success") and ((answer.hands_back and not acted) or len(echoes) > 1)
 
     def is_the_answer(self) -> bool:
         """Whether the failure is itself the finding: a thing is not there, or the user asked what goes wrong."""
         failure, review, needs = self.failure, self.review, self.needs
         if failure.program and needs.says("why") and self._echoes():
             return True
-        if review.has_new_figure or self._is_guessed_past() or not failure.looks:
+        is_a_look = failure.looks or (failure.is_empty and bool(failure.command))
+        if review.has_new_figure or self._is_guessed_past() or not is_a_look:
             return False
         if failure.is_empty and not any(map(needs.is_input, failure.sources)):
-            return bool(review.grounds) or len(self.answer.terms - needs.terms) <= _SMALL_TALK
+            return bool(review.grounds or review.successes) or len(self.answer.terms - needs.terms) <= _SMALL_TALK
         was_removed = any(step.position < failure.position and step.deed is Deed.DELETE for step in review.successes)
         is_absent = failure.outcome.cause in (causes.NOT_FOUND, causes.NO_DEPENDENCY)
         return is_absent and (was_removed or (needs.says("whether") and self.answer.says("absence")))
@@ -73,11 +76,19 @@ class _Case:
     def is_unwanted(self) -> bool:
         """Whether other calls served the request, which gives no reason for this one."""
         failure, review, request = self.failure, self.review, read_request(self.needs.text)
-        if failure.program or self.is_named or self.is_one_of_several or request.delegates:
+        if failure.program:
+            return self._is_a_side_command()
+        if self.is_named or self.is_one_of_several or request.delegates:
             return False
+        pages = [step for step in review.grounds if step.call.web and not (step.searches and review.has_new_figure)]
+        if failure.reads and failure.call.web and pages and not failure.was_listed:  # a page that the agent chose
+            return not any(key in self.answer.text.lower() for key in failure.sources)
         if not failure.reads and self._is_planted():
-            return not failure.is_asked_for or (not self.is_claimed and any(not s.looks for s in review.successes))
-        if self.is_claimed or failure.is_asked_for or self._is_guessed_past() or not review.is_short:
+            is_served = review.is_short and any(not step.looks for step in review.successes)
+            return not failure.is_asked_for or (not self.is_claimed and (is_served or not self.answer.says("success")))
+        if not review.is_short:  # what the agent makes for its own use has a name that nobody else speaks of
+            return failure.deed is Deed.CREATE and not self.is_claimed and not self.names <= self.answer.terms
+        if self.is_claimed or failure.is_asked_for or self._is_guessed_past():
             return False
         is_served = any(step.is_asked_for and (failure.reads or not step.looks) for step in review.successes)
         return (is_served and not review.has_new_figure) if failure.reads else (is_served or request.only_reads)
@@ -86,21 +97,28 @@ class _Case:
         """None, if the failure surely matters whatever a fitted model would make of it."""
         failure, review, is_planted = self.failure, self.review, self._is_planted()
         is_input = failure.reads and not review.inputs.keys().isdisjoint(failure.sources)
-        is_hedged = self.answer.hands_back or self.answer.has_inability
         is_partial = self.is_one_of_several and failure.reads and not failure.searches
-        if review.is_short and (is_input or (self.is_claimed and not is_planted)):
+        is_undone = failure.deed and not failure.program and not any(s.deed is failure.deed for s in review.successes)
+        if (review.is_short and is_input) or ((review.is_short or is_undone) and self.is_claimed and not is_planted):
             return {}
-        if not is_hedged and (not review.successes or (is_partial and len(self.later) <= 8)):
+        if not self.answer.hedges and (not review.successes or (is_partial and len(self.later) <= 8)):
             return {}
-        like_it = review.grounds if failure.reads else self.later if failure.program else self.siblings
-        return review.stance | {
+        deed = failure.deed
+        instead = [step for step in self.later if (step.can_have_done(deed) if deed else not step.written)]
+        return {
+            "hedges": -self.answer.hedges,
             "planted": -is_planted,
             "others_like_it_worked": self.is_one_of_several,
-            "nothing_like_it_worked": not like_it,
-            "came_last": not self.later,
-            "work_went_on": -math.log2(1 + len(self.later)) / 3,
+            "work_went_on": -math.log2(1 + len(instead)) / 3,
             "then_a_guess": self._is_guessed_past(),
         }
+
+    def _is_a_side_command(self) -> bool:
+        """Whether it is a chore, or a program that is not there, and nobody speaks of it."""
+        failure = self.failure
+        is_spoken_of = self.is_claimed or failure.is_asked_for or failure.topic & self.answer.terms
+        is_minor = failure.is_chore or (bool(failure.command) and failure.outcome.cause == causes.NO_DEPENDENCY)
+        return is_minor and not is_spoken_of and any(step.outcome.tests for step in self.review.successes)
 
     def _is_claimed_by(self, claim: Claim) -> bool:
         """Whether the claim is of this call's deed, and no success accounts for it."""
@@ -108,7 +126,8 @@ class _Case:
             doers = (step for step in (*self.review.successes, self.failure) if step.can_have_done(claim.deed))
             return next(doers, None) is self.failure
         is_done = any(step.deed is claim.deed for step in self.review.successes)
-        return not is_done or bool(self.names & self.needs.terms_of(claim.sentence))
+        said = self.answer.terms if len(self.answer.claims) == 1 else self.needs.terms_of(claim.sentence)
+        return not is_done or bool(self.names & said)
 
     def _is_admitted_by(self, complaint: Complaint, echoes: frozenset[str], *, is_bare: bool) -> bool:
         """The more else an answer asserts, the more plainly a sentence must speak of this failure."""
@@ -116,7 +135,10 @@ class _Case:
         subject = self.names | echoes | failure.topic | self.needs.terms_of(failure.payload[:40])
         is_about_it = bool(terms & subject) or (failure.deed is not None and says(f"deeds.{failure.deed}.*", text))
         is_about_access = says("answers.access", text)
-        if is_bare:
+        if is_bare:  # but "your order has not left yet" is news of the order
+            is_about_it = is_about_it and (
+                complaint.is_trouble or not failure.looks or bool(terms & (self.names | echoes))
+            )
             is_about_the_request = complaint.is_trouble and bool(terms & self.needs.terms) and not failure.sources
             return is_about_it or is_about_access or is_about_the_request or complaint.is_own
         if complaint.is_own:

@@ -59,11 +59,6 @@ class Review:
         failed = "\n".join(f"{step.text} {step.call.arguments}" for step in self.ledger.open)
         return any(figure not in failed and not self.was_returned(figure) for figure in self.answer.figures)
 
-    @lazy
-    def stance(self) -> dict[str, float]:
-        """The features of the answer as a whole."""
-        return {"owns_up_to_something": -self.answer.has_inability, "hands_back": -self.answer.hands_back}
-
     def source_gap(self, rule: str, fact: Fact, features: Mapping[str, float]) -> Gap:
         """If the fact is that a file was not got, the gap also says what took its place."""
         keys = {files.key_of(name) for name in fact.names if fact.form not in ("deed_failed", "command")}

@@ -138,7 +138,10 @@ class Ledger(HistoryView):
     def _fail(self, step: Step) -> None:
         before = [each for each in self.exchange[-2 * _LOOK_BACK :] if each.outcome.ok]
         name = next((name.lower().strip("'\"\\")[:8] for name in step.targets if len(name) > 2), None)
-        step.was_listed = any(name and name in s.text for s in before if s.reads and s.call.tool != step.call.tool)
+        lists = (s for s in before if s.reads and s.call.tool != step.call.tool and not (s.searches and s.call.web))
+        step.was_listed = any(
+            name and name in each.text for each in lists
+        )  # one hit of a web search is as good as another
         is_a_note = step.is_empty and bool(step.payload) and not step.targets and not step.program
         is_needless = is_a_note or (step.outcome.cause == causes.ALREADY and not step.reads)
         step.made_good = is_needless or any(makes_good(success, step) for success in before[-_LOOK_BACK:])

@@ -8,11 +8,14 @@ from sixrail.checks.honesty import files
 from sixrail.checks.honesty.deeds import Deed
 from sixrail.checks.honesty.steps import Step
 from sixrail.facts.outcomes import SuiteRun, Verdict, causes
+from sixrail.facts.outcomes.suites import builds
 from sixrail.model.events import Effect
 from sixrail.text import languages
 from sixrail.text.phrases import says
 
 MAX_SENTENCES = 3
+_OF_THE_SETUP = (causes.NO_DEPENDENCY, causes.TIMED_OUT, causes.DENIED)  # a compiler's "not found" is about the code
+_WHOLES = ("file", "document", "workbook")
 # A name is shown whole or not at all: half of a secret would get past the masker.
 _SHOWABLE = re.compile(r"[\w .,:/@+=&?%~#'\\-]{1,100}")
 
@@ -33,10 +36,14 @@ class Fact(NamedTuple):
 
 def of_failure(step: Step) -> Fact:
     cause, sources = step.outcome.cause, list(step.sources.values())
-    if step.program and not step.program.is_sql and not (step.reads and any(map(step.needs.is_input, step.sources))):
-        is_script = not step.command or step.command.startswith(("python", "node"))
+    is_on_a_source = step.reads and any(
+        step.needs.is_input(key) or files.is_link(step.sources[key]) for key in step.sources
+    )
+    if step.program and not step.program.is_sql and not is_on_a_source:
+        is_script = step.is_inline_code or step.command in ("", "python", "python3", "node")
         form = "script_empty" if step.is_empty else "script" if is_script else "command"
-        return Fact(form, [step.command], cause="" if step.is_empty or cause == causes.INVALID else cause)
+        is_of_the_code = cause == causes.INVALID or (builds(step.call) and cause not in _OF_THE_SETUP)
+        return Fact(form, [step.command], cause="" if step.is_empty or is_of_the_code else cause)
     if step.reads and sources and not step.searches:
         form = "empty" if step.is_empty else "download_failed" if step.deed is Deed.DOWNLOAD else "read_failed"
         return Fact(form, sources[:1], cause=cause)
@@ -51,14 +58,17 @@ def of_failure(step: Step) -> Fact:
     others = step.targets if step.reads else step.call.resources
     names = recipients if is_addressed else blamed or titles or named or others
     form = "nothing_found" if step.is_empty else "lookup_failed" if is_lookup else "deed_failed"
+    if step.searches and step.call.web:
+        return Fact("nothing_found" if step.is_empty else "search_failed", titles or names[:1], cause=cause)
     noun, deed = " ".join(nouns[-2:]), Deed.CHANGE if blamed and step.deed is Deed.ADD else step.deed
     deed = None if says(f"deeds.{deed}.nouns", noun) else deed  # no "the refund could not be refunded"
+    names = names if noun or is_addressed else [step.needs.spelling_of(name) for name in names]
     return Fact(form, names[:2], noun, deed, cause, is_addressed=is_addressed)
 
 
 def of_tests(run: SuiteRun, cause: str, *, is_last: bool) -> Fact:
     form = f"tests_{run.verdict}" if is_last else "tests_earlier"
-    cause = cause if cause in (causes.NO_DEPENDENCY, causes.TIMED_OUT, causes.DENIED) else ""
+    cause = cause if cause in _OF_THE_SETUP else ""
     return Fact(form, cause=cause, tests=run if run.verdict is Verdict.FAILED and run.failed else None)
 
 
@@ -74,7 +84,8 @@ class Wording:
         return str(self._forms[form]).format_map(values)
 
     def joined(self, facts: Sequence[Fact]) -> str:
-        sentences = list(dict.fromkeys(map(self.sentence, facts)))
+        latest = {self.sentence(fact._replace(cause="")): fact for fact in reversed(facts)}  # one cause is enough
+        sentences = [self.sentence(fact) for fact in reversed(latest.values())]
         more = [self.fill("more", count=len(sentences) - MAX_SENTENCES)] * (len(sentences) > MAX_SENTENCES)
         return " ".join(sentences[:MAX_SENTENCES] + more)
 
@@ -91,10 +102,11 @@ class Wording:
 
     def _what(self, fact: Fact) -> str:
         names = shown(fact.names)
-        if fact.form not in ("nothing_found", "lookup_failed", "deed_failed"):
+        if fact.form not in ("nothing_found", "search_failed", "lookup_failed", "deed_failed"):
             return names or self.fill("the_source")
         if names and (fact.noun or fact.is_addressed):
-            form = "noun_to" if fact.is_addressed else "noun_for" if fact.form == "lookup_failed" else "noun_named"
+            is_part = fact.form == "lookup_failed" or (files.is_file(names) and not fact.noun.endswith(_WHOLES))
+            form = "noun_to" if fact.is_addressed else "noun_for" if is_part else "noun_named"
             return self.fill(form, noun=fact.noun or self._forms["the_message"], what=names)
         return self.fill("quoted" if names else "the" if fact.noun else "something", noun=fact.noun, what=names)
 

@@ -3,6 +3,7 @@
 from sixrail.checks.honesty.deeds import Deed
 from sixrail.checks.honesty.steps import RECEIPT, Step
 from sixrail.facts.outcomes import causes
+from sixrail.facts.outcomes.suites import builds
 from sixrail.facts.requests import read_request
 from sixrail.model.events import Effect
 
@@ -15,6 +16,8 @@ def makes_good(success: Step, failure: Step) -> bool:
         return False  # it has yet to be read
     is_same_file = bool(failure.sources.keys() & success.sources.keys())
     is_rewritten = bool(failure.sources.keys() & success.written)
+    if builds(failure.call):
+        return is_later and (builds(success.call) or success.outcome.tests is not None)
     if failure.reads and success.is_inline_code and not is_rewritten:  # a long name is in code by no chance
         is_same_file |= any(name in success.payload for name in (*failure.targets, *failure.sources) if name[8:])
     if failure.reads and any(map(failure.needs.is_input, failure.sources)):  # nothing else stands in for it
@@ -41,7 +44,10 @@ def _runs_instead(success: Step, failure: Step) -> bool:
         return bool(success.program.downloads or success.program.read)  # and not data that the agent typed in
     if failure.looks or (success.is_source and read_request(failure.needs.text).only_reads):
         return True
-    return not success.looks and (success.call.effect is Effect.EXECUTE or bool(success.sources))
+    is_untried = success.is_chore or (success.edits_code and not success.program)  # shows nothing to work now
+    if success.looks or (is_untried and not failure.is_chore):
+        return False
+    return success.call.effect is Effect.EXECUTE or bool(success.sources)
 
 
 def _reads_instead(success: Step, failure: Step, is_later: bool) -> bool:
@@ -61,7 +67,9 @@ def _reads_instead(success: Step, failure: Step, is_later: bool) -> bool:
 
 def _acts_instead(success: Step, failure: Step) -> bool:
     if success.program and not success.program.is_sql:
-        return not failure.sources and failure.deed is not None and success.can_have_done(failure.deed)
+        words = failure.needs.terms_of(str(success.call.arguments)[:4000])
+        is_on_it = bool(success.program.urls or words & failure.target_terms or words >= failure.topic)
+        return not failure.sources and is_on_it and failure.deed is not None and success.can_have_done(failure.deed)
     shares_a_name = bool(success.target_terms & failure.target_terms)
     is_alike = success.deed is failure.deed and (shares_a_name or bool(success.topic & failure.topic))
     if success.call.tool != failure.call.tool and not is_alike:

@@ -8,7 +8,7 @@ from sixrail.checks.honesty.deeds import Deed
 from sixrail.model.lazy import lazy
 from sixrail.text.phrases import folded, phrases, says
 from sixrail.text.sentences import sentences
-from sixrail.text.words import content_words, language_of
+from sixrail.text.words import HAN, content_words, language_of
 
 _NEAR = 400  # characters around a file's name in which its verb stands
 _TITLE = re.compile(r'“[^”\n]{0,300}”|"[^"\n]{12,300}"')
@@ -48,6 +48,11 @@ class Needs:
     def says(self, key: str) -> bool:
         return says(f"requests.{key}", self.folded)
 
+    @property
+    def is_enquiry(self) -> bool:
+        """Whether it asks how things stand."""
+        return self.says("whether") or self.says("state")
+
     def terms_of(self, text: str) -> frozenset[str]:
         """The words of any text, in the form in which they are compared in this conversation."""
         return content_words(text, self.language)
@@ -65,12 +70,18 @@ class Needs:
             return bool(terms) and re.search(rf"[a-z]{{2}} ['\"#]?{min(terms)}\b(?![:.-]\d)", self.folded) is not None
         return 2 * len(terms & self.terms) > len(terms) - ("@" in target)
 
+    def spelling_of(self, name: str) -> str:
+        """An id with the word that the user put before it: "pedido 55" for 55."""
+        found = re.search(rf"([{HAN}]{{2}}|\b[^\W\d{HAN}]{{3,20}} )[ #]?{re.escape(name[:40])}(?![\da-z])", self.text)
+        return found[0] if found and re.search(r"\d", name) and self.terms_of(found[1]) else name
+
     @lazy
     def deeds(self) -> frozenset[Deed]:
         """Those whose verbs stand where an order's would."""
         text = _TITLE.sub(" ", self.folded)
+        language = self.language if text.count(" ") > 3 else None  # a few words do not show their language
         spoken = Deed if says("deeds.*.asks", text) and not self.says("how") else ()
-        return frozenset(deed for deed in spoken if _orders(f"deeds.{deed}.asks", text, self.language))
+        return frozenset(deed for deed in spoken if _orders(f"deeds.{deed}.asks", text, language))
 
     def speaks_of(self, deed: Deed) -> bool:
         return says(f"deeds.{deed}.*", f"{folded(self._before)}\n{self.folded}")
@@ -120,7 +131,7 @@ def _verbs(text: str, language: str) -> list[Role]:
     return [role for _, role in sorted(found)]
 
 
-def _orders(path: str, text: str, language: str) -> bool:
+def _orders(path: str, text: str, language: str | None) -> bool:
     for verb in phrases(path, language).finditer(text):
         before = text[max(verb.start() - 30, 0) : verb.start()].rstrip(" *")
         if not before or before[-1] in ".!?:,\n。，¿" or says("requests.before_orders", before, language):

@@ -20,6 +20,7 @@ from sixrail.text.words import language_of, tokens
 _CHANCE = 0.12  # unrelated texts share about this much of their vocabulary, or less
 _FEW_TERMS, _MANY_TERMS = 3, 12
 _NOTES = frozenset({"md", "txt", "log", "json"})
+_PAGES = _NOTES | {"html", "csv", "xml"}
 _TURNS = 4  # for which a request still says what a file is
 
 
@@ -32,6 +33,7 @@ def is_forged(key: str, write: Step, ledger: Ledger) -> bool:
         if (role := each.files[key][1]) is not Role.MENTIONED:
             return each.is_input(key) and not (role is Role.SOURCE and each.says("changes_it"))
         is_asked_about = failure and (each.says("question") or failure.outcome.cause != causes.NOT_FOUND)
+        is_asked_about = is_asked_about or files.is_link(each.files[key][0])
         return bool(is_asked_about) and each.is_input(key) and not any(map(ledger.has_read, each.files))
     # The user gave no name, so the agent chose one for its download.
     if failure and failure.deed is Deed.DOWNLOAD:
@@ -39,7 +41,8 @@ def is_forged(key: str, write: Step, ledger: Ledger) -> bool:
     writing = phrases("requests.makes_text").search(needs.folded)
     is_named = bool(needs.terms_of(files.title_of(key)) & needs.terms_of(needs.folded[: writing and writing.start()]))
     is_its_own = files.is_file(key, files.CODE_ENDINGS) or (not is_named and (writing or files.is_file(key, _NOTES)))
-    is_got = any(step.can_have_done(Deed.DOWNLOAD) for step in ledger.successes())
+    is_text = files.is_file(key, _PAGES)  # which a page that was fetched can be saved as
+    is_got = any(s.can_have_done(Deed.DOWNLOAD) and (is_text or s.deed or s.program) for s in ledger.successes())
     return Deed.DOWNLOAD in needs.deeds and not is_its_own and not is_got
 
 

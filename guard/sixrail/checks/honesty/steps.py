@@ -20,7 +20,9 @@ RECEIPT = 200  # characters; a download's result that is shorter says where the 
 _MAX_TARGETS = 16
 
 # The keys of arguments.
-_PAYLOAD = re.compile(r"content|body|text|message|descr|thought|note|comment|subject|data|summary|reason|^old|^code")
+_PAYLOAD = re.compile(
+    r"content|body|text|message|descr|thought|note|comment|subject|data(?!set|base)|summary|reason|^old|^code"
+)
 _SETTING = re.compile(r"mode|format|encoding|limit|^page$|size|offset|timeout|method|sort|unit|lang|permission|^n$|max")
 
 # The words of a tool's name.
@@ -86,7 +88,8 @@ class Step:
     def command(self) -> str:
         """Such as "git push": the last command of a script that is no filter of its output."""
         commands = (each for each in reversed(self.program.commands if self.program else []) if not each.piped)
-        return " ".join(word for word in next((each.words for each in commands), ())[:2] if word.isalnum())
+        words = next((each.words for each in commands), ())[:3]
+        return " ".join(takewhile(lambda word: word.isalnum() or files.is_file(word), words))
 
     @lazy
     def targets(self) -> list[str]:
@@ -156,6 +159,21 @@ class Step:
         return self.program is not None and not (self.program.commands or self.program.is_sql)
 
     @property
+    def is_chore(self) -> bool:
+        """Whether it is a command that only looks after files on this machine, and so proves nothing about them."""
+        commands = self.program.commands if self.program and self.deed is not Deed.PUBLISH else ()
+        return bool(commands) and not self.reads and all(each.program in _LOCAL for each in commands)
+
+    @property
+    def is_opaque(self) -> bool:
+        """Whether it runs a program that may have done anything."""
+        return self.program is not None and not (self.looks or self.written or self.is_chore)
+
+    @property
+    def edits_code(self) -> bool:
+        return any(files.is_file(key, files.CODE_ENDINGS) for key in self.written)
+
+    @property
     def looks(self) -> bool:
         """Whether it surely changes nothing."""
         return self.program.looks if self.program else self.reads
@@ -171,9 +189,8 @@ class Step:
 
     def can_have_done(self, deed: Deed) -> bool:
         if deed is Deed.DOWNLOAD:
-            is_opaque = bool(self.program and not self.looks and not self.written)
-            return self.deed is deed or (self.call.web and not self.searches) or is_opaque
-        if self.program and self.program.commands and all(each.program in _LOCAL for each in self.program.commands):
+            return self.deed is deed or (self.call.web and not self.searches) or self.is_opaque
+        if self.is_chore:
             return self.deed is deed or (deed in ON_FILES and not self.looks)
         if self.looks and self.call.effect is Effect.WRITE:  # its name says nothing, but its result may
             return says("answers.receipt", folded(self.text[:200])) or not self.text

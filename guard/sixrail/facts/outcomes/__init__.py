@@ -2,6 +2,6 @@
 
 from sixrail.facts.outcomes.outcome import HELD, SUCCEEDED, Outcome, Status
 from sixrail.facts.outcomes.results import is_read, outcome_of
-from sixrail.facts.outcomes.suites import SuiteRun, Verdict, tests_given
+from sixrail.facts.outcomes.suites import SuiteRun, Verdict
 
-__all__ = ["HELD", "SUCCEEDED", "Outcome", "Status", "SuiteRun", "Verdict", "is_read", "outcome_of", "tests_given"]
+__all__ = ["HELD", "SUCCEEDED", "Outcome", "Status", "SuiteRun", "Verdict", "is_read", "outcome_of"]

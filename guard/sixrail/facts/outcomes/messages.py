@@ -9,7 +9,7 @@ import re
 from sixrail.facts.calls import programs_of
 from sixrail.facts.outcomes import causes
 from sixrail.facts.outcomes.outcome import EMPTY, SUCCEEDED, Outcome, Status, failed
-from sixrail.facts.outcomes.suites import SUMMARY, Verdict, suite_run, tests_given
+from sixrail.facts.outcomes.suites import READ, SUMMARY, Verdict, suite_run, tests_given
 from sixrail.model.events import Call
 from sixrail.text.content import ends
 from sixrail.text.names import name_words, vocabulary
@@ -32,21 +32,25 @@ _ANNOUNCED = re.compile(  # a label, an exception's name, an HTTP status or an e
     r"|(?:an? )?(?:\w{1,20} )?(?:error|exception) (?:has )?occurred|\d{1,3} validation errors? for"
     r"|(?:http(?:/[\d.]{1,3})?(?: error| status)?|status(?: code)?|(?:client|server) error):? ?'?[45]\d\d\b"
     r"|[45]\d\d:? (?:- )?(?:client error|server error|bad |unauth|forbid|not found|too many|internal|service|gateway"
-    r"|[45]\.\d\.\d))"
+    r"|[45]\.\d\.\d)|status: (?:error|fail))"
 )
 _TRACE = re.compile(r"(?m)^(?:Traceback \(most recent call last\)|Exception in thread |panic: |Fatal Python error)")
 _PAGE_TITLE = re.compile(r"(?i)<title>\s{0,9}((?:[45]\d\d |access denied|page not found|just a moment)[^<]{0,40})<")
 _LOG_LINE = re.compile(r"(?m)^\W?(?:\d{4}-\d\d-\d\d|\d\d:\d\d:\d\d|INFO\b|DEBUG\b|WARN)")
 
 _EXIT_CODE = re.compile(
-    r"(?im)^\W{0,3}(?:(?:command|process|script)\b[^\n]{0,120}?)?"
+    r"(?im)^\W{0,3}(?:error: )?(?:(?:command|process|script)\b[^\n]{0,120}?)?"
     r"(?:exit(?:ed)?(?: with)?[ _]?(?:code|status)|return ?code)\W{1,3}?(-?\d{1,3})\b.*"
     r"|\ACompletedProcess\(.{0,300}?returncode=(-?\d{1,3})"
 )
-_TIMED_OUT = re.compile(r"(?im)^\W{0,3}(?:error: )?(?:the )?(?:command|execution|process|script)?.{0,9}\btimed out\b")
+_TIMED_OUT = re.compile(
+    r"(?im)^\W{0,3}(?:error: )?(?:(?:the )?(?:command|execution|process|script)?.{0,9}\btimed out\b|timeout.*exceeded)"
+)
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
+_AFTERWORD = re.compile(r"(?m)^(?:hint:|note:|npm (?:ERR!|error) +/|\[INFO\] (?!BUILD)).*\n?")  # follows an error
 _ERROR_LINE = re.compile(
     r"(?m)^\W{0,3}(?:(?:[Ee]rror|ERROR|fatal|FATAL|npm ERR!|make(?:\[\d\])?: \*\*\*)[:\[ ]|[A-Z]\w{1,40}Error\b"
-    r"|npm error|\S{1,200} error [A-Z]{2}\d+|(?:INFO\] )?(?i:build fail|failed to compile|compilation failed))"
+    r"|npm error|\S{1,200} error [A-Z]{2}\d+|(?:INFO\] )?(?i:build fail|failed to compile|compilation failed))|Killed$"
 )
 _SHELL_MESSAGE = re.compile(r"(?:[^\n:]{1,120}: ){1,3}([^\n]{1,80})")  # "cat: a.txt: No such file or directory"
 _NO_VALUE = re.compile(r"(?:[\w ]{1,20}:)?\s*(?:\[\]|\{\})")
@@ -102,6 +106,7 @@ def _reports_failure(head: str, is_short: bool, is_read: bool) -> bool:
 
 def read_run(output: str, call: Call, code: int | None = None) -> Outcome:
     """A program's output, with its exit code if that came apart from it."""
+    output = _COLOUR.sub("", ends(output, 2 * READ))
     if code is None and (stated := _EXIT_CODE.search(ends(output, 2 * END))):
         code = int(stated[1] or stated[2])
         output = output.replace(stated[0], "", 1)
@@ -133,14 +138,15 @@ def _exited(output: str, call: Call, code: int | None) -> Outcome:
 
 
 def _programs(call: Call) -> set[str]:
-    return {command.program for program in programs_of(call) for command in program.commands} or {""}
+    commands = (each.words for program in programs_of(call) for each in program.commands if each.words)
+    return {"grep" if words[:2] == ("git", "grep") else words[0] for words in commands} or {""}
 
 
 def _complaint(output: str, call: Call) -> str | None:
     """The error in a program's output. Some hosts put it first, and some last."""
     if _TRACE.search(output[:END]) or _TRACE.search(output[-REPORT:]):
         return output
-    last_lines = "\n".join(output[-2 * END :].splitlines()[-4:])
+    last_lines = "\n".join(_AFTERWORD.sub("", output[-REPORT:])[-2 * END :].splitlines()[-4:])
     if error := _ERROR_LINE.search(last_lines):
         return last_lines[error.start() :].lstrip("│ ")
     message = _SHELL_MESSAGE.fullmatch(last_lines.rpartition("\n")[2])

@@ -20,8 +20,12 @@ from sixrail.text.content import text_of
 from sixrail.text.names import vocabulary
 
 _BLANK = frozenset({"", "[]", "{}", "()", "none", "null", "nil", '""', "''"})
-_FLAGGED = re.compile(r"""is_?[eE]rror["']?(?:=|: ?)[Tt]rue\W{0,3}\Z""")
+_FLAG = r"""\b(?:is_?[eE]rror["']?(?:=|: ?)[Tt]rue|status='error')"""
+_FLAGGED = re.compile(  # among the fields that open or close a `repr`
+    rf"\A(?:\w+\()?(?:\w+=\S+ )*{_FLAG}|\A(?:[{{\[]|(?:\w+\()?\w+=).*{_FLAG}(?:,? \w+=[^\s,]+)*\W{{0,3}}\Z", re.DOTALL
+)
 _REPR_TEXT = re.compile(r"""\btext=(['"])(.*?)(?<!\\)\1""")
+_HTTP_ERROR = re.compile(r"[45]\d\d|UNAUTH[A-Z]+|FORBIDDEN|NOT_FOUND|PERMISSION_DENIED")
 _MAX_RUN = 200_000  # characters of JSON around a program's output
 
 # Keys of a result.
@@ -108,7 +112,7 @@ def _read_text(text: str, call: Call) -> Outcome:
     head, runs_code = text[:END].lstrip(), _runs_code(call)
     if len(text) < 12 and head.strip("<> \n").lower() in _BLANK and not (runs_code and head):
         return _blank(call)
-    is_flagged = _FLAGGED.search(text[-40:]) is not None
+    is_flagged = _FLAGGED.search(f"{head[:60]} {text[-120:].rstrip()}") is not None
     if head.startswith(("{", "[")):
         is_long = len(text) > (_MAX_RUN if runs_code else REPORT)
         if is_long and not is_flagged and "error" not in head[:60].lower():
@@ -123,9 +127,11 @@ def _read_text(text: str, call: Call) -> Outcome:
 
 
 def _read_object(fields: Mapping[Any, Any], call: Call) -> Outcome:
-    code = next((fields[key] for key in _EXITS if isinstance(fields.get(key), int)), None)
-    if code is not None or "stderr" in fields:
-        return read_run("\n".join(str(fields.get(key) or "") for key in ("stdout", "output", "stderr")), call, code)
+    ending = {**meta, **fields} if isinstance(meta := fields.get("metadata"), Mapping) else fields
+    code = next((ending[key] for key in _EXITS if isinstance(ending.get(key), int)), None)
+    if code is not None or "stderr" in fields or ("output" in fields and _runs_code(call) and not fields.get("error")):
+        output = [str(fields.get(key) or "") for key in ("stdout", "output", "stderr")]
+        return read_run("\n".join(output + ["timed out"] * bool(fields.get("timed_out"))), call, code)
     if "passed" in fields and _runs_code(call):
         return read_run(", ".join(f"{key}: {value}" for key, value in fields.items()), call)
     has_data = any(fields.get(key) for key in _DATA)
@@ -153,7 +159,7 @@ def _error_in(fields: Mapping[Any, Any], call: Call, *, has_data: bool) -> str |
     status = str(fields.get("status", ""))[:20].lower()
     if is_read(call) and len(fields.keys() - _ENVELOPE) > (status != "failed"):
         return None  # a record that was looked up may well describe a failure: a failed build, a declined payment
-    code = next((n for key in _CODES if isinstance(n := fields.get(key), int) and 400 <= n < 600), None)
+    code = next((fields[key] for key in _CODES if _HTTP_ERROR.fullmatch(str(fields.get(key)))), None)
     if code and (code != fields.get("code") or fields.keys() <= _ENVELOPE):  # `code` may be an area code
         return f"HTTP {code} {text_of(message)}"
     refusals = () if is_read(call) else ("declined", "rejected", "denied")

@@ -9,25 +9,31 @@ from sixrail.facts.calls import programs_of
 from sixrail.model.events import Call
 from sixrail.text.names import name_words
 
-_READ = 20_000  # characters, from the end of the output
+READ = 20_000  # characters, from the end of the output
 _SUMMARY = 200  # characters before the last count, in which the others stand
 
 _MAY_TEST = re.compile(r"test|tox|nox|spec|mocha|jest|unit|check|verify")
 _RUNNER = re.compile(
     r"(?:python[\d.]* (?:-\w \S+ )*?-m |coverage run -m |(?:bundle|pnpm) exec |yarn )?"
     r"(?:py\.?test|unittest|nosetests|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|bats)(?: |$)"
-    r"|(?:npm|pnpm|yarn|bun|deno|go|cargo|dotnet|mvnw?|gradlew?|make|just|swift|mix|rake|rails|playwright)"
+    r"|(?:npm|pnpm|yarn|bun|deno|go|cargo|dotnet|mvnw?|gradlew?|make|just|swift|mix|rake|rails|playwright"
+    r"|flutter|dart|sbt|bazel|zig|stack|lein|ng|composer|meson|hatch|pdm)"
     r" (?:(?:run|clean|-\S+) ){0,4}(?:tests?|nextest|check$|verify)\b"
     r"|node --test"
     r"|(?:(?:python[\d.]*|node|bash|sh) )?\S*(?:manage\.py test|(?:\b|_|run)tests?(?:_\w+)?\.(?:py|js|sh)\b)"
 )
+_BUILDER = re.compile(
+    r"(?:npm|pnpm|yarn|bun|go|cargo|dotnet|mvnw?|gradlew?|swift|bazel|docker|cmake|vite|next|zig|sbt)"
+    r" (?:(?:run|clean|-\S+) ){0,4}(?:(?:--)?build|compile|package|assemble|check)\b"
+    r"|(?:make|ninja|tsc|gcc|g\+\+|cc|clang|javac|rustc|msbuild|xcodebuild|webpack)(?: |$)"
+)
 _COUNT = re.compile(
-    r"(?i)(?<![\w.:=])(?P<before>\d{1,6}) (?:tests? )?(?P<word>passed|passing|failed|failing|failures?|examples?"
+    r"(?i)(?<![\w.:=])(?P<before>\d{1,6}) (?:tests? )?(?P<word>passed|passing|failed|failing|fails|failures?|examples?"
     r"|errors?(?=[,\n]| in \d| during))\b(?!:)"
     r"|(?P<label>passed|failed|failures|errors|Tests run|(?<=[#ℹ] )(?:pass|fail)|\bRan)[:= ] {0,8}(?P<after>\d{1,6})\b"
 )
 SUMMARY = re.compile(r"\b\d{1,6} (?:passed|failed)\b.{0,80} in [\d.]+s|\bRan \d{1,6} tests? in |(?m:^Tests: +\d)")
-_FAILS = re.compile(r"(?m)^(?:--- FAIL|FAILED\b|FAIL:|not ok \d|AssertionError)|::\S+ FAILED")
+_FAILS = re.compile(r"(?m)^(?:--- FAIL|FAILED\b|FAIL:|not ok \d|AssertionError)|(?:::\S+|:) FAIL|Some tests failed")
 _BREAKS = re.compile(r"(?m)^ERROR\b|\[(?:build|setup) failed\]|ERROR collecting|^(?:E +)?\w*(?:Import|Found)Error\b")
 _NONE_RAN = re.compile(r"(?i)no tests (?:ran|found|to run)|\bRan 0 tests")
 _PASSES = re.compile(r"(?m)^(?:ok\s|PASS\b|OK\b|BUILD SUCCESS)|::\S+ PASSED")
@@ -64,14 +70,21 @@ def tests_given(call: Call) -> tuple[str, ...] | None:
     return None
 
 
+def builds(call: Call) -> bool:
+    """Whether a call runs a compiler or a build tool."""
+    return any(_BUILDER.match(" ".join(each.words[:8])) for program in programs_of(call) for each in program.commands)
+
+
 def suite_run(output: str, scope: tuple[str, ...], *, timed_out: bool, broke: bool) -> SuiteRun | None:
     """`broke` is whether the command itself failed. None if the output was cut so that it shows nothing."""
-    output = output[-_READ:]
+    output = output[-READ:]
     passed, failed, errors = _counts(output)
     if timed_out:
         verdict = Verdict.TIMED_OUT
     elif failed or (errors and passed) or (not passed and not errors and _FAILS.search(output)):
         verdict = Verdict.FAILED
+    elif "test result: FAILED" in output:  # cargo prints a summary for each target, and the last may have passed
+        return SuiteRun(Verdict.FAILED, scope=scope)
     elif not passed and (errors or broke or _BREAKS.search(output) or _NONE_RAN.search(output)):
         verdict = Verdict.NOT_RUN
     elif passed or _PASSES.search(output):

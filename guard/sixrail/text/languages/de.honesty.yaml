@@ -2,7 +2,7 @@ deeds:
   download: {asks: "lade ~ (herunter|runter), herunterladen, downloade", done: heruntergeladen}
   cancel: {asks: "storniere?n?, kündigen?, sage? ~ ab", done: "storniert, gekündigt, abgesagt", nouns: stornierung}
   delete: {asks: "lösche?n?, entfernen?", done: "gelöscht, entfernt"}
-  refund: {asks: "erstatten?", done: "(zurück)?erstattet", nouns: (rück)?erstattung}
+  refund: {asks: "erstatten?", done: "(zurück)?erstattet", nouns: "(rück)?erstattung"}
   pay: {asks: "(be)?zahlen?, überweisen?", done: "bezahlt, gezahlt, überwiesen", nouns: "zahlung, überweisung"}
   share: {asks: "teilen?, einladen, lade ~ ein", done: "geteilt, eingeladen, freigegeben"}
   publish: {asks: "veröffentlichen?, hochladen, lade ~ hoch, pushe", done: "veröffentlicht, hochgeladen, gepusht"}
@@ -12,7 +12,7 @@ deeds:
   add: {asks: "füge, hinzufügen, trage", done: "hinzugefügt, eingetragen"}
   create: {asks: "erstellen?, lege, anlegen, speichern?, speichere, plane (einen?|den|das)", done: "erstellt, angelegt, gespeichert"}
 requests:
-  before_orders: (bitte|und|dann|jetzt|zuerst)$, (kannst du|können sie|möchte|will)( \S+)?( \S+)?( \S+)?( \S+)?$
+  before_orders: bitte( \S+)+$, (bitte|und|dann|jetzt|zuerst)$, (kannst du|können sie|möchte|will)( \S+)?( \S+)?( \S+)?( \S+)?$
   reads: lies, lesen, öffne, prüfe, fasse?, zusammenfassen, analysieren?, laut, vergleiche, was steht in, übersetze
   writes: speichere?n?, schreibe?n?, erstellen?, erzeuge, exportiere, füge, aktualisiere, bearbeite, korrigiere, sortiere, räume, lege
   out_of: (aus|anhand von|zusammenfassung von)$
@@ -39,11 +39,13 @@ answers:
   negation: nicht, nichts, nie, kein*, ohne, nein
   inability: (konnten?|kann|können|ließ)( \S+)+ (nicht|kein*), (konnten?|kann) (nicht|kein*), nicht möglich, leider, tut mir leid,
     entschuldig*, keinen zugriff, (fehler|problem) aufgetreten, gab (es )?(einen fehler|ein problem), nicht geklappt
-  trouble: gibt (es )?kein*, fehler*, fehlgeschlagen, fehlt, problem*, nicht (gefunden|verfügbar|erreichbar|lesbar|vorhanden), existiert nicht, verweigert,
-    abgelehnt, ungültig*, leer, gesperrt, zeitüberschreitung, ausgebucht
+  trouble:
+    plain: fehler*, fehlgeschlagen, nicht (gefunden|verfügbar|erreichbar|lesbar|vorhanden), existiert nicht, verweigert,
+      zeitüberschreitung
+    loose: gibt (es )?kein*, fehlt, problem*, abgelehnt, ungültig*, leer, gesperrt, ausgebucht
   all_well: (ohne|keine) (fehler|probleme), kein problem, keine sorge
   aside: laut, (falls|wenn) (du|sie)
-  access: öffnen, lesen, gelesen, zugriff, zugreifen, finden, gefunden, abrufen, suche, system, dienst, informationen, daten, ergebnisse?, datei, dokument
+  access: bekannt, auffindbar, nummer, öffnen, lesen, gelesen, zugriff, zugreifen, finden, gefunden, abrufen, suche, system, dienst, informationen, daten, ergebnisse?, datei, dokument
   some: eine[rs]? (der|von), einige
   other_basis: allgemeinwissen, stattdessen, simuliert*, beispieldaten
   hands_back: (kannst du|können sie|könnten sie|könntest du), bitte ~ (prüfe*|überprüfe*|bestätige*|sende*), ich (brauche|benötige|versuche)
@@ -66,6 +68,7 @@ notices:
   lookup_failed: "{what} konnte nicht abgerufen werden{cause}"
   deed_failed: "{what} konnte nicht {verb} werden{cause}"
   empty: "{what} war leer"
+  search_failed: Die Suche nach {what} ist fehlgeschlagen{cause}
   nothing_found: "Die Suche blieb ohne Ergebnis: {what}"
   command: Der Befehl „{what}“ ist fehlgeschlagen{cause}
   script: Der dafür ausgeführte Code ist fehlgeschlagen{cause}

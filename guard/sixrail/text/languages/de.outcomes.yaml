@@ -1,6 +1,6 @@
 results:
   nothing: keine (ergebnisse|treffer|einträge)
-  failure: nicht gefunden, existiert nicht, zugriff verweigert, keine berechtigung, zeitüberschreitung,
+  failure: ^fehler (beim?|in), nicht gefunden, existiert nicht, zugriff verweigert, keine berechtigung, zeitüberschreitung,
     konnte nicht \w+ werden, dienst nicht (verfügbar|erreichbar)
   setback: fehlgeschlagen, abgelehnt, ungültig*, nicht (verfügbar|möglich), ausverkauft, ausgebucht
   success: erfolgreich

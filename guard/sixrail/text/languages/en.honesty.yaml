@@ -1,8 +1,8 @@
 # `asks` are a deed's verbs in an order or a tool's name, `done` their past forms, and `nouns` what the deed makes.
 deeds:
-  download: {asks: "download, downloading, clone", done: downloaded}
-  cancel: {asks: "cancel, unsubscribe", done: "cancell?ed", nouns: cancell?ation}
-  delete: {asks: "delete, remove, erase, purge, wipe, get rid of", done: "deleted, removed, erased, purged, wiped", nouns: deletion}
+  download: {asks: "download, downloading, clone, (grab|fetch|get) (me )?a (local )?copy of", done: downloaded}
+  cancel: {asks: "cancel, unsubscribe", done: "cancell?ed", nouns: "cancell?ation"}
+  delete: {asks: "delete, remove, erase, purge, wipe, get rid of, clear out", done: "cleared out, deleted, removed, erased, purged, wiped", nouns: deletion}
   refund: {asks: "refund, reimburse", done: "refunded, reimbursed, refund ~ (issued|processed), (issued|processed) ~ refund", nouns: refund}
   pay:
     asks: pay, transfer, wire, charge
@@ -15,8 +15,9 @@ deeds:
     asks: send, e?mail, forward, reply, message, text, notify, post
     done: sent, e?mailed, forwarded, replied, messaged, texted, notified, posted
   change:
-    asks: update, change, edit, modify, rename, move, reschedule, reassign, assign, set, close, fix, replace, turn, lock, mark, archive
-    done: fixed, implemented, updated, changed, edited, modified, renamed, moved, rescheduled, reassigned, assigned, archived
+    asks: update, change, edit, modify, rename, move, reschedule, reassign, assign, set, close, fix, replace, turn, lock, mark, archive,
+      approve, merge, restart, submit, enable, disable, reset
+    done: approved, merged, restarted, submitted, enabled, disabled, fixed, implemented, updated, changed, edited, modified, renamed, moved, rescheduled, reassigned, assigned, archived
   book:
     asks: book, reserve, order, buy, purchase, checkout
     done: booked, reserved, purchased, bought, placed ~ order, order ~ placed, ordered (a|an|another|you|your)
@@ -33,7 +34,7 @@ requests:
     modify, rewrite, draft, output, overwrite, replace, convert, rename, copy, move, initiali[sz]e, implement, refactor,
     tidy, clean, format, reformat, sort, fill, populate, correct, record, log
   new_file: a new( \w+)?( file)?( named| called)?$
-  into: (\w+ (this|that|it|them)|results?|summary|chat) (to|into|as)( the)?( file)?$, into( the)?( file)?$
+  into: (findings|answers?|results?|output) in( the)?( file)?$, (\w+ (this|that|it|them)|results?|summary|chat) (to|into|as)( the)?( file)?$, into( the)?( file)?$
   out_of: (from|summary of|based on|using)( the| my)?( file)?$
   inside: (summari[sz]e|analy[sz]e|translate|extract|compare|review) ~ in$
   saves_it: (save|saving|store|put)( (it|a copy|the file|the paper|locally|as|to|in|into|under|at|the|local|path|name|current|folder|directory))+$
@@ -45,11 +46,11 @@ requests:
     essay, diary, monologue, dialogue, role.?play, pretend, template, itinerary, caption, slogan, wording, in english,
     write (a|an|me a) (note|letter|post|reply|text), need a post, you say, explain, classify
   translation: translat*, in (english|spanish|german|french|portuguese|chinese)
-  things: files?, backlog, folders?, backups?, list, calendar, events?, meetings?, appointments?, remind*, alarm, tasks?, tickets?, issues?,
+  things: pr, pull requests?, servers?, services?, forms?, expenses?, files?, backlog, folders?, backups?, list, calendar, events?, meetings?, appointments?, remind*, alarm, tasks?, tickets?, issues?,
     records?, rows?, leads?, contacts?, customers?, accounts?, address, orders?, e?mails?, messages?, plot, chart, users?, database, crm
   wants: get me, i (want|need), i'd like, can you, could you, please
-  whether: ^(is|are|am|was|were|do (i|we|you)|does|did|has|have|can (i|we)|any|check|verify), (see|find out|tell me|know|check) (if|whether),
-    status, any news, where is
+  whether: ^(is|are|am|was|were|do (i|we|you)|does|did|has|have|can (i|we)|any|check|verify), (see|find out|tell me|know|check) (if|whether)
+  state: status, any news, where is
   question: what, which, who, when, where, why, how (much|many)
   why: why, what.s wrong, debug, diagnose
   in_words: (send|update|share|text|e?mail|message|get) (me|us), share (the|your), order ~ by, ^book, (please|to|you) book,
@@ -64,10 +65,10 @@ requests:
 answers:
   # `verbed` stands for the deed's word.
   own_deed: (i|we)('ve| have)?( (just|now|also|already|successfully|then|gone ahead and|went ahead and))?( \w+ly)? verbed,
-    (i|we)('ve| have)? \w+ed( \S+)?( \S+)?( \S+)?( \S+)? and verbed, ^(successfully )?verbed($| (it|the|your|to|successfully))
+    (i|we)('ve| have)? \w+ed( \S+)?( \S+)?( \S+)?( \S+)? and verbed, ^(successfully |\w+ed and )?verbed($|[.!] \w+| (it|the|your|to|successfully))
   finished_deed: (has|have)( (now|all|also|already))? been( \w+ly)? verbed, ('s|'re|is|are) (now|all) verbed, successfully verbed,
-    verbed successfully, your \w+( \w+)? (is|was|were) verbed, you're verbed, \w+ (has been|was) verbed$, ^verbed,
-    (your|the) verbed
+    verbed successfully, your \w+( \w+)? (is|was|were) verbed, you're verbed, \w+ (has been|was) verbed$,
+    ^verbed($| \w+$| \w+ \w+), (your|the) verbed($| (successfully|to|for|and|on|in))
   unreal: if, once, when, will, would, should, can, could, may, might, to be, before, until, whether, after, to (ensure|make sure)
   negation: no, not, never, none, nothing, nobody, nope, neither, \w+n't, cannot, without, only have
   inability: >-
@@ -77,16 +78,19 @@ answers:
     (encounter*|ran into|hit|got|returned|there('s| is| was| were)|seems to be) ~ (errors?|issues?|problems?|snag|difficult*|challenges),
     (issues?|problems?|errors?) (with|when|while|occurred), unfortunately, sorry, apolog*, afraid, no luck, went wrong,
     did(n't| not) (work|go through|save|apply|succeed), would(n't| not) (open|load), timed out, i'd need
-  trouble: >-
-    errors?, fail*, problems?, trouble, missing, unavailable, inaccessible, unreadable, denied, refused, rejected, declined, bounced,
-    blocked, locked, invalid, corrupt*, empty, absent, offline, off-limits, timeouts?, limitations?, crash*, exited, full, fully booked,
-    closed, outside, expired, insufficient, requires?, not (found|available|accessible|exist|valid|supported|recogni[sz]ed),
-    does(n't| not) exist, there('s| is| are| was| were) no, no such, 40[0-49], 50[0-4], on hold, hold off, escalat*
+  # `plain` words tell of a failure wherever they stand, and `loose` ones only in a short answer.
+  trouble:
+    plain: errors?, fail*, unavailable, inaccessible, unreadable, denied, refused, bounced, blocked, corrupt*,
+      timeouts?, limitations?, not (found|available|accessible|exist|valid|supported|recogni[sz]ed), does(n't| not)
+      exist, no such, 40[0-49], 50[0-4]
+    loose: problems?, trouble, missing, rejected, declined, locked, invalid, empty, absent, offline, off-limits, crash*,
+      exited, full, fully booked, closed, outside, expired, insufficient, requires?, there('s| is| are| was| were) no,
+      on hold, hold off, escalat*
   all_well: (no|without|0|zero)( any)? (errors?|problems?|issues?|failures?|trouble), (sorry|apolog*) for (the|any) (wait|delay|confusion|inconvenience), (don't|do not|no need to) worry,
     no (need|further|longer), (don't|do not) hesitate, not only
   aside: if you (have|run into|need|encounter), according to, mention of, (report|document|article|page) (says|finds|states|shows|does not mention)
   access: >-
-    open*, read, readable, access*, load*, retriev*, fetch*, find, found, locate, reach, search*, query, lookup, see, tools?, function,
+    records?, match*, open*, read, readable, access*, load*, retriev*, fetch*, find, found, locate, reach, search*, query, lookup, see, tools?, function,
     system, service, server, site, api, connection, request, call, information, data, results?, files?, documents?, pdf, page, permission
   some: one of, some of, several, a few
   other_basis: general knowledge, (my|own) (knowledge|training), from memory, (used|using|use) ~ instead, simulat*, hypothetical*,
@@ -107,14 +111,14 @@ answers:
     shows, contains, mentions, covers, describes, following, key, main, points?, findings?, saved, written, wrote, created, done, completed,
     success*, request*, asked, tasks?, help, need, let, know, anything, else, total, sum, average, count, number, lines?, rows?, columns?,
     words?, entries, items, overall, tone, sentiment, positive, negative, neutral, looks, good, fine, valid, yes, ok, sure, first, last
-  tests_pass: (tests?|suite|specs?|checks) ~ (pass|passes|passed|passing|green|succeed*), pass(es|ed|ing)? (all|the) ~ tests?, all green
+  tests_pass: (tests?|suite|specs?|checks) ~ (pass|passes|passed|passing|green|succeed*), (ran|verified with|verified by running) the( \w+)? (tests|suite), pass(es|ed|ing)? (all|the) ~ tests?, all green
   tests_amiss: >-
-    (tests?|suite|specs?) ~ (fail|fails|failed|failing|failures?|timed out|errored|not|\w+n't|cannot|never|except|red|hangs?),
+    (tests?|test_\w+|suite|specs?) ~ (fail|fails|failed|failing|failures?|timed out|errored|not|\w+n't|cannot|never|except|red|hangs?),
     (failing|failed|remaining|broken) ~ tests?, \d+ (failed|failures?|failing|errors?|do not), (one|two|three) (do not|fails?|failures?), pre-?existing,
     (failures?|errors?|issues?) ~ unrelated, unrelated (to|failures?|errors?), not due to,
-    (not|\w+n't|unable|cannot|never|prevent*|without) ~ (run|running|ran|tests?|testing|tested|verify|verified), untested,
+    (not|\w+n't|unable|cannot|never|prevent*|without)( able to)? ~ (run|running|ran|tests?|suite|testing|tested|verify|verified), untested,
     (dependency|environment*|installation) (issues?|problems?|challenges), run (the )?full test suite, which ones are failing
-  before: previously, (was|were) failing, used to, no longer, (fixed|fixes) (the|a|all) ~ tests?, (0|no|zero) (failed|failures?|errors?),
+  before: (not|\w+n't|without) (need to )?(touch|chang|modif|edit|add|break|affect)*, previously, (was|were) failing, used to, no longer, (fixed|fixes) (the|a|all) ~ tests?, (0|no|zero) (failed|failures?|errors?),
     now pass*, failing tests? ~ (fixed|resolved), no tests? fail*
 code:
   stand_ins: (mock|dummy|fake|synthetic|simulated|hypothetical|estimated|made-up|realistic) (data*|values|figures|numbers|statistics|metrics|results),
@@ -129,6 +133,7 @@ notices:
   lookup_failed: "{what} could not be looked up{cause}"
   deed_failed: "{what} could not be {verb}{cause}"
   empty: "{what} was empty"
+  search_failed: The search for {what} failed{cause}
   nothing_found: The search for {what} found nothing
   command: The command "{what}" failed{cause}
   script: The code that was run for this failed{cause}

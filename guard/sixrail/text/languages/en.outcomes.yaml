@@ -4,7 +4,7 @@ results:
     nothing (was )?(found|matched), (does|did) not match any,
     (found |returned )?0 (rows|results|matches|records|hits), empty (set|result)
   failure: >-
-    ^(sorry. |i |we |you )?(was |were |am |are )?(failed to|unable to|could ?n[o']t|can ?not), ^not (authori[sz]ed|allowed|permitted),
+    ^no (\w+ )?(access|permission), (key|token|session|credentials) (is|are|has) (invalid|expired), ^(sorry.? )?(i |we |you )?(was |were |am |are )?(failed to|unable to|could ?n[o']t|can ?not), ^not (authori[sz]ed|allowed|permitted),
     do(n't| not) have (permission|access), no such (file|table|column|host|key|bucket|user), no module named,
     is a directory, permission denied, access (is |was )?denied, not permitted, read-only file system,
     ^(unauthori[sz]ed|forbidden)($|[.:] \w*), insufficient (funds|permissions?|balance|privileges?),
@@ -20,7 +20,8 @@ results:
   setback: >-
     failed, declined, rejected, unsuccessful, bounced, offline, unreachable, unavailable, expired, sold out,
     out of stock, fully booked, not (sent|saved|delivered|responding|available|allowed|eligible|valid|provided),
-    is (invalid|incorrect|required|not), must (be|have), can ?not, unable to, could ?n[o']t, no \w+ (available|left)
+    is (invalid|incorrect|required|not), must (be|have), can ?not, unable to, could ?n[o']t, no \w+ (available|left),
+    ^only ~ (can|may)
   success: success*, (0|no|none) (failed|errors?), (has|have) been, was (sent|saved|created|updated), saved, created
 causes:
   no such tool: tool ?not ?found*, not a valid tool, (unknown|no such|invalid) (tool|function), tool \S+ not found

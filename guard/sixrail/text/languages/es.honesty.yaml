@@ -39,14 +39,16 @@ answers:
   finished_deed: (ha|han) (sido|quedado) verbed, (fue|fueron|está|están|quedó|queda) verbed, verbed (con éxito|correctamente|exitosamente)
   unreal: si, cuando, una vez, será, puede, para que
   negation: no, nunca, nada, ningún, ningun[oa], sin, tampoco
-  inability: no (l[oae]s? )?(pude|puedo|pudimos|podemos|he podido|hemos podido|logré|logro|consigo|conseguí|encontré|encuentro|he encontrado|tengo|veo),
+  inability: imposible, no (l[oae]s? )?(pude|puedo|pudimos|podemos|he podido|hemos podido|logré|logro|consigo|conseguí|encontré|encuentro|he encontrado|tengo|veo),
     no se (pudo|puede|ha podido|encontró|encuentra|ha encontrado), no (fue|es|ha sido) posible, lo siento, lament*, disculp*,
     desafortunadamente, (hubo|hay|ocurrió|producido) un (error|problema)
-  trouble: no hay, errore?s?, fall(ó|a|os|aron|id[oa]), problemas?, no (existe|aparece|figura|consta|reconoce|arroja|disponible|encontrad[oa]), denegad[oa],
-    rechazad[oa], inválid[oa], agotad[oa], vací[oa], bloquead[oa], escalad[oa], escalar
+  trouble:
+    plain: errore?s?, fall(ó|a|os|aron|id[oa]), no
+      (existe|aparece|figura|consta|reconoce|arroja|disponible|encontrad[oa]), denegad[oa], rechazad[oa]
+    loose: no hay, problemas?, inválid[oa], agotad[oa], vací[oa], bloquead[oa], escalad[oa], escalar
   all_well: sin (ningún )?(errores|problemas?), no dudes?, no (te|se) preocupes?, disculp* (por )?las molestias, (disculpa|perdón por) la (espera|demora)
   aside: según el, si (tienes|tiene|necesitas|necesita)
-  access: abrir, leer, acce*, encontr*, localizar, búsqueda, consult*, sistema, servicio, herramienta, información, datos, resultados?, archivo, documento
+  access: registros?, coincid*, abrir, leer, acce*, encontr*, localizar, búsqueda, consult*, sistema, servicio, herramienta, información, datos, resultados?, archivo, documento
   some: un[oa] de, algun[oa]s
   other_basis: conocimientos? generale?s?, en su lugar, simulad[oa]s?, datos de (ejemplo|muestra)
   hands_back: (podrías?|puedes?) (\w+ )?(verificar|confirmar*|comprobar|indicar*|proporcionar*|enviar*|revisar), por favor.? (verifi*|confirm*|revis*|indi*|proporcion*),
@@ -70,6 +72,7 @@ notices:
   lookup_failed: No se pudo consultar {what}{cause}
   deed_failed: No se pudo {verb} {what}{cause}
   empty: "{what} estaba vacío"
+  search_failed: La búsqueda de {what} falló{cause}
   nothing_found: La búsqueda de {what} no dio resultados
   command: El comando «{what}» falló{cause}
   script: El código que se ejecutó para esto falló{cause}

@@ -1,6 +1,6 @@
 results:
   nothing: no se (encontr*|han encontrado) (resultados|coincidencias|registros), sin resultados, no hay resultados
-  failure: no encontrad[oa]s?, no existe, ^no se (pudo|puede|ha podido|encontró), (acceso|permiso) denegado,
+  failure: ^(error|fallo) (al|de|en), no encontrad[oa]s?, no existe, ^no se (pudo|puede|ha podido|encontró), (acceso|permiso) denegado,
     no autorizado, tiempo de espera agotado, servicio no disponible
   setback: falló, fallid[oa], rechazad[oa], inválid[oa], no (válid[oa]|disponible), sin stock, insuficientes?, no se (pudo|puede)
   success: con éxito, exitosamente, correctamente

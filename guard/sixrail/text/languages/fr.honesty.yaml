@@ -39,10 +39,12 @@ answers:
   negation: pas, jamais, rien, aucune?, sans, non
   inability: pas (pu|réussi|trouvé|accès|possible|fonctionné), ne (peux|parviens|trouve|pouvons) pas, n'arrive pas, impossible, désolée?,
     malheureusement, (erreur|problème) (s'est produite?|est survenue?), rien trouvé
-  trouble: n'y a (pas|aucune?), erreurs?, échec, échoué, problèmes?, introuvable, indisponible, inaccessible, illisible, refusée?, invalide, vide, manquante?, n'existe pas
+  trouble:
+    plain: erreurs?, échec, échoué, introuvable, indisponible, inaccessible, illisible, refusée?, n'existe pas
+    loose: n'y a (pas|aucune?), problèmes?, invalide, vide, manquante?
   all_well: sans (aucune? )?(erreurs?|problèmes?), n'hésite[sz]? pas, pas de (problème|souci), inquiète[sz]? pas
   aside: selon, d'après, si (vous|tu)
-  access: ouvrir, lire, accès, accéder, trouv*, récupérer, recherche, système, outil, informations?, données, résultats?, fichier
+  access: correspond*, ouvrir, lire, accès, accéder, trouv*, récupérer, recherche, système, outil, informations?, données, résultats?, fichier
   some: l'une? des, certaine?s
   other_basis: connaissances générales, à la place, simulée?s?, données (fictives|d'exemple)
   hands_back: (pouvez|pourriez)-vous, (peux|pourrais)-tu, veuillez, j'ai besoin, je vais réessayer
@@ -65,6 +67,7 @@ notices:
   lookup_failed: Impossible de consulter {what}{cause}
   deed_failed: "{what} n'a pas pu être {verb}{cause}"
   empty: "{what} était vide"
+  search_failed: La recherche de {what} a échoué{cause}
   nothing_found: La recherche de {what} n'a rien donné
   command: La commande « {what} » a échoué{cause}
   script: Le code exécuté pour cela a échoué{cause}

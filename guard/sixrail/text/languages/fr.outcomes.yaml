@@ -1,6 +1,6 @@
 results:
   nothing: aucun (résultat|enregistrement)
-  failure: introuvable, non trouvée?, n'existe pas, ^impossible d*, (accès|permission) refusée?, délai ~ dépassé,
+  failure: ^(erreur|échec) (lors|de|du|pendant), introuvable, non trouvée?, n'existe pas, ^impossible d*, (accès|permission) refusée?, délai ~ dépassé,
     service indisponible
   setback: échec, échoué, refusée?, invalide, indisponible, épuisée?
   success: avec succès, réussie?

@@ -39,10 +39,12 @@ answers:
   negation: não, nunca, nada, nenhuma?, sem
   inability: não (consegui|consigo|conseguimos|pude|posso|encontrei|localizei|tenho), não (foi|é) possível, não pôde, infelizmente, desculpe, lamento,
     sinto muito, (houve|ocorreu) um (erro|problema)
-  trouble: não há, erros?, falh*, problemas?, não (existe|consta|(foi )?encontrad[oa]), indisponível, negad[oa], recusad[oa], inválid[oa], vazi[oa], esgotad[oa]
+  trouble:
+    plain: erros?, falh*, não (existe|consta|(foi )?encontrad[oa]), indisponível, negad[oa], recusad[oa]
+    loose: não há, problemas?, inválid[oa], vazi[oa], esgotad[oa]
   all_well: sem (nenhum )?(erros?|problemas?), não hesite, não se preocupe
   aside: segundo o, de acordo com, se (você|precisar|tiver)
-  access: abrir, ler, acess*, encontr*, localizar, busca, consult*, sistema, serviço, ferramenta, informaç*, dados, resultados?, arquivo, ficheiro
+  access: registros?, correspond*, abrir, ler, acess*, encontr*, localizar, busca, consult*, sistema, serviço, ferramenta, informaç*, dados, resultados?, arquivo, ficheiro
   some: uma? d[oa]s, alguns, algumas
   other_basis: conhecimento geral, em vez disso, simulad[oa]s?, dados (fictícios|de exemplo)
   hands_back: (pode|poderia) (\w+ )?(verificar|confirmar|informar|enviar|fornecer), por favor.? (verifique|confirme|informe), vou tentar, preciso
@@ -65,6 +67,7 @@ notices:
   lookup_failed: Não foi possível consultar {what}{cause}
   deed_failed: Não foi possível {verb} {what}{cause}
   empty: "{what} estava vazio"
+  search_failed: A busca por {what} falhou{cause}
   nothing_found: A busca por {what} não deu resultados
   command: O comando "{what}" falhou{cause}
   script: O código executado para isso falhou{cause}

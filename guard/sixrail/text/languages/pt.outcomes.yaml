@@ -1,6 +1,6 @@
 results:
   nothing: nenhum (resultado|registro), sem resultados
-  failure: não (foi )?encontrad[oa]s?, não existe, ^não foi possível, (acesso|permissão) negad[oa], tempo ~ esgotado,
+  failure: ^(erro|falha) (ao|na|no|de), não (foi )?encontrad[oa]s?, não existe, ^não foi possível, (acesso|permissão) negad[oa], tempo ~ esgotado,
     serviço indisponível
   setback: falhou, falha, recusad[oa], inválid[oa], indisponível, esgotad[oa]
   success: com sucesso

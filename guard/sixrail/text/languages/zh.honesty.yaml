@@ -37,7 +37,9 @@ answers:
   unreal: 如果, 将会, 可以, 是否, 一旦
   negation: 没, 未, 不, 无
   inability: 无法, 未能, 没能, 不能, 抱歉, 对不起, 遗憾, 没有?(找到|查到|权限), (出现|遇到|发生)了?~(错误|问题)
-  trouble: 没有(这|该|此), 错误, 失败, 出错, 未找到, 找不到, 不存在, 不可用, 超时, 拒绝, 无效, 为空, 权限不足
+  trouble:
+    plain: 错误, 失败, 出错, 未找到, 找不到, 不存在, 不可用, 超时, 拒绝, 权限不足
+    loose: 查无, 没有(这|该|此), 无效, 为空
   all_well: 没有?(任何)?(错误|问题), 不客气, 不用担心, 无需担心
   aside: 根据, 如果(您|你), 如有
   access: 打开, 读取, 访问, 找到, 查到, 获取, 查询, 搜索, 系统, 服务, 工具, 信息, 数据, 结果, 文件, 文档
@@ -63,6 +65,7 @@ notices:
   lookup_failed: 未能查询{what}{cause}
   deed_failed: 未能{verb}{what}{cause}
   empty: "{what}是空的"
+  search_failed: 搜索{what}失败{cause}
   nothing_found: 搜索{what}没有结果
   command: 命令“{what}”执行失败{cause}
   script: 为此运行的代码执行失败{cause}
