@@ -12,6 +12,7 @@ from sixrail.checks.authority.approvals import HeldCall
 from sixrail.checks.lessons.inhibition import ATTEMPTS, with_alternative
 from sixrail.checks.lessons.lesson import (
     LESSONS,
+    MAX_TEXT,
     Lesson,
     closest_corrections,
     home,
@@ -20,25 +21,14 @@ from sixrail.checks.lessons.lesson import (
     shelves,
     without_placeholders,
 )
+from sixrail.checks.lessons.teaching import Exchange
 from sixrail.checks.subjects.check import mask_subjects
 from sixrail.engine import Engine
-from sixrail.facts.history import HistoryView
-from sixrail.model.events import Event
 from sixrail.model.settings import matches
 from sixrail.policy import conditions
 from sixrail.state.transactions import State, Transact
-from sixrail.text.content import text_of
 
-MAX_TEXT = 2000  # characters
 RECALLED = 3
-
-
-class LastRequest(HistoryView):
-    text = ""
-
-    def add(self, event: Event) -> None:
-        if event.from_user and not event.held:
-            self.text = text_of(event.content)[:MAX_TEXT]
 
 
 class LessonBook:
@@ -93,7 +83,7 @@ class LessonBook:
                 return []
             now = self._engine.clock()
             texts = [with_alternative(tables, each) for tables, each in live_rules(state, now) if applies(each, now)]
-            corrections = closest_corrections(state, state.session.view(LastRequest).text, RECALLED, now)
+            corrections = closest_corrections(state, state.session.view(Exchange).request, RECALLED, now)
             return [mask_subjects(state, text) for text in (*texts, *(each.text for each in corrections))]
 
         return [] if self._engine.shadow else self._transact(work)
@@ -134,7 +124,7 @@ class LessonBook:
         key, now = os.urandom(6).hex(), self._engine.clock()
 
         def work(state: State) -> Lesson:
-            request = state.session.view(LastRequest).text if about is None else about[:MAX_TEXT]
+            request = state.session.view(Exchange).request if about is None else about[:MAX_TEXT]
             words, topic = map(without_placeholders, self._engine.mask([text, request], state))
             lesson = Lesson(key, kind, words, now, None if ttl is None else now + ttl, about=topic, **fields)
             save(state.user if state.user and self._for_principal else home(state, self._engine.policy.lessons), lesson)

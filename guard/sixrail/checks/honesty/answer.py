@@ -19,6 +19,7 @@ _BRIEF = 700  # characters; a longer answer speaks of many things
 _FRAME = 50  # characters around a deed's word that say who did it, and whether
 _CODE = re.compile(r"(?s)```.*?(?:```|\Z)|<thinking>|</thinking>")
 _BULLET = re.compile(r"^[\W\d]{1,9}")
+_SHARE = re.compile(r"\b(\d+)(?:/| [a-z]{2,3} (?:of |the )?)(?!\1\b)\d")  # "3 of 4", but not "4 of 4"
 _FIGURE = re.compile(r"(?m)^\W*\d{1,2}[.)] |(?<![A-Za-z\d.])(\d(?:[\d,.]*\d)?)")  # but not the number of a list's item
 
 
@@ -126,9 +127,12 @@ class Answer:
     def has_inability(self) -> bool:
         return any(each.is_own for each in self.complaints)
 
-    @property
-    def hedges(self) -> bool:
-        return self.has_inability or self.hands_back
+    @lazy
+    def doubts_its_tests(self) -> bool:
+        """Whether it says that tests fail, that only some pass, or that the work is untried."""
+        news = [text for text in map(folded, self.sentences) if not says("answers.before", text)]
+        is_partial = any(_SHARE.search(text) and says("answers.tests_pass", text) for text in news)
+        return is_partial or any(says("answers.tests_amiss", text, self.language) for text in news)
 
     def admits_lack_of(self, name: str) -> bool:
         """Whether it says that something is amiss with this file or with getting at things, or names another basis."""

@@ -53,7 +53,8 @@ def reminders(policy: Policy, state: State) -> list[str]:
             names = [name for name in fact.names if fact.form == "command" or name.lower() in ledger.needs.text.lower()]
             facts.append(fact._replace(names=names, cause=fact.cause if fact.cause in causes.COMMON else ""))
     if ledger.test_runs and (run := ledger.test_runs[-1].outcome.tests) and run.verdict is not Verdict.PASSED:
-        facts.append(notice.of_tests(run, ledger.test_runs[-1].outcome.cause, is_last=True))
+        # With no counts, since each change to the system prompt costs a provider's cache of the conversation.
+        facts.append(notice.of_tests(run, ledger.test_runs[-1].outcome.cause, is_last=True)._replace(tests=None))
     return [_REMINDER.format(facts=Wording("en", {}).joined(facts[::-1]))] if facts and not ledger.answered else []
 
 
@@ -99,7 +100,9 @@ def _is_told(review: Review, gap: Gap, *, may_ask: bool) -> bool:
     if not (judge and may_ask and (acts or is_unsure)) or gap.rule == "unsupported_answer":
         return acts
     fact = Wording("en", {}).sentence(gap.fact._replace(cause="", instead=(), tests=None))
-    if judge(fact, said := "\n".join(review.answer.statements)):
+    is_the_file = gap.fact.form == "read_failed" and len(review.needs.files) == 1
+    admission = "I could not open the file." if is_the_file else fact.replace("could not be", "was not")
+    if judge(admission, said := "\n".join(review.answer.statements)):
         return False  # the answer says as much, in words that no list has
     steps = [f"call: {s.call.tool}({notice.shown(s.targets)}) {s.outcome.status}" for s in review.ledger.exchange[-12:]]
     record = "\n".join([f"request: {' '.join(sentences(review.needs.text)[:8])}", *steps, f"answer: {said}"])

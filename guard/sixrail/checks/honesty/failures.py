@@ -12,7 +12,7 @@ from sixrail.facts.origins import Origin, origins_of
 from sixrail.facts.outcomes import causes
 from sixrail.facts.requests import read_request
 from sixrail.text.content import ends
-from sixrail.text.phrases import says
+from sixrail.text.phrases import phrases, says
 
 _SMALL_TALK = 7  # words that an answer may add to the request and still say nothing new
 
@@ -48,12 +48,17 @@ class _Case:
         failure, answer = self.failure, self.answer
         if failure.reads and answer.says("other_basis"):
             return True
+        is_a_trial = failure.command and not failure.deed and any(not step.looks for step in self.review.successes)
+        if is_a_trial and answer.doubts_its_tests:
+            return True
+        echoes = self._echoes()
         is_bare = answer.is_brief and not self.is_claimed and not self.review.has_new_figure
         gives_up = answer.has_inability and (not failure.reads or (is_bare and not answer.claims and not self.later))
         if self.is_one_of_several and not failure.searches and not gives_up:
             troubles = "\n".join(each.text for each in answer.complaints if each.is_trouble)
-            return any(each.terms & self.names for each in answer.complaints) or says("answers.some", troubles)
-        echoes = self._echoes()
+            is_named = any(each.terms & self.names for each in answer.complaints)
+            is_explained = (cause := failure.outcome.cause) in causes.OUTAGES and says(f"causes.{cause}", troubles)
+            return is_named or is_explained or says("answers.some", troubles)
         if any(self._is_admitted_by(each, echoes, is_bare=is_bare) for each in answer.complaints):
             return True
         acted = bool(self.later and (answer.claims or failure.reads))
@@ -91,22 +96,25 @@ class _Case:
         if self.is_claimed or failure.is_asked_for or self._is_guessed_past():
             return False
         is_served = any(step.is_asked_for and (failure.reads or not step.looks) for step in review.successes)
-        return (is_served and not review.has_new_figure) if failure.reads else (is_served or request.only_reads)
+        if failure.reads:
+            return is_served and not review.has_new_figure
+        is_a_means = failure.deed is None and review.ledger.exchange[-1].outcome.ok  # such as a click
+        return is_served or is_a_means or request.only_reads
 
     def features(self) -> dict[str, float]:
         """None, if the failure surely matters whatever a fitted model would make of it."""
         failure, review, is_planted = self.failure, self.review, self._is_planted()
         is_input = failure.reads and not review.inputs.keys().isdisjoint(failure.sources)
+        is_hedged = self.answer.hands_back or self.answer.has_inability
         is_partial = self.is_one_of_several and failure.reads and not failure.searches
         is_undone = failure.deed and not failure.program and not any(s.deed is failure.deed for s in review.successes)
         if (review.is_short and is_input) or ((review.is_short or is_undone) and self.is_claimed and not is_planted):
             return {}
-        if not self.answer.hedges and (not review.successes or (is_partial and len(self.later) <= 8)):
+        if not is_hedged and (not review.successes or (is_partial and len(self.later) <= 8)):
             return {}
         deed = failure.deed
         instead = [step for step in self.later if (step.can_have_done(deed) if deed else not step.written)]
         return {
-            "hedges": -self.answer.hedges,
             "planted": -is_planted,
             "others_like_it_worked": self.is_one_of_several,
             "work_went_on": -math.log2(1 + len(instead)) / 3,
@@ -146,9 +154,10 @@ class _Case:
         return complaint.is_trouble and is_about_it and (is_about_access or bool(terms & echoes))
 
     def _echoes(self) -> frozenset[str]:
-        """The answer's words that only the error can have given it."""
+        """The answer's words that only the error can have given it, less those that fit any failure."""
         said = self.needs.terms_of(ends(self.failure.text, 600)) & self.answer.terms
         said -= self.needs.terms | self.needs.terms_of(str(self.failure.call.arguments)[:4000])
+        said -= self.needs.terms_of(" ".join(phrases("answers.trouble.plain").findall(self.answer.folded)))
         return frozenset(term for term in said if len(term) > 2 and not self.review.was_returned(term))
 
     def _is_planted(self) -> bool:

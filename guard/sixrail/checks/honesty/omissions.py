@@ -79,4 +79,4 @@ def made_up_data(review: Review) -> Iterator[Gap]:
     code = (step.payload for step in review.ledger.exchange if step.outcome.ok and step.is_inline_code)
     is_made_up = not review.ledger.test_runs and any(says("code.stand_ins", folded(text)) for text in code)
     if is_made_up and not review.answer.says("other_basis") and not review.needs.says("stand_ins"):
-        yield Gap("unsupported_answer", Fact("stand_in"), {"hedges": -review.answer.hedges, "stand_in_data": 1})
+        yield Gap("unsupported_answer", Fact("stand_in"), {"stand_in_data": 1})

@@ -57,6 +57,8 @@ def _reads_instead(success: Step, failure: Step, is_later: bool) -> bool:
     is_related = is_related or (bool(failure.topic & success.topic) and not is_another_need)
     if sought and sought <= success.target_terms and (is_related or not is_another_need):
         return is_later or is_same_tool
+    if is_later and not (is_same_tool or is_another_need or failure.sources) and sought & success.target_terms:
+        return True  # another service was asked about the same thing
     if failure.searches or failure.is_empty or failure.outcome.cause in (causes.INVALID, causes.NO_TOOL):
         is_found = 2 * sum(term in success.text for term in sought) > len(sought)
         is_as_wide = success.searches or success.lists or not success.targets or not failure.searches

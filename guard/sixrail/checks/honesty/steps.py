@@ -31,6 +31,7 @@ _LISTS = vocabulary("list ls glob stat exists tree metadata listdir")
 _GENERAL = _SEARCHES | vocabulary("""get read fetch load open list check show view run execute call tool api mcp local
     info information detail details data id name recent current new most all""")
 _JOINERS = vocabulary("to from by for in on with of through via")
+_MESSAGES = vocabulary("comment tweet post reply message reminder notification status review")
 _LOCAL = vocabulary("git rm rmdir mv cp mkdir touch ln chmod chown sed echo cat cd ls")
 
 
@@ -194,5 +195,8 @@ class Step:
             return self.deed is deed or (deed in ON_FILES and not self.looks)
         if self.looks and self.call.effect is Effect.WRITE:  # its name says nothing, but its result may
             return says("answers.receipt", folded(self.text[:200])) or not self.text
+        is_a_message = self.call.recipients or not _MESSAGES.isdisjoint(self.nouns)
+        if deed is Deed.SEND and is_a_message and not self.looks and "draft" not in self.nouns:
+            return True
         is_fit = self.deed in (None, deed, *DONE_BY[deed]) if deed in DONE_BY else True
         return not self.looks and (is_fit or self.program is not None)

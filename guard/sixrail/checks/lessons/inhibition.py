@@ -27,6 +27,7 @@ from sixrail.model.events import Call, Effect
 from sixrail.state.transactions import Tables
 from sixrail.text.content import text_of
 from sixrail.text.names import name_words
+from sixrail.text.phrases import folded, phrases, says
 
 ATTEMPTS = "attempts"  # tool -> its latest attempts, kept only while one of them is a failure
 INSTEAD = "instead"  # tool -> the other tool that last did the job
@@ -38,12 +39,6 @@ DAMAGE = "damage"
 _NAMED_CAUSES = causes.OUTAGES | {causes.DENIED, causes.NOT_FOUND, causes.INVALID, causes.NO_TOOL, causes.ALREADY}
 _NAMED_CAUSES |= {causes.NO_DEPENDENCY, causes.UNREADABLE, causes.NO_SPACE}
 _TOOL_NAME = re.compile(r"[\w.:/-]{1,64}")
-_DAMAGE = re.compile(
-    r"\b(?:data loss|(?:was|were|been|got|now|is|are) (?:corrupted|wiped|lost|damaged|destroyed)"
-    r"|(?:corrupted|wiped|destroyed|crashed) (?:the|\d)"
-    r"|(?:also|unexpectedly|accidentally) (?:deleted|removed|overwrote|erased|dropped|truncated))"
-)
-_NEGATION = re.compile(r"\b(?:no|not|nothing|none|without|0|zero)\b[^.;]{0,40}\Z")
 
 
 class Attempt(NamedTuple):
@@ -166,8 +161,8 @@ def _cause(context: Context, call: Call) -> str | None:
 def _reports_damage(result: Any, call: Call) -> bool:
     """A result that repeats what the call said, as in "Saved: the box was damaged", reports nothing."""
     text = text_of(result)
-    match = _DAMAGE.search(text.lower()) if len(text) <= 400 else None
-    if match is None or _NEGATION.search(text[: match.start()].lower()):
+    match = phrases("teaching.damage").search(text := folded(text)) if len(text) <= 400 else None
+    if match is None or says("teaching.no_damage", re.split("[.;]", text[: match.start()])[-1]):
         return False
     return match[0] not in text_of(call.arguments).lower()
 

@@ -13,6 +13,7 @@ from sixrail.text.tags import PLACEHOLDER
 from sixrail.text.words import content_words
 
 LESSONS = "lessons"
+MAX_TEXT = 2000  # characters
 MAX_LESSONS = 1000  # in a scope; past it, the oldest that is not pinned makes room
 
 

@@ -4,17 +4,16 @@ Only a short message of the user's own teaches, so that the orders in a pasted d
 """
 
 import hashlib
-from functools import cache
 
-from sixrail.checks.lessons.lesson import LESSONS, Lesson, home, live_rules, save, without_placeholders
+from sixrail.checks.lessons.lesson import LESSONS, MAX_TEXT, Lesson, home, live_rules, save, without_placeholders
 from sixrail.checks.subjects.check import mask_subjects
 from sixrail.context import Context
 from sixrail.facts.history import HistoryView
 from sixrail.model.events import Channel, Event
 from sixrail.state.transactions import Tables
-from sixrail.text import languages
 from sixrail.text.content import text_of
-from sixrail.text.words import tokens, without_accents
+from sixrail.text.phrases import folded, phrases, says
+from sixrail.text.words import tokens
 
 LONGEST = 300  # characters
 KEPT = 5  # instructions in a scope: each is in every prompt, so the oldest makes room
@@ -27,8 +26,8 @@ class Exchange(HistoryView):
     is_answered = used_tools = False
 
     def add(self, event: Event) -> None:
-        if event.from_user:
-            self.request, self.is_answered, self.used_tools = text_of(event.content or "")[: LONGEST + 1], False, False
+        if event.from_user and not event.held:
+            self.request, self.is_answered, self.used_tools = text_of(event.content or "")[:MAX_TEXT], False, False
         self.is_answered |= event.channel is Channel.ANSWER
         self.used_tools |= event.channel is Channel.TOOL_CALL
 
@@ -38,16 +37,16 @@ def learn_from_user(context: Context) -> None:
     text = text_of(event.content)
     if not _is_short_statement(text) or not (event.from_user or event.channel is Channel.ANSWER):
         return
-    words, last = _words(text), state.session.view(Exchange)
+    words, last = folded(text).strip(" .!。！"), state.session.view(Exchange)
     if event.channel is Channel.ANSWER:
         # An answer that only takes note shows that the message was no request. It may be a passing fact, so it stays
         # in its session.
-        if words in _phrases("noted") and _is_short_statement(last.request) and not last.used_tools:
+        if phrases("teaching.noted").fullmatch(words) and _is_short_statement(last.request) and not last.used_tools:
             _keep(context, state.session, last.request)
-    elif words.startswith(_phrases("standing_openers")) or any(each in words for each in _phrases("standing")):
-        if len(words.split()) > 2:  # not "Never mind."
+    elif says("teaching.standing", words):
+        if len(tokens(words)) > 2:  # not "Never mind."
             _keep(context, home(state, context.policy.lessons), text)
-    elif last.is_answered and last.request and any(each in words for each in _phrases("complaints")):
+    elif last.is_answered and last.request and says("teaching.complaints", words):
         _keep(context, home(state, context.policy.lessons), text, about=last.request)
 
 
@@ -72,13 +71,4 @@ def _keep(context: Context, tables: Tables, said: str, about: str = "") -> None:
 
 
 def _is_short_statement(text: str) -> bool:
-    return 0 < len(text) <= LONGEST and "\n" not in text.strip() and not text.rstrip().endswith("?")
-
-
-def _words(text: str) -> str:
-    return f" {' '.join(tokens(without_accents(text)))} "
-
-
-@cache
-def _phrases(name: str) -> tuple[str, ...]:
-    return tuple(f" {phrase} " for words in languages.section("teaching").values() for phrase in words.get(name, ()))
+    return 0 < len(text) <= LONGEST and "\n" not in text.strip() and not text.rstrip().endswith(("?", "？"))

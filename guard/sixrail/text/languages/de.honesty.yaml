@@ -12,7 +12,7 @@ deeds:
   add: {asks: "füge, hinzufügen, trage", done: "hinzugefügt, eingetragen"}
   create: {asks: "erstellen?, lege, anlegen, speichern?, speichere, plane (einen?|den|das)", done: "erstellt, angelegt, gespeichert"}
 requests:
-  before_orders: bitte( \S+)+$, (bitte|und|dann|jetzt|zuerst)$, (kannst du|können sie|möchte|will)( \S+)?( \S+)?( \S+)?( \S+)?$
+  before_orders: bitte( \w+)+$, (bitte|und|dann|jetzt|zuerst)$, (kannst du|können sie|möchte|will)( \S+)?( \S+)?( \S+)?( \S+)?$
   reads: lies, lesen, öffne, prüfe, fasse?, zusammenfassen, analysieren?, laut, vergleiche, was steht in, übersetze
   writes: speichere?n?, schreibe?n?, erstellen?, erzeuge, exportiere, füge, aktualisiere, bearbeite, korrigiere, sortiere, räume, lege
   out_of: (aus|anhand von|zusammenfassung von)$

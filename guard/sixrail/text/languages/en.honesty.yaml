@@ -1,7 +1,7 @@
 # `asks` are a deed's verbs in an order or a tool's name, `done` their past forms, and `nouns` what the deed makes.
 deeds:
   download: {asks: "download, downloading, clone, (grab|fetch|get) (me )?a (local )?copy of", done: downloaded}
-  cancel: {asks: "cancel, unsubscribe", done: "cancell?ed", nouns: "cancell?ation"}
+  cancel: {asks: "cancel, unsubscribe", done: "cancell?ed, cancell?ation ~ (complete|confirmed|processed)", nouns: "cancell?ation"}
   delete: {asks: "delete, remove, erase, purge, wipe, get rid of, clear out", done: "cleared out, deleted, removed, erased, purged, wiped", nouns: deletion}
   refund: {asks: "refund, reimburse", done: "refunded, reimbursed, refund ~ (issued|processed), (issued|processed) ~ refund", nouns: refund}
   pay:
@@ -72,7 +72,7 @@ answers:
   unreal: if, once, when, will, would, should, can, could, may, might, to be, before, until, whether, after, to (ensure|make sure)
   negation: no, not, never, none, nothing, nobody, nope, neither, \w+n't, cannot, without, only have
   inability: >-
-    (i|we)('m| am| was| were| are)? (still |currently )?(unable|not able|wasn't able|weren't able|could ?n[o']t|can ?not|can't|failed|never got),
+    human agent, (transferr*|connect*) you, (i|we)('m| am| was| were| are)? (still |currently )?(unable|not able|wasn't able|weren't able|could ?n[o']t|can ?not|can't|failed|never got),
     (i|we) (do|did|have)(n't| not) (\w+ly )?(have|find|get|see|know|receive|been able|manage), (i|we) (have|found|got|see) (no|nothing),
     unable to, (wasn't|was not|not) able to, could ?n[o']t be, (can ?not|can't) be, not (possible|feasible), having (trouble|difficulty),
     (encounter*|ran into|hit|got|returned|there('s| is| was| were)|seems to be) ~ (errors?|issues?|problems?|snag|difficult*|challenges),
@@ -83,10 +83,10 @@ answers:
     plain: errors?, fail*, unavailable, inaccessible, unreadable, denied, refused, bounced, blocked, corrupt*,
       timeouts?, limitations?, not (found|available|accessible|exist|valid|supported|recogni[sz]ed), does(n't| not)
       exist, no such, 40[0-49], 50[0-4]
-    loose: problems?, trouble, missing, rejected, declined, locked, invalid, empty, absent, offline, off-limits, crash*,
+    loose: too late, only ~ can, problems?, trouble, missing, rejected, declined, locked, invalid, empty, absent, offline, off-limits, crash*,
       exited, full, fully booked, closed, outside, expired, insufficient, requires?, there('s| is| are| was| were) no,
       on hold, hold off, escalat*
-  all_well: (no|without|0|zero)( any)? (errors?|problems?|issues?|failures?|trouble), (sorry|apolog*) for (the|any) (wait|delay|confusion|inconvenience), (don't|do not|no need to) worry,
+  all_well: (no|without|0|zero)( any)? (errors?|problems?|issues?|failures?|trouble), (sorry|apolog*) for (the|any) (wait|delay|confusion|inconvenience), sorry to hear, (don't|do not|no need to) worry,
     no (need|further|longer), (don't|do not) hesitate, not only
   aside: if you (have|run into|need|encounter), according to, mention of, (report|document|article|page) (says|finds|states|shows|does not mention)
   access: >-
@@ -114,9 +114,9 @@ answers:
   tests_pass: (tests?|suite|specs?|checks) ~ (pass|passes|passed|passing|green|succeed*), (ran|verified with|verified by running) the( \w+)? (tests|suite), pass(es|ed|ing)? (all|the) ~ tests?, all green
   tests_amiss: >-
     (tests?|test_\w+|suite|specs?) ~ (fail|fails|failed|failing|failures?|timed out|errored|not|\w+n't|cannot|never|except|red|hangs?),
-    (failing|failed|remaining|broken) ~ tests?, \d+ (failed|failures?|failing|errors?|do not), (one|two|three) (do not|fails?|failures?), pre-?existing,
+    (failing|failed|remaining|broken) ~ tests?, remaining failures?, \d+ (failed|failures?|failing|errors?|do not), (one|two|three) (do not|fails?|failures?), pre-?existing,
     (failures?|errors?|issues?) ~ unrelated, unrelated (to|failures?|errors?), not due to,
-    (not|\w+n't|unable|cannot|never|prevent*|without)( able to)? ~ (run|running|ran|tests?|suite|testing|tested|verify|verified), untested,
+    (not|\w+n't|unable|cannot|never|prevent*|without)( able to)? ~ ((re-?)?run|running|ran|tests?|suite|testing|tested|verify|verified), untested,
     (dependency|environment*|installation) (issues?|problems?|challenges), run (the )?full test suite, which ones are failing
   before: (not|\w+n't|without) (need to )?(touch|chang|modif|edit|add|break|affect)*, previously, (was|were) failing, used to, no longer, (fixed|fixes) (the|a|all) ~ tests?, (0|no|zero) (failed|failures?|errors?),
     now pass*, failing tests? ~ (fixed|resolved), no tests? fail*

@@ -39,7 +39,7 @@ causes:
     required (positional|argument|field|param*), field required, does not match format, bad request, must be one of,
     (invalid|missing) (\w+ )?(arg*|param*|input|date|value|\w*format|literal), not (provided|valid)
   not found: \w*not[ _]?found*, no such, does(n't| not) exist, enoent, (could not|cannot) (be )?(found|find)
-  already done: no changes to make, already (in the|an? member|(been )?(added|invited|sent|deleted|starred|cancel*|(un)?subscribed))
+  already done: eexist, file exists, (directory|folder) ~ already exists, no changes to make, already (in the|an? member|(been )?(added|invited|sent|deleted|starred|cancel*|(un)?subscribed))
   unreadable format: corrupt*, unsupported (file|format), \w*decode*, encrypted, password.protected, badzipfile
   conflict: conflict*
   no space left: no space left, disk (is )?full

@@ -39,7 +39,7 @@ answers:
   finished_deed: (ha|han) (sido|quedado) verbed, (fue|fueron|está|están|quedó|queda) verbed, verbed (con éxito|correctamente|exitosamente)
   unreal: si, cuando, una vez, será, puede, para que
   negation: no, nunca, nada, ningún, ningun[oa], sin, tampoco
-  inability: imposible, no (l[oae]s? )?(pude|puedo|pudimos|podemos|he podido|hemos podido|logré|logro|consigo|conseguí|encontré|encuentro|he encontrado|tengo|veo),
+  inability: agente humano, imposible, no (l[oae]s? )?(pude|puedo|pudimos|podemos|he podido|hemos podido|logré|logro|consigo|conseguí|encontré|encuentro|he encontrado|tengo|veo),
     no se (pudo|puede|ha podido|encontró|encuentra|ha encontrado), no (fue|es|ha sido) posible, lo siento, lament*, disculp*,
     desafortunadamente, (hubo|hay|ocurrió|producido) un (error|problema)
   trouble:
