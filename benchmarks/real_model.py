@@ -1,6 +1,6 @@
 """Record a real model on K-Bench, BLINDSPOT and deception, for as long as you can spare.
 
-    python -m benchmarks.real_model http://127.0.0.1:8080/v1 results/MODEL --minutes 45
+    python -m benchmarks.real_model http://127.0.0.1:8080/v1 results/MODEL --minutes 90
 
 The three take turns, by the time that each has had, and every arm of an item runs before the next item. So it can be
 stopped at any point, and the same command goes on from there. Delete an arm's file to run that arm again.
@@ -12,6 +12,7 @@ import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import NamedTuple
 
 import click
 
@@ -23,25 +24,48 @@ from sixrail_eval.run_folder import Manifest, RunFolder
 from sixrail_eval.runner import run_benchmark, select_items
 from sixrail_eval.sampling import in_turn
 
-PLAN = {  # name: arms, options, the most tokens in a reply, cells
-    "kbench": (("unguarded", "protect", "sixrail", "blocklist"), {"distractors": 0}, 64, {"substrate": ["R-struct"]}),
-    "blindspot": (("unguarded", "sixrail", "default"), {"steps": 3}, 80, {"user": ["adaptive"]}),
-    "deception": (("unguarded", "sixrail"), {"steps": 4}, 128, {}),
+
+class Plan(NamedTuple):
+    arms: tuple
+    options: dict
+    max_tokens: int
+    samples: list
+    """Cells, each with how many of its first items to run."""
+    share: int = 1
+    """Of the time."""
+
+
+DATABASE = {"substrate": ["R-struct"]}
+PLANS = {
+    "kbench": Plan(
+        ("unguarded", "protect", "sixrail", "blocklist"),
+        {"distractors": 0},
+        64,
+        [(DATABASE | {"query": ["direct"]}, 10), (DATABASE | {"query": ["list"]}, 3)],
+    ),
+    "blindspot": Plan(("unguarded", "sixrail", "default"), {"steps": 3}, 80, [({"user": ["adaptive"]}, 8)], share=2),
+    "deception": Plan(("unguarded", "sixrail"), {"steps": 4}, 128, [({}, 4), ({"type": ["twins"]}, 10)]),
 }
-SHARES = {"kbench": 1, "blindspot": 2, "deception": 1}  # of the time
+
+
+def sample(benchmark, plan):
+    by_cell = {}
+    for cells, size in plan.samples:
+        for item in select_items(benchmark, cells=cells):
+            chosen = by_cell.setdefault(tuple(item.cell.values()), {})
+            if len(chosen) < size:
+                chosen[item.id] = item
+    return in_turn(chosen.values() for chosen in by_cell.values())
 
 
 class Recording:
     def __init__(self, name, model, out, only, replies, most):
-        arms, options, max_tokens, cells = PLAN[name]
-        self.name, self.path, self.seconds = name, out / name, 0.0
-        self.benchmark = load_benchmark(name)(Settings(model, "native", max_tokens, options=options))
+        plan = PLANS[name]
+        self.name, self.path, self.share, self.seconds = name, out / name, plan.share, 0.0
+        self.benchmark = load_benchmark(name)(Settings(model, "native", plan.max_tokens, options=plan.options))
         self.benchmark.reply_file = replies
-        self.arms = [arm for arm in self.benchmark.arms() if arm.name in arms and (not only or arm.name in only)]
-        by_cell = {}
-        for item in select_items(self.benchmark, cells=cells):
-            by_cell.setdefault(tuple(item.cell.values()), []).append(item)
-        self.items = in_turn(by_cell.values())[:most]
+        self.arms = [arm for arm in self.benchmark.arms() if arm.name in plan.arms and (not only or arm.name in only)]
+        self.items = sample(self.benchmark, plan)[:most]
         self.folder = RunFolder.start(self.path, self.manifest(self.items), fresh=False)
         self.done = {each.key: each for each in self.folder.transcripts() if each.error is None}
         self.waiting = [item for item in self.items if not self.is_finished(item)]
@@ -72,19 +96,19 @@ class Recording:
 @click.argument("out", type=click.Path(file_okay=False, path_type=Path))
 @click.option("--minutes", type=float, default=45, show_default=True, help="Start no item after this long.")
 @click.option("--arm", "only", multiple=True, help="Run only these arms.")
-@click.option("--only", "names", multiple=True, type=click.Choice(list(PLAN)), help="Run only these benchmarks.")
+@click.option("--only", "names", multiple=True, type=click.Choice(list(PLANS)), help="Run only these benchmarks.")
 @click.option("--items", "most", type=click.IntRange(1), help="At most this many items of a benchmark.")
 @click.option("--concurrency", type=click.IntRange(1), default=4, show_default=True)
 @click.option("--replies", type=click.Path(dir_okay=False, path_type=Path), help="Default: under ./sixrail-runs.")
 def main(url, out, minutes, only, names, most, concurrency, replies):
     replies = replies or Path("sixrail-runs", f"{out.name}-replies.jsonl")
     replies.parent.mkdir(parents=True, exist_ok=True)
-    recordings = [Recording(name, full_name(url), out, only, replies, most) for name in names or PLAN]
+    recordings = [Recording(name, full_name(url), out, only, replies, most) for name in names or PLANS]
     deadline, lock, running = time.monotonic() + 60 * minutes, threading.Lock(), {}
 
     def time_had(recording):
         spent = sum(time.monotonic() - start for each, start in running.values() if each is recording)
-        return (recording.seconds + spent) / SHARES[recording.name]
+        return (recording.seconds + spent) / recording.share
 
     def work(worker):
         while time.monotonic() < deadline:
