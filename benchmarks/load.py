@@ -89,10 +89,12 @@ class Players:
             run = json.loads(re.sub(r'"(id|tool_call_id)": "', rf"\g<0>p{next(self._plays)}", json.dumps(run)))
             yield from ((run[:at], each) for at, each in enumerate(run) if at and each["role"] == "assistant")
 
-    async def take(self, session: str, sent: Run, reply: dict[str, Any]) -> Timing:
+    async def take(self, session: str, sent: Run | bytes, reply: dict[str, Any]) -> Timing:
+        """Large messages come as JSON already, or writing them would delay the clients that are being timed."""
         script = "script-" + "".join(random.choices("abcdefghijklmnopqrstuvwxyz", k=12))
         self._replies[script] = {key: value for key, value in reply.items() if value}
-        body = json.dumps({"model": script, "messages": sent}).encode()
+        messages = sent if isinstance(sent, bytes) else json.dumps(sent).encode()
+        body = b'{"model": "%b", "messages": %b}' % (script.encode(), messages)
         headers = {"x-sixrail-session": session, "content-type": "application/json"}
         began = time.perf_counter()
         async with self._http.post(f"{self._url}/v1/chat/completions", data=body, headers=headers) as response:
@@ -173,8 +175,7 @@ async def through_the_gateway(options: argparse.Namespace, runs: list[Run], guar
 
             async def keep_sending_large_results() -> None:
                 while len(rows) < 3:
-                    run = generated_run(len(checks), large)
-                    checks.append(await players.take(await players.new_session(), run[:3], run[-1]))
+                    checks.append(await players.take(await players.new_session(), large, bulky[-1]))
 
             templates = await asyncio.gather(*map(lengthen, range(TEMPLATES)))
             events, fresh = len(templates[0].events()), runs[TEMPLATES * options.runs :]
@@ -185,7 +186,8 @@ async def through_the_gateway(options: argparse.Namespace, runs: list[Run], guar
             for session in many * 2:  # so that most have met both workers
                 await players.take(session, [{"role": "user", "content": "Hello again."}], generated_run(0)[-1])
             among = await measure(f"among {len(many)}", many, options.rate)
-            large, checks = text(options.large_kind, LARGE), list[Timing]()
+            bulky, checks = generated_run(0, text(options.large_kind, LARGE)), list[Timing]()
+            large = json.dumps(bulky[:3]).encode()
             sender = asyncio.create_task(keep_sending_large_results())
             beside = await measure("while 5 MB results are checked", many, options.rate)
             await asyncio.wait_for(sender, 120)

@@ -87,6 +87,7 @@ def test_a_config_as_clients_write_it(tmp_path, monkeypatch):
         ("{,}", "line 1"),
         ('{"mcpServers": {"a": {}}}', "mcpServers.a: .*`command` or a `url`"),
         ('{"mcpServers": {"a": {"command": "${UNSET_IN_TESTS}"}}}', "UNSET_IN_TESTS"),
+        ('{"servers": {"a": {"command": "a", "env": {"KEY": "${input:api-key}"}}}}', "input:api-key"),
         ('{"mcpServers": {}}', "no server"),
     ],
 )

@@ -60,6 +60,20 @@ def test_warm_and_cold_workers_see_one_window(store):
     assert warm.copy("twin").events() == Guard(store=store).session("twin").events() == warm.events()
 
 
+def test_a_window_that_moves_is_not_counted_as_if_it_had_never_been_measured():
+    """Or a few dozen long sessions would push each other out of the cache, and be read anew at every turn."""
+    session, sizes = Guard().session("s"), []
+    cache = session.guard.transactions.cache
+    for turn in range(16):
+        cache.get("session:s").worked = 1.0 if turn < 5 else float("-inf")  # measured at first, and then never
+        session.check("input", "Read the report and save a note.")
+        session.check_call("get_report", {}, call_id=f"r{turn}")
+        session.check_result(f"r{turn}", f"Report {turn} is on schedule, and nothing needs to change. " * 300)
+        session.check_call("save_note", {"text": "On schedule."})
+        sizes.append(cache.bytes)
+    assert max(sizes[5:]) < 2 * sizes[4]
+
+
 def test_older_events_are_found_by_what_they_mention(store):
     session = Guard(store=store).session("s")
     chat(session, range(2))

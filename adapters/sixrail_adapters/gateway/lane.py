@@ -4,17 +4,13 @@ A thread would not do: Python runs one at a time, so seconds of checking would s
 State is in the store, so any process can serve any request.
 """
 
-import asyncio
-
 import aiohttp
 from starlette.responses import StreamingResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from sixrail_adapters.wires.events import dump_request, parse_object
-
 LARGE = 500_000  # bytes
 _LATEST = 8  # messages. Earlier ones were checked already, so a long conversation stays with the workers
-_PICTURES = (b'"data:image/', b'"media_type":"image/')  # large, but not read
+_PICTURES = b'"image/', b'"data:image/'  # they are large, but are not read
 _OWN_HEADERS = frozenset({"connection", "content-length", "transfer-encoding", "date", "expect"})
 
 
@@ -33,7 +29,7 @@ class Lane:
         async def replay() -> Message:
             return unread.pop() if unread else await receive()
 
-        is_bulky = len(body) > LARGE and await asyncio.to_thread(_brings_large_text, body)
+        is_bulky = len(body) > LARGE and _brings_large_text(scope["path"], body)
         if not (is_bulky and await self._forward(scope, body, receive, send)):
             await self._app(scope, replay, send)
         return None
@@ -54,8 +50,9 @@ class Lane:
         return True
 
 
-def _brings_large_text(body: bytes) -> bool:
-    fields = parse_object(body) or {}
-    lists = {key: fields[key][-_LATEST:] for key in ("messages", "input") if isinstance(fields.get(key), list)}
-    latest = dump_request(fields | lists)
-    return len(latest) > LARGE and not any(mark in latest for mark in _PICTURES)
+def _brings_large_text(path: str, body: bytes) -> bool:
+    """Messages are counted by a key that each has, since to parse megabytes would stall the worker too."""
+    start, key = len(body), b'"call_id"' if "/responses" in path else b'"role"'
+    for _ in range(_LATEST):
+        start = max(body.rfind(key, 0, start), 0)
+    return len(body) - start > LARGE and all(body.find(mark, start) < 0 for mark in _PICTURES)

@@ -9,7 +9,7 @@ from pydantic import AliasChoices, BaseModel, Field, ValidationError, model_vali
 
 from sixrail import SixrailError
 
-_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+)(?::-([^}]*))?\}")
+_VARIABLE = re.compile(r"\$\{(?:env:)?(\w+|input:[\w.-]+)(?::-([^}]*))?\}")
 
 
 class ServerEntry(BaseModel, coerce_numbers_to_str=True):

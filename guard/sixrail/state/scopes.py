@@ -57,7 +57,6 @@ class _Feed:
     view: Any
     unread: list[tuple[str, bytes | None]]
     fed: int = 0  # bytes
-    bytes_per_byte: float = _GUESSED
 
 
 class Scope:
@@ -73,6 +72,7 @@ class Scope:
         self.lock = threading.RLock()
         self.pages_from = store if store and store.durable and name.startswith(SESSION_PREFIX) else None
         self._owns_rows = store is None or store.durable  # the memory store shares its bytes, and counts them itself
+        self._costs: dict[type, float] = {}  # a kind of view's memory for each byte of rows, as last measured
         self._clear()
 
     def _clear(self) -> None:
@@ -171,11 +171,11 @@ class Scope:
         if self.worked > 0 and (large := [feed for feed in self._feeds.values() if feed.fed > _MEASURED]):
             began = time.perf_counter()
             for feed in large:
-                feed.bytes_per_byte = deep_size(feed.view) / feed.fed
+                self._costs[type(feed.view)] = deep_size(feed.view) / feed.fed
             self.worked = -20 * (time.perf_counter() - began)
         total = _SCOPE_BYTES + self.size
-        for feed in self._feeds.values():  # a view that keeps more than its rows says so in `held_bytes`
-            total += int(feed.fed * feed.bytes_per_byte) + getattr(feed.view, "held_bytes", 0)
+        for kind, feed in self._feeds.items():  # a view that keeps more than its rows says so in `held_bytes`
+            total += int(feed.fed * self._costs.get(kind, _GUESSED)) + getattr(feed.view, "held_bytes", 0)
         return total
 
     def _set(self, table: str, key: str, data: bytes | None) -> bool:

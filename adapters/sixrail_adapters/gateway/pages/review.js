@@ -105,15 +105,22 @@ function heading(item, ...badges) {
   ];
 }
 
-function reasons(item) {
-  return item.findings.map(({ check, rule, reason, notice, explanation }) => {
-    const { sentence, source, signs = [], allow } = explanation ?? {};
-    return el("div.why", {},
-      el("p", {}, notice || reason, " ", check && el("code.quiet", {}, `${check}/${rule}`)),
-      sentence && el("blockquote", {}, sentence, source && el("cite.quiet", {}, `from ${source}`)),
-      signs.length && el("ul", {}, signs.map((sign) => el("li", {}, sign))),
-      allow && [el("p.quiet", {}, "This policy line would allow it:"), el("pre", {}, allow)]);
-  });
+// Several rules often act on one sentence, so each thing is said once.
+function reasons({ findings }) {
+  const whys = findings.map(({ explanation }) => explanation ?? {});
+  const distinct = (values) => [...new Set(values)].filter(Boolean);
+  const [signs, lines] = [distinct(whys.flatMap((why) => why.signs ?? [])), distinct(whys.map((why) => why.allow))];
+  const lift = lines.length > 1 ? "These policy lines together would" : "This policy line would";
+  return [
+    ...findings.map(({ check, rule, reason, notice }) => el("p", {}, notice || reason, " ", check && el("code.quiet", {}, `${check}/${rule}`))),
+    ...distinct(whys.map((why) => why.sentence)).map((sentence) => {
+      const { source } = whys.find((why) => why.sentence === sentence);
+      return el("blockquote", {}, sentence, source && el("cite.quiet", {}, `from ${source}`));
+    }),
+    signs.length && el("ul", {}, signs.map((sign) => el("li", {}, sign))),
+    lines.length && el("p.quiet", {}, `${lift} ${whys.every((why) => why.allow) ? "allow it" : "lift a part of it"}:`),
+    ...lines.map((line) => el("pre", {}, line)),
+  ];
 }
 
 function waitingCard(item) {
