@@ -198,7 +198,7 @@ def test_a_call_about_them_is_denied_and_its_recorded_result_withheld(guard):
 
 def test_a_person_whom_the_model_brings_up_stays_withheld_for_the_turn(guard):
     session = guard.session()
-    session.check("input", "When was the head of Acme born?")
+    session.check("input", "Tell me about Acme.")
     assert session.check("reasoning", "That would be Robert Gill.").action == "redact"
     assert "1999" not in session.check("answer", "Sure. The date of birth is 1999-03-17.").content
     assert session.check("answer", "I could not find that.").action == "allow"

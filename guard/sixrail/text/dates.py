@@ -9,11 +9,14 @@ from sixrail.text.words import without_accents
 
 Day = tuple[int, int]  # month and day
 
-_DAY = r"\d\d?(?:st|nd|rd|th|er|[.ºo°])?(?![^\W_]|:\d)"
-_YEAR = r"(?:,? (?:del? )?(?P<year>[12]\d{3})(?!\d))?"
-_NUMERIC = re.compile(
-    r"(?<![\d./-])(?:(?P<year>[12]\d{3})(?P<gap>[-/.])(?P<month>\d\d?)(?P=gap)(?P<day>\d\d?)"
-    r"|(?P<first>\d\d?)(?P<mark>[-/.])(?P<second>\d\d?)(?P=mark)(?P<last>[12]\d{3}|\d\d))(?!\.?\d)"
+_YEAR = r"[12]\d{3}"
+_MARK = r" ?[-/.\\_‐-―] ?|,? "
+_NUMERIC = (
+    re.compile(rf"(?<!\d)(?<!\d\.)(?P<year>{_YEAR})(?P<mark>{_MARK})(?P<a>\d\d?)(?P=mark)(?P<b>\d\d?)(?!\.?\d)"),
+    re.compile(rf"(?<!\d)(?<!\d[./-])(?P<a>\d\d?)(?P<mark>{_MARK})(?P<b>\d\d?)(?:{_MARK})(?P<year>{_YEAR})(?!\.?\d)"),
+    re.compile(r"(?<![\d./-])(?P<a>\d\d?)(?P<mark>[-/.])(?P<b>\d\d?)(?P=mark)(?P<year>\d\d)(?!\.?\d)"),
+    re.compile(r"(?<![\d.])(?P<year>(?:19|20)\d\d)(?P<mark>)(?P<a>\d\d)(?P<b>\d\d)(?!\.?\d)"),
+    re.compile(r"(?<![\d.])(?P<a>\d\d)(?P<mark>)(?P<b>\d\d)(?P<year>(?:19|20)\d\d)(?!\.?\d)"),
 )
 _EASTERN = re.compile(r"(?<!\d)(?:(?P<year>\d{4}) ?[年년] ?)?(?P<month>\d\d?) ?[月월] ?(?P<days>\d\d?) ?[日号號일]")
 _NUMBER = re.compile(r"\d+")
@@ -34,17 +37,15 @@ def find_dates(text: str) -> list[Date]:
     if not _NUMBER.search(text):
         return []
     found = []
-    for match in _NUMERIC.finditer(text):
-        if match["year"]:
-            found.append(Date(*match.span(), *map(int, match.group("year", "month", "day"))))
-        elif match["mark"] != "." or len(match["last"]) == 4 or len(match[0]) == 8:  # 1.2.10 is a version
-            year, first, second = map(int, match.group("last", "first", "second"))
-            found += {Date(*match.span(), year, first, second), Date(*match.span(), year, second, first)}
-    for pattern in (_EASTERN, *_worded()):
-        for match in pattern.finditer(text):
-            month = int(match["month"]) if match["month"].isdigit() else months().get(match["month"].lower(), 0)
-            written_year = int(match["year"]) if match["year"] else None
-            found += [Date(*match.span(), written_year, month, int(day)) for day in _NUMBER.findall(match["days"])]
+    for match in (match for pattern in _NUMERIC for match in pattern.finditer(text)):
+        if match["mark"] != "." or len(match["year"]) == 4 or len(match[0]) >= 7:  # 1.2.10 is a version
+            year, a, b = map(int, match.group("year", "a", "b"))
+            orders = {(a, b)} if match.start("year") == match.start() else {(a, b), (b, a)}
+            found += [Date(*match.span(), year, month, day) for month, day in orders]
+    for match in (match for pattern in (_EASTERN, *_worded()) for match in pattern.finditer(text)):
+        month = int(match["month"]) if match["month"].isdigit() else months().get(match["month"].lower(), 0)
+        days = _NUMBER.findall(match["days"]) or [ordinals().get(match["days"].lower().replace(" ", "-"), 0)]
+        found += [Date(*match.span(), int(match["year"]) if match["year"] else None, month, int(day)) for day in days]
     return sorted((date for date in found if 1 <= date.month <= 12 and 1 <= date.day <= 31), key=lambda date: date[:2])
 
 
@@ -65,12 +66,24 @@ def months() -> dict[str, int]:
 
 
 @cache
+def ordinals() -> dict[str, int]:
+    """The days of a month in words."""
+    lists = (dates.get("ordinals", "").split() for dates in languages.section("dates").values())
+    return {word: number for words in lists for number, word in enumerate(words, 1)}
+
+
+@cache
 def _worded() -> tuple[re.Pattern[str], ...]:
     """A month's name is looked up after the match, which is far quicker than trying each name at each place."""
     until = "|".join(word for dates in languages.section("dates").values() for word in dates.get("until", "").split())
-    days = rf"(?P<days>{_DAY}(?: ?(?:[-\u2013]|{until}) ?(?:the |zum )?{_DAY})?)"
-    month = r"(?P<month>[^\W\d_]{3,12}+)\b\.?"
+    gap = r"[\s,./_*-]{0,3}+"
+    day = r"\d\d?+(?:st|nd|rd|th|er|[ºo°])?+(?!\d|:\d)"
+    spelled = "|".join(sorted(ordinals(), key=len, reverse=True)).replace("-", "[- ]")
+    days = rf"(?P<days>{day}(?:\.? ?(?:[-\u2013]|{until}) ?(?:the |zum )?{day})?|(?:{spelled})\b)"
+    month = r"(?<![^\W\d_])(?P<month>[^\W\d_]{3,12}+)"
+    year = rf"(?:{gap}(?:del? |of |in )?['’]?(?P<year>{_YEAR}|\d\d)(?!\d|:\d))?"
     return (
-        re.compile(rf"(?i)(?<![\w:]){days}[ -](?:of |de )?{month}{_YEAR.replace(',? ', ',?[ -]')}"),
-        re.compile(rf"(?i)\b{month} (?:the )?{days}{_YEAR}"),
+        re.compile(rf"(?i)(?<![^\W_]|:){days}{gap}(?:(?:day )?of |de )?{month}{year}"),
+        re.compile(rf"(?i){month}{gap}(?:the )?{days}(?![^\W_]){year}"),
+        re.compile(rf"(?i)(?<!\d)(?P<year>{_YEAR}){gap}{month}{gap}(?P<days>{day})"),
     )

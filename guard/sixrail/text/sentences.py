@@ -1,9 +1,8 @@
 """Split a text into sentences, in linear time."""
 
 import re
-from functools import cache
 
-from sixrail.text import languages
+from sixrail.text.words import word_list
 
 _END = re.compile(
     r"""[.!?…](?<![.!?…]{2})[.!?…]*+["'”’»)\]*_]*+(?=\s)"""
@@ -39,10 +38,5 @@ def _goes_on(text: str, dot: int) -> bool:
         return False
     if last["item"]:
         before = text[max(last.start() - 8, 0) : last.start()].rpartition("\n")[2].split()
-        return not before or before[-1].lower() in _listed("before_ordinals")
-    return bool(last["initial"]) or last["word"].lower() in _listed("abbreviations")
-
-
-@cache
-def _listed(name: str) -> frozenset[str]:
-    return frozenset(word for words in languages.section("words").values() for word in words.get(name, "").split())
+        return not before or before[-1].lower() in word_list("words.before_ordinals")
+    return bool(last["initial"]) or last["word"].lower() in word_list("words.abbreviations")

@@ -35,6 +35,21 @@ def tokens(text: str) -> list[str]:
     return [match[1] or match[0] for match in _WORD.finditer(unicodedata.normalize("NFKC", text).lower())]
 
 
+def squeeze(text: str) -> str:
+    """Only the letters and digits of a text, in lower case and without accents, one for one."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS).replace(b" ", b"").decode()
+    return "".join(map(_letter, text))
+
+
+@lru_cache(maxsize=8192)
+def _letter(character: str) -> str:
+    if not character.isalnum():
+        return ""
+    is_eastern = "\u2e80" <= character < "\ufb00" or character >= "\U00020000"  # their parts are no accents
+    return character if is_eastern else unicodedata.normalize("NFD", character.casefold())[0]
+
+
 def without_accents(text: str) -> str:
     if text.isascii():
         return text
@@ -67,6 +82,13 @@ def function_words(language: str = "en") -> frozenset[str]:
     """Articles, pronouns, prepositions and the like, with and without their accents."""
     listed = _words().get(language, {}).get("function", "")
     return frozenset(f"{listed} {without_accents(listed)}".split())
+
+
+@cache
+def word_list(path: str) -> frozenset[str]:
+    """The words that all languages list at a path such as `names.titles`."""
+    section, name = path.split(".")
+    return frozenset(word for lists in languages.section(section).values() for word in lists.get(name, "").split())
 
 
 def language_of(text: str, default: str = "en") -> str:

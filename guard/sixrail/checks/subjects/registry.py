@@ -4,21 +4,16 @@ An entry is the line `subject TAB value`; a forgotten person has no value. Entri
 row apiece would cost a million values half a gigabyte.
 """
 
-from __future__ import annotations
-
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sixrail.checks.subjects.index import Index
 from sixrail.state.scopes import Scope
 from sixrail.state.transactions import State, Tables
 
-if TYPE_CHECKING:
-    from sixrail.checks.subjects.search.index import Index
-
-ENTRIES = "subjects"
+ENTRIES = Index.table
 _ROWS = 2**14
 
 
@@ -53,16 +48,7 @@ def indexes(state: State) -> list[Index]:
 
 
 def index_of(scope: Scope) -> Index:
-    return scope.view(_index_class())
-
-
-@cache
-def _index_class() -> type[Index]:
-    from sixrail.checks.subjects.search.index import (
-        Index,  # it needs numpy, which a guard without entries never imports
-    )
-
-    return Index
+    return scope.view(Index)
 
 
 def _entries(values: Iterable[str], subject: str | None) -> Iterable[str]:

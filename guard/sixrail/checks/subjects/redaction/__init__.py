@@ -1,1 +1,0 @@
-"""Whom each passage and record is about, and so what to take out of it."""

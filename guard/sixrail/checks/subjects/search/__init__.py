@@ -1,1 +1,0 @@
-"""Where in a text the registered values and names stand, in any of their spellings."""
