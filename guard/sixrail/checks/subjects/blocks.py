@@ -50,7 +50,7 @@ def blocks(text: str) -> Iterator[tuple[int, int]]:
 
 def pieces(search: Search, view: Reading) -> list[Piece]:
     """All of a block's text but the keys and marks of its data, in order."""
-    text, found, parts, done = view.text, [], [], 0
+    text, found, parts, done = view.text, [], list[str](), 0
     if not OPENER.search(text):  # one line for each value, and every offset as it was
         text = _UNTIDY.sub(lambda odd: f"{odd[1]}=" if odd[1] else odd[0].replace("\n", " ").replace("\r", " "), text)
     block, fields = Reading(text), Records(search, view, text).fields

@@ -54,7 +54,7 @@ class Records:
         for record in records:
             self._add(record)
         for record in self._records if search.halves else ():
-            self._join_halves(record)
+            self._join_halves(self._records[record])
         self._name_labels = {field.label for field in self.fields if field.is_registered_name and not field.is_key}
         self._assign()
         self.fields.sort(key=attrgetter("start"))
@@ -101,9 +101,9 @@ class Records:
             else:
                 yield field, None, None
 
-    def _join_halves(self, record: Record) -> None:
+    def _join_halves(self, fields: list[Field]) -> None:
         """Find the names whose surname is one cell of a record, and whose given name is another."""
-        fields, source = self._records[record], self._view.source
+        source = self._view.source
         if not any(within(self._search.halves, *source(field.start, field.end)) for field in fields):
             return
         readings = ((field, field.value.reading()) for field in fields)
@@ -143,10 +143,9 @@ class Records:
         for record, fields in self._records.items():
             owners, is_named, is_inherited = identity(record)
             is_across = len(fields) > 2 and all((each.label in people) == (each is not fields[0]) for each in fields)
-            is_metadata = record.parent in self._records and any(map(_label_kind, fields[0].value.labels[-2:-1]))
-            passage = (
-                None if owners is not None else _sole_passage(self._records[record.parent] if is_metadata else fields)
-            )
+            outer = self._records.get(record.parent) if record.parent else None
+            is_metadata = any(map(_label_kind, fields[0].value.labels[-2:-1]))
+            passage = None if owners is not None else _sole_passage(outer if outer and is_metadata else fields)
             for field in fields:
                 labels = field.value.labels
                 is_keyed = is_across or self._text[max(0, field.start - 6) : field.start].strip("\\\"'[* ").endswith(

@@ -64,7 +64,7 @@ class Search:
             for place, each in enumerate(matches):
                 number = bisect_right(offsets, each.start) - 1
                 span = self._readings[number].source(each.start - offsets[number], each.end - offsets[number])
-                matches[place] = Match(*span, *each[2:])
+                matches[place] = each._replace(start=span[0], end=span[1])
         if matches and may_hold_placeholder(self.text):
             taken = {place for tag in PLACEHOLDER.finditer(self.text) for place in range(*tag.span())}
             matches = [each for each in matches if each.start not in taken]

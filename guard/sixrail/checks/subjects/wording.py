@@ -12,6 +12,7 @@ Span = tuple[int, int]
 FORMAL = dict(pair.split(":") for pair in word_list("names.familiar"))  # given names, by their short forms
 _GIVEN = word_list("names.given").union(FORMAL)
 _NO_NAMES = word_list("names.never") | word_list("names.titles") | function_words()
+_BEFORE_PLACES = word_list("names.before_places")
 _CAPITAL = "[A-ZÀ-ÖØ-ÞĀ-ſЀ-Я]"
 _REST = r"(?:['’](?!s\b))?[^\W\d_]{1,30}+(?:-[A-Z][^\W\d_]{1,30})?"
 _INFIX = rf"(?: (?:[A-Z]\.?|St\.|{'|'.join(sorted(word_list('names.particles')))})(?= )){{0,2}}"
@@ -27,8 +28,8 @@ _QUOTED = re.compile(r'["“][^"”]{1,200}["”]')
 
 
 def says(what: str, text: str) -> bool:
-    """Whether a text, without the signs at its ends, holds one of the phrases under `people`."""
-    return phrases.says(f"people.{what}", phrases.folded(text.strip(_EDGES)))
+    """Whether a text, without the signs at its ends, holds one of the phrases under `subjects`."""
+    return phrases.says(f"subjects.{what}", phrases.folded(text.strip(_EDGES)))
 
 
 def is_given_name(word: str) -> bool:
@@ -75,12 +76,12 @@ def is_person(text: str, start: int, end: int) -> bool:
     before, after = text[max(0, start - 16) : start], text[end : end + 16]
     acts = after.startswith(" (") or (after.startswith((" ", ", ", "'", "’")) and says("predicate", after))
     if word := _WORD_BEFORE.search(before):
-        is_place = word[2].lower() in word_list("names.before_places") if word[2] else not (acts and "," in word[1])
+        is_place = word[2].lower() in _BEFORE_PLACES if word[2] else not (acts and "," in word[1])
         if is_place:
             return False
         acts = acts and not says("before_objects", before)
     *given, surname = text[start:end].split()
-    if _HOUSE_NUMBER.match(text, end) or _LEGAL_FORM.match(text, end):
+    if given[0].lower() in _BEFORE_PLACES or _HOUSE_NUMBER.match(text, end) or _LEGAL_FORM.match(text, end):
         return False
     return acts or (any(map(is_given_name, given)) and not is_no_name(surname))
 
@@ -108,7 +109,7 @@ def is_an_aside(sentence: str, start: int, end: int) -> bool:
 def before_pronoun(text: str, *, plural: bool = True) -> str:
     """A text up to its first pronoun."""
     plain = phrases.folded(text)  # nearly always of the same length
-    found = (phrases.phrases(f"people.{each}").search(plain) for each in ("singular", "plural")[: 1 + plural])
+    found = (phrases.phrases(f"subjects.{each}").search(plain) for each in ("singular", "plural")[: 1 + plural])
     return text[: min((each.start() for each in found if each), default=len(text))]
 
 

@@ -101,7 +101,7 @@ names:
   before_places: at in near on rue avenue boulevard chemin place calle avenida pasaje paseo plaza camino via viale piazza rua ulica
   legal_forms: ag kg sarl bv gmbh ltd inc llc plc pvt
 # Whom a sentence, a field or a question is about. These are phrases, as text/phrases.py reads them.
-people:
+subjects:
   singular: he, him, his, she, her, hers, (that|this|same) (person|man|woman|guy)
   plural: they, them, their, the person
   as_object: him, her (in|at|on|as|for|since), her$
