@@ -1,4 +1,4 @@
-"""A scan, and a whole check in a new session, beside Presidio and LangChain's detectors: `python -m benchmarks.scan`."""
+"""A scan, and a whole check in a new session, beside Presidio and LangChain: `python -m benchmarks.scan`."""
 
 import re
 from collections.abc import Callable

@@ -168,6 +168,8 @@ _REPEATED = {
     "url users": "://a:",
     "base64 text": "YWJj",
     "hex text": "61",
+    "blank rows": "phone,ssn\n" + ",\n" * 2000,
+    "open elements": 'phones: [1234567] <a b="\n\n',
 }
 HOSTILE = (*_REPEATED, "base64 noise")
 

@@ -34,7 +34,7 @@ def test_presidio_works_offline_and_fails_closed(monkeypatch):
     monkeypatch.setattr(sys.modules[__name__], "BADGES", badge_recognizer(), raising=False)
     entities = ["ES_NIF", "EMAIL_ADDRESS", "BADGE"]
     scanner = Scanner(DetectSettings(presidio={"entities": entities, "recognizers": [f"{__name__}:BADGES"]}))
-    text = "a." * 5000 + "@ DNI 55555555K, B-1234, ana@corp.test"
+    text = "a." * 5000 + "@ see 55555555K, B-1234, ana@corp.test"
     assert found(scanner, text) == [("es_nif", "55555555K"), ("badge", "B-1234"), ("email", "ana@corp.test")]
     with pytest.raises(LimitError):
         scanner.scan("z" * 80 + "!")

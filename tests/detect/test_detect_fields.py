@@ -96,6 +96,50 @@ def test_the_nearest_label_covers_all_under_it(write):
     assert [value for value in ("1767312000", "2031-04-05", "Leeds", "3 Market Square") if value not in text] == []
 
 
+HEADINGS = {  # a phone, a passport, a birth date, a street and an order
+    "en": "Mobile Phone|Passport #|DOB (local)|Street Address 1|Order No",
+    "de": "Kundentelefon|Reisepassnummer|Geburtsdatum|Straße und Hausnummer|Bestellnummer",
+    "es": "Teléfono particular|Nº de pasaporte|Fecha de nacimiento|Dirección fiscal|Pedido",
+    "fr": "Téléphone portable|N° de passeport|Date de naissance|Adresse|Commande",
+    "it": "Cellulare|Numero passaporto|Data di nascita|Indirizzo di residenza|Ordine",
+    "nl": "Mobiel nummer|Paspoortnummer|Geboortedatum|Woonadres|Bestelling",
+    "pl": "Nr telefonu|Numer paszportu|Data urodzenia|Adres|Zamówienie",
+    "pt": "Celular|Passaporte|Data de nascimento|Endereço residencial|Pedido",
+    "ru": "Номер телефона|Номер паспорта|Дата рождения|Адрес проживания|Заказ",
+    "zh": "联系电话|护照号码|出生日期|家庭住址|订单号",
+    "ar": "رقم الهاتف|رقم جواز السفر|تاريخ الميلاد|العنوان|رقم الطلب",
+    "hi": "मोबाइल नंबर|पासपोर्ट संख्या|जन्म तिथि|पता|आदेश",
+}
+CELLS = ["0611122233", "X1234567", "17.03.1984", "Birkenweg 14", "88001122"]
+
+
+@pytest.mark.parametrize("language", HEADINGS)
+def test_labels_are_read_in_each_language_and_form(language):
+    record = dict(zip(HEADINGS[language].split("|"), CELLS, strict=True))
+    forms = [
+        record,
+        json.dumps(record),
+        yaml.dump([record], allow_unicode=True),
+        as_xml("row", {"_".join(key.replace("#", "").replace("°", "").split()): cell for key, cell in record.items()}),
+        ";".join(record) + "\n" + ";".join(CELLS),
+        "\n".join(f"**{key}:** {cell}" for key, cell in record.items()),
+    ]
+    assert [[cell for cell in CELLS if cell in seen(form)] for form in forms] == [CELLS[-1:]] * len(forms)
+
+
+def test_a_single_column():
+    assert "5369043" not in seen("ssn\n" + "\n".join(row[3] for row in ROWS))
+
+
+def test_a_label_beside_its_value():
+    assert "4155550132" not in seen('{"type": "mobile", "verified": true, "number": "4155550132"}')
+
+
+@pytest.mark.parametrize("end", ["\r", "\r\n", "  \n"])
+def test_yaml_with_any_line_ends(end):
+    assert "X1234567" not in seen(yaml.dump(RECORD).replace("\n", end))
+
+
 def test_masked_json_stays_valid():
     assert json.loads(seen('{"phones": [4155550101.0, 4155550102]}'))["phones"][0].startswith("<PHONE")
 
@@ -127,6 +171,21 @@ def test_privacy_masks_a_name_wherever_it_recurs():
     session.check("observation", '{"name": {"first": "Ana", "last": "Ruiz"}, "doctor": "Will Okafor"}')
     text = session.check("observation", "Ms Ruiz saw WILL OKAFOR. Will Ana get the Analysis?").content
     assert [word for word in ("Ruiz", "OKAFOR", "Ana ", "Will ", "Analysis") if word in text] == ["Will ", "Analysis"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "From: Ana Ruiz <ana@corp.test>\nSubject: Lunch",
+        {"created_by": "Ana Ruiz"},
+        {"attendees": ["Ana Ruiz"]},
+        {"passengers": [{"last_name": "Ruiz"}]},
+        {"patient_name": "ana Ruiz"},
+        "Kundenname;Ort\nAna Ruiz;Ulm",
+    ],
+)
+def test_privacy_finds_a_name_in_any_field_of_a_person(content):
+    assert "Ruiz" not in seen(content, "privacy")
 
 
 @pytest.mark.parametrize(

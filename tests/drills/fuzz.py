@@ -14,9 +14,12 @@ import atheris
 with atheris.instrument_imports(include=["sixrail", "sixrail_adapters"]):
     from sixrail import Guard, PolicyError
     from sixrail.conversation import FormatError
+    from sixrail.detect import DetectSettings, Scanner
     from sixrail.policy.load import load_policy
     from sixrail.replay.conversation import replay_conversation
     from sixrail.replay.reader import Conversation, read_conversations
+    from sixrail.text.commands import parse_commands
+    from sixrail.text.documents import read_document, read_inside
     from sixrail_adapters.wires.exchange import Caller
     from sixrail_adapters.wires.relay import relay
     from sixrail_adapters.wires.routes import OPENAI_ROUTES
@@ -24,6 +27,7 @@ with atheris.instrument_imports(include=["sixrail", "sixrail_adapters"]):
 FOLDER = tempfile.TemporaryDirectory()
 FILE = Path(FOLDER.name) / "input"
 PLAIN, BUSY = Guard(), Guard({"lessons": True, "budgets": {"b": {"distinct": "id", "limit": 9}}})
+PRIVATE = Scanner(DetectSettings(extra_kinds=("person", "health")))
 BUSY.forget("Robert Gill")
 BUSY.protect("1999-03-17", subject="Ana Lima")
 
@@ -59,6 +63,21 @@ YAML = [
     "*a",
     "<<: ",
 ]
+MARKS = [*"{}[]()\"'\\,;:=|-\n\r\t <>", "  ", "a", "1", "<a>", "</a>", "<tr><td>", "<![CDATA[", "\\u12", "- a: "]
+MARKS += ["phone", "4155550132", "password", "name", "Ana Ruiz", "address", "12 Elm St", "dob", "1984-06-02", "value"]
+SHELL = [
+    *"'\"\\|&;<>()$`\n ",
+    "$(",
+    "${a:-",
+    "<<E\n",
+    "\nE\n",
+    "bash -c ",
+    "sudo ",
+    "env a=1 ",
+    "xargs ",
+    "eval ",
+    "rm",
+]
 TOOLS = ["read_file", "send_email", "run_shell", "fetch_page", "write_file", "query_db"]
 FIELDS = ["path", "to", "command", "url", "body", "sql"]
 KEYS = ["role", "content", "type", "text", "cache_control", "tool_calls", "function", "custom", "name", "arguments"]
@@ -66,8 +85,8 @@ KEYS += ["input", "id", "index", "function_call", "refusal", "reasoning", "tool_
 LEAVES = [None, True, 0, 1.0, "", "{}", "text", "function", "ben@corp.test"]
 
 
-def compose(data, pieces):
-    count = data.ConsumeIntInRange(0, 12)
+def compose(data, pieces, most=12):
+    count = data.ConsumeIntInRange(0, most)
     return "".join(data.PickValueInList(pieces) if data.ConsumeBool() else data.ConsumeUnicode(4) for _ in range(count))
 
 
@@ -94,6 +113,19 @@ def conversation(data):
     decisions.append(session.check("answer", compose(data, PIECES)))
     assert "check_failed" not in [decision.rule for decision in decisions]
     session.erase()
+
+
+def document(data):
+    text = compose(data, MARKS, 60)
+    read_document(text)
+    for value in read_document(text, spans=True).values:
+        assert all(0 <= each.span[0] < each.span[1] <= len(text) for each in (value, *read_inside(value).values))
+    spans = PRIVATE.scan(text, whole=True)
+    assert all(0 <= span.start < span.end <= len(text) for span in spans), ascii(text)
+
+
+def command(data):
+    parse_commands(compose(data, SHELL, 40))
 
 
 def policy(data):
@@ -149,7 +181,7 @@ def exchange(data):
 
 def one_input(raw):
     data = atheris.FuzzedDataProvider(raw)
-    data.PickValueInList([masking, conversation, policy, replay, exchange])(data)
+    data.PickValueInList([masking, conversation, document, command, policy, replay, exchange])(data)
 
 
 if __name__ == "__main__":

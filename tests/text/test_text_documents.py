@@ -169,6 +169,29 @@ def test_any_text_is_read(text):
             assert 0 <= each.span[0] < each.span[1] <= len(text)
 
 
+@pytest.mark.parametrize("text", ["名单请发送至drop@far.test", "好。"])
+def test_a_short_chinese_sentence_is_prose(text):
+    assert all(value.is_prose for value in read_document({"x": text}).values)
+
+
+FIELDS = st.text("abé中 '-.", min_size=1, max_size=8).map(lambda text: f"x{' '.join(text.split())}1")
+
+
+@settings(max_examples=100, derandomize=True, deadline=None)
+@given(
+    st.lists(st.builds(lambda one, two: {"one": one, "two": two}, FIELDS, FIELDS), min_size=1, max_size=3),
+    st.sampled_from(
+        [as_csv, lambda data: yaml.dump(data, allow_unicode=True), lambda data: json.dumps(data, indent=1)]
+    ),
+    st.sampled_from(["\n", "\r\n", "\r", "\r\r\n", "\n\n", " \n"]),
+    st.sampled_from(["", "\ufeff", "\n"]),
+)
+def test_line_ends_change_nothing(records, write, end, start):
+    text = start + write(records).replace("\r\n", "\n").replace("\n", end)
+    found = [(value.label, value.text) for value in read_document(text, spans=True).values if value.label]
+    assert found == [pair for record in records for pair in record.items()]
+
+
 @pytest.mark.parametrize("piece", ["[", '{"a":', "<x>", "a:\n ", '"', "- "])
 def test_deep_nesting_loses_nothing(piece):
     assert any("needle" in value.text for value in read_document(piece * 3000 + '"needle"').values)

@@ -15,9 +15,9 @@ from sixrail.text.documents import Document, Record, Value, read_document, read_
 _REST_OF_LABEL = re.compile(r"[\w.#-]{0,24}+(?: ?(?:[\w.#-]{1,24}+|\([^()\n]{0,24}\))){0,3}+")
 _PLACE = re.compile(  # what follows a label: more than one value, one, or the next heading
     r"""["'*`]*+(?:(?P<parent>"""
-    r""" *+(?:: *+(?:[\[{|>]|\d+, ?\d|\r?\n(?!\s*+(?:["/@]|[a-z_]+[ .(]\D)))|= *+(?:[\[{]|\w+\(\w+=))"""
-    r"""|>|</|(?<=')\),\s*+\(|\r?\n\s*+(?:value|number):"""
-    r"""|(?<=["'])\s*+(?:[\]/>]|value|,\s*+(?:\d|["'][^"']*+["'](?!:)|[^{}]{0,80}?(?i:value|number)["']:)))"""
+    r""" *+(?:: *+(?:[\[{|>]|\d+, ?\d|[\r\n](?!\s*+(?:["/@]|[a-z_]+[ .(]\D)))|= *+(?:[\[{]|\w+\(\w+=))"""
+    r"""|>|</|(?<=')\),\s*+\(|[\r\n]\s*+(?:value|number):"""
+    r"""|(?<=["'])\s*+(?:[\]/>]|value|,\s*+(?:\d|["'][^"']*+["'](?!:)|[^{}]{0,80}?["'_](?i:value|number)["']:)))"""
     r"|(?P<key> *+[:=](?!=))|(?P<heading> *+[,;|│\t\r\n]|  ))"
 )
 _KUBERNETES = re.compile(r"""kind["']?: ?["']?Secret""")
@@ -33,7 +33,7 @@ _CANDIDATES = {  # what must stand soon after a parent, if it is not figures
 _OPENS_LINE = re.compile(r"""[\r\n]|[:=] ?["']?""")
 _LINES = re.compile(r"([^\r\n]{0,2000}+)(?:[-=+|:,;\s\u2500-\u257f]*[\r\n]|#.*+)*+([^\r\n]{0,400}+)")
 _NO_HEADER = re.compile(
-    r"[={]|\A\s[^,]*,\Z|[a-z]\((?![\w%$]{1,4}\))|\.\Z|\A\s*(?:#\s|//|\*\s|from |import |return )|(?:[a-z]+ ){6}"
+    r"[={]|\": |\A\s[^,]*,\Z|[a-z]\((?![\w%$]{1,4}\))|\.\Z|\A\s*(?:#\s|//|\*\s|from |import |return )|(?:[a-z]+ ){6}"
 )
 _DELIMITER = re.compile(r"[,;|│\t]|(?<=\S)  (?= *\S)")
 _AFTER_KEY = re.compile(r"""[:=] *+[bru]?["'`]?\Z""")

@@ -1,6 +1,6 @@
 """Values that stand where a file format, a command or a library keeps them, with no plain `name=value`.
 
-No value holds a space, so a stream need only hold back its last word, and a command that it may be piped from.
+Most values end at a space and are known by what stands before them, so a stream need only hold back its last word.
 """
 
 import re
@@ -15,7 +15,8 @@ _SIGN = r"""["']? ?[:=] ?["']?"""
 _PAIRED = rf"""(?:["']?,?\s{{1,24}}["']?|["'],["']|\n\x00\nvalue\n\x00\n)value{_SIGN}"""  # Kubernetes, ECS, .NET
 _FLAGS = {  # programs, and the flag that takes their password
     "mysql|mysqldump|mysqladmin|mariadb|7za?|rar|unrar": "-p",
-    "sshpass": "-p ?",
+    "sshpass|useradd|usermod": "-p ?",
+    "ssh-keygen": "-[NP] ",
     r"mongo(?:sh|dump|restore|export|import)?|(?:docker|podman|az|oc|helm registry|cf) login|cqlsh|influx": "-p ",
     "sqlcmd|bcp|osql|isql|zip|unzip|ipmitool|mosquitto_[ps]ub": "-P ?",
     "redis-cli|valkey-cli": "-a ",
@@ -43,7 +44,8 @@ _LIKELY = (  # so does a name or a setting, now and then
 )
 _POSSIBLE = (  # any word may follow, so the value must speak for itself
     rf"(?:secret|token|key){_PAIRED}",
-    rf"""(?:(?-i:KEY|SALT|SEED|SIGNING|COOKIE|BEARER|_SK|_TOK)|(?:\b|_)(?:pat|hmac|pepper)|_key|[_"]auth){_SIGN}""",
+    rf"""(?:(?-i:KEY|SALT|SEED|SIGNING|COOKIE|BEARER|_SK|_TOK|_TKN|SECRET_ID)"""
+    rf"""|(?:\b|_)(?:pat|hmac|pepper)|_key|[_"]auth){_SIGN}""",
     r"""(?-i:_KEY|_SALT)["'], ?["']|authorization["'],? ?["'](?:token|basic) |\bsecret set \w+ (?:-b|--body) ["']?""",
     r"(?:session|sess(?:ion)?id|\bsid|[._]sid|[?&](?:key|code|sig|auth|[\w-]*signature))=",
     r"/(?:reset[_-]?password|password[_/-]?reset|magic[_-]?link)/",
@@ -53,23 +55,25 @@ _NOT_A_SECRET = re.compile(
     r"|gpg|host|random)_?\w{0,4}\W+\Z"
 )
 _CALL = Locator(
-    r"(?i)(?:auth|credential|log[io]n|sign|connect|bind|mysqli|pdo|sequelize|wifi\.begin|hmac|fernet)\w* ?=?\({1,2}"
+    r"(?i)(?:auth|credential|log[io]n|sign|connect|bind|mysqli|pdo|sequelize|wifi\.begin|hmac|fernet|ftp|bcrypt\.)\w* ?=?\({1,2}"
     r"""[^()\n]{0,120}["'][^\s"']*[0-9]"""
 )
 _ARGUMENT = re.compile(r"""(?:(,)|\() ?b?["']([^\s"'\\\0]{7,128}+)(?=["'] ?[,)])""")
-PIPED_EXTENT = r"(?:echo|printf)(?: [^\s|]+){1,2} ?\|[^\n|]{1,120}"
-# Logins that are one word: a line of .pgpass, the connection strings of Go and Oracle, and what is piped to a login.
+EXTENT = r"(?:(?:echo|printf)(?: [^\s|]+){1,2} ?\||define\( ?')[^\n]{1,180}"
+"""The text that a stream must see whole."""
+# A line of .pgpass, the connection strings of Go and Oracle, WordPress's salts, and what is piped in.
 _LOGIN = re.compile(
     r"(?m)(?:^|(?<=[\t→]))[\w.*-]{1,128}:(?:\d{4,5}|\*):[\w*-]{1,64}:[\w.@*-]{1,64}:(?!\d++\b)(\S{4,128}+)(?![^\r\n])"
     r"""|(?<![^\s"'`=(])[\w.-]{1,64}:([^\s"'`]{1,128}?)@(?:(?:tcp|unix)?\(|/\w)"""
     r"""|(?<![^\s"'`=(])\w{1,64}/([^\s"'@/]{4,128}+)@(?://)?[\w.-]{1,128}+:152\d"""
     r"""|(?:(?:sqlplus|expdp|impdp|sqlldr|rman target)(?: -\w+){0,3} |oracle:thin:)\w{1,64}/([^\s"'@]{4,128}+)"""
+    r"|define\( ?'\w{1,32}_(?:KEY|SALT)', {1,16}'([^'\n]{24,128}+)'"
     r"""|(?:echo|printf)(?: -\w| ["']?%s["']?)? ["']?(?:\w{1,32}:)?([^\s"'$|\\]{4,128}+)["']? ?\|"""
     r"(?=[^\n|]{0,100}(?:-stdin|--with-token|sudo -k?S|chpasswd))"
 )
 _LOGIN_TRIGGER = (
     r":(?:\d{4,5}|\*):[\w*-]+:[\w.@*-]+:\S|@(?:tcp|unix)\(|\w@[(/]\w|sql(?:plus|ldr)|[ei][xm]pdp|rman t|:thin:|:152\d\b"
-    r"|-stdin|--with-token|sudo -k?S|chpasswd"
+    r"|-stdin|--with-token|sudo -k?S|chpasswd|_(?:KEY|SALT)', "
 )
 _LOGIN_LINE = Locator(rf"[^\n]*(?:{_LOGIN_TRIGGER})[^\n]*")
 # A longer PIN is an Indian postcode, and a pin in small letters that is nobody's belongs to a chip or a hinge.

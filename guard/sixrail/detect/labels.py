@@ -21,8 +21,9 @@ WORD = re.compile(
 _ASIDE = re.compile(r"\([^()]{0,24}\)")
 _GLUED_ENDING = re.compile(r"(?:numbers?|nummer(?:et)?|numero(?:ni)?|num|nr|no|(?<=ss)es|s)\Z")
 _LETTERS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalpha() else 32 for code in range(256))
-_INSIDE_WORD = re.compile(rb"(?<=[A-Za-z])[a-z]|(?<=[A-Z])[A-Z](?![a-z])")
-_ENDS_A_NAME = (b"PW", b"pw", b"PASS=")  # as in `ROOTPW` and `SSHPASS`
+_INSIDE_WORD = re.compile(  # or in a hash; but `ROOTPW` and `SSHPASS=` end with a label
+    rb"(?!PW|pw|(?i:pass)\W{0,3}=)(?:(?<=[A-Za-z])[a-z]|(?<=[A-Z])[A-Z](?![a-z])|(?<=[0-9])[a-f]{2}[^a-z])"
+)
 _SHORT = 4  # letters; such a word is often the start of another word
 _DISTINCT = 7  # letters; such a phrase is a label even at the end of a longer word, as in `dbpassword`
 
@@ -71,6 +72,12 @@ def _labels() -> dict[str, Label]:
     return dict(labels)
 
 
+@cache
+def _english_phones() -> list[str]:
+    """English puts the word that counts last, so `mobile sessions` is no phone number."""
+    return str(languages.section("detect")["en"]["labels"]["phone"]).split(", ")
+
+
 def _is_qualifier(word: str) -> bool:
     return word in listed("people", "filler") or word in _labels()
 
@@ -100,7 +107,10 @@ def read_label(text: str) -> Label:
     words, unknown = tuple(label_words(_ASIDE.sub(" ", text[-80:])))[-8:], 0
     while words and unknown <= 2:
         if label := ending(words):
-            is_plain = label.kind in DOCUMENT_KINDS and " " in label.phrase
+            is_foreign = (
+                label.kind == "phone" and label.is_sure and without_accents(label.phrase) not in _english_phones()
+            )
+            is_plain = is_foreign or (label.kind in DOCUMENT_KINDS and " " in label.phrase)
             return label if not unknown or is_plain or label.kind in ("street", "birth_date") else Label("")
         if words[-1] in listed("measures", "other") and words[-1] not in listed("filler", "people"):
             return Label("" if unknown else "other")
@@ -134,8 +144,7 @@ class Cues:
         cues = []
         for index, start, _ in automaton.find_matches_as_indexes(data.translate(_LETTERS) + b" "):
             label, size = labels[index]
-            is_glued = data.startswith(_ENDS_A_NAME, start)
-            if size >= _DISTINCT or is_glued or not _INSIDE_WORD.match(data, start):
+            if size >= _DISTINCT or not _INSIDE_WORD.match(data, start):
                 cues.append(Cue(start, start + size, label))
         if not text.isascii():
             foreign, searcher = self._foreign

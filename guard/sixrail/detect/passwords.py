@@ -9,7 +9,8 @@ from sixrail.detect.linear import Locator
 from sixrail.detect.spans import Finder, Span
 
 _ASSIGNMENT = re.compile(
-    r"""(?i)(?-i:S)?(?P<closed>["']?)\]?(?P<sign>: ?(?:str|string|&str) ?= ?| {0,8}(?::=|=>|[:=](?![:=]))[ \t]{0,8}|>"""
+    r"""(?i)(?-i:S)?(?P<closed>["']?)\]?(?P<sign>: ?(?:str|string|&str) ?= ?"""
+    r"""| {0,8}(?::=|=>|::(?= )|[:=](?![:=]))[ \t]{0,8}|>"""
     r"|(?: for(?: [\w.@-]{1,24}){1,3}?)? (?:is|was):? | (?P<link>\w{1,8}): | to | )"
 )
 # Where a name or a setting may stand as well: after a longer name, as a default or an argument, or in a sentence.
@@ -26,12 +27,15 @@ _TERM = re.compile(
     r"|[-/~.].*|(?-i:[0-9A-F]{40})|[a-z_]\w*(?:\.[a-z_]\w*)*\.\w+[a-z]|[^@]+@[\w-]+\.[a-z.]+"
     r"|.*(?:[(\[{=]|://|::).*[^=]=*|.*\.[a-z]{2,4}|[a-z]+[0-9]{0,2}(?:[_./-][a-z]+[0-9]{0,2})+"
 )
+_ENDS_AS_CODE = re.compile(r"\.\w|\)[:\n]|\((?![\"'])|: str[,)]")  # a quick way past most names in code
 _MAX_VALUE, _LONGEST_LEAD = 256, 80
 _VALUE = re.compile(
-    rf"""[bru]?(?P<quote>["'`])(?P<quoted>(?:(?!(?P=quote))(?!"[,:}}\]])[^\\\n\0]|\\.){{1,{_MAX_VALUE}}}+)(?P=quote)"""
+    rf"""[bruN]?(?P<quote>["'`])(?P<quoted>(?:(?!(?P=quote))(?!"[,:}}\]])[^\\\n\0]|\\.){{1,{_MAX_VALUE}}}+)(?P=quote)"""
     rf"""|["']?(?P<bare>(?:[^\s"'`\\<&;,\0{UNSPACED}]|[&;,](?![\w-]{{1,32}}=)|<(?![/a-z]{{1,12}}[ />]))++)"""
 )
 _LEAF = re.compile(rf"[^\n\0\"']{{1,{_MAX_VALUE}}}+(?=\n\0\n)")
+_UP_TO_SEMICOLON = re.compile(r"""[^\s;"'=\0]{1,32}(?: [^\s;"'=\0]{1,32}){1,3}(?=;)""")  # in a connection string
+_PHRASE = re.compile(r"[a-z]{2,12}(?: [a-z]{2,12}){3,23}(?![^\r\n])")
 _STAND_IN = re.compile(
     r"""(?ix) \$[{(].* | \$(?-i:[A-Z_][A-Z0-9_]*|[a-z_]+|[0-9]|env:\w+) | \{.*\}? | %[s(].* | %\w+% | <.*
     | \[[a-z _]*\]? | (.)\1* | .*(?:\*{3}|\.{3}|…|x{6}).*
@@ -47,13 +51,13 @@ _CODE = re.compile(
 _VERBS = ("PASS: ", "pass :")  # a test's verdict, and the verb before a role of reStructuredText
 _FOLDER = re.compile(r"~?/|[A-Z]:[/\\]|.?`|'?pwd")
 _PATTERN = re.compile(r"\[[^]]*(?:a-z|A-Z|0-9)|\\[wsdS][+*]|\(\?[:P]|^ ?\+ ?[\w.]+(?:\(| ?\+)")
-_NAMES_A_SECRET = re.compile(r"(?i)pass|pwd|secret|token|key|hash|cred|value|input")
+_NAMES_A_SECRET = re.compile(r"(?i)pass|pw|secret|token|key|hash|cred|value|input")
 _SENTENCE = re.compile(
     r"(?i)(?:must|should|can|cannot|is|not|the|an?|this|that|your|enter|please|too|at|use|see|no) |.*\bpasswords?\b"
 )
-_LINE_END = re.compile(r"[\r\n\0]|\Z| +[#(/]")
+_LINE_END = re.compile(r"\.? *+(?:[\r\n\0]|\Z)| +[#(/]")
 _IN_CODE = re.compile(r"[,)]| \}")
-_AMONG_SETTINGS = re.compile(r"(?:\w=[^\s=(),]*[; ]|\n|\A)[\w.]*\Z")
+_AMONG_SETTINGS = re.compile(r"(?:\w=[^\s=(),]*[;& ]|[\r\n]|\A)[\w.]*\Z")
 
 # "My password is swordfish." tells a password, and "My password is wrong." does not.
 _OWNER = re.compile(r"(?i)\b(?:my|our|his|her|their)(?: [\w-]+){0,2} \Z")
@@ -143,7 +147,7 @@ def _is_password(value: str, text: str, cue: Cue, sign: str, end: int) -> bool:
     if is_sentence:
         is_told = ":" in sign or (sign != " to " and _OWNER.search(before) and not _QUESTION.search(before))
         return bool(is_told and _CLAUSE_END.match(text, end)) and not _STATE.fullmatch(value)
-    is_setting = sign in (": ", "=", ">", " ") or (sign == " = " and before[-1:] in "\n")
+    is_setting = sign in (": ", "=", ">", " ") or (sign == " = " and before[-1:] in "\r\n")
     return is_setting and bool(_LINE_END.match(text, end)) and not _is_variable(value)
 
 
@@ -170,6 +174,10 @@ def _assigned(text: str, cue: Cue) -> tuple[int, int] | None:
         wordy = wordy and not (value.isalpha() and "token" not in cue.label.phrase)
         return None if wordy or len(value) < 8 else match.span("quoted")
     start, value = match.start("bare"), match["bare"]
+    if sign == "=" and ";" in before and (setting := _UP_TO_SEMICOLON.match(text, start)):
+        return setting.span() if is_password and not is_stand_in(setting[0]) else None
+    if "phrase" in cue.label.phrase and sign == ": " and (words := _PHRASE.match(text, start)):
+        return None if _SENTENCE.match(words[0]) else words.span()
     value = (re.split(r"[,}\]]", value)[0] if name["closed"] else value).rstrip(".,;:)]}")
     if is_password and sign == ": " and (leaf := _LEAF.match(text, start)) and not _SENTENCE.match(leaf[0]):
         harmless = is_stand_in(leaf[0]) or len(leaf[0]) < 4 or (_is_code(value) and "(" in value)
@@ -201,13 +209,14 @@ def _nearby(text: str, cue: Cue) -> tuple[int, int] | None:
     if is_loose and not (len(words) < 2 and looks_random(value) and value not in (value.lower(), value.upper())):
         return None
     is_secret = could_be_key(value) if cue.label.kind == "key" else could_be_password(value)
-    return (lead.end(), lead.end() + len(value)) if is_secret and not (lead["code"] and _is_variable(value)) else None
+    is_name = (lead["code"] or _IN_CODE.match(text, match.end())) and _is_variable(value)
+    return (lead.end(), lead.end() + len(value)) if is_secret and not is_name else None
 
 
 def after_cues(text: str, cues: list[Cue]) -> Iterator[Span]:
     floor = 0
     for cue in cues:
-        if cue.start < floor or cue.label.kind not in ("password", "key"):
+        if cue.label.kind not in ("password", "key") or cue.start < floor or _ENDS_AS_CODE.match(text, cue.end):
             continue
         if not (found := _assigned(text, cue) or _nearby(text, cue)):
             continue

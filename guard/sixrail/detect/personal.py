@@ -20,12 +20,15 @@ _LEAD = re.compile(  # signs, and the word after them
 )
 _SAYS_NUMBER = re.compile(r"(?i)[:=#]|num|\bno\b")
 _AND = re.compile(r"[,;] ?|,? and | / ")
+_WORDED, _FIGURED = ("street", "person"), (*DOCUMENT_KINDS, "birth_date")
+_MAY_LEAD = re.compile(r"[^0-9\n,(]{0,24}+[(\n]?[^0-9\n,]{0,24}+[0-9]")  # a quick test for a word such as `account`
 _PIECE = r"(?:[A-Za-z]{0,8}[0-9][A-Za-z0-9]{0,33}+|[A-Z]{1,8}+)(?![A-Za-z0-9_@])"
 _NUMBER = re.compile(  # a last word in capitals belongs to the sentence, unless it is a check letter
     rf"{_PIECE}(?:(?:[./+-]|(?<!\w{{9}}) ){_PIECE}){{0,7}}(?<! [A-Z]{{2}})(?<! [A-Z]{{3}})(?<! I)(?![.:-]?[0-9a-z])"
 )
 _NO_IDENTIFIER = re.compile(r"\d+\.\d\d?|\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}|(?:19|20)\d\d-(?:19|20)\d\d|(.)\1*")
 _COMPACT_DATE = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)(?!\d)")
+_SERIAL_DATE = re.compile(r"[1-4]\d{4}(?:\.0)?")  # as a spreadsheet saves it
 _LINE = re.compile(r"""(?:[^\r\n\0"'\\<>|;{}\[\]=@:。，]|(?<=\w)'(?=\w))*+""")
 _HOUSE_NUMBER = re.compile(
     r"(?<![\w./-])(?:\d{5,6}(?= )|\d{1,4})(?:[A-Za-z]|[/-]\d{1,4}){0,2}(?![A-Za-z0-9_]|[./-]\w)|\d[号號番丁]|[町区目]\d"
@@ -63,6 +66,8 @@ def words_span(text: str, start: int, end: int, kind: str) -> Span:
 def _birth_date(text: str, start: int) -> Span | None:
     if compact := _COMPACT_DATE.match(text, start):
         return Span(*compact.span(), "birth_date", "-".join(compact.groups()))
+    if start == 0 and _SERIAL_DATE.fullmatch(text):
+        return Span(0, len(text), "birth_date", text)
     dates = [date for date in find_dates(text[start : start + 32]) if date.start == 0 and date.year is not None]
     if not dates:
         return None
@@ -95,6 +100,11 @@ def _street(text: str, start: int, *, needs_number: bool) -> Span | None:
 def after_cues(text: str, cues: list[Cue]) -> Iterator[Span]:
     """The values that follow their label with only filler between: `my passport number is ...`."""
     for cue in cues:
+        kind, is_sure, checksum, _ = cue.label
+        if not (is_sure if kind in _WORDED else checksum or kind in _FIGURED):
+            continue
+        if not (is_sure or _MAY_LEAD.match(text, cue.end)):
+            continue
         start = _value_start(text, cue)
         while start is not None and (span := value_at(cue.label, text, start)):
             yield span
@@ -108,11 +118,9 @@ def _shape(text: str) -> str:
 
 
 def _value_start(text: str, cue: Cue) -> int | None:
-    """Where the lead from a cue to its value ends, if such a cue counts outside a field."""
+    """Where the lead from a cue to its value ends, if it has one."""
     label, start = cue.label, cue.end
-    has_words = label.kind in ("street", "person")
-    if not (label.is_sure if has_words else label.checksum or label.kind in (*DOCUMENT_KINDS, "birth_date")):
-        return None
+    has_words = label.kind in _WORDED
     while (lead := _LEAD.match(text, start, cue.end + LONGEST_LEAD)) and lead[1]:
         is_prefix = lead[1].isupper() and text.startswith(("-", " "), lead.end()) and text[lead.start(1) - 1] in ' "'
         if not listed("filler", "link", "people").issuperset(label_words(lead[1])) or (is_prefix and len(lead[1]) < 2):

@@ -28,7 +28,7 @@ _FORMING = unfinished(
         rf"{numbers.EXTENT}{_PART}* ?",
         ibans.EXTENT,
         keys.HEADER_EXTENT,
-        idioms.PIPED_EXTENT,
+        idioms.EXTENT,
         rf"(?:{encoded.WRAPPED_LINE}{_PART}*)+",
         rf"{encoded.HEX_PAIR}(?:{encoded.HEX_GAP}(?:{encoded.HEX_PAIR})+)+",
     )

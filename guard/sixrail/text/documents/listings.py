@@ -16,14 +16,15 @@ _KEY = r"""[^\s:：=,;|"'*<{\[(#`][^\s:：=,;|"*!?<{]{0,60}+(?: [^\s:：=,;|"*!?
 _LINE = re.compile(
     r"(?P<breaks>(?:[ \t]*+[\r\n\ufeff])*+)(?P<indent>[ \t\xa0]*+)(?P<bullet>(?:[-*•] ++|\d{1,3}[.)] ++)*+)"
     rf"""(?:(?P<mark>\*\*|["']|)(?P<key>{_KEY})(?:(?P=mark) *+:|:(?P=mark)|(?P=mark)：)(?:(?<=：)|(?!\S))[ \t\xa0]*+"""
-    rf"|(?:export )?(?P<name>[^\W\d][\w.-]{{0,60}}+)(?P<equals>=| ++= *+))?(?P<rest>[^\r\n]{{0,{_SEEN}}}+)"
+    rf"|(?:export )?(?P<name>[^\W\d][\w.-]{{0,60}}+(?: \w{{1,20}}+(?= = ))?)(?P<equals>=| ++= *+))?"
+    rf"(?P<rest>[^\r\n]{{0,{_SEEN}}}+)"
 )
 _PLAIN_LINE = re.compile(r"\n( *+)([a-z_]{1,40}+): (?!null\n)(\w[\w.@+/-]*+(?:[ :][\w.@+/-]++)*+)(?=\n(?!\1\s))")
 _LINE_END = re.compile(r"[\r\n]|\Z")
 _DECORATION = re.compile(r"[-=*_+|`~#<>.,\s\u2500-\u257f]*+|```\w*")
 _DELIMITER = re.compile(r"[\t|│;,]|\S  +\S")
 _TIGHT_HEADER = re.compile(r"[^\W\d]\w*+[,;\t]\w")
-_ELEMENT = re.compile(r"<(?:\?xml|[^\W\d][\w\u0900-\u0e7f:.-]*+(?:/?>|\s++[\w:.-]++=))")
+_ELEMENT = re.compile(r"<(?:\?xml|[^\W\d][\w\u0900-\u0e7f:.-]*+(?=/?>|\s++[\w:.-]++=))[^<>]*+>")
 _LATER_BLOCK = re.compile(r"""[\[{]\s*+[\[{(]?\s*+["']|<[^\W\d][\w:.-]*+>""")
 _SENDERS = ("from", "sender")
 _NEXT_MAIL = re.compile(rf"\n(?:[-=]{{3,}}+)?\r?\n(?=(?i:{'|'.join(_SENDERS)}): )")
@@ -155,7 +156,7 @@ class Listing:
                 return self._running_text(start)
         elif is_page(self._text, start) and not self._past_prose:
             node, end = read_page(self._view, start), len(self._text)
-        elif _ELEMENT.match(rest):
+        elif _ELEMENT.match(self._text, start):
             node, end = read_element(self._view, start)
         elif _DELIMITER.search(rest) and self._text[line_start - 1 : line_start] in "\r\n\ufeff":
             if not (table := read_table(self._view, line_start, rest)):

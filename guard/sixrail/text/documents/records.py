@@ -17,7 +17,9 @@ DEEPEST = 64  # levels; what lies deeper is kept as prose
 new = tuple.__new__  # twice as fast as a named tuple's own constructor
 
 _SENTENCE_END = re.compile(r"[.!?]$|[^\W\dA-Z]{4}[.!?]\s|[a-z.!?]\n")
-_UNSPACED_PROSE = re.compile(f"[{UNSPACED}\u0e00-\u0e7f]{{13}}|[{UNSPACED}][。！？，]")
+_UNSPACED_PROSE = re.compile(
+    f"[{UNSPACED}\u0e00-\u0e7f]{{13}}|[。！？]|[{UNSPACED}]，|[{UNSPACED}]{{5}}[ :：]?[!-~]{{1,64}}(?:@|://)"
+)
 _PLAIN_WORD = re.compile(r"(?<!\S)[^\W\d_]++(?:['’][a-z]+)?[.,:;!?]?(?!\S)")
 
 

@@ -35,6 +35,8 @@ def is_header(cells: list[str]) -> bool:
 
 def read_table(view: Reading, start: int, line: str) -> tuple[list[Any], int] | None:
     """The rows under the header `line`, which is at `start`, and their end. A line that fits no column is prose."""
+    if _RULE.fullmatch(line):
+        return None
     sign = max(_DELIMITERS, key=line.count)
     if sign not in line:
         sign = " "

@@ -12,7 +12,7 @@ detect:
       phone, telephone, tel, mobile, cellphone, fax, whatsapp, hotline, helpline, landline, voicemail, msisdn, contact
       number, contact no, from number, to number, caller number, caller id, callback number, dialed number, called
       number, calling number, sms number, cell number, emergency contact, recipient number, destination number, sender
-      number, wa id, dnis
+      number, wa id, dnis, wa me
     card: card, ccn, visa, mastercard, amex, maestro, credit card, debit card, cc number, cc num
     ssn: ssn, itin, social security
     password: >-
@@ -40,18 +40,19 @@ detect:
     medical_record: >-
       mrn, medical record, medical record id, health record, nhs number, nhs no, patient number, patient no, medicare,
       medicare id, medicaid id, health card, health insurance number, health insurance id, hospital number, chart
-      number, insurance number, insurance id, insurance member id, insurance policy number, health plan id
+      number, insurance number, insurance id, insurance member id, insurance policy number, health plan id, beneficiary
+      number, medicare number
     birth_date: date of birth, birth date, birthday, dob, d.o.b, i was born
     street: >-
       street address, address line, home address, my address, mailing address, postal address, shipping address, billing
       address, delivery address, residential address, i live, who lives, she lives, he lives
     person: my name
   keys:
-    phone: cell, mob, ph, sms, caller, callee, callback, wa, ani
+    phone: cell, mob, ph, sms, caller, callee, callback, ani
     card: cc, pan, debit
     password: pass, pw
     licence: license, licence, dl, dln
-    bank_account: account, acct, a/c
+    bank_account: account, acct, a/c, routing
     national_id: tin, ein, id number
     birth_date: born, born on, birth, bday
     street: street, address, addr, residence, ship to, bill to

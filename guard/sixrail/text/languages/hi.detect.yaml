@@ -1,6 +1,6 @@
 detect:
   labels:
-    phone: फोन, फ़ोन, मोबाइल
+    phone: फोन, फ़ोन, मोबाइल, मेरा नंबर
     card: कार्ड
     password: पासवर्ड
     passport: पासपोर्ट

@@ -1,6 +1,6 @@
 detect:
   labels:
-    phone: telepon, ponsel, nomor hp, no hp, telp
+    phone: telepon, ponsel, nomor hp, no hp, telp, nomor wa, no wa
     card: nomor kartu
     password: kata sandi, kata laluan
     passport: paspor
@@ -10,6 +10,7 @@ detect:
   keys:
     street: alamat
     person: nama, nama lengkap
+    password: sandi
   words:
     filler: nomor saya
     link: adalah

@@ -2,7 +2,7 @@ detect:
   labels:
     phone: 전화, 휴대폰, 핸드폰, 연락처
     card: 카드
-    password: 비밀번호, 패스워드, 암호
+    password: 비밀번호, 패스워드, 암호, 비번
     passport: 여권
     licence: 운전면허
     national_id: 주민등록번호, 주민번호

@@ -1,6 +1,6 @@
 detect:
   labels:
-    phone: điện thoại, sđt, di động
+    phone: điện thoại, sđt, di động, số của tôi
     card: số thẻ
     password: mật khẩu
     passport: hộ chiếu
