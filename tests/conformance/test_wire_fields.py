@@ -276,6 +276,24 @@ def test_tokens_are_counted_masked_and_leave_no_trace(provider):
     assert (ANA in provider.seen, "Heron" in provider.seen, records, session.events()) == (False, False, [], [])
 
 
+def test_anthropics_tool_runner_goes_on_without_its_thread(gateways, http, provider, stream):
+    @anthropic.beta_tool
+    def get_customer(name: str) -> str:
+        """Find a customer's address."""
+        return BEN
+
+    @anthropic.beta_tool
+    def send_email(to: str) -> str:
+        """Send the news."""
+        return sent.append(to) or "Sent."
+
+    client, sent = anthropic.Anthropic(base_url=gateways.url, api_key="k"), []
+    provider.will(call("get_customer", name="Ben"), lambda request: call("send_email", "c2", to=tag(request)))
+    options = {"model": "m", "max_tokens": 9, "tools": [get_customer, send_email], "stream": stream}
+    client.beta.messages.tool_runner(messages=[user("Email Ben the news")], **options).until_done()
+    assert (sent, BEN in provider.seen, len(provider.requests)) == ([BEN], False, 3)
+
+
 def test_cache_marks_stay_on_their_blocks(http, provider):
     mark = {"cache_control": {"type": "ephemeral"}}
     system = [{"type": "text", "text": "You are a coding client."}, {"type": "text", "text": f"Git: {ANA}", **mark}]

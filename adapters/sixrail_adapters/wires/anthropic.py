@@ -57,7 +57,10 @@ class Messages(Wire):
     def refuse_unreadable(self) -> None:
         if has(self.body.get("thread"), "type", "continue"):
             message = "A thread that the provider holds cannot be checked: send the whole conversation."
-            raise ApiError(400, "unsupported", message, "thread")
+            error = ApiError(400, "unsupported", message, "thread")
+            details = {"error_code": "thread_unsupported_request"}  # at which the SDK does so by itself
+            error.given = {"error": error.body(anthropic=True)["error"] | {"details": details}}
+            raise error
 
     def request(self, fields: Json, messages: list[Any], instructions: str) -> Json:
         system, messages = messages[0]["content"] if self.first else None, messages[self.first :]
