@@ -123,7 +123,7 @@ class Fields:
                     heading = Label("")
                 elif len(value.text) < 32 and not _FIGURES.search(value.text) and read_label(value.text).phrase:
                     heading = read_label(value.text)
-                elif heading.kind not in ("person", "health", "maybe_health"):
+                elif heading.kind not in ("person", "health", "maybe_health", "street"):
                     label = heading
                 if value.labels[-2:-1] in (("data",), ("stringData",)) and _is_kubernetes_secret(record.parent):
                     yield value, [Span(0, len(value.text), "credential", value.text)] * ("\0" not in value.text)
@@ -182,8 +182,8 @@ def _label_of(labels: tuple[str, ...]) -> tuple[Label, bool]:
     label, (above, is_direct) = read_label(labels[-1]), _label_of(labels[:-1][-4:])
     if label.phrase in listed("names") and (above.kind == "health" or not _is_bare(labels[-1])):
         return (above, False) if above.kind == "health" else (Label(""), False)  # a drug's name, or a file's
-    last = label_words(labels[-1])[-1:]
-    is_people = any(word.removesuffix("s") in listed("people", "by") for word in last)
+    *before, last = ["", *label_words(labels[-1])]
+    is_people = last.removesuffix("s") in listed("people") or (len(before) == 2 and last in listed("by"))
     if is_people and not (label.phrase or above.phrase):
         return Label("person"), False
     if labels[-1].lower() == "id" and above.kind in ("passport", "licence", "national_id") and above.is_sure:

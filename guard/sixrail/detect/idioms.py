@@ -55,8 +55,8 @@ _NOT_A_SECRET = re.compile(
     r"|gpg|host|random)_?\w{0,4}\W+\Z"
 )
 _CALL = Locator(
-    r"(?i)(?:auth|credential|log[io]n|sign|connect|bind|mysqli|pdo|sequelize|wifi\.begin|hmac|fernet|ftp|bcrypt\.)\w* ?=?\({1,2}"
-    r"""[^()\n]{0,120}["'][^\s"']*[0-9]"""
+    r"(?i)(?:auth|credential|log[io]n|sign|connect|bind|mysqli|pdo|sequelize|wifi\.begin|hmac|fernet|ftp|bcrypt\.)"
+    r"""\w* ?=?\({1,2}[^()\n]{0,120}["'][^\s"']*[0-9]"""
 )
 _ARGUMENT = re.compile(r"""(?:(,)|\() ?b?["']([^\s"'\\\0]{7,128}+)(?=["'] ?[,)])""")
 EXTENT = r"(?:(?:echo|printf)(?: [^\s|]+){1,2} ?\||define\( ?')[^\n]{1,180}"

@@ -5,7 +5,8 @@ import threading
 from bisect import bisect_left
 from functools import cache
 
-from sixrail.detect.labels import label_words, listed
+from sixrail.detect.cues import lead_in
+from sixrail.detect.labels import label_words, listed, read_label
 from sixrail.detect.passages import windows
 from sixrail.detect.personal import CAPITALISED, PARTICLE, words_span
 from sixrail.detect.spans import Span
@@ -14,7 +15,7 @@ from sixrail.policy.detect import NerSettings
 
 _NUMBER = r"[0-9]{1,6}+(?:[/-][0-9]{1,4}|[A-Za-z]{1,2})?+|#[0-9]{1,5}"
 _PART = rf"(?:P\.O|\(?{CAPITALISED}\)?|{_NUMBER})(?![\w:@%]|[.,/-][0-9])"
-_SMALL_WORD = rf"(?:{PARTICLE}|[a-z]{{1,3}}\.|[^\W\d]{{3,12}}(?= [0-9]{{1,3}}\b(?! [a-z])))"
+_SMALL_WORD = rf"(?:{PARTICLE}|rue|via|[ey]|[a-z]{{1,3}}\.|[^\W\d]{{3,12}}(?= [0-9]{{1,3}}\b(?! [a-z])))"
 _GAP = r"(?:(?<!\w{5})\.)?(?:,? |,?\r?\n(?:\n(?= ))?(?:[^\w\s]{1,3} | )?|-)"  # a line may be quoted or indented
 _RUN = re.compile(rf"(?<![\w.,:/$-]){_PART}(?:{_GAP}(?:{_SMALL_WORD} )?{_PART}){{1,24}}")
 _FIRST_LINE = re.compile(r"[^\W\d][^\n,0-9]{0,60}+(?:, )?[0-9]|[0-9]")
@@ -65,6 +66,7 @@ def whole_addresses(text: str, found: list[Span]) -> list[Span]:
             word.endswith(_street_endings()) or word in listed("street", "unit") for word in words
         )
         is_placed = any(start <= place.start < end for place in places[bisect_left(places, (start,)) :][:1])
+        is_placed = is_placed or read_label(lead_in(text, start).removesuffix(" is ")).kind == "street"
         if is_named or (is_placed and _NO_YEAR.search(text, start, end)):
             addresses.append(words_span(text, start, end, "street"))
     return addresses

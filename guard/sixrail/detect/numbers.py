@@ -184,8 +184,8 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
     cue = cue_before(text, start, is_grouped=(grouped := written != digits))
     if cue in ("measure", "other") or unit_after(text, end) or _NO_VALUE.match(text, start):
         return None
-    is_spaced = grouped and "." not in written
-    if 12 <= len(digits) <= 19 and (cue == "card" or (is_spaced and len(digits) > 14 and _is_card(digits))):
+    is_card = cue == "card" or (grouped and len(digits) > 14 and _is_card(digits))
+    if is_card and 12 <= len(digits) <= 19 and "." not in written:
         return Span(start + (written[0] == "("), end, "card", digits)
     if cue == "card" and len(digits) > 19 and (first := re.match(r"(?:[ .-]?[0-9]){12,19}?(?= |\Z)", written)):
         return Span(start, start + first.end(), "card", _digits(first[0]))

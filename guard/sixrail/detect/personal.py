@@ -46,8 +46,9 @@ def value_at(label: Label, text: str, start: int) -> Span | None:
         if label.checksum:
             is_valid = import_module(f"stdnum.{label.checksum}").is_valid(number[0])
             return Span(*number.span(), "national_id", compact) if is_valid else None
-        if label.kind == "bank_account" and not label.is_sure and not (compact.isdigit() and len(compact) > 7):
-            return None  # a user's account, more likely
+        is_account = label.kind != "bank_account" or (compact.isdigit() and len(compact) > 7)
+        if not label.is_sure and not (is_account and number[0] == number[0].upper()):
+            return None  # a user's account or a program's licence, more likely
         if sum(map(str.isdigit, compact)) >= 4 < len(compact) and not _NO_IDENTIFIER.fullmatch(number[0]):
             return None if unit_after(text, number.end()) else Span(*number.span(), label.kind, compact)
     if label.kind == "birth_date":

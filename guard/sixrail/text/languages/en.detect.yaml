@@ -87,7 +87,7 @@ detect:
     things: >-
       hotel restaurant store shop company vendor merchant venue place branch product file repo repository package app
       project course event rating price sku size path version brand cuisine inc llc ltd gmbh corp team group university
-      bank bot item description mime population parameters category color quantity stock found
+      bank bot item description mime population parameters category color quantity stock found corporation support
     measures: >-
       id ids uid uuid at ts time timestamp date created updated modified expires expiry expiration start end duration
       count total size amount price balance limit offset seed sum revenue sessions views bytes length hash checksum

@@ -13,4 +13,4 @@ detect:
     person: nimi, etunimi, sukunimi
   words:
     filler: numeroni
-    street: katu
+    street: katu tie kuja

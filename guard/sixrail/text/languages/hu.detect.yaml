@@ -11,4 +11,4 @@ detect:
     street: lakcím
   words:
     filler: szám
-    street: utca
+    street: utca út útja tér
