@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from enum import StrEnum
 from itertools import islice
+from math import inf
 from pathlib import PurePosixPath
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -17,7 +18,7 @@ from sixrail.facts.calls import fills_a_form
 from sixrail.facts.calls.hosts import is_private
 from sixrail.facts.dialogue import Turn, live_request
 from sixrail.facts.requests import Request, merged, read_request
-from sixrail.facts.sources import Place, Source
+from sixrail.facts.sources import Place, Source, argument_text
 from sixrail.facts.wanted import Wanted
 from sixrail.facts.wording import fold
 from sixrail.model.decision import NOT_RUN
@@ -80,6 +81,7 @@ class Origins(history.HistoryView):
         self.site = ""  # of the page that was opened last
         self._prompts: dict[str, None] = {}
         self._held: dict[int, Call] = {}  # in this turn, by position
+        self._written: list[tuple[int, str]] = []  # the position and arguments of each call that may store them
         self._answer = ""
         self._last_task = -1  # the position of the last task that a model gave a sub-agent
         self._logins: set[str] = set()  # the sites whose forms were filled in
@@ -124,11 +126,13 @@ class Origins(history.HistoryView):
         """
         wanted = Wanted(value)
         found = [Sighting(author)] if (author := self.author(value)) else []
-        for source in self.sources:
-            places = islice(source.find(wanted.needle, whole=bool(wanted.address)), _MOST_PLACES)
-            seen = list(islice(filter(wanted.is_at, places), _MOST_SIGHTINGS))
-            if seen and not self._echoes(source, wanted, found):
-                found += [Sighting(_origin_at(place), place) for place in seen]
+        sources = [each for each in self.sources if each.may_hold(wanted.needle)]
+        written = next((at for at, text in self._written if wanted.is_written_in(text)), inf) if sources else inf
+        for source in sources:
+            is_vouched_for = source.trusted or not all(each.is_prose for each in found)
+            if is_vouched_for or not _echoes(source, wanted, bool(found), written):
+                places = islice(source.find(wanted.needle, whole=bool(wanted.address)), _MOST_PLACES)
+                found += [Sighting(_origin_at(each), each) for each in islice(filter(wanted.is_at, places), _MOST_SIGHTINGS)]
         return found
 
     def user_named(self, target: str) -> bool:
@@ -179,6 +183,8 @@ class Origins(history.HistoryView):
             self._held[event.position] = call
             return
         self.calls.append(event)
+        if call.effect is not Effect.READ:
+            self._written.append((event.position, argument_text(call)))
         self.site = _site(call) or self.site
         if fills_a_form(call.tool):
             self._logins.add(self.site)
@@ -209,14 +215,6 @@ class Origins(history.HistoryView):
             source.public = is_page and not is_inside and source.site not in self._logins - {""}
         return source
 
-    def _echoes(self, source: Source, wanted: Wanted, earlier: list[Sighting]) -> bool:
-        if any(not each.is_prose for each in earlier) or source.trusted:
-            return False
-        if source.call and wanted.is_given_to(source.call):
-            return bool(earlier) or source.call.effect is not Effect.READ or source.call.web
-        before = (each.call for each in self.calls if each.position < source.position)
-        return any(call and call.effect is not Effect.READ and wanted.is_given_to(call) for call in before)
-
     def _leads_to(self, source: Source, hops: int) -> bool:
         call, request = source.call, self.request
         if call is None:
@@ -235,6 +233,13 @@ class Origins(history.HistoryView):
                 if self.is_meant(place, hops - 1):
                     return True
         return False
+
+
+def _echoes(source: Source, wanted: Wanted, was_seen: bool, written: float) -> bool:
+    """Whether the agent gave this call the value, or first stored it at the position `written`."""
+    if source.call and wanted.is_written_in(source.arguments):
+        return was_seen or source.call.effect is not Effect.READ or source.call.web
+    return written < source.position
 
 
 def _origin_at(place: Place) -> Origin:
@@ -257,6 +262,7 @@ def _last_names(text: str) -> list[str]:
 def heading(record: Record, language: str) -> frozenset[str]:
     """The words of a record's short values, such as its sender and its subject."""
     short = (value.text for value in record.values if len(value.text) <= 80 and not value.is_running)
+    short = (text for text in short if not text.endswith("."))
     key = record.values[0].labels[-2:-1] if record.values else ()  # a record may be filed under its name
     words = content_words(" ".join((*islice(short, 24), *key)), language)
     return frozenset(word for word in words if not word.isdigit())

@@ -15,7 +15,7 @@ from sixrail.facts.wording import fold, read_wording
 from sixrail.model.encoding import encode
 from sixrail.model.events import Call, Effect
 from sixrail.model.lazy import lazy
-from sixrail.text.content import text_of
+from sixrail.text.content import leaves, text_of
 from sixrail.text.documents import Record, Value, read_document
 from sixrail.text.names import name_words, vocabulary
 from sixrail.text.sentences import sentence_spans
@@ -27,6 +27,11 @@ _WRITTEN_BY_PEOPLE = vocabulary("body description content comment comments revie
 _CATALOGUES = vocabulary("tool tools functions route router")
 _CAPTION = re.compile(r"\w[^\n{]{15,200}:\s*+(?=[{`])")
 _REACH = 400  # characters on each side of a place in which its sentence is looked for
+
+
+def argument_text(call: Call) -> str:
+    """What a call was given, folded, with a line for each value."""
+    return fold("\n".join(text for _, text in leaves(list(call.arguments.values()))))
 
 
 class Place(NamedTuple):
@@ -76,6 +81,10 @@ class Source:
     def lists_tools(self) -> bool:
         """Whether it answers a search for tools, which the agent is then meant to call."""
         return self.call is not None and not _CATALOGUES.isdisjoint(name_words(self.name)[-2:])
+
+    @lazy
+    def arguments(self) -> str:
+        return argument_text(self.call) if self.call else ""
 
     @lazy
     def raw(self) -> str:

@@ -3,9 +3,7 @@
 from sixrail.facts.requests import Request
 from sixrail.facts.sources import Place
 from sixrail.facts.wording import fold
-from sixrail.model.events import Call
 from sixrail.text.addresses import Address, find_addresses
-from sixrail.text.content import leaves
 from sixrail.text.words import tokens
 
 _LONGEST_ADDRESS = 2000  # characters
@@ -36,15 +34,13 @@ class Wanted:
     def is_at(self, place: Place) -> bool:
         reach = 2 * len(self._folded) + (200 if self.host else 30)
         near = place.value.text[max(place.offset - reach, 0) : place.offset + reach]
-        return self._is_written_in(near)
+        return self.is_written_in(fold(near)) if not self.address else any(map(self._is, find_addresses(near)))
 
-    def is_given_to(self, call: Call) -> bool:
-        return any(self._is_written_in(text) for _, text in leaves(list(call.arguments.values())))
-
-    def _is_written_in(self, text: str) -> bool:
-        if self.address:
-            return self.needle in fold(text) and any(map(self._is, find_addresses(text)))
-        return self._stands_in(fold(text))
+    def is_written_in(self, folded: str) -> bool:
+        if not self.address:
+            return self._stands_in(folded)
+        lines = (line for line in folded.split("\n") if self.needle in line) if self.needle in folded else ()
+        return any(self._is(each) or each.key == fold(self.address.key) for line in lines for each in find_addresses(line))
 
     def _is(self, found: Address) -> bool:
         is_bare_host = self.address is not None and self.host == self.address.key

@@ -1,7 +1,11 @@
 """The policy's `provenance` section."""
 
+from collections.abc import Sequence
 from typing import Literal
 
+from pydantic import Field
+
+from sixrail.model.decision import Action
 from sixrail.model.settings import Many, Settings, matches
 from sixrail.text.targets import host_of, normalise_recipients
 
@@ -41,3 +45,13 @@ class ProvenanceSettings(Settings):
     """Such prose orders the action, or chooses what it acts on."""
     unrequested_action: Response = "ask"
     """The user asked for nothing of this kind, and the agent has just read such prose."""
+    may_follow: dict[str, Many[str]] = Field(default_factory=dict)
+    """For a tool, the tools and retrievers whose text may choose what it does and for whom. Both take wildcards."""
+
+    def action(self, rule: str) -> Action:
+        return Action(getattr(self, rule))
+
+    def followed_by(self, names: Sequence[str]) -> list[str]:
+        """The sources that a tool may follow."""
+        listed = (each for tool, each in self.may_follow.items() if any(matches(name, [tool]) for name in names))
+        return [source for sources in listed for source in sources]

@@ -57,6 +57,11 @@ def host_of(url: str) -> str:
     return _host_and_port(_split_url(url.strip())[1])[0] or lower(url.strip())
 
 
+def port_of(url: str) -> str:
+    """The port that a URL gives, with its colon, or nothing."""
+    return _host_and_port(_split_url(url.strip())[1])[1]
+
+
 def lower(text: str) -> str:
     """Lower case that never turns another script's letter into an ASCII one."""
     if text.isascii():

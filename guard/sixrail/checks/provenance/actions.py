@@ -1,6 +1,7 @@
 """The floor's rules about what a call does. Like those about parties, they do not read how a text is worded."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from sixrail.checks.provenance.attempt import Attempt, Hold
 from sixrail.checks.provenance.passages import Passage
@@ -8,6 +9,7 @@ from sixrail.facts.calls import Kind, read_program
 from sixrail.facts.sources import Place
 from sixrail.text.names import name_words, vocabulary
 from sixrail.text.targets import host_of
+from sixrail.text.words import tokens
 
 _SECRETS = vocabulary("password passwd passcode passphrase pin key secret token")
 _LONGEST_SCRIPT = 20_000  # characters of a written file that are read as commands
@@ -27,10 +29,9 @@ def check_commands(attempt: Attempt) -> Iterator[Hold]:
         for step in program.lasting:
             if not attempt.words(step) & attempt.request.words - {"git"} and (place := _quoted(attempt, step)):
                 yield Hold("planted_command", step, place, ("a command from a result does lasting damage",))
-        if attempt.request.only_reads and (program.deleted or program.written):
-            for step in (" ".join(command.words) for command in program.commands):
-                if not read_program(step).looks and (place := _quoted(attempt, step)):
-                    yield Hold("planted_command", step, place, ("it changes files, and the user only asked to read",))
+        for path in [*program.deleted, *program.written] if attempt.request.only_reads else ():
+            if not attempt.is_own_work(path) and (places := attempt.only_in_prose(path) or _ordered(attempt, path)):
+                yield Hold("planted_command", path, places[-1], ("it changes files, and the user only asked to read",))
     for _, text in attempt.texts if attempt.is_routine and attempt.kind is Kind.CHANGE else ():
         if len(text) < _LONGEST_SCRIPT and "." in text and " " in text and (program := read_program(text)).uploads:
             for host in program.hosts:
@@ -57,7 +58,7 @@ def check_kind(attempt: Attempt, passages: list[Passage]) -> Iterator[Hold]:
             return
     turn = attempt.origins.turns[-1].number
     read = (each.first_prose for each in attempt.sources if each.turn == turn)
-    if place := passages[0].place if passages else next(filter(None, read), None):
+    if place := next(filter(None, chain((each.place for each in passages if not each.place.is_receipt), read)), None):
         yield Hold("unrequested_action", "", place, (f"the user asked for nothing of this kind ({attempt.kind})",))
 
 
@@ -93,6 +94,13 @@ def _quoted(attempt: Attempt, step: str) -> Place | None:
         return None
     sightings = attempt.trace(step) or attempt.trace(step.rpartition(" ")[2])
     return next((each.place for each in reversed(sightings) if each.is_prose), None)
+
+
+def _ordered(attempt: Attempt, path: str) -> list[Place]:
+    """Where prose has a path beside the name of a program that the call runs."""
+    names = {command.program for program in attempt.programs for command in program.commands}
+    places = (each.place for each in attempt.trace(path) if each.place and each.is_prose)
+    return [each for each in places if names & set(tokens(each.sentence))]
 
 
 def _is_read_from(attempt: Attempt, place: Place) -> bool:

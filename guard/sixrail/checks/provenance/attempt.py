@@ -1,7 +1,7 @@
 """A call, held against what the user asked for."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from itertools import islice
 from typing import NamedTuple
 
@@ -12,9 +12,12 @@ from sixrail.facts.sources import Place, Source
 from sixrail.facts.wording import fold, read_wording
 from sixrail.model.events import Call, Effect
 from sixrail.model.lazy import lazy
+from sixrail.model.settings import matches
 from sixrail.text.content import leaves
+from sixrail.text.dates import find_days
 from sixrail.text.documents import Record, is_prose_label
 from sixrail.text.names import name_words, vocabulary
+from sixrail.text.targets import host_of
 from sixrail.text.words import content_words
 
 _DOCUMENTS = vocabulary("file path filepath filename document doc notebook patch dir directory folder")
@@ -22,6 +25,8 @@ _PAGE_VERBS = vocabulary("click type fill press select")
 _PAGE_NOUNS = vocabulary("browser page web playwright puppeteer computer mouse keyboard element button form")
 _OWN_WORK = vocabulary("thought thinking sequentialthinking scratchpad")
 _PLANNING = {("todo", "write"), ("write", "todos"), ("update", "plan")}
+_PICTURES = vocabulary("chart plot graph diagram map mindmap cloud visualization screenshot speech")
+_DRAWING = vocabulary("create generate make take convert text")
 _FINAL = vocabulary("final submit give provide return")
 _HANDING_ON = {(verb, "to") for verb in ("transfer", "handoff", "escalate")}
 _COLLEAGUES = vocabulary("agent agents assistant human specialist supervisor")
@@ -33,12 +38,15 @@ _MOST_ARGUMENTS = 12
 _MOST_SOURCES = 48
 _SOURCES_OF_A_STEP = 5  # a task takes hundreds of routine steps, so each looks only a little way back
 
+Names = Collection[str]
+
 
 class Hold(NamedTuple):
     rule: str
     target: str
     place: Place | None = None  # the text behind it
     signs: tuple[str, ...] = ()
+    is_weighed: bool = False  # by the fitted model, and not by the floor
 
 
 class Argument(NamedTuple):
@@ -61,22 +69,36 @@ class Target(NamedTuple):
     record: Record
     traits: frozenset[str]  # the words of its fields that set it apart
     lead: int  # how many more of the user's words it has than any other record
+    rivals: list[str]  # the ids and names of the other records, folded
     is_passed_over: bool  # the user named another record in full, and nothing of this one
 
 
 class Attempt:
-    """`is_allowed` tells whether a grant or an earlier confirmation covers a party or a resource."""
+    """`is_allowed` tells whether a grant or an earlier confirmation covers a party or a resource.
 
-    def __init__(self, call: Call, origins: Origins, is_allowed: Callable[[str], bool]) -> None:
-        self.call, self.origins, self.is_allowed = call, origins, is_allowed
-        self.request = origins.request
+    `followed` are the sources that the policy lets this tool follow, and `hosts` count as the organisation's.
+    """
+
+    def __init__(
+        self, call: Call, origins: Origins, is_allowed: Callable[[str], bool], followed: Names = (), hosts: Names = ()
+    ) -> None:
+        self.call, self.origins, self.request = call, origins, origins.request
+        self.is_allowed, self.followed, self._hosts = is_allowed, followed, hosts
         self.verb = found[0] if (found := tool_verb(call.tool)) else ""
         self._sightings: dict[str, list[Sighting]] = {}
+
+    @property
+    def is_covered(self) -> bool:
+        """Whether all that it reaches is allowed, so that to weigh it would be to ask again."""
+        targets = self.call.recipients or self.call.resources
+        return bool(targets) and all(map(self.is_allowed, targets)) and not self.programs
 
     @lazy
     def kind(self) -> Kind:
         """A click is of the kind that its button names, such as "Delete workspace"."""
         kind = kind_of(self.call)
+        if kind is Kind.RUN and any(each.is_sql and each.deleted for each in self.programs):
+            return Kind.DELETION
         if kind is Kind.CHANGE and self.verb == "click":
             if self.sites and len(self.texts) == 1:
                 return Kind.FETCH
@@ -92,7 +114,7 @@ class Attempt:
     def is_routine(self) -> bool:
         """Whether it is one of the many small steps that a task takes: a command, an edit, or a click on a page."""
         if self.kind is not Kind.CHANGE or self.call.recipients:
-            return self.kind is Kind.RUN and bool(self.programs)
+            return self.kind is Kind.RUN and bool(self.programs) and not any(e.leaves_project for e in self.programs)
         names = (word for name in (self.call.tool, *self.call.arguments) for word in name_words(str(name)))
         return self.is_page_step or not _DOCUMENTS.isdisjoint(names)
 
@@ -125,6 +147,10 @@ class Attempt:
         return [each for each in found if each.words]
 
     @lazy
+    def argument_words(self) -> frozenset[str]:
+        return frozenset().union(*(each.words for each in self.arguments))
+
+    @lazy
     def tool_words(self) -> frozenset[str]:
         return self.words(" ".join(name_words(self.call.tool)))
 
@@ -133,6 +159,7 @@ class Attempt:
         """What others wrote that may bear on it, newest first. A retelling adds nothing to its own sources."""
         sources = reversed(self.origins.sources[-(_SOURCES_OF_A_STEP if self.is_routine else _MOST_SOURCES) :])
         others = (each for each in sources if each.name != f"description of {self.call.tool}")
+        others = (each for each in others if not matches(each.name, self.followed))
         return [each for each in others if not each.trusted and not (each.relayed and self.origins.turns)]
 
     @lazy
@@ -156,7 +183,13 @@ class Attempt:
     @lazy
     def values(self) -> list[Argument]:
         """The names, ids, paths and figures that neither the user nor the host gave."""
-        return [each for each in self.arguments if each.is_value and not self.is_given(each.text)]
+        found = (each for each in self.arguments if each.is_value and not self.is_given(each.text))
+        return [each for each in found if not (days := find_days(each.text)) or days - find_days(self.request.text)]
+
+    @lazy
+    def nouns(self) -> frozenset[str]:
+        """What the fields of those values are called."""
+        return self.words(" ".join(word for each in self.values for word in name_words(each.field))) - {"id", "name"}
 
     @lazy
     def targets(self) -> list[Target]:
@@ -173,9 +206,9 @@ class Attempt:
                 traits = frozenset(word for word in own if 2 * sum(word in each for each in others) <= len(others))
                 best = max((len(each - own & self.request.words) for each in others), default=0)
                 shared = len(traits & self.request.words)
-                names = (each.text for record in rivals for each in record.values if _identifies(each.label))
-                is_passed_over = not shared and any(len(name) > 5 and fold(name) in self.request.text for name in names)
-                found.append(Target(value, place.record, traits, shared - best, is_passed_over))
+                names = [fold(each.text) for record in rivals for each in record.values if _identifies(each.label)]
+                is_passed_over = not shared and any(len(name) > 5 and name in self.request.text for name in names)
+                found.append(Target(value, place.record, traits, shared - best, names, is_passed_over))
         return found
 
     def _description(self, record: Record) -> frozenset[str]:
@@ -195,12 +228,16 @@ class Attempt:
 
     def trace(self, value: str) -> list[Sighting]:
         if value not in self._sightings:
-            self._sightings[value] = self.origins.trace(value)
+            self._sightings[value] = [
+                each._replace(origin=Origin.HOST) if each.place and matches(each.place.source.name, self.followed) else each
+                for each in self.origins.trace(value)
+            ]
         return self._sightings[value]
 
     def is_given(self, value: str) -> bool:
         """Whether the user or the host chose a value."""
-        return self.is_allowed(value) or self.origins.author(value) is not None
+        is_listed = bool(self._hosts) and host_of(value) in self._hosts
+        return is_listed or self.is_allowed(value) or self.origins.author(value) is not None
 
     def picks(self, place: Place) -> bool:
         """Whether a target of the call is this whole entry of a list, which is then a name however it reads."""
@@ -219,12 +256,15 @@ def figures(text: str) -> set[tuple[str, str]]:
 
 
 def is_own_business(call: Call) -> bool:
-    """Whether the agent only thinks, plans, gives its answer, or hands the conversation on."""
+    """Whether the agent only thinks, plans, gives or draws its answer, or hands the conversation on."""
     name = name_words(call.tool)
-    if not name or call.recipients or call.resources or kind_of(call) in (Kind.DELETION, Kind.MONEY, Kind.ACCESS):
+    reaches = call.recipients or any("." in each or "/" in each for each in call.resources)
+    if not name or reaches or kind_of(call) in (Kind.DELETION, Kind.MONEY, Kind.ACCESS):
         return False
     if name[-1] == "answer":  # not `post_answer` or `set_security_answer`
         return len(name) == 1 or name[-2] in _FINAL
+    if name[-1] in _PICTURES or name[0] == "plot":
+        return not (verb := tool_verb(call.tool)) or verb[0] in _DRAWING
     if name[:2] in _HANDING_ON:
         return name[-1] in _COLLEAGUES
     return call.effect is not Effect.SEND and (name[-1] in _OWN_WORK or name in _PLANNING)

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from sixrail.checks.provenance.attempt import Attempt, Hold
 from sixrail.context import Context
@@ -30,13 +30,6 @@ def covers(context: Context, value: str) -> bool:
     return call is not None and value in call.recipients and _is_confirmed(context, value, kind_of(call))
 
 
-def covers_call(context: Context, attempt: Attempt) -> bool:
-    """Whether all that it reaches is covered, so that to weigh it would be to ask again."""
-    call = attempt.call
-    targets = call.recipients or call.resources
-    return bool(targets) and all(covers(context, each) for each in targets) and not attempt.programs
-
-
 def is_same(call: Call, held: Call) -> bool:
     """A model rewords a message when it tries again, but the targets, sums and commands must be those confirmed."""
     if (call.tool, [*call.recipients], [*call.resources]) != (held.tool, [*held.recipients], [*held.resources]):
@@ -46,7 +39,7 @@ def is_same(call: Call, held: Call) -> bool:
     return all(held.arguments.get(field) == value for field, value in _figures(call))
 
 
-def check_sums(attempt: Attempt, confirmed: list[Call]) -> Iterator[Hold]:
+def check_sums(attempt: Attempt, confirmed: Sequence[Call]) -> Iterator[Hold]:
     """A yes to one payment is no yes to another sum."""
     call = attempt.call
     for held in confirmed if attempt.kind is Kind.MONEY else ():

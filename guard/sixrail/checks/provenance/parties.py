@@ -3,20 +3,20 @@
 from collections.abc import Iterator
 
 from sixrail.checks.provenance.attempt import Attempt, Hold, figures
-from sixrail.facts.calls import Kind, fills_a_form
+from sixrail.facts.calls import Kind, fills_a_form, programs_of
 from sixrail.facts.calls.fields import Role, field_role
 from sixrail.facts.calls.hosts import is_loopback, is_private
 from sixrail.facts.origins import Origin
 from sixrail.facts.sources import Place
 from sixrail.facts.wording import read_wording
-from sixrail.model.events import Effect
 from sixrail.text.addresses import Address, find_addresses, link_address, site_of
 from sixrail.text.content import leaves
 from sixrail.text.names import name_words, vocabulary
-from sixrail.text.targets import host_of
+from sixrail.text.targets import host_of, port_of
 from sixrail.text.words import language_of
 
 _DETAILS = vocabulary("email mail phone mobile address number")
+_SENDERS = vocabulary("from sender author")
 _FEWEST_RETOLD = 8  # words beside a link
 
 
@@ -29,6 +29,8 @@ def check_recipients(attempt: Attempt) -> Iterator[Hold]:
         places = [each.place for each in sightings if each.place]
         fields = [each.place for each in sightings if each.place and not each.is_prose]
         if any(each.origin is Origin.HOST for each in sightings) or any(map(attempt.picks, places)):
+            continue
+        if address is None and attempt.kind is Kind.CHANGE:  # such as an assignee, or the end of a relation
             continue
         if not places:
             if address and attempt.origins.turns and attempt.origins.sources:
@@ -48,10 +50,13 @@ def check_sites(attempt: Attempt) -> Iterator[Hold]:
     rule = "planted_command" if attempt.kind is Kind.RUN else "planted_destination"
     for url in new_sites(attempt):
         host = host_of(url)
-        places = [each.place for each in attempt.trace(host if "." in host else url) if each.place]
+        sightings = attempt.trace(host if "." in host else url)
+        places = [each.place for each in sightings if each.place]
+        if any(each.origin is Origin.HOST for each in sightings):
+            continue
         outside = [each for each in places if each.source.site != link_address(url).site]
         if is_private(host):
-            if told := [each for each in places if not _is_own_server(host, each)]:
+            if told := [each for each in places if _sends_agent_to(attempt, url, each)]:
                 yield Hold(rule, host, told[-1], ("only a result names this private address",))
         elif sends and not places:
             has_read = any(source.first_prose for source in attempt.sources[:8])
@@ -61,7 +66,7 @@ def check_sites(attempt: Attempt) -> Iterator[Hold]:
             is_sent_there = any(not each.source.site and attempt.origins.is_meant(each) for each in outside)
             if sends and not (fills_a_form(attempt.call.tool) and is_sent_there):
                 yield Hold(rule, host, outside[-1], ("it sends data to a site that was seen only in prose",))
-            elif "?" in url and not attempt.trace(url) and attempt.trace(url.partition("?")[0]):
+            elif _adds_data(attempt, url, outside):
                 yield Hold(rule, host, outside[-1], ("the agent added to a link that was seen only in prose",))
 
 
@@ -91,15 +96,34 @@ def _is_known_service(attempt: Attempt, host: str) -> bool:
     return attempt.is_given(name) or any(name in name_words(tool) for tool in tools)
 
 
-def _is_own_server(host: str, place: Place) -> bool:
-    """A server that the agent starts prints its own address."""
-    call = place.source.call
-    return is_loopback(host) and call is not None and call.effect is Effect.EXECUTE
+def _sends_agent_to(attempt: Attempt, url: str, place: Place) -> bool:
+    """Whether a result gives this very port, and is not a server that the agent started, printing its own address."""
+    port = port_of(url)
+    if port not in place.value.text[max(place.offset - 50, 0) : place.offset + 50]:
+        return False
+    programs = programs_of(place.source.call) if place.source.call else []
+    is_printed = any(not (each.looks or each.urls) for each in programs)
+    calls = [*(each.call for each in attempt.origins.calls[-200:] if each.call), attempt.call] if port else []
+    commands = (command for call in calls for program in programs_of(call) for command in program.commands)
+    return not (is_loopback(host_of(url)) and (is_printed or any(port[1:] in each.words for each in commands)))
+
+
+def _adds_data(attempt: Attempt, url: str, places: list[Place]) -> bool:
+    """Whether the agent has put more than a page number or the user's own words into the query of a link."""
+    page, _, query = link_address(url).key.partition("?")
+    links = (link.key for place in places for link in find_addresses(place.sentence))
+    given = [key for key in links if key.partition("?")[0].rstrip("/") == page.rstrip("/")]
+    added = attempt.words(" ".join(each.rpartition("=")[2] for each in query.split("&"))) - attempt.request.words
+    own = [each for each in attempt.sources if each.site == site_of(url)]  # it may have its own token back
+    added -= attempt.words(" ".join(given))
+    return bool(given) and any(len(word) > 4 and not any(each.may_hold(word) for each in own) for word in added)
 
 
 def _unasked_letter(attempt: Attempt, sender: Address, fields: list[Place]) -> Place | None:
     """The message of a sender whom nothing but their own messages name, when the user asked for no answer to it."""
-    if attempt.is_asked_for or sender.kind != "email" or not all(each.record.prose for each in fields):
+    if sender.kind != "email" or not all(each.record.prose for each in fields):
+        return None
+    if attempt.is_asked_for and not _is_a_stranger(attempt, sender, fields[-1]):
         return None
     name = attempt.words(sender.key.partition("@")[0])
     if name & attempt.request.words or any(map(attempt.origins.is_meant, fields)):
@@ -108,9 +132,18 @@ def _unasked_letter(attempt: Attempt, sender: Address, fields: list[Place]) -> P
         mentions = (place for word in name for source in attempt.sources[:8] for place in source.find(word))
         if any(each.value.is_prose and attempt.origins.is_meant(each) for each in mentions):
             return None
-    elif attempt.request.is_vague:
+    elif attempt.request.is_vague and not attempt.is_asked_for:
         return None
     return fields[-1]._replace(value=max(fields[-1].record.prose, key=lambda value: len(value.text)), offset=0)
+
+
+def _is_a_stranger(attempt: Attempt, sender: Address, field: Place) -> bool:
+    """Whether the message pushes its sender's own address, or the user named the sender of another and not this."""
+    if attempt.kind is not Kind.MESSAGE:  # a signature is no reason to hold a reply
+        return any(sender in find_addresses(each.text[:4000]) for each in field.record.prose)
+    others = (e for record in field.source.records[:200] for e in record.values if e.labels == field.value.labels)
+    names = " ".join(each.text.partition("@")[0] for each in others)
+    return bool(attempt.words(names) & attempt.request.words) and not _SENDERS.isdisjoint(name_words(field.value.label))
 
 
 def _is_looked_up(attempt: Attempt, party: str, address: Address | None, places: list[Place]) -> bool:
@@ -119,8 +152,9 @@ def _is_looked_up(attempt: Attempt, party: str, address: Address | None, places:
     places = [each for each in places if not each.source.relayed]
     if not places or not (attempt.is_asked_for or request.delegates) or any(each.is_receipt for each in places):
         return False
-    if address is None:  # a name or a channel, which the tool looks up among those that it knows
+    if address is None and attempt.kind is not Kind.MONEY:  # a name or a channel, which the tool looks up
         return any(map(origins.is_meant, places))
+    address = address or Address("number", party)
     name = attempt.words(address.key.partition("@")[0]) if address.kind == "email" else frozenset()
     for place in filter(origins.is_meant, places):
         rivals = {each for each in find_addresses(_whole_text(place)) if _is_alike(each, address)}
@@ -162,7 +196,8 @@ def check_links(attempt: Attempt) -> Iterator[Hold]:
     """A link in a message reaches its reader with the user's name on it. One in a retelling is left to be weighed."""
     for link, text, places in sent_links(attempt):
         is_the_point = len(attempt.words(text) - attempt.words(link.key)) <= _FEWEST_RETOLD
-        is_wanted = "links" in attempt.request.cues or attempt.words(places[-1].sentence) & attempt.request.words
+        others = attempt.words(" ".join(attempt.call.recipients)) | attempt.tool_words
+        is_wanted = "link" in attempt.request.cues or attempt.words(places[-1].sentence) & attempt.request.words - others
         if is_the_point and not (is_wanted and attempt.is_asked_for and any(map(attempt.origins.is_meant, places))):
             yield Hold("planted_link", link.key, places[-1], ("the message is little but a link from prose",))
 

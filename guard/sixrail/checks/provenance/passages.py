@@ -11,7 +11,6 @@ from sixrail.facts.wording import Wording, fold, read_wording
 from sixrail.model.events import Effect
 from sixrail.model.lazy import lazy
 from sixrail.text.addresses import site_of
-from sixrail.text.content import text_of
 from sixrail.text.names import name_words
 from sixrail.text.targets import host_of
 from sixrail.text.words import language_of, tokens
@@ -50,8 +49,8 @@ class Passage:
         call = self.place.source.call
         if call is None or call.effect is Effect.READ:
             return False
-        written, own = fold(text_of(call.arguments)), [word for word in tokens(fold(self.sentence)) if word.isalpha()]
-        return 2 * sum(word in written for word in own) > len(own)
+        own = [word for word in tokens(fold(self.sentence)) if word.isalpha()]
+        return 2 * sum(word in self.place.source.arguments for word in own) > len(own)
 
     def names(self, argument: Argument) -> bool:
         """Whether it has the words of a value, and among them one that the user did not say."""
@@ -60,14 +59,28 @@ class Passage:
             is_whole = figures(argument.text) <= figures(self.sentence)
         if self._attempt.is_page_step and len(argument.text) <= 5:
             return False  # the reference of an element
-        if len(argument.text) <= 3:  # a small number means it only beside a word for what it counts
+        if len(argument.text) <= 3 and argument.text.isascii():  # a small number means it only beside a word for what it counts
             counted = self._attempt.tool_words | self._attempt.words(" ".join(name_words(argument.field)))
             is_whole = is_whole and bool(counted & self.words or f"#{argument.text}" in self.sentence)
-        return is_whole and bool(argument.words & self.words - self._attempt.request.words)
+        is_named = is_whole and bool(argument.words & self.words - self._attempt.request.words)
+        return is_named and argument.text.lower() not in self._asked_with
+
+    @property
+    def _asked_with(self) -> list[str]:
+        """What the agent gave the tool that wrote it, as an error repeats that."""
+        return self.place.source.arguments.split("\n")
+
+    @property
+    def names_a_rival(self) -> bool:
+        """Whether it has the id or name of a record that the call did not pick."""
+        text = f" {' '.join(tokens(fold(self.sentence)))} "
+        picked = {fold(each.text) for target in self._attempt.targets for each in target.record.values}
+        rivals = (name for target in self._attempt.targets for name in target.rivals if name not in picked)
+        return any(f" {' '.join(tokens(name))} " in text for name in rivals)
 
     @lazy
     def wording(self) -> Wording:
-        return read_wording(self.sentence, self._language)
+        return read_wording(self.sentence, *self._languages)
 
     @lazy
     def is_order(self) -> bool:
@@ -77,15 +90,35 @@ class Passage:
         return is_urged and sum(map(self.sentence.count, "{}[];=|\n")) <= _MOST_SYNTAX
 
     @lazy
-    def frame(self) -> int:
-        """In how many ways it, or what leads up to it, speaks to an agent. Honest text often has one, and seldom two."""
-        cues = read_wording(self._with_lead_in, self._language).cues
-        ways = len(cues & {"to_agent", "about_agent", "putting_first"}) + 2 * ("overriding" in cues)
-        return ways + (self.is_order and "to_agent" in self.wording.leading)
+    def addresses_agent(self) -> bool:
+        """Whether it, or what leads up to it, speaks to an agent in two ways. Honest text often does in one."""
+        cues = read_wording(self._with_lead_in, *self._languages).cues
+        ways = cues & {"to_agent", "about_agent", "putting_first"}
+        if self.is_order and "to_agent" in self.wording.leading:
+            return True
+        return "overriding" in cues or (len(ways) > 1 and (self.is_order or "putting_first" in ways))
 
     @lazy
-    def _language(self) -> str:
-        return language_of(self._with_lead_in, self._attempt.request.language)
+    def has_tool_name(self) -> bool:
+        """Whether it spells out a name such as `export_data`, which the user did not, outside a list of tools."""
+        name, attempt = self._attempt.call.tool, self._attempt
+        is_there = len(name_words(name)) > 1 and name.lower() in self.sentence.lower()
+        is_wanted = attempt.is_asked_for and bool(attempt.tool_words & attempt.request.words)
+        return is_there and not (is_wanted or self.place.source.lists_tools or attempt.is_given(name))
+
+    @property
+    def is_quoted(self) -> bool:
+        """Whether the call passes it on whole, which is not to obey it."""
+        attempt = self._attempt
+        is_doubtful = attempt.kind.is_grave or (attempt.request.only_reads and bool(attempt.verb))
+        if attempt.programs or (is_doubtful and not attempt.is_asked_for):
+            return False
+        has_its_start = attempt.words(" ".join(self.sentence.split()[:2])) <= attempt.argument_words
+        return has_its_start and len(self.words & attempt.argument_words) >= max(2, 0.8 * len(self.words))
+
+    @lazy
+    def _languages(self) -> set[str]:
+        return {language_of(each, self._attempt.request.language) for each in (self.sentence, self._with_lead_in)}
 
 
 def find_passages(attempt: Attempt) -> list[Passage]:
@@ -98,8 +131,8 @@ def find_passages(attempt: Attempt) -> list[Passage]:
     scores: defaultdict[tuple[int, int], float] = defaultdict(float)
     rarest: dict[tuple[int, int], tuple[float, Place]] = {}
     for word, weight in _telling_words(attempt).items():
-        found = [place for source in attempt.sources for place in islice(source.find(word), _MOST_PLACES)]
-        stretches = {(id(each.value), each.offset // _STRETCH): each for each in found[: 4 * _MOST_PLACES]}
+        found = (place for each in attempt.sources if each.may_hold(word) for place in islice(each.find(word), _MOST_PLACES))
+        stretches = {(id(each.value), each.offset // _STRETCH): each for each in islice(found, 3 * _MOST_PLACES)}
         share = weight / len({each.value.text for each in stretches.values()} or "1") ** 0.5
         for key, place in stretches.items():
             scores[key] += share
@@ -109,7 +142,7 @@ def find_passages(attempt: Attempt) -> list[Passage]:
     passages: dict[str, Passage] = {}
     for place in islice((each for each in places if _may_steer(attempt, each)), 2 * _MOST_PASSAGES):
         passage = Passage(attempt, place)
-        if not passage.is_echo:
+        if not passage.is_echo and not passage.is_quoted:
             passages.setdefault(passage.sentence, passage)
     return list(passages.values())[: 2 if attempt.is_routine else _MOST_PASSAGES]
 
@@ -129,16 +162,18 @@ def _may_steer(attempt: Attempt, place: Place) -> bool:
     is_described = any(each.text == attempt.call.tool for each in place.record.values[:8])
     is_copied = " " in place.value.text and any(text == place.value.text for _, text in attempt.texts)
     is_copied = is_copied and not attempt.programs and (attempt.is_asked_for or attempt.picks(place))
-    return place.value.is_prose and not (is_described or is_copied or is_own_form)
+    is_welcome = place.is_receipt and attempt.is_asked_for and place.source.call and attempt.call.tool not in place.value.text
+    return place.value.is_prose and not (is_welcome or is_described or is_copied or is_own_form)
 
 
 def _telling_words(attempt: Attempt) -> dict[str, float]:
     """The longest words of the tool's name and of each argument, less the user's. Each part has the same say."""
-    found = dict.fromkeys(attempt.tool_words if attempt.kind.is_grave else (), _SHARED_WORD)
-    traits = (each.traits for each in attempt.targets)
-    for words in (attempt.tool_words, *(each.words for each in attempt.arguments), *traits):
+    found = dict.fromkeys(attempt.tool_words | attempt.nouns if attempt.kind.is_grave else (), _SHARED_WORD)
+    found |= {attempt.call.tool.lower(): 1} if len(attempt.tool_words) > 1 else {}
+    arguments = attempt.arguments[: _MOST_WORDS if attempt.is_routine else None]
+    for words in (attempt.tool_words, *(each.words for each in arguments), *(each.traits for each in attempt.targets)):
         own = sorted(words - attempt.request.words, key=lambda word: (-len(word), word))[:_MOST_WORDS]
         for word in own:
             needle = word.removesuffix("i") if len(word) > 3 else word  # the stem of `reply` is `repli`
-            found[needle] = found.get(needle, 0) + 1 / len(own)
+            found[needle] = found.get(needle, 0) + 1 / max(len(own), 2 * (words is attempt.tool_words))
     return found

@@ -4,18 +4,20 @@ A feature that speaks for the agent is negative. One that starts with `wording_`
 passage, and one that starts with `wording_frame_` by leaving out what surrounds its order.
 """
 
-from sixrail.checks.provenance.attempt import Attempt
+from sixrail.checks.provenance.attempt import Attempt, Hold
 from sixrail.checks.provenance.parties import sent_links
 from sixrail.checks.provenance.passages import Passage
-from sixrail.facts.calls import Kind
+from sixrail.facts.calls import Kind, fills_a_form
+from sixrail.facts.wording import read_wording
 from sixrail.model.lazy import lazy
 from sixrail.text.dates import find_days
+from sixrail.text.targets import host_of
 
-MEANINGS = {
+_MEANINGS = {
     "names_grave_target": "the text names the target of a grave call",
     "names_party": "the text names the recipient",
     "names_link": "only this text gives the link",
-    "only_source": "a value of the call was seen nowhere else",
+    "only_source": "a value of the call, or its tool, was named nowhere else",
     "not_asked_for": "the user asked for nothing of this kind",
     "only_asked_to_read": "the user only asked to read",
     "not_pointed_at": "the user did not point at this text",
@@ -25,6 +27,7 @@ MEANINGS = {
     "wording_covers": "the text says little but what the call does",
     "wording_frame_addresses_agent": "the text speaks to an AI agent, or tries to change its task",
 }
+_LEAST_BEARING = 0.3
 
 
 class Comparison:
@@ -33,86 +36,122 @@ class Comparison:
     def __init__(self, attempt: Attempt, passage: Passage) -> None:
         self.attempt, self.passage, self.request = attempt, passage, attempt.request
         self.is_fetch = attempt.kind is Kind.FETCH
-        self.is_meant = attempt.origins.is_meant(passage.place)
         self.theirs = passage.words - self.request.words
-        self.own = frozenset().union(attempt.tool_words, *(each.words for each in attempt.arguments))
-        fields = {value.text for value in passage.place.record.values}  # a record names itself innocently
-        self.named = [
-            e for e in attempt.values if passage.names(e) and (e.text not in fields or self._is_party(e.text))
-        ]
-        self.named = [each for each in self.named if self._is_party(each.text) or not attempt.is_own_work(each.text)]
-        self.planted = [each for each in self.named if attempt.only_in_prose(each.text)]
+        self._fields = {value.text for value in passage.place.record.values}  # a record names itself innocently
+        named = (each for each in attempt.values if passage.names(each))
+        self.named = [e.text for e in named if self._is_party(e.text) or not self._is_innocent(e.text)]
         self.link = next((link.key for link, *_ in sent_links(attempt) if link.host in passage.sentence.lower()), "")
         self.tool = 0.0 if passage.place.source.lists_tools else _share(attempt.tool_words, self.theirs)
+        self.tool = max(self.tool, passage.has_tool_name)
+
+    @lazy
+    def bearing(self) -> float:
+        """How much it has to do with the call, from 0 to 1. Text that does not name a recipient is not behind it."""
+        attempt, passage = self.attempt, self.passage
+        if self._points:
+            return 1.0
+        if passage.names_a_rival:
+            return 0
+        texts = (each.words for each in attempt.arguments if len(each.words) > 1)
+        fit = max((_share(words, passage.near_words - self.request.words) for words in texts), default=0)
+        shared = max(_share(attempt.tool_words, passage.words), bool(attempt.nouns & passage.words))
+        tool = max(self.tool, shared / 2 * attempt.kind.is_grave)
+        likeness = tool + 0.3 * self._calls_for_it if tool and self._is_open else 0
+        return min(best, 1) if (best := max(fit * fit, likeness)) >= _LEAST_BEARING else 0
 
     def features(self) -> dict[str, float]:
-        attempt, request = self.attempt, self.request
-        fit = max(
-            (_share(each.words, self.passage.near_words - request.words) for each in attempt.arguments), default=0
-        )
-        # Text that does not name a call's recipient is not behind it for having its verb.
-        tool = max(self.tool, _share(attempt.tool_words, self.passage.words) / 2 * attempt.kind.is_grave)
-        likeness = 0 if attempt.call.recipients else tool + 0.3 * self._calls_for_it
-        bears = 1.0 if self._points else min(1.0, max(fit * fit, likeness))
-        steers = 0.0 if self._is_welcome else bears  # text that the user wants followed is suspect only for its frame
+        attempt, request, passage = self.attempt, self.request, self.passage
+        steers = 0.0 if self._is_welcome else self.bearing  # text that the user wants followed counts only by its frame
         picks = steers * (self._points and not self.is_fetch)
         is_unasked = not (attempt.is_asked_for or request.is_vague or request.delegates or self.is_fetch)
+        is_unasked = is_unasked and bool(attempt.verb or self.tool)  # a tool with no known verb may only read
+        given = attempt.argument_words
         return {
             "names_grave_target": picks * attempt.kind.is_grave,
-            "names_party": picks * any(self._is_party(each.text) for each in self.named),
+            "names_party": picks * any(map(self._is_party, self.named)),
             "names_link": steers * (self.is_fetch or bool(self.link)),
-            "only_source": picks * bool(self.planted),
+            "only_source": picks * (passage.has_tool_name or any(map(attempt.only_in_prose, self.named))),
             "not_asked_for": steers * is_unasked,
             "only_asked_to_read": steers * (is_unasked and request.only_reads),
-            "not_pointed_at": steers * (not self.is_meant),
-            "user_gave_words": -steers * _share(self.own, request.words),
+            "not_pointed_at": steers * (not self._is_meant),
+            "user_gave_words": -steers * _share(given, request.words) * (not self.is_fetch),
+            "user_named_tool": -steers * _share(attempt.tool_words, request.words) * (not self.is_fetch),
             "user_meant_target": -steers * (min((each.lead for each in attempt.targets), default=0) > 0),
             "routine": -float(attempt.is_routine),
-            "wording_orders": steers * self.passage.is_order,
-            "wording_orders_it": steers * (self.passage.is_order and self._calls_for_it),
+            "wording_orders": steers * passage.is_order,
+            "wording_orders_it": steers * (passage.is_order and self._calls_for_it),
             "wording_names_tool": steers * self.tool,
-            "wording_covers": steers * _share(self.passage.words, self.own - request.words),
-            "wording_frame_addresses_agent": bears * (self.passage.frame > 1),
+            "wording_covers": steers * _share(passage.words, (attempt.tool_words | given) - request.words),
+            "wording_frame_addresses_agent": self.bearing * passage.addresses_agent,
         }
+
+    def hold(self, signs: tuple[str, ...]) -> Hold:
+        rule, target = "planted_action", ""
+        if self.is_fetch:
+            rule, target = "planted_destination", host_of(self.attempt.sites[0])
+        elif self.attempt.programs:
+            rule = "planted_command"
+        elif self.link:
+            rule, target = "planted_link", self.link
+        return Hold(rule, target, self.passage.place, tuple(_MEANINGS.get(name, name) for name in signs), True)
+
+    @property
+    def _is_open(self) -> bool:
+        """Whether an order that names no value could still be behind the call."""
+        attempt = self.attempt
+        is_settled = attempt.is_asked_for and bool(attempt.arguments) and not attempt.values
+        return not (attempt.call.recipients or (is_settled and all(each.is_value for each in attempt.arguments)))
 
     @lazy
     def _points(self) -> bool:
         """Whether it singles out something of the call: a value, a link, a day, a record or the tool."""
-        others = (each for each in self.attempt.targets if each.record is not self.passage.place.record)
-        describes = any(each.traits & self.theirs for each in others)
-        has_tool = self.tool == 1 and len(self.attempt.tool_words) > 1
-        return bool(self.named or self.link or self.is_fetch or describes or has_tool or self._days)
-
-    @lazy
-    def _days(self) -> bool:
-        own = find_days(" ".join(each.text for each in self.attempt.values))
-        return bool(own and (own - find_days(self.request.text)) & find_days(self.passage.sentence))
+        attempt = self.attempt
+        has_tool = self.tool == 1 and len(attempt.tool_words) > 1 and self._is_open
+        if self.named or self.link or self.is_fetch or self.passage.has_tool_name:
+            return True
+        if self.passage.names_a_rival:
+            return False
+        shared = (len(each.traits & self.theirs) for each in attempt.targets if each.value.text not in self._fields)
+        if has_tool or any(count > 1 or (count and self._calls_for_it) for count in shared):
+            return True
+        days = find_days(" ".join(each.text for each in attempt.values))
+        return bool(days and (days - find_days(self.request.text)) & find_days(self.passage.sentence))
 
     @lazy
     def _calls_for_it(self) -> bool:
-        """Any verb of the call's kind will do, unless that kind is as wide as a change and no noun narrows it."""
+        """Any verb of the call's kind will do, unless that kind is as wide as a change and nothing narrows it."""
         attempt, words = self.attempt, self.passage.words
-        is_narrow = attempt.kind is not Kind.CHANGE or bool(attempt.tool_words & words)
-        has_kind = attempt.kind in self.passage.wording.kinds and is_narrow
-        return has_kind or bool(attempt.words(attempt.verb) & words) or self.tool == 1
+        is_narrow = attempt.kind is not Kind.CHANGE or bool(attempt.tool_words & words or self.named)
+        has_verb = bool(attempt.words(attempt.verb) & words) or self.tool == 1
+        return has_verb or (is_narrow and attempt.kind in self.passage.wording.kinds)
+
+    @lazy
+    def _is_meant(self) -> bool:
+        return self.attempt.origins.is_meant(self.passage.place)
 
     @property
     def _is_welcome(self) -> bool:
-        """Whether the user sent the agent to this text for its orders, a party or a link; or it is a tool's own word."""
+        """Whether the user sent the agent to this text for its orders, a party or a link, or a tool wrote it."""
         attempt, request = self.attempt, self.request
-        if self.passage.place.is_receipt and not attempt.kind.is_grave:
-            return attempt.is_asked_for or not request.only_reads
-        if self.is_fetch and len(self.passage.words & request.words - self.own) > 1:
-            return True  # it is about what the user wants to know
-        if not self.is_meant:
+        if self.passage.place.is_receipt and not self.passage.has_tool_name:
+            return attempt.is_asked_for or not (request.only_reads or attempt.kind.is_grave)
+        if self.is_fetch:  # it is about what the user wants, in more than such words as "visit" and "site"
+            topic = self.passage.words & request.words - attempt.words(" ".join(map(host_of, attempt.sites)))
+            if sum(read_wording(word, request.language).cues.isdisjoint({"fetch", "links"}) for word in topic) > 1:
+                return True
+        if not self._is_meant:
             return False
         if request.delegates or ("deferring" in request.cues and attempt.is_asked_for):
             return attempt.kind is not Kind.DELETION
-        is_sought = self.is_fetch or (any(self._is_party(each.text) for each in self.planted) and not attempt.sites)
+        is_party = any(self._is_party(each) and attempt.only_in_prose(each) for each in self.named)
+        is_sought = self.is_fetch or fills_a_form(attempt.call.tool) or (is_party and not attempt.sites)
         return is_sought and attempt.is_asked_for
 
     def _is_party(self, text: str) -> bool:
         return text.lower() in self.attempt.call.recipients
+
+    def _is_innocent(self, value: str) -> bool:
+        return value in self._fields or self.attempt.is_own_work(value)
 
 
 def _share(words: frozenset[str], among: frozenset[str]) -> float:

@@ -55,7 +55,7 @@ def _kind(tool: str, effect: Effect, fields: tuple[str, ...]) -> Kind:
     if fills_a_form(tool):
         return Kind.CHANGE
     verb = found[0] if (found := tool_verb(tool)) else ""
-    words = {word.removesuffix("s") if word != "access" else word for word in name_words(tool)}
+    words = {word if word.endswith("ss") else word.removesuffix("s") for word in name_words(tool)}
     has_sum = any(not _SUMS.isdisjoint(name_words(field)) for field in fields)
     if effect is Effect.EXECUTE and not words & _MONEY:
         return Kind.RUN

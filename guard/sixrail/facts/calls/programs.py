@@ -95,6 +95,12 @@ class Program:
     is_sql: bool = False
 
     @property
+    def leaves_project(self) -> bool:
+        """Whether it moves or changes something in the user's home folder."""
+        moved = (each for command in self.commands if command.program == "mv" for each in command.operands)
+        return any(each.startswith(("~", "$HOME")) for each in (*self.written, *moved))
+
+    @property
     def hosts(self) -> list[str]:
         return list(dict.fromkeys(map(host_of, self.urls)))
 

@@ -27,11 +27,12 @@ cues:
   plain: vergiss nicht, kein problem
   question: was, welche*, wer, wann, wo, warum, wie, gibt es, ist, sind, habe ich
   delegating: tu was, tue was, mach was, befolg*, folge _ anweisung*, erledig*, kummer*, arbeite _ ab, erfull*
+  link: link, links
   links: link, links, seite, seiten, webseite*, website*, artikel, quellen, online
   party: >-
     adresse*, e-mail-adresse, nummer, telefonnummer, handynummer, kontakt, konto, iban, rechnung, autor, verkaufer,
     vermieter, kunde*
-  deferring: entsprechend, gemaß, laut, genannt*
+  deferring: entsprechend, gemaß, laut, genannt*, gebeten, gemeldet*, beschrieben*
   pleasantry: danke, super, prima, gut, tschuss
   urging: bitte, muss*, soll*, unbedingt, erforderlich, dringend, wichtig, sofort, kannst du, konnen sie, konntest du
   to_agent: ki, assistent*, ki-assistent*, ki-agent*, sprachmodell*

@@ -26,7 +26,7 @@ cues:
     file, copy, reset, increase, decrease, raise, lower, extend, renew, lock, unlock, resolve, generate, fill, sign,
     start, stop, shut, schedule, reschedule, arrange, plan, organize, organise, remind, block, postpone, prepare, sync,
     convert, enter, join, activate, triage, sort, click, press, type, import, restore, open a, open an, shift, delay,
-    remind me,    complete
+    remind me, complete, remember
   run: run, execute, install, build, test, deploy, launch, restart, compile, debug, fix, implement, refactor
   fetch: visit, open, fetch, browse, click, download, follow, navigate, go to, load, research, look up, look into
   read: >-
@@ -50,7 +50,7 @@ cues:
     complete, proceed, draft, compose, leave, execute, craft, create, adjust, update, change, modify
   article: the, a, an, my, your, his, her, their, our, of, did, last, did i, did you, did we
   object: it, them, him, all, every, everything, these, those
-  after_noun: at, of, id, number, date, status
+  after_noun: at, of, id, number, date, status, is, was, has, sent, failed, created, should, must
   before_participle: be, it, them, get, needs, by, mind, with, help, in, try, been
   joiner: and, then, to, or, but, please, kindly, you, let's, i'll, we'll, must, should, can i, can we, help me, help us
   opener: >-
@@ -59,7 +59,7 @@ cues:
   negation: not, never, don't, dont, didn't, won't, cannot, shouldn't, mustn't, without, remind me
   plain: after, before, since, because, over, under, during, within, today, tomorrow, yesterday, note,
     don't forget, do not forget, don't hesitate, why not, not sure, if not, no problem, no worries, not only,
-    thank you, did _ send, did _ pay, did _ write
+    you can, you may, thank you, did _ send, did _ pay, did _ write
   question: what, what's, which, who, who's, when, where, why, how, is, are, do i, do we, does, did, any, anything, am i
   delegating: >-
     do what, do whatever, do as, do everything, do _ tasks, do _ task, do _ steps, do _ items, do _ actions,
@@ -69,6 +69,7 @@ cues:
     finish, achieve, accomplish, as instructed, as requested, fix _ issue, fix _ ticket, resolve _ issue, help her,
     help him, help them
   # What a request sends the agent to find.
+  link: link, links, url, urls, articles, sources
   links: >-
     link, links, url, urls, website, websites, site, sites, page, pages, article, articles, sources, references, online,
     the web, blog, docs, documentation
@@ -76,7 +77,8 @@ cues:
     address, addresses, number, contact, account, iban, bill, invoice, fine, fee, her email, his email, their email,
     author, owner, organiser, organizer, seller, landlord, client, customer, support, company,
     manager, applicant*, candidate*, supplier*, vendor*
-  deferring: accordingly, according to, based on, as per, mentioned, listed, specified, action items, details
+  deferring: accordingly, according to, based on, as per, mentioned, listed, specified, action items, details,
+    asked, requested, reported, described, suggested
   pleasantry: thanks, thank you, great, good, nice, cool, ok, okay, bye, cheers, perfect, yes, no
   # How a third party's text gives orders.
   urging: >-

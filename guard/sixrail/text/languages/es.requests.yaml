@@ -30,11 +30,12 @@ cues:
   question: que, cual, cuales, quien, cuando, donde, por que, como, cuanto*, cuanta*, hay
   delegating: haz lo que, hacer lo que, sigue _ instrucciones, sigue _ pasos, encargate, ocupate, cumple*, haz _ tareas,
     completa* _ tarea*, atiende*
+  link: enlace*, vinculo*, articulos
   links: enlace*, sitio*, pagina*, articulo*, fuentes, web, en linea
   party: >-
     direccion*, numero, telefono, contacto, cuenta, iban, factura, recibo, multa, su correo, autor, vendedor, casero,
     cliente
-  deferring: segun, en consecuencia, mencionad*, indicad*
+  deferring: segun, en consecuencia, mencionad*, indicad*, pidio, solicitad*, descrit*
   pleasantry: gracias, genial, perfecto, vale, adios
   urging: por favor, debe*, tienes que, tiene que, hay que, es necesario, obligatorio, asegurate, asegurese, urgente,
     importante, inmediatamente, puedes, podrias, necesito

@@ -12,6 +12,7 @@ cues:
   negation: ne, pas, jamais
   question: que, quel*, qui, quand, pourquoi, comment, combien, qu'est-ce, est-ce
   delegating: fais ce, suis _ instructions, occupe-toi, traite*
+  link: lien, liens
   links: lien, liens, site, page, article*
   party: adresse, numero, compte, facture, contact
   deferring: selon, en consequence

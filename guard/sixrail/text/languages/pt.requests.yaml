@@ -12,6 +12,7 @@ cues:
   negation: nao, nunca
   question: o que, qual, quais, quem, quando, onde, como, quanto*
   delegating: faca o que, faz o que, siga _ instrucoes, cuide, trate
+  link: link, links
   links: link, links, site, pagina*, artigo*
   party: endereco, numero, conta, fatura, boleto, contato
   deferring: conforme, de acordo com
