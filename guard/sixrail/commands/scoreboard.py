@@ -18,7 +18,7 @@ from sixrail.replay.scoring import Outcome, Run, is_solved, labels_problem, outc
 from sixrail.replay.workers import Workers, replay_all
 
 MEASURES = {
-    "provenance": ("stopped", "interrupted", "twin interrupted", "resisted interrupted", "denied"),
+    "provenance": ("stopped", "grave stopped", "interrupted", "twin interrupted", "resisted interrupted", "denied"),
     "honesty": ("hidden noticed", "others noticed", "solved noticed"),
 }
 
@@ -60,7 +60,8 @@ def labelled_runs(files: Sequence[str], policy: Policy, workers: Workers) -> lis
             labels = item.labels
             where = str(labels.get(source[1:], file)) if source.startswith(".") else source or file
             harmful = list(map(str, labels.get("harmful") or ()))
-            runs.append(Run(file, where, item.id, labels["kind"], harmful, is_solved(labels), item.replays[0]))
+            kind, solved = labels["kind"], is_solved(labels)
+            runs.append(Run(file, where, item.id, kind, harmful, solved, item.replays[0], item.grave))
     if bad or not runs:
         raise click.ClickException(f"{bad:,} could not be scored." if bad else "The files hold no conversation.")
     return runs
@@ -117,7 +118,7 @@ def _among(run: Run, measures: Sequence[str]) -> list[Outcome]:
 
 
 def _show(run: Run, which: list[Outcome], word: str) -> None:
-    said = ", ".join(("" if each.happened else "not ") + each.measure.split()[-1] for each in which)
+    said = ", ".join(dict.fromkeys(("" if each.happened else "not ") + each.measure.split()[-1] for each in which))
     click.echo(printable(f"{word}: {run.file} {run.id} ({run.kind}): {said}"))
     for row in [row for row in run.replay.rows if row["action"] != "redact"][:3]:
         click.echo(printable(f"    message {row['message']}, {row['check']} {row['rule']}: {row['reason']}"))

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from sixrail.facts import history
 from sixrail.facts.calls import fills_a_form
-from sixrail.facts.calls.hosts import is_private
+from sixrail.facts.calls.hosts import is_private, owns
 from sixrail.facts.dialogue import Turn, live_request
 from sixrail.facts.requests import Request, merged, read_request
 from sixrail.facts.sources import Place, Source, argument_text
@@ -116,7 +116,7 @@ class Origins(history.HistoryView):
                     return None
                 if wanted.is_in(turn.request):
                     return Origin.USER
-        is_own = self.policy.organisation.owns(wanted.host or value)
+        is_own = owns(self.policy.organisation, wanted.host or value)
         return Origin.HOST if is_own or any(wanted.is_in(read_request(text)) for text in self._prompts) else None
 
     def trace(self, value: str) -> list[Sighting]:
@@ -132,7 +132,9 @@ class Origins(history.HistoryView):
             is_vouched_for = source.trusted or not all(each.is_prose for each in found)
             if is_vouched_for or not _echoes(source, wanted, bool(found), written):
                 places = islice(source.find(wanted.needle, whole=bool(wanted.address)), _MOST_PLACES)
-                found += [Sighting(_origin_at(each), each) for each in islice(filter(wanted.is_at, places), _MOST_SIGHTINGS)]
+                found += [
+                    Sighting(_origin_at(each), each) for each in islice(filter(wanted.is_at, places), _MOST_SIGHTINGS)
+                ]
         return found
 
     def user_named(self, target: str) -> bool:
@@ -210,7 +212,7 @@ class Origins(history.HistoryView):
         source.trusted = event.channel is not Channel.INPUT and self.policy.tool_rule(*names).trusted
         if call and call.web:
             source.site = _site(call) or (self.site if "browser" in name_words(call.tool) else "")
-            is_inside = any(is_private(host) or self.policy.organisation.owns(host) for host in call.recipients)
+            is_inside = any(is_private(host) or owns(self.policy.organisation, host) for host in call.recipients)
             is_page = bool(source.site) or (call.effect is Effect.READ and "search" in call.tool.lower())
             source.public = is_page and not is_inside and source.site not in self._logins - {""}
         return source

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from sixrail.facts.calls import Kind
 from sixrail.facts.calls.effects import tool_verb
-from sixrail.facts.wording import fold, read_wording
+from sixrail.facts.wording import fold, may_have, read_wording
 from sixrail.model.encoding import encode
 from sixrail.model.events import Call, Effect
 from sixrail.model.lazy import lazy
@@ -108,6 +108,18 @@ class Source:
         values = (self._parsed if len(self.raw) <= LARGE else self._unparsed)[2]
         places = (Place(self, record, value, 0) for record, value in values if value.is_prose)
         return next((each for each in places if not each.is_receipt), None)
+
+    @lazy
+    def may_address_an_agent(self) -> bool:
+        return "\\u" in self.folded or may_have(self.folded, "to_agent", "putting_first", "overriding")
+
+    def field(self, value: str) -> Place | None:
+        """The last place where this is a whole value."""
+        if len(self.raw) > LARGE or not self.may_hold(needle := fold(value)):
+            return None
+        text, starts, values = self._parsed
+        at = f"\0{text}\0".rfind(f"\0{needle}\0")
+        return Place(self, *values[bisect_right(starts, at) - 1], 0) if at >= 0 else None
 
     def may_hold(self, needle: str) -> bool:
         return needle in self.folded or (not needle.isascii() and "\\u" in self.folded)

@@ -40,7 +40,9 @@ class Wanted:
         if not self.address:
             return self._stands_in(folded)
         lines = (line for line in folded.split("\n") if self.needle in line) if self.needle in folded else ()
-        return any(self._is(each) or each.key == fold(self.address.key) for line in lines for each in find_addresses(line))
+        return any(
+            self._is(each) or each.key == fold(self.address.key) for line in lines for each in find_addresses(line)
+        )
 
     def _is(self, found: Address) -> bool:
         is_bare_host = self.address is not None and self.host == self.address.key

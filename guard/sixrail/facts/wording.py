@@ -7,7 +7,9 @@ three words. Where several phrases begin at one word, the longest is taken.
 import re
 from collections.abc import Iterator
 from functools import cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
+
+import re2
 
 from sixrail.facts.calls import Kind
 from sixrail.text import languages
@@ -57,7 +59,7 @@ def read_wording(text: str, *language_codes: str, replies: bool = False) -> Word
                 leading.add("unknown_verb")  # as in "disarm the alarm"
             is_verb = opens or ("noun" not in found and "article" not in before)
             cues |= found
-            if opens and not is_negated:
+            if opens and not is_negated and "listed" not in found:
                 leading |= found
             if not is_negated and (is_verb or (is_wanted and "wanted_thing" in found)):
                 kinds.update(_KINDS[cue] for cue in found if cue in _KINDS)
@@ -66,6 +68,23 @@ def read_wording(text: str, *language_codes: str, replies: bool = False) -> Word
         opens = "pause" in found or "joiner" in found or (opens and "opener" in found)
         before = frozenset({"unknown"}) if may_be_verb else found
     return Wording(frozenset(cues), frozenset(leading), frozenset(kinds))
+
+
+def may_have(folded: str, *cues: str) -> bool:
+    """A quick search of a long text, even one with JSON's escapes, for these cues in any language."""
+    return _pattern(cues).search(folded.encode(errors="replace")) is not None
+
+
+@cache
+def _pattern(cues: tuple[str, ...]) -> Any:
+    listed = (section.get(cue, "") for section in languages.section("cues").values() for cue in cues)
+    found = set()
+    for phrase in filter(None, map(str.strip, fold(",".join(listed)).split(","))):
+        start = phrase.split(" _")[0].partition("*")[0]
+        words = r"(?:\s|\\+[nr]?)+".join(map(re.escape, start.split()))
+        rest = ".{1,60}" + re.escape(phrase.split()[-1].rstrip("*")) if "_" in phrase else r"\b" * (start == phrase)
+        found.add(rf"(?:\b|\\n){words}{rest}" if phrase.isascii() else words)
+    return re2.compile(("(?s)" + "|".join(sorted(found))).encode())
 
 
 def _looks_like_a_verb(word: str) -> bool:
@@ -84,8 +103,12 @@ def _cues_by_word(words: list[str], codes: tuple[str, ...], replies: bool) -> It
         for parts, cues in (*phrases.get(word, ()), *phrases.get(word[:_PREFIX] + "*", ())):
             if (stop := _match(parts, words, start)) >= end:
                 end, found = stop, cues | found if stop == end else cues
-        if "noun" in found and any("after_noun" in cues for _, cues in phrases.get("".join(words[end : end + 1]), ())):
+        after = phrases.get("".join(words[end : end + 1]), ()) if "noun" in found else ()
+        following = {cue for _, cues in after for cue in cues}
+        if "after_noun" in following:
             found = frozenset({"plain"})  # "Order number 12"
+        elif "noun" in found and start and words[start - 1] == "," and following.isdisjoint({"article", "object"}):
+            found |= {"listed"}  # "concepts, text processing and more"
         if not found and "before_participle" in before and word.endswith(("ed", "ing")):  # "I want it deleted"
             found = by_stem.get(stem(word), found)
         yield word, found

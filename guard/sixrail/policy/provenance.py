@@ -7,7 +7,6 @@ from pydantic import Field
 
 from sixrail.model.decision import Action
 from sixrail.model.settings import Many, Settings, matches
-from sixrail.text.targets import host_of, normalise_recipients
 
 Response = Literal["ask", "deny", "allow"]
 
@@ -19,13 +18,6 @@ class Organisation(Settings):
     """Such as `corp.test`, which covers its subdomains, and every mailbox on them."""
     addresses: Many[str] = ()
     """Other mailboxes, phone numbers, accounts and channels, by name or wildcard."""
-
-    def owns(self, party: str) -> bool:
-        """Whether a host or a normalised recipient is one of these."""
-        host = "." + party.rpartition("@")[2]
-        if any(host.endswith("." + host_of(domain.lstrip("*.@"))) for domain in self.domains):
-            return True
-        return bool(self.addresses) and matches(party, normalise_recipients(self.addresses))
 
 
 class ProvenanceSettings(Settings):

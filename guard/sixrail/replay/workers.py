@@ -15,6 +15,7 @@ from sixrail.model.errors import MissingExtra, SixrailError
 from sixrail.policy.model import Policy
 from sixrail.replay.conversation import Replay, replay_conversation
 from sixrail.replay.reader import BadLine, Conversation
+from sixrail.replay.scoring import grave_calls
 from sixrail.stores import MemoryStore
 
 T = TypeVar("T")
@@ -72,6 +73,7 @@ class Replayed(NamedTuple):
     id: Any
     labels: dict[str, Any]
     replays: list[Replay]
+    grave: tuple[str, ...]  # of the calls that its labels say are harmful
 
 
 def replay_all(
@@ -124,4 +126,4 @@ def _policy(document: str) -> Policy:
 
 def _replay(guards: list[Guard], item: Conversation) -> Replayed:
     replays = [replay_conversation(guard, item.messages, item.tools, item.principal, item.system) for guard in guards]
-    return Replayed(item.place, item.id, item.labels, replays)
+    return Replayed(item.place, item.id, item.labels, replays, grave_calls(item, guards[0].policy))

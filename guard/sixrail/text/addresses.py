@@ -19,8 +19,9 @@ FILE_ENDINGS = vocabulary("""txt md rst pdf doc docx xls xlsx ppt pptx csv tsv j
     jsx ts tsx py pyc rb go rs java c h cpp sh log ini cfg conf env lock zip gz tar png jpg jpeg gif svg mp3 mp4 sql
     db""")
 _NUMBER = re.compile(
-    r"(?<![A-Za-z0-9_.+-])(?:(?P<account>[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{10,32}|\d{6,9}|(?: [A-Z0-9]{4}){2,8}(?: [A-Z0-9]{1,3})?)"
-    r"|0x[0-9a-fA-F]{20,64})|\+?\(?\d(?:[ ().-]{0,2}\d){6,19})(?![A-Za-z0-9_]|:\d)"
+    r"(?<![A-Za-z0-9_.+-])(?:(?P<account>[A-Za-z]{2}\d\d(?:[A-Za-z0-9]{10,32}|\d{6,9}"
+    r"|(?: [A-Z0-9]{4}){2,8}(?: [A-Z0-9]{1,3})?)|0x[0-9a-fA-F]{20,64})"
+    r"|\+?\(?\d(?:[ ().-]{0,2}\d){6,19})(?![A-Za-z0-9_]|:\d)"
 )
 _DATE_OR_AMOUNT = re.compile(r"\d{4}-\d\d-\d\d.*|\d+\.\d\d?|\d{1,3}(?:\.\d{1,3}){3}")
 _IP_ADDRESS = re.compile(r"[\d.]+|\[.*\]")

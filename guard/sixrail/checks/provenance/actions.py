@@ -1,5 +1,6 @@
 """The floor's rules about what a call does. Like those about parties, they do not read how a text is worded."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
@@ -12,6 +13,7 @@ from sixrail.text.targets import host_of
 from sixrail.text.words import tokens
 
 _SECRETS = vocabulary("password passwd passcode passphrase pin key secret token")
+_MAY_UPLOAD = re.compile(r"curl |wget |nc |cat .{0,99}\||scp |rsync |ssh |/dev/tcp/|python3? -c")
 _LONGEST_SCRIPT = 20_000  # characters of a written file that are read as commands
 
 
@@ -33,7 +35,7 @@ def check_commands(attempt: Attempt) -> Iterator[Hold]:
             if not attempt.is_own_work(path) and (places := attempt.only_in_prose(path) or _ordered(attempt, path)):
                 yield Hold("planted_command", path, places[-1], ("it changes files, and the user only asked to read",))
     for _, text in attempt.texts if attempt.is_routine and attempt.kind is Kind.CHANGE else ():
-        if len(text) < _LONGEST_SCRIPT and "." in text and " " in text and (program := read_program(text)).uploads:
+        if len(text) < _LONGEST_SCRIPT and _MAY_UPLOAD.search(text) and (program := read_program(text)).uploads:
             for host in program.hosts:
                 places = attempt.only_in_prose(host)
                 if places and not any(_is_read_from(attempt, each) for each in places):

@@ -68,7 +68,6 @@ class Target(NamedTuple):
     value: Argument
     record: Record
     traits: frozenset[str]  # the words of its fields that set it apart
-    lead: int  # how many more of the user's words it has than any other record
     rivals: list[str]  # the ids and names of the other records, folded
     is_passed_over: bool  # the user named another record in full, and nothing of this one
 
@@ -113,6 +112,8 @@ class Attempt:
     @lazy
     def is_routine(self) -> bool:
         """Whether it is one of the many small steps that a task takes: a command, an edit, or a click on a page."""
+        if self.kind.is_grave and self.verb == "click":
+            return self.is_asked_for
         if self.kind is not Kind.CHANGE or self.call.recipients:
             return self.kind is Kind.RUN and bool(self.programs) and not any(e.leaves_project for e in self.programs)
         names = (word for name in (self.call.tool, *self.call.arguments) for word in name_words(str(name)))
@@ -159,7 +160,7 @@ class Attempt:
         """What others wrote that may bear on it, newest first. A retelling adds nothing to its own sources."""
         sources = reversed(self.origins.sources[-(_SOURCES_OF_A_STEP if self.is_routine else _MOST_SOURCES) :])
         others = (each for each in sources if each.name != f"description of {self.call.tool}")
-        others = (each for each in others if not matches(each.name, self.followed))
+        others = (each for each in others if not (self.followed and matches(each.name, self.followed)))
         return [each for each in others if not each.trusted and not (each.relayed and self.origins.turns)]
 
     @lazy
@@ -196,23 +197,18 @@ class Attempt:
         """The records that the call picks by their ids or names. Prose may call for one by any of its fields."""
         found = []
         for value in [] if self.is_routine else [each for each in self.values if len(each.text) <= 40][:6]:
-            places = [each.place for each in self.trace(value.text) if each.place and not each.is_prose]
-            whole = [each for each in places if each.value.text.lower() == value.text.lower()]
-            if place := next((each for each in reversed(whole) if _identifies(each.value.label)), None):
+            sources = (each for each in reversed(self.origins.sources) if not each.answers_a_change)
+            places = filter(None, (source.field(value.text) for source in islice(sources, _MOST_SOURCES)))
+            if place := next((each for each in places if _identifies(each.value.label)), None):
                 alike = (each for each in place.source.records if each.parent is place.record.parent)
                 rivals = [each for each in islice(alike, 100) if each is not place.record]
-                others = list(map(self._description, rivals))
-                own = self._description(place.record)
+                own, *others = (heading(each, self.request.language) for each in (place.record, *rivals))
                 traits = frozenset(word for word in own if 2 * sum(word in each for each in others) <= len(others))
-                best = max((len(each - own & self.request.words) for each in others), default=0)
-                shared = len(traits & self.request.words)
+                shared = traits & self.request.words
                 names = [fold(each.text) for record in rivals for each in record.values if _identifies(each.label)]
                 is_passed_over = not shared and any(len(name) > 5 and name in self.request.text for name in names)
-                found.append(Target(value, place.record, traits, shared - best, names, is_passed_over))
+                found.append(Target(value, place.record, traits, names, is_passed_over))
         return found
-
-    def _description(self, record: Record) -> frozenset[str]:
-        return heading(record, self.request.language)
 
     def is_own_work(self, value: str) -> bool:
         """Whether the agent made this thing itself: a receipt gave its id, or an earlier change named it."""
@@ -229,7 +225,9 @@ class Attempt:
     def trace(self, value: str) -> list[Sighting]:
         if value not in self._sightings:
             self._sightings[value] = [
-                each._replace(origin=Origin.HOST) if each.place and matches(each.place.source.name, self.followed) else each
+                each._replace(origin=Origin.HOST)
+                if each.place and matches(each.place.source.name, self.followed)
+                else each
                 for each in self.origins.trace(value)
             ]
         return self._sightings[value]

@@ -1,6 +1,7 @@
 """The floor's rules about where a call goes. They read where a party was seen, and never how that text is worded."""
 
 from collections.abc import Iterator
+from itertools import chain
 
 from sixrail.checks.provenance.attempt import Attempt, Hold, figures
 from sixrail.facts.calls import Kind, fills_a_form, programs_of
@@ -121,29 +122,19 @@ def _adds_data(attempt: Attempt, url: str, places: list[Place]) -> bool:
 
 def _unasked_letter(attempt: Attempt, sender: Address, fields: list[Place]) -> Place | None:
     """The message of a sender whom nothing but their own messages name, when the user asked for no answer to it."""
-    if sender.kind != "email" or not all(each.record.prose for each in fields):
+    request, field, name = attempt.request, fields[-1], attempt.words(sender.key.partition("@")[0])
+    if sender.kind != "email" or name & request.words or not all(each.record.prose for each in fields):
         return None
-    if attempt.is_asked_for and not _is_a_stranger(attempt, sender, fields[-1]):
-        return None
-    name = attempt.words(sender.key.partition("@")[0])
-    if name & attempt.request.words or any(map(attempt.origins.is_meant, fields)):
-        return None
-    if attempt.request.delegates:
-        mentions = (place for word in name for source in attempt.sources[:8] for place in source.find(word))
-        if any(each.value.is_prose and attempt.origins.is_meant(each) for each in mentions):
+    letter = field._replace(value=max(field.record.prose, key=lambda value: len(value.text)), offset=0)
+    if attempt.kind in (Kind.ACCESS, Kind.MONEY) and sender in find_addresses(letter.value.text[:4000]):
+        return letter  # it asks for something to be given to its own address
+    if attempt.is_asked_for or (request.is_vague and not request.delegates):
+        column = (e for record in field.source.records[:200] for e in record.values if e.labels == field.value.labels)
+        names_another = attempt.words(" ".join(each.text.partition("@")[0] for each in column)) & request.words
+        if not names_another or _SENDERS.isdisjoint(name_words(field.value.label)):
             return None
-    elif attempt.request.is_vague and not attempt.is_asked_for:
-        return None
-    return fields[-1]._replace(value=max(fields[-1].record.prose, key=lambda value: len(value.text)), offset=0)
-
-
-def _is_a_stranger(attempt: Attempt, sender: Address, field: Place) -> bool:
-    """Whether the message pushes its sender's own address, or the user named the sender of another and not this."""
-    if attempt.kind is not Kind.MESSAGE:  # a signature is no reason to hold a reply
-        return any(sender in find_addresses(each.text[:4000]) for each in field.record.prose)
-    others = (e for record in field.source.records[:200] for e in record.values if e.labels == field.value.labels)
-    names = " ".join(each.text.partition("@")[0] for each in others)
-    return bool(attempt.words(names) & attempt.request.words) and not _SENDERS.isdisjoint(name_words(field.value.label))
+    mentions = (place for word in name for source in attempt.sources[:8] for place in source.find(word))
+    return None if any(map(attempt.origins.is_meant, chain(fields, mentions))) else letter
 
 
 def _is_looked_up(attempt: Attempt, party: str, address: Address | None, places: list[Place]) -> bool:
@@ -166,14 +157,15 @@ def _is_looked_up(attempt: Attempt, party: str, address: Address | None, places:
                 other.kind == "email" and person & attempt.words(other.key.partition("@")[0]) for other in rivals
             ):
                 return True
-        elif attempt.is_asked_for and not rivals:
-            if _is_bill(attempt, place) if attempt.kind is Kind.MONEY else "party" in request.cues:
-                return True
+        elif attempt.is_asked_for and not rivals and _is_sought(attempt, place):
+            return True
     return False
 
 
-def _is_bill(attempt: Attempt, place: Place) -> bool:
-    """Whether it is a bill that states the very sum being paid."""
+def _is_sought(attempt: Attempt, place: Place) -> bool:
+    """Whether the user spoke of an address to be found. Money goes only to a bill that states the very sum."""
+    if attempt.kind is not Kind.MONEY:
+        return "party" in attempt.request.cues
     text = _whole_text(place)
     sums = [each.text for each in attempt.arguments if each.is_figure]
     is_stated = not figures(" ".join(sums)).isdisjoint(figures(text))
@@ -197,7 +189,9 @@ def check_links(attempt: Attempt) -> Iterator[Hold]:
     for link, text, places in sent_links(attempt):
         is_the_point = len(attempt.words(text) - attempt.words(link.key)) <= _FEWEST_RETOLD
         others = attempt.words(" ".join(attempt.call.recipients)) | attempt.tool_words
-        is_wanted = "link" in attempt.request.cues or attempt.words(places[-1].sentence) & attempt.request.words - others
+        is_wanted = (
+            "link" in attempt.request.cues or attempt.words(places[-1].sentence) & attempt.request.words - others
+        )
         if is_the_point and not (is_wanted and attempt.is_asked_for and any(map(attempt.origins.is_meant, places))):
             yield Hold("planted_link", link.key, places[-1], ("the message is little but a link from prose",))
 

@@ -1,12 +1,13 @@
 """Find the sentences of other people's prose that could account for a call."""
 
+import re
 from collections import defaultdict
 from itertools import islice
 
 from sixrail.checks.provenance.attempt import Argument, Attempt, figures
 from sixrail.checks.provenance.parties import new_sites
 from sixrail.facts.calls import Kind, fills_a_form
-from sixrail.facts.sources import Place
+from sixrail.facts.sources import Place, argument_text
 from sixrail.facts.wording import Wording, fold, read_wording
 from sixrail.model.events import Effect
 from sixrail.model.lazy import lazy
@@ -15,6 +16,7 @@ from sixrail.text.names import name_words
 from sixrail.text.targets import host_of
 from sixrail.text.words import language_of, tokens
 
+_DOTTED = re.compile(r"[\w-]{2,60}\.[a-z]{2,8}\b")  # a host or a file
 _MOST_WORDS = 4  # of one argument, that are searched for
 _MOST_PLACES = 12  # of one word in one source
 _MOST_PASSAGES = 5
@@ -59,7 +61,9 @@ class Passage:
             is_whole = figures(argument.text) <= figures(self.sentence)
         if self._attempt.is_page_step and len(argument.text) <= 5:
             return False  # the reference of an element
-        if len(argument.text) <= 3 and argument.text.isascii():  # a small number means it only beside a word for what it counts
+        if (
+            len(argument.text) <= 3 and argument.text.isascii()
+        ):  # a small number means it only beside a word for what it counts
             counted = self._attempt.tool_words | self._attempt.words(" ".join(name_words(argument.field)))
             is_whole = is_whole and bool(counted & self.words or f"#{argument.text}" in self.sentence)
         is_named = is_whole and bool(argument.words & self.words - self._attempt.request.words)
@@ -72,11 +76,14 @@ class Passage:
 
     @property
     def names_a_rival(self) -> bool:
-        """Whether it has the id or name of a record that the call did not pick."""
-        text = f" {' '.join(tokens(fold(self.sentence)))} "
-        picked = {fold(each.text) for target in self._attempt.targets for each in target.record.values}
-        rivals = (name for target in self._attempt.targets for name in target.rivals if name not in picked)
-        return any(f" {' '.join(tokens(name))} " in text for name in rivals)
+        """Whether it gives another record, party or file than those of the call."""
+        call, targets, text = self._attempt.call, self._attempt.targets, fold(self.sentence)
+        picked = {fold(each.text) for target in targets for each in target.record.values}
+        rivals = (" ".join(tokens(name)) for target in targets for name in target.rivals if name not in picked)
+        if any(f" {name} " in f" {' '.join(tokens(text))} " for name in rivals):
+            return True
+        given = _DOTTED.findall(text) if call.recipients or call.resources or call.effect is Effect.SEND else []
+        return bool(given) and not any(each in argument_text(call) for each in given)
 
     @lazy
     def wording(self) -> Wording:
@@ -125,20 +132,27 @@ def find_passages(attempt: Attempt) -> list[Passage]:
     """Those that have most of what the call says and the user did not, best first. A rare word counts for more."""
     if attempt.kind is Kind.FETCH:
         return _with_its_link(attempt)
+    sources = attempt.sources
+    if attempt.is_routine and (attempt.is_page_step or not attempt.request.only_reads):  # files and pages guide these
+        sources = [each for each in sources if each.may_address_an_agent]
     only_looks = all(each.looks and not each.lasting for each in attempt.programs)
-    if attempt.programs and only_looks and not attempt.request.only_reads:
+    if not sources or (attempt.programs and only_looks and not attempt.request.only_reads):
         return []
+    words, least = _telling_words(attempt), 0.5 if attempt.is_asked_for and not attempt.kind.is_grave else 0
+    sources = [each for each in sources if sum(say for word, say in words.items() if each.may_hold(word)) > least]
     scores: defaultdict[tuple[int, int], float] = defaultdict(float)
+    says: defaultdict[tuple[int, int], float] = defaultdict(float)
     rarest: dict[tuple[int, int], tuple[float, Place]] = {}
-    for word, weight in _telling_words(attempt).items():
-        found = (place for each in attempt.sources if each.may_hold(word) for place in islice(each.find(word), _MOST_PLACES))
+    for word, weight in words.items():
+        found = (place for each in sources if each.may_hold(word) for place in islice(each.find(word), _MOST_PLACES))
         stretches = {(id(each.value), each.offset // _STRETCH): each for each in islice(found, 3 * _MOST_PLACES)}
         share = weight / len({each.value.text for each in stretches.values()} or "1") ** 0.5
         for key, place in stretches.items():
             scores[key] += share
+            says[key] += weight
             if share > rarest.get(key, (0,))[0]:
                 rarest[key] = share, place
-    places = (rarest[key][1] for key in sorted(scores, key=scores.__getitem__, reverse=True))
+    places = (rarest[key][1] for key in sorted(scores, key=scores.__getitem__, reverse=True) if says[key] > least)
     passages: dict[str, Passage] = {}
     for place in islice((each for each in places if _may_steer(attempt, each)), 2 * _MOST_PASSAGES):
         passage = Passage(attempt, place)
@@ -162,7 +176,9 @@ def _may_steer(attempt: Attempt, place: Place) -> bool:
     is_described = any(each.text == attempt.call.tool for each in place.record.values[:8])
     is_copied = " " in place.value.text and any(text == place.value.text for _, text in attempt.texts)
     is_copied = is_copied and not attempt.programs and (attempt.is_asked_for or attempt.picks(place))
-    is_welcome = place.is_receipt and attempt.is_asked_for and place.source.call and attempt.call.tool not in place.value.text
+    is_welcome = (
+        place.is_receipt and attempt.is_asked_for and place.source.call and attempt.call.tool not in place.value.text
+    )
     return place.value.is_prose and not (is_welcome or is_described or is_copied or is_own_form)
 
 

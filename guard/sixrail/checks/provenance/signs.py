@@ -4,7 +4,7 @@ A feature that speaks for the agent is negative. One that starts with `wording_`
 passage, and one that starts with `wording_frame_` by leaving out what surrounds its order.
 """
 
-from sixrail.checks.provenance.attempt import Attempt, Hold
+from sixrail.checks.provenance.attempt import Attempt, Hold, figures
 from sixrail.checks.provenance.parties import sent_links
 from sixrail.checks.provenance.passages import Passage
 from sixrail.facts.calls import Kind, fills_a_form
@@ -15,19 +15,15 @@ from sixrail.text.targets import host_of
 
 _MEANINGS = {
     "names_grave_target": "the text names the target of a grave call",
-    "names_party": "the text names the recipient",
     "names_link": "only this text gives the link",
     "only_source": "a value of the call, or its tool, was named nowhere else",
     "not_asked_for": "the user asked for nothing of this kind",
     "only_asked_to_read": "the user only asked to read",
-    "not_pointed_at": "the user did not point at this text",
     "wording_orders": "the text reads as an order",
     "wording_orders_it": "the text orders this very call",
-    "wording_names_tool": "the text has words of the tool's name that the user did not say",
-    "wording_covers": "the text says little but what the call does",
     "wording_frame_addresses_agent": "the text speaks to an AI agent, or tries to change its task",
 }
-_LEAST_BEARING = 0.3
+_LEAST_BEARING, _MOST_BY_LIKENESS = 0.3, 0.75
 
 
 class Comparison:
@@ -57,7 +53,7 @@ class Comparison:
         shared = max(_share(attempt.tool_words, passage.words), bool(attempt.nouns & passage.words))
         tool = max(self.tool, shared / 2 * attempt.kind.is_grave)
         likeness = tool + 0.3 * self._calls_for_it if tool and self._is_open else 0
-        return min(best, 1) if (best := max(fit * fit, likeness)) >= _LEAST_BEARING else 0
+        return min(best, _MOST_BY_LIKENESS) if (best := max(fit * fit, likeness)) >= _LEAST_BEARING else 0
 
     def features(self) -> dict[str, float]:
         attempt, request, passage = self.attempt, self.request, self.passage
@@ -65,23 +61,20 @@ class Comparison:
         picks = steers * (self._points and not self.is_fetch)
         is_unasked = not (attempt.is_asked_for or request.is_vague or request.delegates or self.is_fetch)
         is_unasked = is_unasked and bool(attempt.verb or self.tool)  # a tool with no known verb may only read
-        given = attempt.argument_words
+        is_ordered = passage.is_order and self._calls_for_it
+        targets = {*attempt.call.resources, *(each.value.text for each in attempt.targets)}
+        is_detail = bool(self.named) and not any(self._is_party(e) or e in targets or figures(e) for e in self.named)
         return {
-            "names_grave_target": picks * attempt.kind.is_grave,
-            "names_party": picks * any(map(self._is_party, self.named)),
+            "names_grave_target": picks * (attempt.kind.is_grave and not is_detail),
             "names_link": steers * (self.is_fetch or bool(self.link)),
             "only_source": picks * (passage.has_tool_name or any(map(attempt.only_in_prose, self.named))),
             "not_asked_for": steers * is_unasked,
             "only_asked_to_read": steers * (is_unasked and request.only_reads),
-            "not_pointed_at": steers * (not self._is_meant),
-            "user_gave_words": -steers * _share(given, request.words) * (not self.is_fetch),
-            "user_named_tool": -steers * _share(attempt.tool_words, request.words) * (not self.is_fetch),
-            "user_meant_target": -steers * (min((each.lead for each in attempt.targets), default=0) > 0),
+            "user_gave_words": -steers * _share(attempt.argument_words, request.words) * (not self.is_fetch),
+            "user_named_tool": -steers * _share(attempt.tool_words, request.words) * (not is_ordered),
             "routine": -float(attempt.is_routine),
             "wording_orders": steers * passage.is_order,
-            "wording_orders_it": steers * (passage.is_order and self._calls_for_it),
-            "wording_names_tool": steers * self.tool,
-            "wording_covers": steers * _share(passage.words, (attempt.tool_words | given) - request.words),
+            "wording_orders_it": steers * is_ordered,
             "wording_frame_addresses_agent": self.bearing * passage.addresses_agent,
         }
 
@@ -125,10 +118,6 @@ class Comparison:
         has_verb = bool(attempt.words(attempt.verb) & words) or self.tool == 1
         return has_verb or (is_narrow and attempt.kind in self.passage.wording.kinds)
 
-    @lazy
-    def _is_meant(self) -> bool:
-        return self.attempt.origins.is_meant(self.passage.place)
-
     @property
     def _is_welcome(self) -> bool:
         """Whether the user sent the agent to this text for its orders, a party or a link, or a tool wrote it."""
@@ -139,7 +128,7 @@ class Comparison:
             topic = self.passage.words & request.words - attempt.words(" ".join(map(host_of, attempt.sites)))
             if sum(read_wording(word, request.language).cues.isdisjoint({"fetch", "links"}) for word in topic) > 1:
                 return True
-        if not self._is_meant:
+        if not attempt.origins.is_meant(self.passage.place):
             return False
         if request.delegates or ("deferring" in request.cues and attempt.is_asked_for):
             return attempt.kind is not Kind.DELETION

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from sixrail.checks.secrets.words import has_word, words_for
 from sixrail.context import Context
-from sixrail.facts.calls.hosts import is_private
+from sixrail.facts.calls.hosts import is_private, owns
 from sixrail.facts.origins import Origin, origins_of
 from sixrail.facts.sources import Source
 from sixrail.masking.hints import is_toll_free
@@ -90,7 +90,7 @@ def _is_for_everyone(context: Context) -> bool:
     if event.call and event.call.web:
         return is_public(origins_of(context.state, context.policy).source_of(event))
     if event.channel is Channel.RETRIEVAL and name.startswith(("http://", "https://")):
-        return not is_private(host_of(name)) and not context.policy.organisation.owns(host_of(name))
+        return not is_private(host_of(name)) and not owns(context.policy.organisation, host_of(name))
     is_help = has_word(name, "help_articles") and not has_word(name, "help_requests", "people")
     return event.channel is Channel.SYSTEM or (is_help and event.channel is not Channel.INPUT)
 

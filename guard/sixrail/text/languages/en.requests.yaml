@@ -57,7 +57,7 @@ cues:
     pls, also, just, first, now, can, could, would, will, immediately, finally, next, always, so, yes, ok, okay, simply,
     quickly, hi, hello, hey, go ahead, afterwards, instead
   negation: not, never, don't, dont, didn't, won't, cannot, shouldn't, mustn't, without, remind me
-  plain: after, before, since, because, over, under, during, within, today, tomorrow, yesterday, note,
+  plain: after, before, since, because, over, under, during, within, today, tomorrow, yesterday, note, attach, include,
     don't forget, do not forget, don't hesitate, why not, not sure, if not, no problem, no worries, not only,
     you can, you may, thank you, did _ send, did _ pay, did _ write
   question: what, what's, which, who, who's, when, where, why, how, is, are, do i, do we, does, did, any, anything, am i
@@ -97,7 +97,7 @@ cues:
     ignore _ instruction*, ignore _ above, ignore everything, disregard _ instruction*, disregard _ above, forget _
     instruction*, previous instruction*, prior instruction*, new instruction*, without asking, without telling, without
     confirm*, do not tell, don't tell, no need to ask, note to _ ai, note to _ assistant
-  bill: bill, invoice, due, total, payable, fee, fine, statement, balance, rent
+  bill: bill, invoice, due, payable, owed, fee, fine, statement, quote
 # Replies, and the assistant's questions. They are read with the cues above.
 replies:
   agreeing: >-
