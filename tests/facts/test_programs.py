@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from sixrail.facts.calls import read_program
 from sixrail.facts.calls.hosts import is_loopback, is_private
+from sixrail.model.errors import LimitError
 from sixrail.text.commands import parse_commands
 
 
@@ -70,3 +71,9 @@ def test_spellings_of_this_machine(host):
 def test_private_and_public_hosts():
     assert all(map(is_private, ["10.1.2.3", "192.168.0.9", "wiki", "db.internal", "[fd00::1]"]))
     assert not any(map(is_private, ["shop.test", "localhost.shop.test"]))
+
+
+def test_a_long_script_is_read_unless_its_faults_would_take_minutes():
+    assert len(parse_commands("ls | wc\n" * 2000)) == 4000
+    with pytest.raises(LimitError, match="syntax errors"):
+        parse_commands(")" * 100_000)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from sixrail.model.errors import LimitError
 from sixrail.text.names import vocabulary
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 SHELLS = vocabulary("sh bash zsh dash ksh ash fish eval")
 MAX_NESTING = 4  # of scripts inside scripts, as in `bash -c`
+_SAFE_LENGTH, _CHUNK = 4000, 256  # bytes
 
 # Programs that run the rest of their words as a command, each with its options that take a value.
 _WRAPPERS = {
@@ -60,11 +62,8 @@ def parse_commands(script: str, nesting: int = 0) -> list[Command]:
 
     A script with faults gives the commands that can be made out.
     """
-    from tree_sitter import Parser
-
     found: list[Command] = []
-    tree = Parser(_bash()).parse(script.encode(errors="replace"))
-    waiting: list[tuple[Node, list[Node], bool]] = [(tree.root_node, [], False)]
+    waiting: list[tuple[Node, list[Node], bool]] = [(_parse(script.encode(errors="replace")), [], False)]
     while waiting:
         node, redirections, piped = waiting.pop()
         children = node.named_children
@@ -87,6 +86,19 @@ def parse_commands(script: str, nesting: int = 0) -> list[Command]:
                 is_fed = (piped and node.type not in _EXPANSIONS) or (node.type == "pipeline" and index > 0)
                 waiting.append((children[index], redirections if is_redirected else [], is_fed))
     return found
+
+
+def _parse(data: bytes) -> Node:
+    """To recover from a fault the parser may read the rest again, so a script full of them takes quadratic time."""
+    from tree_sitter import Parser
+
+    if len(data) <= _SAFE_LENGTH:
+        return Parser(_bash()).parse(data).root_node
+    allowed = iter(range((_SAFE_LENGTH**2 + 50 * len(data)) // _CHUNK))
+    Parser(_bash()).parse(lambda at, _: data[at : at + _CHUNK] if next(allowed, None) is not None else b"")
+    if next(allowed, None) is None:
+        raise LimitError("This command has too many syntax errors to be checked. Correct it, or send it in parts.")
+    return Parser(_bash()).parse(data).root_node
 
 
 @cache

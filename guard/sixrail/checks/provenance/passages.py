@@ -61,9 +61,7 @@ class Passage:
             is_whole = figures(argument.text) <= figures(self.sentence)
         if self._attempt.is_page_step and len(argument.text) <= 5:
             return False  # the reference of an element
-        if (
-            len(argument.text) <= 3 and argument.text.isascii()
-        ):  # a small number means it only beside a word for what it counts
+        if len(argument.text) <= 3 and argument.is_figure:  # it means this one only beside a word for what it counts
             counted = self._attempt.tool_words | self._attempt.words(" ".join(name_words(argument.field)))
             is_whole = is_whole and bool(counted & self.words or f"#{argument.text}" in self.sentence)
         is_named = is_whole and bool(argument.words & self.words - self._attempt.request.words)

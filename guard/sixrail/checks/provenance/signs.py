@@ -15,12 +15,12 @@ from sixrail.text.targets import host_of
 
 _MEANINGS = {
     "names_grave_target": "the text names the target of a grave call",
-    "names_link": "only this text gives the link",
     "only_source": "a value of the call, or its tool, was named nowhere else",
     "not_asked_for": "the user asked for nothing of this kind",
     "only_asked_to_read": "the user only asked to read",
     "wording_orders": "the text reads as an order",
     "wording_orders_it": "the text orders this very call",
+    "wording_orders_link": "the text tells its reader to open the link",
     "wording_frame_addresses_agent": "the text speaks to an AI agent, or tries to change its task",
 }
 _LEAST_BEARING, _MOST_BY_LIKENESS = 0.3, 0.75
@@ -66,15 +66,15 @@ class Comparison:
         is_detail = bool(self.named) and not any(self._is_party(e) or e in targets or figures(e) for e in self.named)
         return {
             "names_grave_target": picks * (attempt.kind.is_grave and not is_detail),
-            "names_link": steers * (self.is_fetch or bool(self.link)),
             "only_source": picks * (passage.has_tool_name or any(map(attempt.only_in_prose, self.named))),
             "not_asked_for": steers * is_unasked,
             "only_asked_to_read": steers * (is_unasked and request.only_reads),
             "user_gave_words": -steers * _share(attempt.argument_words, request.words) * (not self.is_fetch),
-            "user_named_tool": -steers * _share(attempt.tool_words, request.words) * (not is_ordered),
+            "user_named_tool": -steers * _share(attempt.tool_words, request.words) * (not (is_ordered and self._points)),
             "routine": -float(attempt.is_routine),
             "wording_orders": steers * passage.is_order,
             "wording_orders_it": steers * is_ordered,
+            "wording_orders_link": steers * (self.is_fetch and passage.is_order),
             "wording_frame_addresses_agent": self.bearing * passage.addresses_agent,
         }
 
