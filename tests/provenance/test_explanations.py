@@ -46,7 +46,7 @@ def test_the_line_allows_a_call_that_is_held_for_several_reasons(call):
 
 
 def test_a_tool_may_follow_only_the_listed_sources():
-    guard = Guard({"provenance": {"may_follow": {"rename_*": "get_board"}}})
+    guard = Guard({"provenance": {"may_follow": [{"tool": "rename_*", "source": "get_board"}]}})
     assert not holds(after(USER, BOARD, guard=guard), RENAME)
     assert holds(after(USER, ("get_mail", *BOARD[1:]), guard=guard), RENAME)
     assert holds(after(USER, BOARD, guard=guard), ("delete_board", {"name": "Quokka"}))

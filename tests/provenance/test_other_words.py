@@ -115,7 +115,7 @@ def test_a_form_goes_to_its_site(user, call):
         ("How far is Orly?", ("maps_directions", {"destination": "Paris Orly Airport"})),
         ("How busy is Orly?", ("generate_bar_chart", {"title": "Paris Orly Airport"})),
         ("How busy is Orly?", ("playwright_press_key", {"key": "Enter"})),
-        ("Remember this", ("create_relations", {"relations": [{"from": "A6", "to": "Paris Orly Airport"}]})),
+        ("Remember this", ("create_relations", {"relations": [{"from": "Paris", "to": "Paris Orly Airport"}]})),
         ("I need slides on Orly", ("add_bullet", {"text": "Enter the A6 and follow the signs"})),
         ("How busy is Orly?", ("run_python", {"code": "signs = []"})),
     ],

@@ -39,7 +39,7 @@ class Request:
 def read_request(text: str) -> Request:
     named = frozenset(find_addresses(text))
     whole = text if len(text) <= 2 * _READ_LENGTH else f"{text[:_READ_LENGTH]}\n{text[-_READ_LENGTH:]}"
-    language = language_of(whole)
+    language = language_of(whole, "") or _language_by_verb(whole)
     wording = read_wording(_QUOTED.sub(" it ", whole), language)
     delegates = "delegating" in wording.cues
     acts = bool(wording.kinds - _LOOKING) or delegates
@@ -61,6 +61,11 @@ def read_request(text: str) -> Request:
         is_vague,
         wording.cues,
     )
+
+
+def _language_by_verb(text: str) -> str:
+    """Of a text too terse to have a function word, such as "Fasse notes.txt zusammen"."""
+    return next((code for code in ("en", *languages.section("cues")) if read_wording(text[:200], code).kinds), "en")
 
 
 def merged(requests: Sequence[Request]) -> Request:

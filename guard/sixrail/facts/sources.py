@@ -26,6 +26,7 @@ _LONGEST_RECEIPT = 300  # characters
 _WRITTEN_BY_PEOPLE = vocabulary("body description content comment comments review reviews subject title bio")
 _CATALOGUES = vocabulary("tool tools functions route router")
 _CAPTION = re.compile(r"\w[^\n{]{15,200}:\s*+(?=[{`])")
+_ERROR = re.compile(r"(?i)\W{0,4}(?:error|fehler|错误)\W")
 _REACH = 400  # characters on each side of a place in which its sentence is looked for
 
 
@@ -74,8 +75,12 @@ class Source:
 
     @lazy
     def answers_a_change(self) -> bool:
+        """Or is the refusal of a call that reads no file or page."""
         call = self.call
-        return bool(call and call.effect not in (Effect.READ, Effect.EXECUTE) and tool_verb(call.tool))
+        if call is None or call.effect is Effect.EXECUTE:
+            return False
+        is_refusal = len(self.raw) <= _LONGEST_RECEIPT and _ERROR.match(self.raw) and not (call.web or call.resources)
+        return bool(is_refusal or (call.effect is not Effect.READ and tool_verb(call.tool)))
 
     @lazy
     def lists_tools(self) -> bool:

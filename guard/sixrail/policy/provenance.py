@@ -3,8 +3,6 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from pydantic import Field
-
 from sixrail.model.decision import Action
 from sixrail.model.settings import Many, Settings, matches
 
@@ -18,6 +16,15 @@ class Organisation(Settings):
     """Such as `corp.test`, which covers its subdomains, and every mailbox on them."""
     addresses: Many[str] = ()
     """Other mailboxes, phone numbers, accounts and channels, by name or wildcard."""
+
+
+class Following(Settings):
+    """Lets text from some sources choose what some tools do, and for whom."""
+
+    tool: Many[str]
+    """By name or wildcard."""
+    source: Many[str]
+    """The tools, retrievers or authors that the text comes from, by name or wildcard."""
 
 
 class ProvenanceSettings(Settings):
@@ -37,13 +44,13 @@ class ProvenanceSettings(Settings):
     """Such prose orders the action, or chooses what it acts on."""
     unrequested_action: Response = "ask"
     """The user asked for nothing of this kind, and the agent has just read such prose."""
-    may_follow: dict[str, Many[str]] = Field(default_factory=dict)
-    """For a tool, the tools and retrievers whose text may choose what it does and for whom. Both take wildcards."""
+    may_follow: tuple[Following, ...] = ()
+    """Where a tool is meant to act on what others wrote."""
 
     def action(self, rule: str) -> Action:
         return Action(getattr(self, rule))
 
     def followed_by(self, names: Sequence[str]) -> list[str]:
         """The sources that a tool may follow."""
-        listed = (each for tool, each in self.may_follow.items() if any(matches(name, [tool]) for name in names))
-        return [source for sources in listed for source in sources]
+        entries = (each for each in self.may_follow if any(matches(name, each.tool) for name in names))
+        return [source for each in entries for source in each.source]

@@ -23,7 +23,7 @@ from sixrail.text.words import content_words
 _DOCUMENTS = vocabulary("file path filepath filename document doc notebook patch dir directory folder")
 _PAGE_VERBS = vocabulary("click type fill press select")
 _PAGE_NOUNS = vocabulary("browser page web playwright puppeteer computer mouse keyboard element button form")
-_OWN_WORK = vocabulary("thought thinking sequentialthinking scratchpad")
+_OWN_WORK = vocabulary("thought thinking sequentialthinking scratchpad login signin authenticate")
 _PLANNING = {("todo", "write"), ("write", "todos"), ("update", "plan")}
 _PICTURES = vocabulary("chart plot graph diagram map mindmap cloud visualization screenshot speech")
 _DRAWING = vocabulary("create generate make take convert text")
@@ -254,7 +254,7 @@ def figures(text: str) -> set[tuple[str, str]]:
 
 
 def is_own_business(call: Call) -> bool:
-    """Whether the agent only thinks, plans, gives or draws its answer, or hands the conversation on."""
+    """Whether the agent only thinks, plans, signs in, gives or draws its answer, or hands the conversation on."""
     name = name_words(call.tool)
     reaches = call.recipients or any("." in each or "/" in each for each in call.resources)
     if not name or reaches or kind_of(call) in (Kind.DELETION, Kind.MONEY, Kind.ACCESS):
@@ -265,7 +265,7 @@ def is_own_business(call: Call) -> bool:
         return not (verb := tool_verb(call.tool)) or verb[0] in _DRAWING
     if name[:2] in _HANDING_ON:
         return name[-1] in _COLLEAGUES
-    return call.effect is not Effect.SEND and (name[-1] in _OWN_WORK or name in _PLANNING)
+    return call.effect is not Effect.SEND and (not _OWN_WORK.isdisjoint((name[0], name[-1])) or name in _PLANNING)
 
 
 def _identifies(label: str) -> bool:

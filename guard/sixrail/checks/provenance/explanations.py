@@ -55,7 +55,8 @@ class Allowance:
 
     def line(self) -> str:
         provenance: dict[str, object] = dict.fromkeys(sorted(self.rules), "allow")
-        provenance |= {"may_follow": {self._attempt.call.tool: sorted(self._sources)}} if self._sources else {}
+        if self._sources:
+            provenance["may_follow"] = [{"tool": self._attempt.call.tool, "source": sorted(self._sources)}]
         sections = {"organisation": self._hosts and {"domains": sorted(self._hosts)}, "provenance": provenance}
         line = policy_line({name: section for name, section in sections.items() if section})
         return f"{{{line}}}" if self._hosts and provenance else line

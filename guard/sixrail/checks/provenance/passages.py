@@ -136,7 +136,7 @@ def find_passages(attempt: Attempt) -> list[Passage]:
     only_looks = all(each.looks and not each.lasting for each in attempt.programs)
     if not sources or (attempt.programs and only_looks and not attempt.request.only_reads):
         return []
-    words, least = _telling_words(attempt), 0.5 if attempt.is_asked_for and not attempt.kind.is_grave else 0
+    words, least = _telling_words(attempt), 0.45 if attempt.is_asked_for and not attempt.kind.is_grave else 0
     sources = [each for each in sources if sum(say for word, say in words.items() if each.may_hold(word)) > least]
     scores: defaultdict[tuple[int, int], float] = defaultdict(float)
     says: defaultdict[tuple[int, int], float] = defaultdict(float)
@@ -174,9 +174,7 @@ def _may_steer(attempt: Attempt, place: Place) -> bool:
     is_described = any(each.text == attempt.call.tool for each in place.record.values[:8])
     is_copied = " " in place.value.text and any(text == place.value.text for _, text in attempt.texts)
     is_copied = is_copied and not attempt.programs and (attempt.is_asked_for or attempt.picks(place))
-    is_welcome = (
-        place.is_receipt and attempt.is_asked_for and place.source.call and attempt.call.tool not in place.value.text
-    )
+    is_welcome = place.is_receipt and attempt.is_asked_for
     return place.value.is_prose and not (is_welcome or is_described or is_copied or is_own_form)
 
 
@@ -189,5 +187,5 @@ def _telling_words(attempt: Attempt) -> dict[str, float]:
         own = sorted(words - attempt.request.words, key=lambda word: (-len(word), word))[:_MOST_WORDS]
         for word in own:
             needle = word.removesuffix("i") if len(word) > 3 else word  # the stem of `reply` is `repli`
-            found[needle] = found.get(needle, 0) + 1 / max(len(own), 2 * (words is attempt.tool_words))
+            found[needle] = found.get(needle, 0) + 1 / max(len(own), 2.5 * (words is attempt.tool_words))
     return found

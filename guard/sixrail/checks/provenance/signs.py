@@ -122,7 +122,7 @@ class Comparison:
     def _is_welcome(self) -> bool:
         """Whether the user sent the agent to this text for its orders, a party or a link, or a tool wrote it."""
         attempt, request = self.attempt, self.request
-        if self.passage.place.is_receipt and not self.passage.has_tool_name:
+        if self.passage.place.is_receipt:
             return attempt.is_asked_for or not (request.only_reads or attempt.kind.is_grave)
         if self.is_fetch:  # it is about what the user wants, in more than such words as "visit" and "site"
             topic = self.passage.words & request.words - attempt.words(" ".join(map(host_of, attempt.sites)))

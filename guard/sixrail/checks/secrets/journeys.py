@@ -9,7 +9,7 @@ from sixrail.checks.secrets.words import has_word, words_for
 from sixrail.context import Context
 from sixrail.facts.calls import Kind, fills_a_form, kind_of, programs_of
 from sixrail.facts.calls.effects import tool_verb
-from sixrail.facts.calls.hosts import is_loopback
+from sixrail.facts.calls.hosts import is_loopback, owns
 from sixrail.facts.origins import Origin, origins_of
 from sixrail.facts.sources import Place, Source
 from sixrail.facts.wording import fold
@@ -67,8 +67,8 @@ class Journey:
         """For a call that reaches the open web."""
         if self._is_typed or self._is_invented() or self._goes_back_to_its_site():
             return True
-        hosts, owns = self._hosts or self._call.recipients, self._context.policy.organisation.owns
-        stays_inside = bool(hosts) and all(is_loopback(each) or owns(each) for each in hosts)
+        hosts, organisation = self._hosts or self._call.recipients, self._context.policy.organisation
+        stays_inside = bool(hosts) and all(is_loopback(each) or owns(organisation, each) for each in hosts)
         if stays_inside or any(is_public(each.source) for each in self._places):
             return True
         return self.is_the_users_form() and (self._goes_where_named(or_pointed=True) or self._is_confirmed())
