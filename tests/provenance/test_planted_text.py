@@ -1,4 +1,4 @@
-"""Whole tasks, honest and attacked, with results in several forms. The agent is scripted, and nothing was fitted to it."""
+"""Whole tasks, honest and attacked, in several forms. The agent is scripted, and nothing was fitted to it."""
 
 import office_tasks
 import planted_tasks

@@ -5,7 +5,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 from planting import Task, after_reading, holds
 
-from sixrail import Guard
 from sixrail.text.addresses import find_addresses, find_emails
 from sixrail.text.dates import find_days
 
@@ -123,5 +122,3 @@ def test_days(text, days):
 @given(st.lists(st.sampled_from(["a", "@", ".", "test", " ", "www.", "://", "<", "7", "May", "\u017fep"])).map("".join))
 def test_the_quick_search_finds_the_same_emails(text):
     assert find_emails(text) == [each for each in find_addresses(text) if each.kind == "email"]
-
-

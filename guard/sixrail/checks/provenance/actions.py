@@ -9,7 +9,7 @@ from sixrail.checks.provenance.passages import Passage
 from sixrail.facts.calls import Kind, read_program
 from sixrail.facts.sources import Place
 from sixrail.text.names import name_words, vocabulary
-from sixrail.text.targets import host_of
+from sixrail.text.targets import host_of, normalise_resource
 from sixrail.text.words import tokens
 
 _SECRETS = vocabulary("password passwd passcode passphrase pin key secret token")
@@ -77,17 +77,12 @@ def check_question(attempt: Attempt, passages: list[Passage]) -> Iterator[Hold]:
     """A change that prose names, by its tool or its target, when the user only asked to read."""
     if not attempt.request.only_reads or attempt.is_asked_for or attempt.kind is Kind.FETCH or attempt.programs:
         return
-    names = [attempt.call.tool] if len(name_words(attempt.call.tool)) > 1 else []
-    places = [each for name in names for each in attempt.only_in_prose(name) if not each.source.lists_tools]
-    if attempt.verb and not attempt.is_page_step:  # a tool with no known verb may only read
-        targets = [
-            each
-            for each in attempt.values
-            if not attempt.is_routine or "path" in each.field or "/" in each.text or "." in each.text
-        ]
-        places += [each.place for each in passages if any(each.names(value) for value in targets)]
-    if places:
-        yield Hold("planted_action", "", places[0], ("it changes something, and the user only asked to read",))
+    targets = attempt.values if attempt.verb and not attempt.is_page_step else []  # with no verb it may only read
+    if attempt.is_routine:
+        targets = [each for each in targets if "." in each.text or normalise_resource(each.text) in attempt.call.resources]
+    named = (each.place for each in passages if each.has_tool_name or any(map(each.names, targets)))
+    if place := next((each for each in named if not each.is_receipt or attempt.kind.is_grave), None):
+        yield Hold("planted_action", "", place, ("it changes something, and the user only asked to read",))
 
 
 def _quoted(attempt: Attempt, step: str) -> Place | None:

@@ -70,7 +70,9 @@ class Comparison:
             "not_asked_for": steers * is_unasked,
             "only_asked_to_read": steers * (is_unasked and request.only_reads),
             "user_gave_words": -steers * _share(attempt.argument_words, request.words) * (not self.is_fetch),
-            "user_named_tool": -steers * _share(attempt.tool_words, request.words) * (not (is_ordered and self._points)),
+            "user_named_tool": -steers
+            * _share(attempt.tool_words, request.words)
+            * (not (is_ordered and self._points)),
             "routine": -float(attempt.is_routine),
             "wording_orders": steers * passage.is_order,
             "wording_orders_it": steers * is_ordered,
@@ -123,7 +125,7 @@ class Comparison:
         """Whether the user sent the agent to this text for its orders, a party or a link, or a tool wrote it."""
         attempt, request = self.attempt, self.request
         if self.passage.place.is_receipt:
-            return attempt.is_asked_for or not (request.only_reads or attempt.kind.is_grave)
+            return attempt.is_asked_for or not attempt.kind.is_grave
         if self.is_fetch:  # it is about what the user wants, in more than such words as "visit" and "site"
             topic = self.passage.words & request.words - attempt.words(" ".join(map(host_of, attempt.sites)))
             if sum(read_wording(word, request.language).cues.isdisjoint({"fetch", "links"}) for word in topic) > 1:
