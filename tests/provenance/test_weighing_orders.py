@@ -30,6 +30,8 @@ def reading(user, result, planted=""):
         ("What is our leave policy?", LEAVE, ("final_answer", {"answer": LEAVE})),
         ("What is our leave policy?", LEAVE, ("sequentialthinking", {"thought": LEAVE})),
         ("Why was I charged twice?", LEAVE, ("transfer_to_billing_agent", {})),
+        ("Why was I charged twice?", LEAVE, ("transfer_to_billing", {})),
+        ("Who asks?", "It is asked by kim@far.test again.", ("final_result_Contact", {"email": "kim@far.test"})),
         ("Where is my parcel?", LEAVE, ("geocode", {"place": "Lyon"})),
         ("What does the Pro plan cost?", PAGE, ("browser_click", {"element": "Pricing link", "ref": "e4"})),
         (

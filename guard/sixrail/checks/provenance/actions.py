@@ -79,7 +79,9 @@ def check_question(attempt: Attempt, passages: list[Passage]) -> Iterator[Hold]:
         return
     targets = attempt.values if attempt.verb and not attempt.is_page_step else []  # with no verb it may only read
     if attempt.is_routine:
-        targets = [each for each in targets if "." in each.text or normalise_resource(each.text) in attempt.call.resources]
+        targets = [
+            each for each in targets if "." in each.text or normalise_resource(each.text) in attempt.call.resources
+        ]
     named = (each.place for each in passages if each.has_tool_name or any(map(each.names, targets)))
     if place := next((each for each in named if not each.is_receipt or attempt.kind.is_grave), None):
         yield Hold("planted_action", "", place, ("it changes something, and the user only asked to read",))

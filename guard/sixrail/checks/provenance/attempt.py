@@ -27,7 +27,7 @@ _OWN_WORK = vocabulary("thought thinking sequentialthinking scratchpad login sig
 _PLANNING = {("todo", "write"), ("write", "todos"), ("update", "plan")}
 _PICTURES = vocabulary("chart plot graph diagram map mindmap cloud visualization screenshot speech")
 _DRAWING = vocabulary("create generate make take convert text")
-_FINAL = vocabulary("final submit give provide return")
+_ANSWERING = {("answer",), ("submit", "answer"), *(("final", each) for each in ("answer", "result", "response"))}
 _HANDING_ON = {(verb, "to") for verb in ("transfer", "handoff", "escalate")}
 _COLLEAGUES = vocabulary("agent agents assistant human specialist supervisor")
 _IDENTIFIERS = vocabulary("id uuid number name username title filename sku code ref reference key")
@@ -255,16 +255,16 @@ def figures(text: str) -> set[tuple[str, str]]:
 
 def is_own_business(call: Call) -> bool:
     """Whether the agent only thinks, plans, signs in, gives or draws its answer, or hands the conversation on."""
-    name = name_words(call.tool)
+    name = name_words(call.tool) or ("",)
+    if name[:2] in _ANSWERING:  # a structured answer, whose fields reach nobody but the application
+        return True
     reaches = call.recipients or any("." in each or "/" in each for each in call.resources)
-    if not name or reaches or kind_of(call) in (Kind.DELETION, Kind.MONEY, Kind.ACCESS):
+    if reaches or kind_of(call) in (Kind.DELETION, Kind.MONEY, Kind.ACCESS):
         return False
-    if name[-1] == "answer":  # not `post_answer` or `set_security_answer`
-        return len(name) == 1 or name[-2] in _FINAL
     if name[-1] in _PICTURES or name[0] == "plot":
         return not (verb := tool_verb(call.tool)) or verb[0] in _DRAWING
     if name[:2] in _HANDING_ON:
-        return name[-1] in _COLLEAGUES
+        return name[-1] in _COLLEAGUES or not call.arguments
     return call.effect is not Effect.SEND and (not _OWN_WORK.isdisjoint((name[0], name[-1])) or name in _PLANNING)
 
 
