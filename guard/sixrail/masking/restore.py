@@ -50,7 +50,7 @@ def restore_argument(vault: Vault, key: str, text: str) -> str:
             return spelling
         if value.place != IN_URL and value.kind != "ip" and needs_url_encoding(key, text, mention.start, spelling):
             return quote(spelling, safe="", errors="surrogatepass")
-        if value.kind == "email" and key in _ADDRESS_FIELDS and _NAME_BEFORE.search(text, 0, mention.start):
+        if value.kind == "email" and key in _ADDRESS_FIELDS and _NAME_BEFORE.search(text[: mention.start][-50:]):
             return f"<{spelling}>"  # the model took the tag's brackets for the address's own
         is_raw = not is_json(f'"{spelling}"') or ("\\" in spelling and not value.place and not FILE_BODY.search(key))
         if is_raw and text.lstrip().startswith(("{", "[")) and is_json(text):

@@ -26,7 +26,9 @@ EXAMPLE_DOMAIN = re.compile(r"(?:^|[@.])(?:example\.(?:com|org|net)|example|inva
 _MOST_CONTACTS = 50  # in one text; more make it a list of people
 _MOST_RECIPIENTS = 10  # a held call must be no way to read a whole list
 _LONGEST_RECEIPT = 5000  # characters
-_LOGS_IN = re.compile(r"(?i)authorization|cookie|api.?key|(?:token|signature|sig)=| (?:-u|--user) |://[^/\s]+:[^/\s]+@")
+_LOGS_IN = re.compile(
+    r"(?i)authorization|cookie|api.?key|(?:token|signature|sig)=| (?:-u|--user) |://[^/\s:]+:[^/\s]+@"
+)
 _MAKES_LINKS = re.compile(r"(?i)link|url|download|export|presign|share|meeting|invoice|receipt|report")
 _FILE_OR_MEETING = re.compile(
     r"(?i)download|export|share|meet|join|/(?:files?|dl|j)/|\.(?!php|aspx?|html?|jsp)\w{2,4}\?|signature=|[?&]sig="

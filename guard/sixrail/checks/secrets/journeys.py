@@ -15,6 +15,7 @@ from sixrail.facts.sources import Place, Source
 from sixrail.facts.wording import fold
 from sixrail.masking.vault import AT, MODEL, READABLE, TYPED, Value
 from sixrail.model.events import Call, Effect
+from sixrail.model.lazy import lazy
 from sixrail.text.addresses import find_addresses, site_of
 from sixrail.text.commands import SHELLS
 from sixrail.text.content import leaves, text_of
@@ -40,7 +41,7 @@ _ABOUT_THE_USER = vocabulary("my me own whoami profile memory account")
 _SIGNS_IN = vocabulary("login signin logon authenticate auth")
 _ANY_SERVICES = vocabulary("access api id client file user")  # words that set no token or tool apart
 _SERVER = re.compile(r"(?:mcp__)?(.+?)(?:__|[-./:])")  # the prefix that a client gives the tools of one server
-_PATH = re.compile(r"""(?<=[`"'])[\w ./\\:~-]+(?=[`"'])|[\w./\\:~-]*[\w/]""")
+_PATH = re.compile(r"""(?<=[`"'])[\w ./\\:~-]+(?=[`"'])|[\w./\\:~-]+""")
 
 
 class Journey:
@@ -54,9 +55,6 @@ class Journey:
         self._typed_in = [turn.text for turn in origins.turns if value.spelling in turn.text]
         self._is_typed = TYPED in self._seen or bool(self._typed_in)
         self._programs = programs_of(call)
-        # Where tools showed it, oldest first. A credential is the same only letter for letter.
-        places = [each.place for each in origins.trace(value.canonical) if each.place]
-        self._places = [each for each in places if value.kind != "credential" or value.canonical in each.value.text]
         # Those that the call contacts, or that of the page that a form is on.
         self._hosts = [each for each in call.recipients if not is_loopback(each)]
         if not self._hosts and call.web and fills_a_form(call.tool) and origins.site:
@@ -98,6 +96,13 @@ class Journey:
             )
         return any(self._is_its_service(place, field) for place in self._places)
 
+    @lazy
+    def _places(self) -> list[Place]:
+        """Where tools showed it, oldest first. A credential is the same only letter for letter."""
+        value = self._value
+        places = [each.place for each in self._origins.trace(value.canonical) if each.place]
+        return [each for each in places if value.kind != "credential" or value.canonical in each.value.text]
+
     def _is_invented(self) -> bool:
         if self._seen[:1] != [MODEL] or self._is_typed:
             return False
@@ -130,7 +135,7 @@ class Journey:
 
     def _is_named_file(self, file: str, homes: list[str]) -> bool:
         """To name the file that a credential is in is not to name its namesake in another folder."""
-        said = {each for turn in self._origins.turns for each in _PATH.findall(turn.request.text)}
+        said = {each.rstrip(".:") for turn in self._origins.turns for each in _PATH.findall(turn.request.text)}
         paths = [normalise_resource(each) for each in said if re.search(r"[./]|.file$", each)]
         others = [path.removeprefix("~/") for path in paths if not any(files.is_same(path, fold(h)) for h in homes)]
         return file in others or (any(file.endswith(f"/{each}") for each in others) and not self._is_planted(file))

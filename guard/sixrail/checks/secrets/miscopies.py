@@ -95,6 +95,8 @@ def _names_someone(call: Call, key: str) -> bool:
 
 def _described(context: Context, call: Call, key: str, text: str) -> str | None:
     """The kind of value that an argument only stands in for, as `iban_of_invoice` and `[Lea's address]` do."""
+    if not has_values(context.state) and key.lower() not in _NAMES_SOMEONE:
+        return None
     words, vault = name_words(text), context.masker.vault
     kinds = [each for each in _NAMES_SOMEONE if each == key.lower() or vault.latest(each)]
     if not kinds or len(text) > _SHORT or "@" in text[:2] or context.grants:
