@@ -47,6 +47,7 @@ _NOTHING = re.compile(r"(?i)none(?: \w+)?|null|n/?a|nil|unknown|true|false|yes|n
 _BETWEEN_PLACEHOLDERS = re.compile(r"[^\0\s](?:[^\0]*[^\0\s])?")
 _ANY_NAME = re.compile(r"(?:[^\W\d_]|[\u0900-\u0dff'’.,·・ -]){2,80}")
 _MAILBOX_NAME = re.compile(rf"""(?:\A|(?<=[,;] ))"?({personal.NAME.pattern})"? ?[<(][^\s<>@]{{1,64}}@""")
+_STRUCTURE = re.compile(r"[\r\n<\[{：]|:\D|: ?\d{3}")
 _DEEPEST_PROSE = 2
 
 
@@ -106,7 +107,7 @@ class Fields:
                 yield from self._in_original(read_inside(value), depth + 1)
 
     def may_be_in(self, text: str) -> bool:
-        if len(text) < 8 or not ("\n" in text or ":" in text or "\r" in text or "<" in text or "[" in text):
+        if len(text) < 8 or not _STRUCTURE.search(text):
             return False
         return self.is_worth_parsing(text := fold(text), self.cues.find(text, as_bytes(text)))
 

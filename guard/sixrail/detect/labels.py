@@ -133,8 +133,8 @@ class Cues:
                 foreign |= dict.fromkeys((phrase, phrase.capitalize(), phrase.title(), phrase.upper()), label)
                 continue
             spaced = phrase.encode().translate(_LETTERS)
-            endings = (b"",) if len(spaced.split()[-1]) > _SHORT else (b" ", b"no ", b"num", b"s ")
-            endings = endings if label.kind else endings[:3]  # `runs` and `sins` are no ids
+            plural = [b"s "] * bool(label.kind)  # `runs` and `sins` are no ids
+            endings = [b""] if len(spaced.split()[-1]) > _SHORT else [b" ", b"no ", b"num", *plural]
             plain |= {form + end: (label, len(form)) for form in (spaced, spaced.replace(b" ", b"")) for end in endings}
         self._plain = list(plain.values()), BytesAhoCorasick(plain, MatchKind.LeftmostLongest, Implementation.DFA)
         self._foreign = list(foreign.values()), AhoCorasick(foreign, MatchKind.LeftmostLongest)

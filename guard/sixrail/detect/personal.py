@@ -27,7 +27,6 @@ _NUMBER = re.compile(  # a last word in capitals belongs to the sentence, unless
     rf"{_PIECE}(?:(?:[./+-]|(?<!\w{{9}}) ){_PIECE}){{0,7}}(?<! [A-Z]{{2}})(?<! [A-Z]{{3}})(?<! I)(?![.:-]?[0-9a-z])"
 )
 _NO_IDENTIFIER = re.compile(r"\d+\.\d\d?|\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}|(?:19|20)\d\d-(?:19|20)\d\d|(.)\1*")
-_COMPACT_DATE = re.compile(r"((?:19|20)\d\d)([01]\d)([0-3]\d)(?!\d)")
 _SERIAL_DATE = re.compile(r"[1-4]\d{4}(?:\.0)?")  # as a spreadsheet saves it
 _LINE = re.compile(r"""(?:[^\r\n\0"'\\<>|;{}\[\]=@:。，]|(?<=\w)'(?=\w))*+""")
 _HOUSE_NUMBER = re.compile(
@@ -65,8 +64,6 @@ def words_span(text: str, start: int, end: int, kind: str) -> Span:
 
 
 def _birth_date(text: str, start: int) -> Span | None:
-    if compact := _COMPACT_DATE.match(text, start):
-        return Span(*compact.span(), "birth_date", "-".join(compact.groups()))
     if start == 0 and _SERIAL_DATE.fullmatch(text):
         return Span(0, len(text), "birth_date", text)
     dates = [date for date in find_dates(text[start : start + 32]) if date.start == 0 and date.year is not None]

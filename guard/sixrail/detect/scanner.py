@@ -21,7 +21,7 @@ from sixrail.detect.streaming import settled_in
 from sixrail.model.kinds import KINDS
 from sixrail.model.lazy import lazy
 from sixrail.policy.detect import DetectSettings
-from sixrail.text.documents import read_document
+from sixrail.text.documents import read_structure
 from sixrail.text.tags import PLACEHOLDER
 from sixrail.text.views import Reading
 
@@ -114,7 +114,7 @@ class Scanner:
         joined = fold("\n".join(texts))
         if not (self._extra_kinds or self._fields.cues.find(joined, as_bytes(joined))):
             return
-        labelled = self._fields.find(read_document(content))
+        labelled = self._fields.find(read_structure(content))
         found = {value.text.removesuffix(".0"): spans for value, spans in labelled if spans}
         for index, text in enumerate(map(_without_placeholders, texts)):
             shift = len(text) - len(text.lstrip())

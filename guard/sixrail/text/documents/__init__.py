@@ -5,7 +5,7 @@ Each form has a reader that turns text into a tree of `Pairs`, lists and `Value`
 walks such a tree, or Python's own objects, and gives each value its labels and its record.
 """
 
-from sixrail.text.documents.reader import read_document, read_inside
+from sixrail.text.documents.reader import read_document, read_inside, read_structure
 from sixrail.text.documents.records import Document, Record, Value, is_prose_label
 
-__all__ = ["Document", "Record", "Value", "is_prose_label", "read_document", "read_inside"]
+__all__ = ["Document", "Record", "Value", "is_prose_label", "read_document", "read_inside", "read_structure"]

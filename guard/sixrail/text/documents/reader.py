@@ -51,6 +51,11 @@ def read_document(content: Any, *, spans: bool = False) -> Document:
     return document
 
 
+def read_structure(content: Any) -> Document:
+    """The records of Python's objects, with each string as one value, whatever data it holds."""
+    return _Reader(spans=False, wrappers=_MOST_WRAPPERS).read(content)
+
+
 def read_inside(prose: Value) -> Document:
     """What looks like data inside prose. Anyone may have forged it, so it may be masked but is never to be trusted."""
     reader = _Reader(spans=True)
@@ -64,12 +69,12 @@ def _unnumbered(view: Reading) -> Reading:
 
 
 class _Reader:
-    def __init__(self, *, spans: bool) -> None:
+    def __init__(self, *, spans: bool, wrappers: int = 0) -> None:
         self._spans = spans
         self._records: list[Record] = []
         self._paths: dict[Labels, dict[str, Labels]] = {}  # so that the values of one column share their labels
         self._seen: set[int] = set()  # the objects being read, as one may hold itself
-        self._wrappers = 0
+        self._wrappers = wrappers
 
     def read(self, content: Any) -> Document:
         self.visit(content, (), None, 0, is_result=True)
