@@ -129,6 +129,12 @@ def test_labels_are_read_in_each_language_and_form(language):
 
 def test_a_single_column():
     assert "5369043" not in seen("ssn\n" + "\n".join(row[3] for row in ROWS))
+    assert "20481133" in seen("Passport\n12345678\nTotals\nAll time\n20481133")
+
+
+def test_a_block_of_code_is_no_value():
+    code = "def strip(url):\n    if user_pass:\n        return netloc\n"
+    assert seen(code) == code
 
 
 def test_a_label_beside_its_value():

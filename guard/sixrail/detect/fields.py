@@ -42,6 +42,7 @@ _NUMBER = re.compile(  # also as a spreadsheet saves it: with thousands, a decim
     r"(?=[,;](?!\d{3}\b)|\Z| \(?[a-z]|x)"
 )
 _SIZES = {"phone": range(7, 16), "ssn": range(9, 10), "card": range(12, 20)}
+_COLUMNS = (*_SIZES, *DOCUMENT_KINDS, "birth_date", "password", "key")
 _NO_NUMBER = re.compile(r"\d{4}-\d\d-\d\d|\d+\.\d\d?|\d{1,3}(?:\.\d{1,3}){3}|1\d{12}")
 _NOTHING = re.compile(r"(?i)none(?: \w+)?|null|n/?a|nil|unknown|true|false|yes|no|str(?:ing)?|[\W\d_]*")
 _BETWEEN_PLACEHOLDERS = re.compile(r"[^\0\s](?:[^\0]*[^\0\s])?")
@@ -116,25 +117,27 @@ class Fields:
         heading = Label("")  # of a single column, which a parser cannot tell from a list of lines
         for record in document.records:
             for index, value in enumerate(record.values):
-                label, is_direct = _label_of(value.labels)
-                is_pair = index == 1 == len(record.values) - 1 and not label.kind
-                if not label.phrase and (is_pair or value.label.lower() in ("value", "number")):
-                    label, is_direct = _named_before(record, index), False
-                if value.labels or len(record.values) > 1:
-                    heading = Label("")
-                elif len(value.text) < 32 and not _FIGURES.search(value.text) and read_label(value.text).phrase:
-                    heading = read_label(value.text)
-                elif heading.kind not in ("person", "health", "maybe_health", "street"):
-                    label = heading
-                if value.labels[-2:-1] in (("data",), ("stringData",)) and _is_kubernetes_secret(record.parent):
-                    yield value, [Span(0, len(value.text), "credential", value.text)] * ("\0" not in value.text)
-                elif (label.kind in self.cues.kinds or label.checksum) and not value.is_running:
-                    yield value, self._spans(label, is_direct, value, record)
-                elif "person" in self.cues.kinds and "@" in value.text and not value.is_running:
-                    names = _MAILBOX_NAME.finditer(value.text)
-                    yield value, [personal.words_span(value.text, *name.span(1), "person") for name in names]
-                else:
-                    yield value, []
+                if value.labels or value.is_running or len(record.values) > 1:
+                    spans, heading = self._labelled(value, record, index), Label("")
+                elif not (spans := self._spans(heading, False, value, record) if heading.kind in _COLUMNS else []):
+                    heading = read_label(value.text) if len(value.text) < 32 else Label("")
+                yield value, spans or self._mailbox_names(value)
+
+    def _labelled(self, value: Value, record: Record, index: int) -> list[Span]:
+        if value.labels[-2:-1] in (("data",), ("stringData",)) and _is_kubernetes_secret(record.parent):
+            return [Span(0, len(value.text), "credential", value.text)] * ("\0" not in value.text)
+        label, is_direct = _label_of(value.labels)
+        is_pair = index == 1 == len(record.values) - 1 and not label.kind
+        if not label.phrase and (is_pair or value.label.lower() in ("value", "number")):
+            label, is_direct = _named_before(record, index), False
+        is_wanted = (label.kind in self.cues.kinds or label.checksum) and not value.is_running
+        return self._spans(label, is_direct, value, record) if is_wanted else []
+
+    def _mailbox_names(self, value: Value) -> list[Span]:
+        """`Ana Ruiz <ana@corp.test>` needs no label."""
+        if "person" not in self.cues.kinds or "@" not in value.text or value.is_running:
+            return []
+        return [personal.words_span(value.text, *name.span(1), "person") for name in _MAILBOX_NAME.finditer(value.text)]
 
     def _spans(self, label: Label, is_direct: bool, value: Value, record: Record) -> list[Span]:
         kind, text = label.kind, value.text
@@ -148,9 +151,7 @@ class Fields:
             parts = [part for part in _BETWEEN_PLACEHOLDERS.finditer(text) if not _NOTHING.fullmatch(part[0])]
             return [personal.words_span(text, *part.span(), "health") for part in parts]
         if kind == "person":
-            name = mailbox[1] if (mailbox := _MAILBOX_NAME.match(text)) else text
-            start, is_name = text.find(name), mailbox or _is_name(label, value, record)
-            return [personal.words_span(text, start, start + len(name), kind)] if is_name else []
+            return [personal.words_span(text, 0, len(text), kind)] if _is_name(label, value, record) else []
         span = personal.value_at(label, text, 0)
         return [] if not span or (kind == "street" and _subject(value, record) == "thing") else [span]
 

@@ -58,7 +58,7 @@ _LOCAL_NUMBER = re.compile(r"\(?(?:[ ()./+-]{0,3}[0-9]){7,15}?(?= |\Z)")
 _WITH_EXTENSION = re.compile(_EXTENSION + "(?![0-9A-Za-z])")
 _PLUS_AND_GROUPS = re.compile(r"\+[1-9][0-9]{0,2}(?:[ -][0-9]{2,4})+[ -][0-9]{4}")
 _INTRODUCED = re.compile(r"(?<![a-z])(?:contact\W{0,2}|text|registered|my number|(?:desk|office|home|work):)\s[\"']?\Z")
-_SERIES = re.compile(r"0[0-3]\d\d(?: 0\d{3})+|0\d(?: \d\d){5,}")  # or a row of small numbers
+_SERIES = re.compile(r"0[0-3]\d\d(?: 0\d{3})+|0\d(?: \d\d){5,}|00 \d+\.\d+")  # or a row of small numbers
 _DATE = re.compile(r" (?:19|20)\d\d-[01]\d-[0-3]\d\b")
 _EXPONENT = re.compile(r"\.\d|[eE][-+]?\d")
 _NO_VALUE = re.compile(

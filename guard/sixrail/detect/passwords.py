@@ -48,12 +48,13 @@ _STAND_IN = re.compile(
 _CODE = re.compile(
     r"[!&*@$(+]*[A-Za-z_][\w$]*(?:(?:\??\.|->|::)[A-Za-z_]\w*)*(?:[(\[<](?:[A-Za-z_.,)\]].*|[0-9:-]*\]?)?)?"
 )
-_VERBS = ("PASS: ", "pass :")  # a test's verdict, and the verb before a role of reStructuredText
+_VERBS = ("PASS: ", "Pass ", "pass :")  # a test's verdict, an order, and the verb before a role of reStructuredText
 _FOLDER = re.compile(r"~?/|[A-Z]:[/\\]|.?`|'?pwd")
 _PATTERN = re.compile(r"\[[^]]*(?:a-z|A-Z|0-9)|\\[wsdS][+*]|\(\?[:P]|^ ?\+ ?[\w.]+(?:\(| ?\+)")
 _NAMES_A_SECRET = re.compile(r"(?i)pass|pw|secret|token|key|hash|cred|value|input")
 _SENTENCE = re.compile(
-    r"(?i)(?:must|should|can|cannot|is|not|the|an?|this|that|your|enter|please|too|at|use|see|no) |.*\bpasswords?\b"
+    r"(?i)(?:must|should|can|cannot|is|not|the|an?|this|that|your|enter|please|too|at|use|see|no) "
+    r"|(?:return|raise|yield|await|if|for) |.*\bpasswords?\b"
 )
 _LINE_END = re.compile(r"\.? *+(?:[\r\n\0]|\Z)| +[#(/]")
 _IN_CODE = re.compile(r"[,)]| \}")
@@ -172,7 +173,8 @@ def _assigned(text: str, cue: Cue) -> tuple[int, int] | None:
             return None if is_caption else match.span("quoted")
         wordy = " " in value or not re.search("[0-9]|[A-Za-z]{16}|[a-z][A-Z].*[a-z][A-Z]|(?i:secret)", value)
         wordy = wordy and not (value.isalpha() and "token" not in cue.label.phrase)
-        return None if wordy or len(value) < 8 else match.span("quoted")
+        is_name = "_" in value and value.islower() and not re.search("[0-9]", value) and _is_variable(value)
+        return None if wordy or is_name or len(value) < 8 else match.span("quoted")
     start, value = match.start("bare"), match["bare"]
     if sign == "=" and ";" in before and (setting := _UP_TO_SEMICOLON.match(text, start)):
         return setting.span() if is_password and not is_stand_in(setting[0]) else None

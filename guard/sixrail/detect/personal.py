@@ -26,7 +26,9 @@ _PIECE = r"(?:[A-Za-z]{0,8}[0-9][A-Za-z0-9]{0,33}+|[A-Z]{1,8}+)(?![A-Za-z0-9_@])
 _NUMBER = re.compile(  # a last word in capitals belongs to the sentence, unless it is a check letter
     rf"{_PIECE}(?:(?:[./+-]|(?<!\w{{9}}) ){_PIECE}){{0,7}}(?<! [A-Z]{{2}})(?<! [A-Z]{{3}})(?<! I)(?![.:-]?[0-9a-z])"
 )
-_NO_IDENTIFIER = re.compile(r"\d+\.\d\d?|\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}|(?:19|20)\d\d-(?:19|20)\d\d|(.)\1*")
+_NO_IDENTIFIER = re.compile(
+    r"\d+\.\d\d?|\d\d?\.\d+|\d{4}-\d\d-\d\d.*|\d\d?[./]\d\d?[./]\d{4}|(?:19|20)\d\d-(?:19|20)\d\d|(.)\1*"
+)
 _SERIAL_DATE = re.compile(r"[1-4]\d{4}(?:\.0)?")  # as a spreadsheet saves it
 _LINE = re.compile(r"""(?:[^\r\n\0"'\\<>|;{}\[\]=@:。，]|(?<=\w)'(?=\w))*+""")
 _HOUSE_NUMBER = re.compile(
