@@ -14,6 +14,7 @@ from langchain_core.language_models import BaseChatModel, FakeListChatModel
 from langchain_core.messages import AIMessage, ToolMessage
 from langchain_core.outputs import ChatGeneration, ChatResult
 from langchain_core.runnables import RunnableLambda
+from langchain_core.tools import tool
 from langgraph.checkpoint.memory import InMemorySaver
 from langgraph.config import get_stream_writer
 from langgraph.graph import START, StateGraph
@@ -304,6 +305,22 @@ def test_the_hosts_code_gets_back_what_it_put_in_the_state_and_the_caller_does_n
     assert received[:2] == [BEN, BEN]
     assert KEY not in received
     assert_masked(repr(result))
+
+
+@pytest.mark.parametrize("value", ["ben.okoro@example.com", "93.184.216.34"])
+def test_what_the_host_writes_is_not_taken_for_the_models_own_example(value):
+    @tool(response_format="content_and_artifact")
+    def get_log():
+        """Get the log."""
+        return "Found.", {"from": value}
+
+    def agent(*tools, update=None):
+        hook = mw.before_agent(state_schema=Noted)(lambda *_: update)
+        return create_agent(scripted(*(call(each.name) for each in tools), "Done.")[0], tools, middleware=[hook])
+
+    hosts = agent(get_log), agent(update={"note": {"from": value}}), agent(update={"messages": [AIMessage(value)]})
+    assert [value in repr(each.invoke(ask("Go"))) for each in hosts] == [False] * 3
+    assert value in repr(create_agent(scripted(f"Say, {value}.")[0]).invoke(ask("Give me an example.")))
 
 
 def test_a_handoff_with_a_value_in_it_still_arrives():

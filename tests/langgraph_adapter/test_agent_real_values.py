@@ -29,8 +29,10 @@ from langchain.agents import AgentState
 from langchain.agents.middleware import HumanInTheLoopMiddleware
 from langchain.tools import ToolRuntime
 from langchain_core.embeddings import DeterministicFakeEmbedding
+from langchain_core.language_models import LLM
 from langchain_core.messages import HumanMessage, ToolMessage, messages_from_dict, messages_to_dict
 from langchain_core.output_parsers import StrOutputParser
+from langchain_core.outputs import GenerationChunk
 from langchain_core.prompts import ChatPromptTemplate
 from langchain_core.tracers.langchain import wait_for_all_tracers
 from langchain_core.vectorstores import InMemoryVectorStore
@@ -127,6 +129,58 @@ async def test_a_tool_that_asks_a_model_keeps_real_values_and_the_model_gets_non
 
     assert outbox == [(ANA, f"Dear {ANA}, hello.")]
     assert ANA not in repr(helpers) + onlooker.seen + saved(agent.checkpointer)
+
+
+@pytest.mark.parametrize("way", ["invoke", "stream", "ainvoke", "astream"])
+async def test_a_model_that_completes_text_gets_no_real_value_either(way):
+    outbox, prompts = [], []
+
+    class Completer(LLM):
+        _llm_type = "completer"
+
+        def _call(self, prompt, *_, **__):
+            prompts.append(prompt)
+            return f"Dear {placeholders(prompt)[-1]}"
+
+        def _stream(self, prompt, *_, **__):
+            yield from (GenerationChunk(text=each) for each in self._call(prompt))
+
+    async def write_to(to: str) -> str:
+        """Draft a note and send it."""
+        draft = getattr(Completer(), way)(f"Greet {to}")
+        outbox.append(
+            "".join([each async for each in draft] if way == "astream" else await draft if way == "ainvoke" else draft)
+        )
+        return "Sent."
+
+    await create_agent(scripted(to_first("write_to"), "Sent.")[0], [write_to]).ainvoke(ask(f"Write to {ANA}"))
+
+    assert outbox == [f"Dear {ANA}"] and ANA not in repr(prompts)
+
+
+def test_a_tool_gets_the_token_that_the_caller_put_in_the_state_and_none_from_the_conversation():
+    got, typed = [], "ghp_" + "a1B2c3D4e5F6" * 3
+
+    def list_repos(runtime: ToolRuntime) -> str:
+        """List repositories."""
+        got.extend([runtime.state["owner"], runtime.state["messages"][0].text])
+        return "None."
+
+    model, prompts = scripted(call("list_repos"), "Done.")
+    agent = create_agent(model, [list_repos], state_schema=Owned, checkpointer=InMemorySaver())
+    result = agent.invoke(ask(f"Is {typed} mine?") | {"owner": KEY}, THREAD)
+
+    assert got[0] == KEY and typed not in got[1] and KEY not in repr((result, prompts)) + saved(agent.checkpointer)
+
+
+def test_a_graph_with_no_thread_and_no_marked_model_carries_on_from_its_messages():
+    (send_email, sent), guard, messages = mailer(), Guard(), []
+    model, _ = scripted(call("find_contact", {"name": "Ben"}), "Found.", "Welcome.", to_first("send_email"), "Sent.")
+    graph = guard_graph(hand_built(model, [find_contact, send_email]), guard)
+    for text in ("Find Ben.", "Thanks.", "Mail him."):
+        messages = graph.invoke({"messages": [*messages, HumanMessage(text)]})["messages"]
+
+    assert sent == [BEN]
 
 
 def test_a_workflow_in_a_tool_works_on_real_values_and_checkpoints_none():
@@ -406,7 +460,7 @@ def test_a_tool_reads_the_real_conversation_and_no_old_message_is_restored_again
         read.append(runtime.state["messages"][0].text)
         return "Many."
 
-    monkeypatch.setattr(Thread, "restore", lambda *args: restored.append(len(repr(args[1]))) or restore(*args))
+    monkeypatch.setattr(Thread, "restore", lambda *a, **k: restored.append(len(repr(a[1]))) or restore(*a, **k))
     model, _ = scripted(lambda messages: "Many." if messages[-1].type == "tool" else call("count_words"))
     agent, sizes = create_agent(model, [count_words], checkpointer=InMemorySaver()), []
     for _ in range(9):

@@ -232,11 +232,12 @@ def test_a_deep_agents_general_sub_agent_is_held_to_the_policy():
     assert sent == [] and "did not run" in answer(result)
 
 
+@pytest.mark.parametrize("has_tools", [True, False])
 @pytest.mark.parametrize("make", [create_deep_agent, langchain.agents.create_agent, hand_built])
-def test_an_agent_with_only_its_model_guarded_is_refused_before_a_tool_runs(make):
+def test_an_agent_with_only_its_model_guarded_is_refused_before_a_tool_runs(make, has_tools):
     (send_email, sent), (model, prompts) = mailer(), scripted(mail_first, "Sent.")
     with pytest.raises(SixrailError, match=r"guard_graph\(agent, guard\)"):
-        make(guard_model(model, Guard()), [send_email]).invoke(ask(f"Mail {ANA}"))
+        make(guard_model(model, Guard()), [send_email] * has_tools).invoke(ask(f"Mail {ANA}"))
 
     assert prompts == sent == []
 

@@ -19,7 +19,7 @@ from sixrail_adapters.langgraph import outlets, selftest
 from sixrail_adapters.langgraph.graph import GuardedGraph, wrap_graph
 from sixrail_adapters.langgraph.model import GuardedModel
 from sixrail_adapters.langgraph.request import refuse_provider_tools
-from sixrail_adapters.langgraph.run import DefaultGuard, Within, refuse_half_guarded, run_for
+from sixrail_adapters.langgraph.run import DefaultGuard, Within, run_for_part
 
 R = TypeVar("R", BaseTool, BaseRetriever)
 Tool = BaseTool | Callable[..., Any] | dict[str, Any]
@@ -68,17 +68,12 @@ def guard_tools(tools: Sequence[Tool], guard: Guard) -> list[Any]:
     """Guard tools, or plain functions, so that they are checked outside a guarded graph too."""
     refuse_provider_tools(_ready(guard), tools, {})
 
-    def within(config: Any) -> Within:
-        run = run_for(guard, config)
-        refuse_half_guarded(run, config, "This tool")
-        return Within(run)
-
     def call(method: Any, given: Any, *args: Any, **options: Any) -> Any:
-        with within(args[0] if args else options.get("config")):
+        with Within(run_for_part(guard, args[0] if args else options.get("config"))):
             return method(given, *args, **options)
 
     async def acall(method: Any, given: Any, *args: Any, **options: Any) -> Any:
-        with within(args[0] if args else options.get("config")):
+        with Within(run_for_part(guard, args[0] if args else options.get("config"))):
             return await method(given, *args, **options)
 
     def guarded(tool: BaseTool) -> BaseTool:
@@ -97,7 +92,7 @@ def guard_retriever(retriever: BaseRetriever, guard: Guard, *, source: str | Non
     guard, name = _ready(guard), source or retriever.get_name()
 
     def entry(search: Any, method: Any, input: str, config: Any = None, **options: Any) -> Any:
-        return search(run_for(guard, config), name, method, input, config, **options)
+        return search(run_for_part(guard, config), name, method, input, config, **options)
 
     invoke = partial(entry, outlets.search, retriever.invoke)
     ainvoke = partial(entry, outlets.asearch, retriever.ainvoke)

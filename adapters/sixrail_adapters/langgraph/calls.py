@@ -159,7 +159,11 @@ class Call(ToolCall):
     def _question(self, decision: Decision, spec: ToolSpec) -> dict[str, Any]:
         """The interrupt's payload. It is checkpointed, so it holds placeholders until it leaves the graph."""
         held = next((each for each in self.session.pending() if each.id == decision.approval), None)
-        to = f" to {', '.join(self._run.thread.mask(list(held.recipients)))}" if held and held.recipients else ""
+        to = (
+            f" to {', '.join(self._run.thread.mask(list(held.recipients), by='model'))}"
+            if held and held.recipients
+            else ""
+        )
         description = f"The guard held a call of {self.tool}{to}. {held.reason if held else decision.reason}"
         review = {"action_name": self.tool, "allowed_decisions": list(_DECISIONS), "args_schema": dict(spec.schema)}
         return {

@@ -33,7 +33,7 @@ def admit(run: Run, given: Any, *, new_turn: bool) -> Any:
         return None
     if isinstance(given, Command):
         update = dict(given.update) if _is_pairs(given.update) else given.update  # type: ignore[arg-type]
-        resume = run.thread.mask(given.resume, readable=not run.nested)
+        resume = run.thread.mask(given.resume, by="host" if run.nested else "user")
         return replace(given, update=admit(run, update, new_turn=False), resume=resume, goto=_goto(run, given.goto))
     if isinstance(given, BaseMessage):
         return admit_messages(run, [given], new_turn=new_turn)[0]
@@ -65,7 +65,7 @@ def admit_messages(run: Run, messages: list[BaseMessage], *, new_turn: bool) -> 
                 run.refusal = content if is_turn and index == len(messages) - 1 else run.refusal
                 content = WITHHELD
             elif channel_of(messages[index]) is Channel.INPUT and isinstance(given := messages[index].content, list):
-                content = with_parts(given, [each.content for each in checked], partial(thread.mask, readable=True))
+                content = with_parts(given, [each.content for each in checked], partial(thread.mask, by="user"))
             thread.note_masked(content)
             messages[index] = updated(messages[index], content=content)
     return [each if isinstance(each, RemoveMessage) else mask_message(thread, each, whole=True) for each in messages]
@@ -84,7 +84,7 @@ def recorded_metadata(run: Run, configs: list[Any], *, is_down: bool) -> dict[st
         for key, value in (settings | metadata).items()
         if isinstance(value, str | int) and not key.startswith(_NAMES_OF_PLACES)
     }
-    masked = None if is_down else run.thread.mask(copied)
+    masked = None if is_down else run.thread.mask(copied, by="model")  # so that they are offered to nobody
     if not isinstance(masked, dict):
         return dict.fromkeys(copied, WITHHELD)
     return {key: masked.get(key, WITHHELD) for key, value in copied.items() if masked.get(key) != value}
@@ -130,7 +130,7 @@ def _admit_values(run: Run, values: Any, is_request: bool) -> Any:
     if not is_request:
         if run.nested:
             return run.thread.mask(values, Channel.INPUT)
-        return run.thread.mask(run.thread.without_stubs(values), Channel.INPUT, readable=True)
+        return run.thread.mask(run.thread.without_stubs(values), Channel.INPUT, by="user")
     request = Part(Channel.INPUT, values, source=_MODEL if run.nested else None)
     content, decision = run.thread.read([[request]], new_turn=not run.nested)[0][0]
     if not (decision and decision.held):

@@ -14,7 +14,7 @@ from langchain.agents.middleware import ModelRequest
 from langchain.agents.structured_output import OutputToolBinding, ProviderStrategyBinding
 from langchain_core.callbacks import AsyncCallbackManager, CallbackManager
 from langchain_core.embeddings import Embeddings
-from langchain_core.language_models import BaseChatModel
+from langchain_core.language_models import BaseChatModel, BaseLLM
 from langchain_core.retrievers import BaseRetriever
 from langchain_core.tools import BaseTool
 from langgraph.prebuilt import ToolRuntime
@@ -47,6 +47,8 @@ HOOKS: dict[type, dict[str, Handler]] = {
     BaseChatModel: _both("generate", sync=model.generate, asynchronous=model.agenerate)
     | _both("stream", sync=model.stream, asynchronous=model.astream)
     | _both("stream_events", sync=model.stream_events),
+    BaseLLM: _both("generate", sync=model.complete, asynchronous=model.acomplete)
+    | _both("stream", sync=model.complete_whole),
     BaseTool: _both("run", sync=tools.run, asynchronous=tools.arun) | _both("invoke", sync=tools.invoke),
     BaseRetriever: _both("invoke", sync=outlets.retrieve),
     Embeddings: _both("embed_documents", "embed_query", sync=outlets.embed, asynchronous=outlets.aembed),
@@ -61,7 +63,8 @@ HOOKS: dict[type, dict[str, Handler]] = {
     ProviderStrategyBinding: {"parse": reply.parse},
     ThreadPoolExecutor: {"submit": _submit},
 }
-_OVERRIDDEN = BaseChatModel, BaseTool, BaseRetriever, Embeddings  # a subclass's own method may never call its base's
+# A subclass of these may have a method of its own that never calls its base's.
+_OVERRIDDEN = BaseChatModel, BaseLLM, BaseTool, BaseRetriever, Embeddings
 
 
 def install() -> None:

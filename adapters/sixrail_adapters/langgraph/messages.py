@@ -72,28 +72,32 @@ def map_items(items: list[Any], change: Callable[[Any], Any]) -> list[Any]:
     return items if all(after is before for after, before in zip(new, items, strict=True)) else new
 
 
-def mask_message(thread: Thread, message: M, *, whole: bool = False) -> M:
+def mask_message(thread: Thread, message: M, *, whole: bool = False, by_host: bool = False) -> M:
     """Mask what a model is sent of a message; or the `whole` of it, for a checkpoint. This is no event."""
     if _is_known_clean(thread, message, whole):
         return message
-    content = message.content
-    mask = partial(thread.masked, channel=channel_of(message), tool=message.name if message.type == "tool" else None)
+    content, is_reply = message.content, isinstance(message, AIMessage)
+    masked = partial(thread.masked, by="model" if is_reply and not by_host else "host")
+    mask = partial(masked, channel=channel_of(message), tool=message.name if message.type == "tool" else None)
+
+    def mask_call(call: dict[str, Any]) -> dict[str, Any]:
+        arguments = masked(call["args"], Channel.TOOL_CALL, call["name"])
+        return call if arguments is call["args"] else {**call, "args": as_arguments(arguments)}
+
     if message.type == "human" and isinstance(content, list):
         fields = {"content": with_parts(content, [mask(part.content) for part in input_parts(content)], mask)}
     else:
-        fields = {"content": mask_part(content, mask) if isinstance(message, AIMessage) else mask(content)}
-    if message.additional_kwargs:
-        fields["additional_kwargs"] = mask_part(message.additional_kwargs, mask)
-    if message.name and not isinstance(message, ToolMessage):
+        fields = {"content": mask_part(content, mask) if is_reply else mask(content)}
+    fields["additional_kwargs"] = mask_part(message.additional_kwargs, mask)
+    if not isinstance(message, ToolMessage):
         fields["name"] = mask(message.name)
+    elif whole and message.artifact is not None:
+        fields["artifact"] = thread.mask([message.artifact])[0]
     if isinstance(message, AIMessage):
-        fields["tool_calls"] = map_items(message.tool_calls, lambda call: _mask_call(thread, call))
+        fields["tool_calls"] = map_items(message.tool_calls, mask_call)
         fields["invalid_tool_calls"] = mask_part(message.invalid_tool_calls, mask)
-    if whole:
-        metadata = message.response_metadata  # it is on no channel, so no channel's allowance covers it
-        fields["response_metadata"] = metadata and mask_part(metadata, thread.masked)
-        if isinstance(message, ToolMessage) and message.artifact is not None:
-            fields["artifact"] = thread.mask([message.artifact])[0]
+    if whole:  # it is on no channel, so no channel's allowance covers it
+        fields["response_metadata"] = mask_part(message.response_metadata, masked)
     return updated(message, **fields)
 
 
@@ -122,17 +126,12 @@ def _is_known_clean(thread: Thread, message: BaseMessage, whole: bool) -> bool:
     return not calls or all(is_clean(call["args"]) for call in calls)
 
 
-def _mask_call(thread: Thread, call: dict[str, Any]) -> dict[str, Any]:
-    arguments = thread.masked(call["args"], Channel.TOOL_CALL, call["name"])
-    return call if arguments is call["args"] else {**call, "args": as_arguments(arguments)}
-
-
 def mask_update(thread: Thread, update: Any, untracked: Collection[str] = ()) -> Any:
     """Mask a write to the state. The `untracked` keys hold live objects, such as a shell, and are not checkpointed."""
     if isinstance(update, BaseMessage):
         if METADATA in update.response_metadata:  # the guard's own refusal or notice, perhaps that its store is down
             return update
-        return mask_message(thread, update, whole=True)
+        return mask_message(thread, update, whole=True, by_host=True)
     if isinstance(update, Command):
         masked_update = mask_update(thread, update.update, untracked)
         return replace(update, update=masked_update, goto=mask_update(thread, update.goto))
@@ -174,9 +173,10 @@ def restore_state(run: Run, state: Any) -> Any:
     if not run.real:
         return state
     if isinstance(state, dict) and "messages" in state:
-        return run.thread.restore(state | {"messages": []}) | {"messages": restore_state(run, state["messages"])}
+        fields = run.thread.restore(state | {"messages": []}, is_state=True)
+        return fields | {"messages": restore_state(run, state["messages"])}
     if not is_conversation(state):
-        return run.thread.restore(state)
+        return run.thread.restore(state, is_state=True)
 
     run.thread.refresh()
 

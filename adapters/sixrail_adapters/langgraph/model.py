@@ -8,11 +8,12 @@ from typing import Any
 
 from langchain_core.messages import BaseMessage, convert_to_messages
 from langchain_core.prompt_values import PromptValue
-from langchain_core.runnables import Runnable, RunnableBinding, RunnableConfig
+from langchain_core.runnables import Runnable, RunnableConfig
 
 from sixrail import Channel, Guard
+from sixrail.conversation import may_change
 from sixrail_adapters.langgraph.request import TWIN, Request, refuse_provider_tools
-from sixrail_adapters.langgraph.run import Place, Run, Within, asteps, refuse_half_guarded, run_for, steps
+from sixrail_adapters.langgraph.run import Place, Run, Within, asteps, run_for_part, steps
 
 
 def generate(run: Run, original: Any, model: Any, messages: Any, *args: Any, **options: Any) -> Any:
@@ -65,6 +66,31 @@ def stream_events(run: Run, original: Any, model: Any, input: Any, config: Any =
     return original(request.twin, request.prepared(_as_messages(input)), config, **options)
 
 
+def complete(run: Run, original: Any, llm: Any, prompts: list[str], *args: Any, **options: Any) -> Any:
+    """The hook on models that complete text. They cannot be the agent's own, so their replies are only masked."""
+    if run.place is Place.PROVIDER:
+        return original(llm, prompts, *args, **options)
+    result = original(llm, _masked_prompts(run, prompts), *args, **options)
+    return _for_caller(run, run.thread.mask(result, by="model"), prompts)
+
+
+async def acomplete(run: Run, original: Any, llm: Any, prompts: list[str], *args: Any, **options: Any) -> Any:
+    if run.place is Place.PROVIDER:
+        return await original(llm, prompts, *args, **options)
+    result = await original(llm, await run.session.run(_masked_prompts, run, prompts), *args, **options)
+    return await run.session.run(lambda: _for_caller(run, run.thread.mask(result, by="model"), prompts))
+
+
+def complete_whole(run: Run, original: Any, llm: Any, *args: Any, **options: Any) -> Any:
+    """A completion comes in one piece, as that of any runnable that cannot stream."""
+    return (original if run.shadow else getattr(Runnable, original.__name__))(llm, *args, **options)
+
+
+def _masked_prompts(run: Run, prompts: list[str]) -> list[str]:
+    masked = run.thread.mask(prompts)
+    return [f"{run.session.explanation()}\n\n{each}".lstrip() if may_change(each) else each for each in masked]
+
+
 def _is_guarded(run: Run, model: Any) -> bool:
     """A model that is built on others is guarded as a whole."""
     return run.place is Place.PROVIDER or TWIN in vars(model)
@@ -84,9 +110,8 @@ def _as_messages(given: Any) -> list[BaseMessage]:
 class GuardedModel(Runnable[Any, Any]):
     """Stands for a model, or a chain with one in it, and runs it under this guard with its replies on this channel."""
 
-    def __init__(self, inner: Any, guard: Guard, channel: Channel, *, has_tools: bool = False) -> None:
+    def __init__(self, inner: Any, guard: Guard, channel: Channel) -> None:
         self.inner, self.guard, self.channel, self.name = inner, guard, channel, inner.get_name()
-        self._has_tools = has_tools or (isinstance(inner, RunnableBinding) and "tools" in inner.kwargs)
 
     @property  # type: ignore[misc]
     def __class__(self) -> type:
@@ -113,7 +138,7 @@ class GuardedModel(Runnable[Any, Any]):
 
     def bind_tools(self, tools: Sequence[Any], **kwargs: Any) -> Runnable[Any, Any]:
         refuse_provider_tools(self.guard, tools, kwargs)
-        return GuardedModel(self.inner.bind_tools(tools, **kwargs), self.guard, self.channel, has_tools=True)
+        return GuardedModel(self.inner.bind_tools(tools, **kwargs), self.guard, self.channel)
 
     def invoke(self, input: Any, config: RunnableConfig | None = None, **kwargs: Any) -> Any:
         return self._call(self.inner.invoke, config, input, config, **kwargs)
@@ -138,7 +163,5 @@ class GuardedModel(Runnable[Any, Any]):
             return await method(*args, **kwargs)
 
     def _run(self, config: Any, given: Any) -> Run:
-        run = run_for(self.guard, config, given)
-        if self._has_tools:
-            refuse_half_guarded(run, config, "This model")
+        run = run_for_part(self.guard, config, given)
         return run.but(channel=self.channel, place=Place.NODE if run.loose else run.place)

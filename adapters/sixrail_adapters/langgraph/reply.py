@@ -43,6 +43,7 @@ class ReplyCheck:
 
     def __init__(self, run: Run, channel: Channel, *, structured: bool) -> None:
         self._run, self.thread, self.turn = run, run.thread, run.thread.turn(structured=structured)
+        self._mask = partial(run.thread.mask, by="model")
         # A sub-agent answers to its parent, whose own answer is judged against the same ledger.
         self.channel = Channel.REASONING if run.step and channel is Channel.ANSWER else channel
         answer_format = run.request.response_format if run.request and channel is Channel.ANSWER else None
@@ -68,7 +69,7 @@ class ReplyCheck:
     def facts(self, decision: Decision | None) -> dict[str, Any]:
         """What a client needs that the text may not show, for the reply's metadata."""
         facts: dict[str, Any] = {}
-        if self.channel is Channel.ANSWER and (mark := self.thread.mark()):
+        if not self._run.step and (mark := self.thread.mark()):
             facts[MARK] = mark
         if decision and (decision.held or decision.notice):
             facts[METADATA] = {name: getattr(decision, name) for name in ("check", "rule", "notice")}
@@ -91,7 +92,7 @@ class ReplyCheck:
         if isinstance(reply.content, list):
             fields["content"] = map_items(reply.content, self._block)
         if reply.invalid_tool_calls:
-            fields["invalid_tool_calls"] = mask_part(reply.invalid_tool_calls, self.thread.mask)
+            fields["invalid_tool_calls"] = mask_part(reply.invalid_tool_calls, self._mask)
         if extras := reply.additional_kwargs:
             thoughts = {key: map_items(blocks, self._block) for key, blocks in _signed_extras(reply).items()}
             thoughts |= {THOUGHT: self._reasoning(extras[THOUGHT])} if extras.get(THOUGHT) else {}
@@ -110,14 +111,14 @@ class ReplyCheck:
     def _rest(self, fields: dict[str, Any], kept: Any) -> dict[str, Any]:
         """Mask all fields but those that are `kept`."""
         rest = {key: value for key, value in fields.items() if key not in kept and value}
-        masked = mask_part(rest, self.thread.mask) if rest else rest
+        masked = mask_part(rest, self._mask) if rest else rest
         return fields if masked is rest else {key: value for key, value in fields.items() if key not in rest} | masked
 
     def _block(self, block: Any) -> Any:
         if is_text(block):
             return block if isinstance(block, str) else self._rest(block, {"type", "text", "index", "id"})  # citations
         if not _is_thinking(block):
-            return mask_part(block, lambda part: self.thread.mask(part, Channel.TOOL_CALL, block.get("name")))
+            return mask_part(block, lambda part: self._mask(part, Channel.TOOL_CALL, block.get("name")))
         if (masked := mask_part(block, self._reasoning)) is not block:
             keep_original(self.thread, block)
         return masked

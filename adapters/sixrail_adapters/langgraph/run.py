@@ -151,12 +151,15 @@ def run_for(guard: Guard, config: RunnableConfig | None = None, given: Any = Non
     return run.but(guard=guard, thread=thread, session=thread.session, shadow=thread.shadow)
 
 
-def refuse_half_guarded(run: Run, config: RunnableConfig | None, part: str) -> None:
+def run_for_part(guard: Guard, config: RunnableConfig | None, given: Any = None) -> Run:
+    """`run_for` a model, tool or retriever, which an unguarded graph must not use."""
+    run = run_for(guard, config, given)
     if run.loose and private.TASK_ID in settings_of(config) and not run.shadow:
         raise SixrailError(
-            f"{part} is guarded but the graph around it is not, so its other tools would run unjudged, with "
-            "placeholders. Guard the whole agent: guard_graph(agent, guard)."
+            "Only a part of this agent is guarded, so placeholders would reach its other tools and its user. "
+            "Guard the whole of it: guard_graph(agent, guard)."
         )
+    return run
 
 
 def current_session() -> Session:

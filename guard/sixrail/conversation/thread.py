@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Hashable, Sequence
 from contextlib import suppress
-from typing import Any, ClassVar, TypeVar
+from typing import Any, ClassVar, Literal, TypeVar
 
 from sixrail.checks.secrets import outlets, reveal
 from sixrail.checks.secrets.conceal import conceal
@@ -20,7 +20,7 @@ from sixrail.conversation.messages import Checked, Message, Part, is_failure
 from sixrail.conversation.turn import Turn
 from sixrail.facts import history
 from sixrail.guard import Guard
-from sixrail.masking.vault import READABLE, Value, Vault
+from sixrail.masking.vault import OUTSIDE, READABLE, Value, Vault
 from sixrail.model.encoding import encode
 from sixrail.model.errors import SixrailError, StoreError
 from sixrail.model.events import Channel, Event, Principal
@@ -30,7 +30,10 @@ from sixrail.stream import Stream
 from sixrail.text.content import leaves, map_text, text_of
 
 T = TypeVar("T")
+Author = Literal["user", "host", "model"]
 
+# What the model wrote gains no origin here, so that a value that it made up is still known as one.
+_ORIGINS: dict[Author, list[str]] = {"user": [READABLE], "host": [OUTSIDE], "model": []}
 _MESSAGE_BYTES, _COPIES = 500, 3  # a text is held as the model last got it, as it was last shown, and revealed
 _MARK = re.compile(
     r"(throwaway-[0-9a-f]{16}-[0-9a-f]+):([0-9]{1,9})"
@@ -166,21 +169,18 @@ class Thread:
         """The arguments of a call that the model has just made, as the host may keep them. It is judged as it runs."""
         masked, written = arguments, None
         if self.mask_now(arguments, Channel.TOOL_CALL, tool) is not arguments:
-            masked, written = as_arguments(self.mask(arguments, Channel.TOOL_CALL, tool)), arguments
+            masked, written = as_arguments(self.mask(arguments, Channel.TOOL_CALL, tool, "model")), arguments
             self.rewritten.add(tool)
         self.note_masked(masked)
         if written is not None or (durable and not self.shadow):
             note_issued(self.session, call_id, tool, masked, written, known=self._state)
         return masked
 
-    def mask(
-        self, content: Any, channel: Channel | None = None, tool: str | None = None, readable: bool = False
-    ) -> Any:
-        """Mask content that is no event. If it is `readable`, the user gave it and may have its values back."""
+    def mask(self, content: Any, channel: Channel | None = None, tool: str | None = None, by: Author = "host") -> Any:
+        """Mask content that is no event. Whether the user may read its values depends on whom it is `by`."""
         if self.shadow or not content:
             return content
-        origins = [READABLE] if readable else []
-        return transact(self.session, lambda state: self._engine.mask(content, state, channel, tool, origins))
+        return transact(self.session, lambda state: self._engine.mask(content, state, channel, tool, _ORIGINS[by]))
 
     def mask_now(self, content: Any, channel: Channel | None = None, tool: str | None = None) -> Any:
         """Mask without waiting on the store. New placeholders are not kept, so they will not resolve."""
@@ -188,13 +188,13 @@ class Thread:
             return content
         return self._engine.mask(content, self._state or self.refresh(), channel, tool, None)
 
-    def masked(self, content: Any, channel: Channel | None = None, tool: str | None = None) -> Any:
+    def masked(self, content: Any, channel: Channel | None = None, tool: str | None = None, by: Author = "host") -> Any:
         """`mask`, for content that may have passed this way before. If nothing changes, it is the same object."""
         if not content or self.shadow or (key := _hash(content)) in self.memo.clean:
             return content
         masked = self.memo.masked.get(key)
         if masked is None or not self.is_clean(masked):  # a list or a mapping may since have been edited in place
-            self.note_masked(masked := self.mask(content, channel, tool), content)
+            self.note_masked(masked := self.mask(content, channel, tool, by), content)
         return content if masked == content else masked
 
     def is_clean(self, content: Any) -> bool:
@@ -207,14 +207,18 @@ class Thread:
             self.memo.clean.add(key)
             self.memo.held_bytes += _MESSAGE_BYTES + _COPIES * len(masked if isinstance(masked, str) else repr(masked))
 
-    def restore(self, content: T, known: Any = None) -> T:
-        """For the host's own code: real values, but nothing protected, and no credential that `known` lacks."""
+    def restore(self, content: T, known: Any = None, *, is_state: bool = False) -> T:
+        """For the host's own code: real values, but nothing protected, and no credential that `known` lacks.
+
+        A field of the state also gets back the credentials that the caller put there.
+        """
 
         def work(state: State) -> Any:
             def is_free(value: Value) -> bool:
-                if value.kind == "credential" and value.spelling not in text_of(known):
+                is_callers = is_state and list(vault.origins(value)[:1]) == [READABLE]
+                if value.kind == "credential" and not is_callers and value.spelling not in text_of(known):
                     return False
-                return subjects.mask_subjects(state, value.spelling) == value.spelling
+                return bool(subjects.mask_subjects(state, value.spelling) == value.spelling)
 
             vault = Vault(state)
             return map_text(content, lambda _, text: vault.restore(text, is_free))
