@@ -294,6 +294,13 @@ def test_anthropics_tool_runner_goes_on_without_its_thread(gateways, http, provi
     assert (sent, BEN in provider.seen, len(provider.requests)) == ([BEN], False, 3)
 
 
+def test_the_providers_own_tickets_go_both_ways_as_they_are(http, provider):
+    tickets = {"resumption": {"type": "enabled", "token": signature("a")}, "fallback_credit_token": signature("b")}
+    provider.will(web.json_response({"type": "message", "content": [], "stop_details": tickets}))
+    assert http.post(MESSAGES, json={"messages": HELLO} | tickets).json()["stop_details"] == tickets
+    assert provider.requests == [{"messages": HELLO} | tickets]
+
+
 def test_cache_marks_stay_on_their_blocks(http, provider):
     mark = {"cache_control": {"type": "ephemeral"}}
     system = [{"type": "text", "text": "You are a coding client."}, {"type": "text", "text": f"Git: {ANA}", **mark}]

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from sixrail.conversation.formats.attachments import is_unreadable
 from sixrail.conversation.messages import Message
 from sixrail.model.errors import LimitError
-from sixrail.text.content import MAX_DEPTH
+from sixrail.text.content import MAX_DEPTH, leaves
 
 Json = dict[str, Any]
 Path = tuple[str | int, ...]
@@ -22,6 +22,7 @@ _ID = re.compile(
 ).fullmatch
 _LABELS = frozenset({"role", "type", "object", "status", "phase", "finish_reason", "stop_reason"})
 _SEALS = frozenset({"signature", "thought_signature", "thoughtSignature", "encrypted_content", "encrypted_index"})
+_TICKETS = ("resumption", "fallback_credit_token")  # a provider gives them out, for the client to hand back
 _ENCRYPTED = ("redacted_thinking", "reasoning.encrypted")
 _NUMBERS = ("created", "_at", "seed", "tokens")  # a seed or a time may look like a card or a phone number
 _COPIES = frozenset({"parsed", "parsed_arguments", "parsed_output"})  # an SDK's own, of revealed content: dropped
@@ -104,6 +105,8 @@ def _loose(node: Any, depth: int) -> Any:
 
 
 def _is_sealed(node: Json, key: str, value: Any) -> bool:
+    if key in _TICKETS:
+        return all(_TOKEN(text) for _, text in leaves(value))
     if type(value) in (int, float):
         return bool(_WORD(key)) and (key.endswith(_NUMBERS) or (abs(value) < 10**6 and "pass" not in key))
     if not isinstance(value, str):
