@@ -13,7 +13,8 @@ from chat_messages import TOOLS, call, placeholder, sent_messages
 from make_samples import NOW, PASSPHRASE, SAMPLES
 
 from sixrail import Guard, ToolSpec
-from sixrail.conversation import CallState, Review, Reviewer, ToolCall, claim, drop_waiting
+from sixrail.conversation import CallState, Review, Reviewer, ToolCall, drop_waiting
+from sixrail.conversation.handover import claim
 from sixrail.stores import open_store
 from sixrail_adapters.wires.exchange import Caller
 from sixrail_adapters.wires.relay import relay

@@ -20,7 +20,6 @@ from sixrail_adapters.gateway import schemas
 from sixrail_adapters.gateway.admin_api import admin_routes
 from sixrail_adapters.gateway.check_api import check_routes
 from sixrail_adapters.gateway.gate import Gate, error_response, is_anthropics
-from sixrail_adapters.gateway.lane import Lane
 from sixrail_adapters.gateway.model_api import model_routes
 from sixrail_adapters.gateway.pages.reference import add_examples, reference
 from sixrail_adapters.gateway.review_api import review_routes
@@ -67,9 +66,7 @@ def _bare_app(keys: Keys, max_body: int, lane: str | None = None, **options: Any
         exception_handlers={RequestValidationError: _invalid, HTTPException: _unrouted, ApprovalError: _answered},
         **options,
     )
-    if lane:
-        app.add_middleware(Lane, socket=lane)
-    app.add_middleware(Gate, keys=keys, max_body=max_body)
+    app.add_middleware(Gate, keys=keys, max_body=max_body, lane=lane)
     return app
 
 

@@ -13,6 +13,7 @@ from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from sixrail import SixrailError
+from sixrail_adapters.gateway.lane import sent_to_lane
 from sixrail_adapters.gateway.settings import Keys, is_loopback
 from sixrail_adapters.wires.errors import ApiError, as_api_error
 from sixrail_adapters.wires.events import dump
@@ -52,8 +53,8 @@ def has_key(headers: Headers, key: str | None) -> bool:
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, keys: Keys, max_body: int) -> None:
-        self._app, self._keys, self._max_body = app, keys, max_body
+    def __init__(self, app: ASGIApp, keys: Keys, max_body: int, lane: str | None) -> None:
+        self._app, self._keys, self._max_body, self._lane = app, keys, max_body, lane
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -71,8 +72,9 @@ class Gate:
         trace = context.attach(propagate.extract(headers)) if "traceparent" in headers else None
         try:
             self._admit(scope["path"], headers)
-            unread.append({"type": "http.request", "body": await self._body(headers, receive)})
-            await self._app(scope, replay, note_start)
+            unread.append({"type": "http.request", "body": (body := await self._body(headers, receive))})
+            if not (self._lane and await sent_to_lane(self._lane, body, scope, receive, note_start)):
+                await self._app(scope, replay, note_start)
         except Exception as error:
             if not isinstance(error, SixrailError):
                 # An exception's message may quote content, so only its type and place are logged.

@@ -6,7 +6,7 @@ State is in the store, so any process can serve any request.
 
 import aiohttp
 from starlette.responses import StreamingResponse
-from starlette.types import ASGIApp, Message, Receive, Scope, Send
+from starlette.types import Receive, Scope, Send
 
 LARGE = 500_000  # bytes
 _LATEST = 8  # messages. Earlier ones were checked already, so a long conversation stays with the workers
@@ -14,40 +14,22 @@ _PICTURES = b'"image/', b'"data:image/'  # they are large, but are not read
 _OWN_HEADERS = frozenset({"connection", "content-length", "transfer-encoding", "date", "expect"})
 
 
-class Lane:
-    """Stands behind `Gate`, which has admitted the request and gives its body in one piece."""
-
-    def __init__(self, app: ASGIApp, socket: str) -> None:
-        self._app, self._socket = app, socket
-
-    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] != "http" or not scope["path"].startswith(("/v1/", "/openai/")):
-            return await self._app(scope, receive, send)
-        unread = [await receive()]
-        body = unread[0].get("body", b"")
-
-        async def replay() -> Message:
-            return unread.pop() if unread else await receive()
-
-        is_bulky = len(body) > LARGE and _brings_large_text(scope["path"], body)
-        if not (is_bulky and await self._forward(scope, body, receive, send)):
-            await self._app(scope, replay, send)
-        return None
-
-    async def _forward(self, scope: Scope, body: bytes, receive: Receive, send: Send) -> bool:
-        """False if the process is gone, so that the client has been sent nothing."""
-        given = [(name.decode(), value.decode(errors="replace")) for name, value in scope["headers"]]
-        headers = [(name, value) for name, value in given if name not in _OWN_HEADERS]
-        url = f"http://localhost{scope['raw_path'].decode()}?{scope['query_string'].decode()}"
-        connector, unlimited = aiohttp.UnixConnector(self._socket), aiohttp.ClientTimeout()
-        async with aiohttp.ClientSession(connector=connector, timeout=unlimited, auto_decompress=False) as http:
-            try:
-                reply = await http.request(scope["method"], url, data=body, headers=headers, allow_redirects=False)
-            except aiohttp.ClientConnectionError:
-                return False
-            passed = {name: value for name, value in reply.headers.items() if name.lower() not in _OWN_HEADERS}
-            await StreamingResponse(reply.content.iter_any(), reply.status, passed)(scope, receive, send)
-        return True
+async def sent_to_lane(socket: str, body: bytes, scope: Scope, receive: Receive, send: Send) -> bool:
+    """False if the request is not for that process, or it is gone. Then the client has been sent nothing."""
+    if len(body) <= LARGE or not _brings_large_text(scope["path"], body):
+        return False
+    given = [(name.decode(), value.decode(errors="replace")) for name, value in scope["headers"]]
+    headers = [(name, value) for name, value in given if name not in _OWN_HEADERS]
+    url = f"http://localhost{scope['raw_path'].decode()}?{scope['query_string'].decode()}"
+    connector, unlimited = aiohttp.UnixConnector(socket), aiohttp.ClientTimeout()
+    async with aiohttp.ClientSession(connector=connector, timeout=unlimited, auto_decompress=False) as http:
+        try:
+            reply = await http.request(scope["method"], url, data=body, headers=headers, allow_redirects=False)
+        except aiohttp.ClientConnectionError:
+            return False
+        passed = {name: value for name, value in reply.headers.items() if name.lower() not in _OWN_HEADERS}
+        await StreamingResponse(reply.content.iter_any(), reply.status, passed)(scope, receive, send)
+    return True
 
 
 def _brings_large_text(path: str, body: bytes) -> bool:

@@ -4,16 +4,13 @@ from collections.abc import Sequence
 from itertools import groupby
 from typing import Any
 
+from sixrail.conversation.formats.chat import is_reply as is_reply
 from sixrail.conversation.formats.parts import call_part, content_parts, is_text, text_part, texts_in, thought
 from sixrail.conversation.formats.places import Json, Path
 from sixrail.conversation.messages import FormatError, Part
 from sixrail.model.events import Channel
 
 _CLIENTS_NOTE = "<system-reminder>"  # what a coding client adds to the user's message, often quoting files
-
-
-def is_reply(message: Any) -> bool:
-    return isinstance(message, dict) and message.get("role") == "assistant"
 
 
 def parts(messages: Sequence[Any], index: int) -> list[Part]:
