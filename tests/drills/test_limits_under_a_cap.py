@@ -92,21 +92,6 @@ def test_a_replay_line_is_read_or_skipped(tmp_path):
     assert capped(REPLAY, tmp_path).splitlines() == ["read", "is over the limit of 128 MiB", "read"]
 
 
-SESSIONS = """
-from sixrail import Guard
-
-for note, count in (("small", 10_001), ("x" * 2**20, 2_100)):
-    guard = Guard()
-    for number in range(count):
-        guard.session(number).keep("note", note)
-    print(len(list(guard.sessions())))
-"""
-
-
-def test_the_memory_store_and_the_cache_keep_their_bounds():
-    assert capped(SESSIONS).split() == ["10000", "511"]
-
-
 @pytest.fixture(scope="module")
 def gateway(running_provider, tmp_path_factory):
     with Gateway(running_provider.url, tmp_path_factory.mktemp("capped")) as gateway:

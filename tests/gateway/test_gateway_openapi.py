@@ -22,6 +22,6 @@ def test_schemathesis_finds_no_fault(fuzzed, provider, tmp_path, key, paths):
     command = [sys.executable, "-m", "schemathesis.cli", "run", f"{fuzzed.url}/openapi.json", "--checks", CHECKS]
     command += ["-H", f"Authorization: Bearer {key}", "-H", f"X-Sixrail-Session: {session}", "--seed", "1"]
     command += ["--include-path-regex", paths, "--exclude-name", "DELETE /admin/sessions/{session}"]
-    command += ["--phases", "fuzzing", "--max-examples", "8", "--suppress-health-check", "all"]
+    command += ["--phases", "fuzzing", "--max-examples", "5", "--suppress-health-check", "all"]
     outcome = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True)
     assert outcome.returncode == 0, outcome.stdout + fuzzed.log

@@ -101,6 +101,18 @@ def test_the_bounds_count_real_memory():
         tracemalloc.stop()
 
 
+def test_no_copy_outlives_a_session_that_a_full_store_has_dropped():
+    guard = Guard(store=MemoryStore(max_bytes=2**20))
+    tracemalloc.start()
+    try:
+        for number in range(100):
+            guard.session(number).keep("note", "x" * 2**17)
+        assert tracemalloc.get_traced_memory()[0] < 1.5 * 2**20
+    finally:
+        tracemalloc.stop()
+    assert len(list(guard.sessions())) == 7
+
+
 def test_a_list_of_contacts_takes_under_five_times_its_size_on_disk(sqlite_url, tmp_path):
     text = contacts(3000)
     with Guard(store=sqlite_url) as guard:

@@ -6,6 +6,7 @@ from collections import OrderedDict
 from sixrail.model.forks import ForkAware
 from sixrail.state.scopes import EVERYONE, Scope
 from sixrail.stores.interface import SESSION_PREFIX, Store
+from sixrail.stores.memory import MemoryStore
 
 CACHE_BYTES = 256 * 2**20
 _SCOPES = 10_000
@@ -23,6 +24,8 @@ class ScopeCache(ForkAware):
         self._has_dropped_bulk = False  # if so, a session that is not here may be a large one
         self._lock = threading.Lock()
         self.watch_forks()
+        if isinstance(store, MemoryStore):
+            store.on_drop(self.drop)
 
     def after_fork(self, *, in_child: bool) -> None:
         """A scope that another thread had locked would stay locked, and may be half changed."""

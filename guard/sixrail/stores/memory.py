@@ -4,8 +4,9 @@ import hashlib
 import os
 import threading
 import time
+import weakref
 from collections import OrderedDict, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sixrail.model.forks import ForkAware
@@ -61,8 +62,14 @@ class MemoryStore(ForkAware):
         self._marks: dict[Mark, dict[str, float]] = {"waits": {}, "flagged": {}}
         self._dropped: dict[bytes, bytearray] = defaultdict(bytearray)  # 8 bytes of each name's hash, in buckets
         self._newest_dropped = 0.0  # when the newest of the dropped throwaway sessions was made
+        self._watchers: list[weakref.WeakMethod[Callable[[str], None]]] = []
         self._lock = threading.Lock()
         self.watch_forks()
+
+    def on_drop(self, forget: Callable[[str], None]) -> None:
+        """Call a method with each dropped session's name. A cache shares its rows, and must let them go too."""
+        with self._lock:
+            self._watchers = [*(each for each in self._watchers if each()), weakref.WeakMethod(forget)]
 
     def read(self, seen: Mapping[str, Version]) -> dict[str, Delta]:
         deltas = {}
@@ -158,6 +165,9 @@ class MemoryStore(ForkAware):
 
     def _drop(self, name: str) -> None:
         self._delete(name)
+        for watcher in self._watchers:
+            if forget := watcher():
+                forget(name)
         if made := throwaway_made(name):
             self._newest_dropped = max(self._newest_dropped, made)
         elif not is_throwaway(name):
