@@ -12,9 +12,11 @@ test: lint
 
 # The LangGraph adapter on the minor release of LangChain before the latest, with the oldest core and graph that it takes.
 OLDER := langchain==1.6.0 langchain-core==1.9.4 langgraph==1.3.2 langgraph-prebuilt==1.1.3
+# It leaves out the slow tests whose subject is a database, the demo or the unguarded control.
+OF_LANGCHAIN := not (postgres or killed or demo or unguarded_control or shadow_mode_shows or end_as_they)
 test-langchain: .venv/.dev
 	$(BIN)/python -m pip install --quiet --no-deps --upgrade --target .venv/older $(OLDER)
-	PYTHONPATH=$(CURDIR)/.venv/older $(BIN)/pytest tests/langgraph_adapter -k "not postgres and not demo" $(ARGS)
+	PYTHONPATH=$(CURDIR)/.venv/older $(BIN)/pytest tests/langgraph_adapter -k "$(OF_LANGCHAIN)" $(ARGS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
