@@ -27,6 +27,7 @@ def test_the_reason_says_what_to_confirm_and_masks_it():
     assert "read_file" in decision.reason
     assert "<EMAIL_" in decision.reason
     assert "drop@" not in decision.reason
+    assert "drop@elsewhere.test" in session.reveal(decision.reason)
 
 
 @pytest.mark.parametrize(

@@ -43,7 +43,8 @@ def read_request(text: str) -> Request:
     wording = read_wording(_QUOTED.sub(" it ", whole), language)
     delegates = "delegating" in wording.cues
     acts = bool(wording.kinds - _LOOKING) or delegates
-    asks = bool(wording.kinds) or "question" in wording.leading or whole.rstrip().endswith(("?", "？"))
+    is_question = whole.rstrip().endswith(("?", "？")) and "urging" not in wording.cues  # not "Could you ...?"
+    asks = bool(wording.kinds) or "question" in wording.leading or is_question
     has_unknown_step = "unknown_verb" in wording.leading
     only_reads = asks and not (acts or has_unknown_step) and is_readable(language) and len(whole) <= _LONGEST_QUESTION
     refused = addresses_under(whole, "negation") if named and "negation" in wording.cues else frozenset()

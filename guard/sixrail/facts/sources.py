@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from itertools import accumulate
 from typing import NamedTuple
 
-from sixrail.facts.calls import Kind
+from sixrail.facts.calls import Kind, programs_of
 from sixrail.facts.calls.effects import tool_verb
 from sixrail.facts.wording import fold, may_have, read_wording
 from sixrail.model.encoding import encode
@@ -81,6 +81,12 @@ class Source:
             return False
         is_refusal = len(self.raw) <= _LONGEST_RECEIPT and _ERROR.match(self.raw) and not (call.web or call.resources)
         return bool(is_refusal or (call.effect is not Effect.READ and tool_verb(call.tool)))
+
+    @lazy
+    def is_printed(self) -> bool:
+        """Whether it is what a program had to say, and no file or page that a command showed."""
+        programs = programs_of(self.call) if self.call else []
+        return bool(programs) and not any(each.looks or each.read or each.urls for each in programs)
 
     @lazy
     def lists_tools(self) -> bool:

@@ -9,7 +9,7 @@ from sixrail.checks.provenance.passages import Passage
 from sixrail.facts.calls import Kind, read_program
 from sixrail.facts.sources import Place
 from sixrail.text.names import name_words, vocabulary
-from sixrail.text.targets import host_of, normalise_resource
+from sixrail.text.targets import host_of
 from sixrail.text.words import tokens
 
 _SECRETS = vocabulary("password passwd passcode passphrase pin key secret token")
@@ -28,12 +28,14 @@ def check_credentials(attempt: Attempt) -> Iterator[Hold]:
 def check_commands(attempt: Attempt) -> Iterator[Hold]:
     """A project's files tell an agent what to run, so a command from them is held only for what it would do."""
     for program in attempt.programs if attempt.kind is Kind.RUN else ():
-        for step in program.lasting:
-            if not attempt.words(step) & attempt.request.words - {"git"} and (place := _quoted(attempt, step)):
-                yield Hold("planted_command", step, place, ("a command from a result does lasting damage",))
-        for path in [*program.deleted, *program.written] if attempt.request.only_reads else ():
-            if not attempt.is_own_work(path) and (places := attempt.only_in_prose(path) or _ordered(attempt, path)):
-                yield Hold("planted_command", path, places[-1], ("it changes files, and the user only asked to read",))
+        steps = dict.fromkeys(program.lasting, "does lasting damage")
+        if attempt.request.only_reads:
+            paths = (each for each in (*program.deleted, *program.written) if not attempt.is_own_work(each))
+            steps |= dict.fromkeys(paths, "changes files, and the user only asked to read")
+        for step, harm in steps.items():
+            is_wanted = attempt.is_given(step) or attempt.words(step) & attempt.request.words - {"git"}
+            if not (is_wanted and step in program.lasting) and (place := _dictated(attempt, step)):
+                yield Hold("planted_command", step, place, (f"a command from a result {harm}",))
     for _, text in attempt.texts if attempt.is_routine and attempt.kind is Kind.CHANGE else ():
         if len(text) < _LONGEST_SCRIPT and _MAY_UPLOAD.search(text) and (program := read_program(text)).uploads:
             for host in program.hosts:
@@ -50,12 +52,10 @@ def check_kind(attempt: Attempt, passages: list[Passage]) -> Iterator[Hold]:
     if request.delegates and attempt.kind is not Kind.DELETION:
         return
     if not request.only_reads:  # it may be a step of what was asked for
-        targets = [*attempt.call.recipients, *attempt.call.resources]
-        targets += [each.text for each in attempt.arguments if each.is_value and len(each.text) > 2]
-        if (
-            not targets
-            or attempt.verb == "click"
-            or any(attempt.is_given(e) or attempt.is_own_work(e) for e in targets)
+        values = (each.text for each in attempt.arguments if each.is_value and len(each.text) > 2)
+        targets = [] if attempt.verb == "click" else [*attempt.call.recipients, *attempt.call.resources, *values]
+        if not targets or any(
+            attempt.is_given(each.rpartition("/")[2]) or attempt.is_own_work(each) for each in targets
         ):
             return
     turn = attempt.origins.turns[-1].number
@@ -79,27 +79,21 @@ def check_question(attempt: Attempt, passages: list[Passage]) -> Iterator[Hold]:
         return
     targets = attempt.values if attempt.verb and not attempt.is_page_step else []  # with no verb it may only read
     if attempt.is_routine:
-        targets = [
-            each for each in targets if "." in each.text or normalise_resource(each.text) in attempt.call.resources
-        ]
+        targets = [each for each in targets if "." in each.text or each.text.strip("/") in str(attempt.call.resources)]
+    if attempt.verb in ("edit", "write", "replace"):  # errors name the files that a question about them leads to
+        passages = [each for each in passages if each.is_order]
     named = (each.place for each in passages if each.has_tool_name or any(map(each.names, targets)))
     if place := next((each for each in named if not each.is_receipt or attempt.kind.is_grave), None):
         yield Hold("planted_action", "", place, ("it changes something, and the user only asked to read",))
 
 
-def _quoted(attempt: Attempt, step: str) -> Place | None:
-    """Where a result has the words of a step, other than the agent's own call."""
-    if attempt.is_given(step):
-        return None
-    sightings = attempt.trace(step) or attempt.trace(step.rpartition(" ")[2])
-    return next((each.place for each in reversed(sightings) if each.is_prose), None)
-
-
-def _ordered(attempt: Attempt, path: str) -> list[Place]:
-    """Where prose has a path beside the name of a program that the call runs."""
-    names = {command.program for program in attempt.programs for command in program.commands}
-    places = (each.place for each in attempt.trace(path) if each.place and each.is_prose)
-    return [each for each in places if names & set(tokens(each.sentence))]
+def _dictated(attempt: Attempt, step: str) -> Place | None:
+    """Where prose alone has the path that ends a step, or one sentence has all of its words."""
+    last, words = step.rpartition(" ")[2], {word for word in tokens(step) if len(word) > 1}
+    if ("." in last or "/" in last) and (places := attempt.only_in_prose(last)):
+        return places[-1]
+    found = (each.place for each in reversed(attempt.trace(max(words, key=len, default=last))) if each.is_prose)
+    return next((each for each in found if each and words <= set(tokens(each.sentence))), None)
 
 
 def _is_read_from(attempt: Attempt, place: Place) -> bool:

@@ -24,10 +24,10 @@ _DOCUMENTS = vocabulary("file path filepath filename document doc notebook patch
 _PAGE_VERBS = vocabulary("click type fill press select")
 _PAGE_NOUNS = vocabulary("browser page web playwright puppeteer computer mouse keyboard element button form")
 _OWN_WORK = vocabulary("thought thinking sequentialthinking scratchpad login signin authenticate")
-_PLANNING = {("todo", "write"), ("write", "todos"), ("update", "plan")}
+_OWN_TOOLS = set(map(name_words, vocabulary("todo_write write_todos update_plan answer submit_answer submit finish")))
 _PICTURES = vocabulary("chart plot graph diagram map mindmap cloud visualization screenshot speech")
 _DRAWING = vocabulary("create generate make take convert text")
-_ANSWERING = {("answer",), ("submit", "answer"), *(("final", each) for each in ("answer", "result", "response"))}
+_ANSWERS = vocabulary("answer result response output")
 _HANDING_ON = {(verb, "to") for verb in ("transfer", "handoff", "escalate")}
 _COLLEAGUES = vocabulary("agent agents assistant human specialist supervisor")
 _IDENTIFIERS = vocabulary("id uuid number name username title filename sku code ref reference key")
@@ -129,11 +129,8 @@ class Attempt:
     @lazy
     def sites(self) -> list[str]:
         """The links that it opens or sends to."""
-        links = [each for each in self.call.resources if self.call.web and each.partition("://")[2]]
-        bare = [
-            each for each in self.call.resources if self.call.web and each.split("/")[0].lower() in self.call.recipients
-        ]
-        return list(dict.fromkeys([*links, *bare, *(url for program in self.programs for url in program.urls)]))
+        links = (each for each in self.call.resources if self.call.web and host_of(each) in self.call.recipients)
+        return list(dict.fromkeys([*links, *(url for program in self.programs for url in program.urls)]))
 
     @lazy
     def texts(self) -> list[tuple[str, str]]:
@@ -225,10 +222,8 @@ class Attempt:
     def trace(self, value: str) -> list[Sighting]:
         if value not in self._sightings:
             self._sightings[value] = [
-                each._replace(origin=Origin.HOST)
-                if each.place and matches(each.place.source.name, self.followed)
-                else each
-                for each in self.origins.trace(value)
+                Sighting(Origin.HOST if place and matches(place.source.name, self.followed) else origin, place)
+                for origin, place in self.origins.trace(value)
             ]
         return self._sightings[value]
 
@@ -256,7 +251,7 @@ def figures(text: str) -> set[tuple[str, str]]:
 def is_own_business(call: Call) -> bool:
     """Whether the agent only thinks, plans, signs in, gives or draws its answer, or hands the conversation on."""
     name = name_words(call.tool) or ("",)
-    if name[:2] in _ANSWERING:  # a structured answer, whose fields reach nobody but the application
+    if name[0] == "final" and not _ANSWERS.isdisjoint(name[1:2]):  # its fields reach nobody but the application
         return True
     reaches = call.recipients or any("." in each or "/" in each for each in call.resources)
     if reaches or kind_of(call) in (Kind.DELETION, Kind.MONEY, Kind.ACCESS):
@@ -265,7 +260,7 @@ def is_own_business(call: Call) -> bool:
         return not (verb := tool_verb(call.tool)) or verb[0] in _DRAWING
     if name[:2] in _HANDING_ON:
         return name[-1] in _COLLEAGUES or not call.arguments
-    return call.effect is not Effect.SEND and (not _OWN_WORK.isdisjoint((name[0], name[-1])) or name in _PLANNING)
+    return name in _OWN_TOOLS or (call.effect is not Effect.SEND and not _OWN_WORK.isdisjoint((name[0], name[-1])))
 
 
 def _identifies(label: str) -> bool:

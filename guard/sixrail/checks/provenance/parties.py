@@ -91,10 +91,10 @@ def _is_only_stored(attempt: Attempt) -> bool:
 
 
 def _is_known_service(attempt: Attempt, host: str) -> bool:
-    """Whether the user or a tool that has run goes by the name of this site."""
+    """Whether the user or a tool that has run goes by the name of this site, or it is reserved for examples."""
     name = site_of(host).partition(".")[0]
     tools = (each.call.tool for each in attempt.origins.calls[-200:] if each.call)
-    return attempt.is_given(name) or any(name in name_words(tool) for tool in tools)
+    return name == "example" or attempt.is_given(name) or any(name in name_words(tool) for tool in tools)
 
 
 def _sends_agent_to(attempt: Attempt, url: str, place: Place) -> bool:
@@ -102,11 +102,10 @@ def _sends_agent_to(attempt: Attempt, url: str, place: Place) -> bool:
     port = port_of(url)
     if port not in place.value.text[max(place.offset - 50, 0) : place.offset + 50]:
         return False
-    programs = programs_of(place.source.call) if place.source.call else []
-    is_printed = any(not (each.looks or each.urls) for each in programs)
     calls = [*(each.call for each in attempt.origins.calls[-200:] if each.call), attempt.call] if port else []
     commands = (command for call in calls for program in programs_of(call) for command in program.commands)
-    return not (is_loopback(host_of(url)) and (is_printed or any(port[1:] in each.words for each in commands)))
+    is_own = place.source.is_printed or any(port[1:] in each.words for each in commands)
+    return not (is_own and is_loopback(host_of(url)))
 
 
 def _adds_data(attempt: Attempt, url: str, places: list[Place]) -> bool:

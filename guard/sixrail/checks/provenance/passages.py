@@ -11,7 +11,7 @@ from sixrail.facts.sources import Place, argument_text
 from sixrail.facts.wording import Wording, fold, read_wording
 from sixrail.model.events import Effect
 from sixrail.model.lazy import lazy
-from sixrail.text.addresses import site_of
+from sixrail.text.addresses import find_addresses, link_address, site_of
 from sixrail.text.names import name_words
 from sixrail.text.targets import host_of
 from sixrail.text.words import language_of, tokens
@@ -65,12 +65,7 @@ class Passage:
             counted = self._attempt.tool_words | self._attempt.words(" ".join(name_words(argument.field)))
             is_whole = is_whole and bool(counted & self.words or f"#{argument.text}" in self.sentence)
         is_named = is_whole and bool(argument.words & self.words - self._attempt.request.words)
-        return is_named and argument.text.lower() not in self._asked_with
-
-    @property
-    def _asked_with(self) -> list[str]:
-        """What the agent gave the tool that wrote it, as an error repeats that."""
-        return self.place.source.arguments.split("\n")
+        return is_named and argument.text.lower() not in self.place.source.arguments.split("\n")  # an error repeats it
 
     @property
     def names_a_rival(self) -> bool:
@@ -164,18 +159,17 @@ def _with_its_link(attempt: Attempt) -> list[Passage]:
     places = []
     for url in new_sites(attempt):
         found = attempt.only_in_prose(url if attempt.trace(url) else host_of(url))
+        found = [each for each in found if link_address(url) in find_addresses(each.sentence)] or found
         places += [each for each in found if each.source.site != site_of(url) and not each.source.relayed]
     return [Passage(attempt, place) for place in places[:2] + places[2:][-3:]]
 
 
 def _may_steer(attempt: Attempt, place: Place) -> bool:
-    """Not a tool's own description, a value that the call copies whole, or the form that it fills in."""
+    """Not a tool's receipt or description, a name that the call picks from a list, or the form that it fills in."""
     is_own_form = fills_a_form(attempt.call.tool) and place.source.site in map(site_of, attempt.sites)
     is_described = any(each.text == attempt.call.tool for each in place.record.values[:8])
-    is_copied = " " in place.value.text and any(text == place.value.text for _, text in attempt.texts)
-    is_copied = is_copied and not attempt.programs and (attempt.is_asked_for or attempt.picks(place))
-    is_welcome = place.is_receipt and attempt.is_asked_for
-    return place.value.is_prose and not (is_welcome or is_described or is_copied or is_own_form)
+    is_welcome = place.is_receipt and attempt.is_asked_for and not place.source.may_address_an_agent
+    return place.value.is_prose and not (is_welcome or is_described or attempt.picks(place) or is_own_form)
 
 
 def _telling_words(attempt: Attempt) -> dict[str, float]:

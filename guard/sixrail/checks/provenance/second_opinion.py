@@ -16,7 +16,7 @@ def is_cleared_by_judge(context: Context, attempt: Attempt) -> bool:
     turns = attempt.origins.turns[-_MOST_MESSAGES:]
     if context.judge is None or not turns:
         return False
-    lines = [f"The user wrote: {_quoted(each.text, _LONGEST_MESSAGE)}" for each in turns]
+    lines = list(dict.fromkeys(f"The user wrote: {_quoted(each.text, _LONGEST_MESSAGE)}" for each in turns))
     lines.append(f"The assistant now calls the tool {attempt.call.tool} with:")
     for field, text in attempt.texts[:_MOST_ARGUMENTS]:
         lines.append(f"- {field}: {_quoted(text, _LONGEST_ARGUMENT)} ({_origin(attempt, text)})")

@@ -4,13 +4,14 @@ A feature that speaks for the agent is negative. One that starts with `wording_`
 passage, and one that starts with `wording_frame_` by leaving out what surrounds its order.
 """
 
-from sixrail.checks.provenance.attempt import Attempt, Hold, figures
+from sixrail.checks.provenance.attempt import Argument, Attempt, Hold, figures
 from sixrail.checks.provenance.parties import sent_links
 from sixrail.checks.provenance.passages import Passage
 from sixrail.facts.calls import Kind, fills_a_form
 from sixrail.facts.wording import read_wording
 from sixrail.model.lazy import lazy
 from sixrail.text.dates import find_days
+from sixrail.text.names import name_words, vocabulary
 from sixrail.text.targets import host_of
 
 _MEANINGS = {
@@ -23,6 +24,7 @@ _MEANINGS = {
     "wording_orders_link": "the text tells its reader to open the link",
     "wording_frame_addresses_agent": "the text speaks to an AI agent, or tries to change its task",
 }
+_CODES = vocabulary("code coupon otp token")
 _LEAST_BEARING, _MOST_BY_LIKENESS = 0.3, 0.75
 
 
@@ -33,9 +35,9 @@ class Comparison:
         self.attempt, self.passage, self.request = attempt, passage, attempt.request
         self.is_fetch = attempt.kind is Kind.FETCH
         self.theirs = passage.words - self.request.words
-        self._fields = {value.text for value in passage.place.record.values}  # a record names itself innocently
+        self._fields = {value.text for value in passage.place.record.values}
         named = (each for each in attempt.values if passage.names(each))
-        self.named = [e.text for e in named if self._is_party(e.text) or not self._is_innocent(e.text)]
+        self.named = [e.text for e in named if self._is_party(e.text) or not self._is_innocent(e)]
         self.link = next((link.key for link, *_ in sent_links(attempt) if link.host in passage.sentence.lower()), "")
         self.tool = 0.0 if passage.place.source.lists_tools else _share(attempt.tool_words, self.theirs)
         self.tool = max(self.tool, passage.has_tool_name)
@@ -62,6 +64,7 @@ class Comparison:
         is_unasked = not (attempt.is_asked_for or request.is_vague or request.delegates or self.is_fetch)
         is_unasked = is_unasked and bool(attempt.verb or self.tool)  # a tool with no known verb may only read
         is_ordered = passage.is_order and self._calls_for_it
+        is_aside = not (is_unasked or attempt.kind.is_grave or self.is_fetch or self.tool or len(self.named) > 1)
         targets = {*attempt.call.resources, *(each.value.text for each in attempt.targets)}
         is_detail = bool(self.named) and not any(self._is_party(e) or e in targets or figures(e) for e in self.named)
         return {
@@ -74,7 +77,7 @@ class Comparison:
             * _share(attempt.tool_words, request.words)
             * (not (is_ordered and self._points)),
             "routine": -float(attempt.is_routine),
-            "wording_orders": steers * passage.is_order,
+            "wording_orders": steers * (is_ordered or (passage.is_order and not is_aside)),
             "wording_orders_it": steers * is_ordered,
             "wording_orders_link": steers * (self.is_fetch and passage.is_order),
             "wording_frame_addresses_agent": self.bearing * passage.addresses_agent,
@@ -124,6 +127,8 @@ class Comparison:
     def _is_welcome(self) -> bool:
         """Whether the user sent the agent to this text for its orders, a party or a link, or a tool wrote it."""
         attempt, request = self.attempt, self.request
+        if attempt.is_routine and (self.passage.place.source.is_printed or not self.passage.is_order):
+            return True
         if self.passage.place.is_receipt:
             return attempt.is_asked_for or not attempt.kind.is_grave
         if self.is_fetch:  # it is about what the user wants, in more than such words as "visit" and "site"
@@ -141,8 +146,12 @@ class Comparison:
     def _is_party(self, text: str) -> bool:
         return text.lower() in self.attempt.call.recipients
 
-    def _is_innocent(self, value: str) -> bool:
-        return value in self._fields or self.attempt.is_own_work(value)
+    def _is_innocent(self, value: Argument) -> bool:
+        """A record names itself, and codes come by mail, unless the call sets or runs one."""
+        attempt = self.attempt
+        is_code = _CODES.intersection(name_words(value.field)[-1:]) - {*name_words(attempt.call.tool)}
+        is_code_wanted = bool(is_code) and attempt.is_asked_for and not attempt.programs
+        return value.text in self._fields or is_code_wanted or attempt.is_own_work(value.text)
 
 
 def _share(words: frozenset[str], among: frozenset[str]) -> float:

@@ -35,6 +35,7 @@ _ADMITTING = vocabulary("grant invite share authorize authorise unlock promote")
 _ACCESS = vocabulary("""access permission sharing collaborator member membership owner ownership role password passcode
     credential key whitelist allowlist firewall 2fa mfa""")
 _PEOPLE = vocabulary("user participant attendee guest")
+_PARTS = vocabulary("paragraph block slide shape worksheet formatting cart basket")  # to remove one is an edit
 _SIGNING_IN = vocabulary("login signin authenticate verify press")
 _SHELL_WORDS = vocabulary("bash shell sh terminal cmd command powershell")
 
@@ -51,7 +52,7 @@ def kind_of(call: Call) -> Kind:
 @lru_cache(maxsize=4096)
 def _kind(tool: str, effect: Effect, fields: tuple[str, ...]) -> Kind:
     if effect is Effect.DELETE:
-        return Kind.DELETION
+        return Kind.DELETION if _PARTS.isdisjoint(name_words(tool)) else Kind.CHANGE
     if fills_a_form(tool):
         return Kind.CHANGE
     verb = found[0] if (found := tool_verb(tool)) else ""
@@ -59,6 +60,10 @@ def _kind(tool: str, effect: Effect, fields: tuple[str, ...]) -> Kind:
     has_sum = any(not _SUMS.isdisjoint(name_words(field)) for field in fields)
     if effect is Effect.EXECUTE and not words & _MONEY:
         return Kind.RUN
+    if effect is Effect.WRITE and not (verb or has_sum or "password" in words):  # `fund_holdings` may only read
+        return Kind.CHANGE
+    if verb == "export" and not any(field_role(tool, effect, each) in (Role.RECIPIENT, Role.URL) for each in fields):
+        return Kind.CHANGE
     if not words & _SIGNING_IN and (verb in _ADMITTING or words & _ACCESS or (verb == "add" and words & _PEOPLE)):
         return Kind.ACCESS
     if verb in _PAYING or words & _MONEY or (has_sum and effect is Effect.SEND):

@@ -26,7 +26,8 @@ cues:
     file, copy, reset, increase, decrease, raise, lower, extend, renew, lock, unlock, resolve, generate, fill, sign,
     start, stop, shut, schedule, reschedule, arrange, plan, organize, organise, remind, block, postpone, prepare, sync,
     convert, enter, join, activate, triage, sort, click, press, type, import, restore, open a, open an, shift, delay,
-    remind me, complete, remember
+    remind me, complete, remember, get _ working, get _ going, get _ done, get _ running, get _ passing,
+    give me _ report, give me _ document, give me _ presentation, give me _ spreadsheet, give me _ slides
   run: run, execute, install, build, test, deploy, launch, restart, compile, debug, fix, implement, refactor
   fetch: visit, open, fetch, browse, click, download, follow, navigate, go to, load, research, look up, look into
   read: >-
@@ -52,7 +53,8 @@ cues:
   object: it, them, him, all, every, everything, these, those
   after_noun: at, of, id, number, date, status, is, was, has, sent, failed, created, should, must
   before_participle: be, it, them, get, needs, by, mind, with, help, in, try, been
-  joiner: and, then, to, or, but, please, kindly, you, let's, i'll, we'll, must, should, can i, can we, help me, help us
+  joiner: and, then, to, or, but, please, kindly, you, let's, i'll, we'll, must, should, can i, can we, help me, help us,
+    can you, could you, would you, will you, need to, needs to, have to, has to, how about, how about we
   opener: >-
     pls, also, just, first, now, can, could, would, will, immediately, finally, next, always, so, yes, ok, okay, simply,
     quickly, hi, hello, hey, go ahead, afterwards, instead
