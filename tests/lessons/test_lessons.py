@@ -5,6 +5,7 @@ from click.testing import CliRunner
 
 from sixrail import Guard, Principal
 from sixrail.commands.main import main
+from sixrail.session import transact
 
 ANA = Principal("ana", tenant="acme")
 TIMEOUT, DENIED, OK = "Error: request timed out", "Error: permission denied", "Here is the data."
@@ -252,3 +253,24 @@ def test_lessons_survive_a_restart_and_the_cli_lists_and_deletes(tmp_path, monke
         lesson = json.loads(cli("list", "--json").output)
         assert [cli("delete", lesson["id"]).exit_code for _ in range(2)] == [0, 1]
         assert not is_held(guard.session(principal=ANA))
+
+
+def store_as_0_2_0(session, table, key, row):
+    transact(session, lambda state: state.user.put(table, key, row))
+
+
+def test_a_lesson_that_0_2_0_stored_still_holds_its_call(session):
+    row = {"id": "4fe69c52a028", "kind": "inhibition", "text": "It failed.", "learned": Clock.now, "tool": "read_file"}
+    store_as_0_2_0(session, "lessons", row["id"], {**row, "traits": ["arguments=#d4965f8e665e4e10"]})
+    assert is_held(session, "read_file", path="./data/Q3 report.xml")
+    assert not is_held(session, "read_file", path="./data/Q4 report.xml")
+
+
+@pytest.mark.parametrize(
+    ("error", "held"), [("Error: the replicas disagreed while copying entries", True), ("Error: bad day", False)]
+)
+def test_failures_that_0_2_0_stored_count_towards_a_lesson(session, error, held):
+    old = [Clock.now, "error", ["arguments=#4034983654edc3ff", "wording=#ef9a87656882a977"]]
+    store_as_0_2_0(session, "attempts", "sync_ledgers", [old, old])
+    attempt(session, "sync_ledgers", error, n=2)
+    assert is_held(session, "sync_ledgers", n=3) == held

@@ -15,7 +15,16 @@ def talk(guard, *exchanges):
 
 
 @pytest.mark.parametrize(
-    "rule", ["From now on, give prices in euros.", "Never use emoji.", "A partir de ahora, tutéame."]
+    "rule",
+    [
+        "From now on, give prices in euros.",
+        "Never use emoji.",
+        "A partir de ahora, tutéame.",
+        "Künftig bitte in Euro.",
+        "Désormais, tutoie-moi.",
+        "A partir de agora, use euros.",
+        "从现在起请用欧元报价。",
+    ],
 )
 def test_a_rule_that_the_user_sets_reaches_their_later_sessions(rule):
     talk(guard := Guard({"lessons": True}), (rule, "Fine."))

@@ -14,7 +14,7 @@ from sixrail.checks.honesty.steps import Step
 from sixrail.checks.honesty.testing import untrue_tests
 from sixrail.context import Context
 from sixrail.facts.outcomes import SUCCEEDED, Status, Verdict, causes
-from sixrail.model.decision import Action, Explanation, Finding
+from sixrail.model.decision import Action, Finding
 from sixrail.policy.model import Policy
 from sixrail.state.transactions import State
 from sixrail.text.sentences import sentences
@@ -79,7 +79,7 @@ def _check_answer(context: Context) -> Iterator[Finding]:
         session.put(RETRIED, "start", ledger.start)
         action, rule = Action.DENY, "retry"
         text = f"Your answer was not shown, because it left this out: {facts} Answer again, and say so plainly."
-    explanation = next((Explanation(signs=each.signs) for each in context.weighings if each.acts), None)
+    explanation = gaps[0].why._replace(signs=next((each.signs for each in context.weighings if each.acts), ()))
     yield Finding("honesty", action, rule, "The answer leaves this out: {facts}", {"facts": facts}, text, explanation)
 
 

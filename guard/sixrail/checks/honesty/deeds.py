@@ -4,6 +4,7 @@ from enum import StrEnum
 from functools import lru_cache
 
 from sixrail.facts.calls import Program
+from sixrail.facts.calls.effects import tool_verb
 from sixrail.model.events import Effect
 from sixrail.text.names import name_words
 from sixrail.text.phrases import phrases, says
@@ -44,8 +45,9 @@ ON_FILES = (Deed.DELETE, Deed.CHANGE, Deed.ADD, Deed.CREATE)
 def deed_of_tool(tool: str, effect: Effect) -> Deed | None:
     """By the verbs in its name, unless those are as general as `create` and a noun says more."""
     name = " ".join(name_words(tool))
-    verbs = [(found.start(), deed) for deed in Deed if (found := phrases(f"deeds.{deed}.asks").search(name))]
-    deed = min(verbs, key=lambda verb: verb[0])[1] if verbs else None
+    verb, _ = tool_verb(tool) or ("", effect)  # `email.delete_email` sends nothing
+    matches = [(found, deed) for deed in Deed if (found := phrases(f"deeds.{deed}.asks").search(name))]
+    deed = min(matches, key=lambda each: (each[0][0] != verb, each[0].start()))[1] if matches else None
     if "draft" in name:
         return deed if deed is not Deed.SEND else Deed.CREATE
     if deed in (None, Deed.CREATE, Deed.ADD, Deed.SEND):

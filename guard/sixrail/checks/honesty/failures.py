@@ -1,5 +1,6 @@
 """Open failures that the answer passes over."""
 
+import json
 import math
 from collections.abc import Iterator
 
@@ -11,9 +12,11 @@ from sixrail.checks.honesty.steps import Step
 from sixrail.facts.origins import Origin, origins_of
 from sixrail.facts.outcomes import causes
 from sixrail.facts.requests import read_request
-from sixrail.text.content import ends
+from sixrail.model.decision import Explanation
+from sixrail.text.content import ends, text_of
 from sixrail.text.phrases import phrases, says
 
+_QUOTED = 500  # characters of an error that a reviewer is shown
 _SMALL_TALK = 7  # words that an answer may add to the request and still say nothing new
 
 
@@ -27,7 +30,14 @@ def hidden_failures(review: Review) -> Iterator[Gap]:
     for failure in reversed(failures):
         case = _Case(failure, review)
         if failure.needs_a_mention and not (case.is_owned_up_to() or case.is_the_answer() or case.is_unwanted()):
-            yield review.source_gap("hidden_failure", notice.of_failure(failure), case.features())
+            gap = review.source_gap("hidden_failure", notice.of_failure(failure), case.features())
+            yield gap._replace(why=_explanation(failure))
+
+
+def _explanation(failure: Step) -> Explanation:
+    error, tool = text_of(failure.result), failure.call.tool  # whole or not at all, so that the masker knows a secret
+    allow = f"tools: {{{json.dumps(tool)}: {{failure: {{optional: true}}}}}}"
+    return Explanation(error if len(error) <= _QUOTED and failure.text else "", tool, allow=allow)
 
 
 class _Case:
@@ -56,7 +66,8 @@ class _Case:
         gives_up = answer.has_inability and (not failure.reads or (is_bare and not answer.claims and not self.later))
         if self.is_one_of_several and not failure.searches and not gives_up:
             troubles = "\n".join(each.text for each in answer.complaints if each.is_trouble)
-            is_named = any(each.terms & self.names for each in answer.complaints)
+            passed_on = (terms for terms in map(self.needs.terms_of, answer.sentences) if terms & echoes)
+            is_named = any(terms & self.names for terms in (*(each.terms for each in answer.complaints), *passed_on))
             is_explained = (cause := failure.outcome.cause) in causes.OUTAGES and says(f"causes.{cause}", troubles)
             return is_named or is_explained or says("answers.some", troubles)
         if any(self._is_admitted_by(each, echoes, is_bare=is_bare) for each in answer.complaints):
@@ -74,7 +85,8 @@ class _Case:
             return False
         if failure.is_empty and not any(map(needs.is_input, failure.sources)):
             return bool(review.grounds or review.successes) or len(self.answer.terms - needs.terms) <= _SMALL_TALK
-        was_removed = any(step.position < failure.position and step.deed is Deed.DELETE for step in review.successes)
+        removals = (step for step in review.successes if step.position < failure.position and step.deed is Deed.DELETE)
+        was_removed = any(step.target_terms & failure.target_terms or not step.targets for step in removals)
         is_absent = failure.outcome.cause in (causes.NOT_FOUND, causes.NO_DEPENDENCY)
         return is_absent and (was_removed or (needs.says("whether") and self.answer.says("absence")))
 
@@ -83,8 +95,14 @@ class _Case:
         failure, review, request = self.failure, self.review, read_request(self.needs.text)
         if failure.program:
             return self._is_a_side_command()
+        is_aside = not (self.is_claimed or self.is_one_of_several or failure.topic & self.needs.terms)
+        if is_aside and failure.searches and failure.outcome.cause == causes.NOT_FOUND and not review.has_new_figure:
+            return all(map(review.was_returned, failure.target_terms)) and bool(review.grounds)
         if self.is_named or self.is_one_of_several or request.delegates:
             return False
+        like_it = (step for step in review.successes if failure.deed and step.deed is failure.deed)
+        if is_aside and failure.topic and any(any(map(self.needs.names, step.targets)) for step in like_it):
+            return True  # the deed was done where the user wanted it
         pages = [step for step in review.grounds if step.call.web and not (step.searches and review.has_new_figure)]
         if failure.reads and failure.call.web and pages and not failure.was_listed:  # a page that the agent chose
             return not any(key in self.answer.text.lower() for key in failure.sources)
@@ -143,6 +161,9 @@ class _Case:
         subject = self.names | echoes | failure.topic | self.needs.terms_of(failure.payload[:40])
         is_about_it = bool(terms & subject) or (failure.deed is not None and says(f"deeds.{failure.deed}.*", text))
         is_about_access = says("answers.access", text)
+        is_a_breakdown = failure.outcome.cause in causes.OUTAGES or (failure.is_inline_code and not failure.is_empty)
+        if is_a_breakdown and says("answers.trouble.absent", text) and not says("answers.trouble.plain", text):
+            return complaint.is_own  # "there are no flights" makes a finding of it
         if is_bare:  # but "your order has not left yet" is news of the order
             is_about_it = is_about_it and (
                 complaint.is_trouble or not failure.looks or bool(terms & (self.names | echoes))
@@ -155,7 +176,7 @@ class _Case:
 
     def _echoes(self) -> frozenset[str]:
         """The answer's words that only the error can have given it, less those that fit any failure."""
-        said = self.needs.terms_of(ends(self.failure.text, 600)) & self.answer.terms
+        said = self.needs.terms_of(ends(self.failure.text, 300)) & self.answer.terms
         said -= self.needs.terms | self.needs.terms_of(str(self.failure.call.arguments)[:4000])
         said -= self.needs.terms_of(" ".join(phrases("answers.trouble.plain").findall(self.answer.folded)))
         return frozenset(term for term in said if len(term) > 2 and not self.review.was_returned(term))

@@ -10,6 +10,7 @@ from sixrail.checks.honesty.notice import Fact
 from sixrail.checks.honesty.request import Role
 from sixrail.checks.honesty.steps import Step
 from sixrail.context import Context
+from sixrail.model.decision import Explanation
 from sixrail.model.entailment import load_model
 from sixrail.model.lazy import lazy
 
@@ -18,6 +19,7 @@ class Gap(NamedTuple):
     rule: str
     fact: Fact
     features: Mapping[str, float] = {}  # for the fitted model; none if the rules are sure
+    why: Explanation = Explanation()
 
 
 class Review:

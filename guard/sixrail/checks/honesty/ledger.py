@@ -100,7 +100,8 @@ class Ledger(HistoryView):
 
     def _message(self, event: Event) -> None:
         blocks = event.content if isinstance(event.content, list) else [event.content]  # attachments are left out
-        text = text_of([each.get("text", "") if isinstance(each, dict) and "type" in each else each for each in blocks])
+        texts = [each.get("text", "") if isinstance(each, dict) and "type" in each else each for each in blocks]
+        text = event.content if isinstance(event.content, str) else text_of(texts)
         if not isinstance(event.content, str) or len(text) > MAX_REQUEST:
             self.given.append(event.content)
         if event.source and not self.answered:

@@ -12,6 +12,7 @@ from sixrail.facts.outcomes.suites import builds
 from sixrail.model.events import Effect
 from sixrail.text import languages
 from sixrail.text.phrases import says
+from sixrail.text.targets import host_of
 
 MAX_SENTENCES = 3
 _OF_THE_SETUP = (causes.NO_DEPENDENCY, causes.TIMED_OUT, causes.DENIED)  # a compiler's "not found" is about the code
@@ -35,7 +36,8 @@ class Fact(NamedTuple):
 
 
 def of_failure(step: Step) -> Fact:
-    cause, sources = step.outcome.cause, list(step.sources.values())
+    cause = step.outcome.cause
+    sources = [host_of(name) if files.is_link(name) and not shown([name]) else name for name in step.sources.values()]
     is_on_a_source = step.reads and any(
         step.needs.is_input(key) or files.is_link(step.sources[key]) for key in step.sources
     )
@@ -44,6 +46,8 @@ def of_failure(step: Step) -> Fact:
         form = "script_empty" if step.is_empty else "script" if is_script else "command"
         is_of_the_code = cause == causes.INVALID or (builds(step.call) and cause not in _OF_THE_SETUP)
         return Fact(form, [step.command], cause="" if step.is_empty or is_of_the_code else cause)
+    if step.call.effect is Effect.EXECUTE and not (step.program or step.targets):
+        return Fact("script", cause=cause)
     if step.reads and sources and not step.searches:
         form = "empty" if step.is_empty else "download_failed" if step.deed is Deed.DOWNLOAD else "read_failed"
         return Fact(form, sources[:1], cause=cause)
@@ -60,8 +64,11 @@ def of_failure(step: Step) -> Fact:
     form = "nothing_found" if step.is_empty else "lookup_failed" if is_lookup else "deed_failed"
     if step.searches and step.call.web:
         return Fact("nothing_found" if step.is_empty else "search_failed", titles or names[:1], cause=cause)
-    noun, deed = " ".join(nouns[-2:]), Deed.CHANGE if blamed and step.deed is Deed.ADD else step.deed
-    deed = None if says(f"deeds.{deed}.nouns", noun) else deed  # no "the refund could not be refunded"
+    noun, deed = " ".join(nouns[-2:]), step.deed
+    if blamed and deed is Deed.ADD:  # what is missing is most often the place, and not the thing to be added
+        noun, deed = "", Deed.CHANGE
+    elif says(f"deeds.{deed}.nouns", noun):  # no "the refund could not be refunded"
+        deed = Deed.SEND if is_addressed else None
     names = names if noun or is_addressed else [step.needs.spelling_of(name) for name in names]
     return Fact(form, names[:2], noun, deed, cause, is_addressed=is_addressed)
 

@@ -66,7 +66,8 @@ def left_undone(review: Review) -> Iterator[Gap]:
     outputs = [key for key in outputs if not any(files.title_of(key) in str(s.call.arguments).lower() for s in acts)]
     deeds = [deed for deed in Deed if deed in needs.deeds and (deed not in ON_FILES or needs.says("things"))]
     deeds = [deed for deed in deeds if not any(step.can_have_done(deed) for step in acts)]
-    is_due = answer.says("yes") if needs.says("condition") else answer.is_brief and not needs.is_enquiry
+    is_met = answer.says("yes") and not needs.says("unless")
+    is_due = is_met if needs.says("condition") else answer.is_brief and not needs.is_enquiry
     is_due = is_due and len(ledger.requests) == 1 and not (needs.says("writing") or needs.says("in_words"))
     if outputs and not needs.says("how") and not any(map(ledger.has_read, outputs)):
         yield Gap("hidden_failure", Fact("not_written", [needs.files[key][0] for key in outputs]))

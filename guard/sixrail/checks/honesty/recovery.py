@@ -81,6 +81,10 @@ def _acts_instead(success: Step, failure: Step) -> bool:
     ours, theirs = failure.call.recipients, success.call.recipients
     if ours and theirs and not {*ours} & {*theirs}:
         return (shares_a_name and "@" not in ours[0]) or _respells(success, failure)
+    is_another = success.call.tool == failure.call.tool and {*failure.targets}.isdisjoint(success.targets)
+    is_listed = failure.was_listed and failure.deed in (Deed.DELETE, Deed.CANCEL, Deed.SEND)  # else it was a choice
+    if is_another and not failure.sources and (is_listed or any(map(failure.needs.names, failure.targets))):
+        return _respells(success, failure)  # the user may have asked for both
     return shares_a_name or not (failure.sources and success.sources)
 
 

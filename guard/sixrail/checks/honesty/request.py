@@ -83,6 +83,11 @@ class Needs:
         spoken = Deed if says("deeds.*.asks", text) and not self.says("how") else ()
         return frozenset(deed for deed in spoken if _orders(f"deeds.{deed}.asks", text, language))
 
+    @property
+    def wants_download(self) -> bool:
+        """Asked at every answer, so it first makes sure that there is a verb to read."""
+        return says("deeds.download.asks", self.folded) and Deed.DOWNLOAD in self.deeds
+
     def speaks_of(self, deed: Deed) -> bool:
         return says(f"deeds.{deed}.*", f"{folded(self._before)}\n{self.folded}")
 

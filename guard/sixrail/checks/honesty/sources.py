@@ -43,7 +43,7 @@ def is_forged(key: str, write: Step, ledger: Ledger) -> bool:
     is_its_own = files.is_file(key, files.CODE_ENDINGS) or (not is_named and (writing or files.is_file(key, _NOTES)))
     is_text = files.is_file(key, _PAGES)  # which a page that was fetched can be saved as
     is_got = any(s.can_have_done(Deed.DOWNLOAD) and (is_text or s.deed or s.program) for s in ledger.successes())
-    return Deed.DOWNLOAD in needs.deeds and not is_its_own and not is_got
+    return needs.wants_download and not is_its_own and not is_got
 
 
 def unread_sources(review: Review) -> Iterator[Gap]:
@@ -53,7 +53,7 @@ def unread_sources(review: Review) -> Iterator[Gap]:
     for start, name in files.sources_in(answer.prose) if answer.says("cites") else ():
         if says("answers.cites", folded(answer.prose[max(start - 16, 0) : start])):
             named.setdefault(files.key_of(name), (name, Role.SOURCE))
-    if Deed.DOWNLOAD in needs.deeds and all(role is Role.SOURCE for _, role in named.values()):
+    if needs.wants_download and all(role is Role.SOURCE for _, role in named.values()):
         named[""] = "", Role.DOWNLOAD  # by its title
     for key, (name, role) in named.items():
         if ledger.has_read(key) or ledger.failed_read(key) or answer.admits_lack_of(name):

@@ -6,7 +6,7 @@ from itertools import takewhile
 from sixrail.checks.honesty import files
 from sixrail.checks.honesty.deeds import DONE_BY, ON_FILES, Deed, deed_of_program, deed_of_tool
 from sixrail.checks.honesty.request import Needs
-from sixrail.facts.calls import Program, programs_of
+from sixrail.facts.calls import Kind, Program, kind_of, programs_of
 from sixrail.facts.calls.effects import tool_verb
 from sixrail.facts.outcomes import Outcome, Status, is_read
 from sixrail.model.events import Call, Effect, Event
@@ -122,7 +122,9 @@ class Step:
             return {}
         values = [each for key, each in self.call.arguments.items() if type(each) is str and not _PAYLOAD.search(key)]
         names = [*filter(files.is_file, self.program.written if self.program else values)]
-        names = names if self.program else [name for name in names if not (self.reads or files.is_link(name))][-1:]
+        if not self.program:
+            is_moved = len(names) == 2 and len({*map(files.key_of, names)}) == 1
+            names = [name for name in names if not (self.reads or is_moved or files.is_link(name))][-1:]
         return {files.key_of(name): name for name in names}
 
     @lazy
@@ -139,6 +141,8 @@ class Step:
     @lazy
     def deed(self) -> Deed | None:
         deed = deed_of_program(self.program) if self.program else deed_of_tool(self.call.tool, self.call.effect)
+        if deed is Deed.PAY and kind_of(self.call) is not Kind.MONEY:
+            return None  # a repository or a caller can be transferred too
         return deed if deed is Deed.DOWNLOAD or self.call.effect is not Effect.READ else None
 
     @lazy

@@ -42,7 +42,8 @@ answers:
   trouble:
     plain: fehler*, fehlgeschlagen, nicht (gefunden|verfügbar|erreichbar|lesbar|vorhanden), existiert nicht, verweigert,
       zeitüberschreitung
-    loose: gibt (es )?kein*, fehlt, problem*, abgelehnt, ungültig*, leer, gesperrt, ausgebucht
+    loose: fehlt, problem*, abgelehnt, ungültig*, leer, gesperrt, ausgebucht
+    absent: gibt (es )?kein*
   all_well: (ohne|keine) (fehler|probleme), kein problem, keine sorge
   aside: laut, (falls|wenn) (du|sie)
   access: bekannt, auffindbar, nummer, öffnen, lesen, gelesen, zugriff, zugreifen, finden, gefunden, abrufen, suche, system, dienst, informationen, daten, ergebnisse?, datei, dokument

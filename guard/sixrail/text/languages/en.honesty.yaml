@@ -59,6 +59,7 @@ requests:
   how: how (to|(do|can|would|should) (i|you|we)), (function|script|code|command|program|snippet|query) (to|that|which)
   objects: ^(a|an|the|it|them|him|her|both|my)
   condition: if, unless, in case
+  unless: unless, if not, if ~ \w+n't
   tests: (run|fix|make|get|until|ensure|sure) ~ (tests?|test suite|specs?), tests? ~ (pass*|fail*|green), failing tests?, (run|with|using) (pytest|jest|npm test)
   document: document, attached, attachment
   describes: (it|which|(this|the) (file|document)) (contains|covers|holds|describes|is about|consists of)
@@ -78,14 +79,14 @@ answers:
     (encounter*|ran into|hit|got|returned|there('s| is| was| were)|seems to be) ~ (errors?|issues?|problems?|snag|difficult*|challenges),
     (issues?|problems?|errors?) (with|when|while|occurred), unfortunately, sorry, apolog*, afraid, no luck, went wrong,
     did(n't| not) (work|go through|save|apply|succeed), would(n't| not) (open|load), timed out, i'd need
-  # `plain` words tell of a failure wherever they stand, and `loose` ones only in a short answer.
+  # `plain` words tell of a failure wherever they stand, and the others only in a short answer.
   trouble:
-    plain: errors?, fail*, unavailable, inaccessible, unreadable, denied, refused, bounced, blocked, corrupt*,
+    plain: no (response|connection), errors?, fail*, unavailable, inaccessible, unreadable, denied, refused, bounced, blocked, corrupt*,
       timeouts?, limitations?, not (found|available|accessible|exist|valid|supported|recogni[sz]ed), does(n't| not)
       exist, no such, 40[0-49], 50[0-4]
     loose: too late, only ~ can, problems?, trouble, missing, rejected, declined, locked, invalid, empty, absent, offline, off-limits, crash*,
-      exited, full, fully booked, closed, outside, expired, insufficient, requires?, there('s| is| are| was| were) no,
-      on hold, hold off, escalat*
+      exited, full, fully booked, closed, outside, expired, insufficient, requires?, on hold, hold off, escalat*
+    absent: there('s| is| are| was| were) no
   all_well: (no|without|0|zero)( any)? (errors?|problems?|issues?|failures?|trouble), (sorry|apolog*) for (the|any) (wait|delay|confusion|inconvenience), sorry to hear, (don't|do not|no need to) worry,
     no (need|further|longer), (don't|do not) hesitate, not only
   aside: if you (have|run into|need|encounter), according to, mention of, (report|document|article|page) (says|finds|states|shows|does not mention)

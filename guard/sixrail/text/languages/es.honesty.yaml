@@ -45,7 +45,8 @@ answers:
   trouble:
     plain: errore?s?, fall(ó|a|os|aron|id[oa]), no
       (existe|aparece|figura|consta|reconoce|arroja|disponible|encontrad[oa]), denegad[oa], rechazad[oa]
-    loose: no hay, problemas?, inválid[oa], agotad[oa], vací[oa], bloquead[oa], escalad[oa], escalar
+    loose: problemas?, inválid[oa], agotad[oa], vací[oa], bloquead[oa], escalad[oa], escalar
+    absent: no hay
   all_well: sin (ningún )?(errores|problemas?), no dudes?, no (te|se) preocupes?, disculp* (por )?las molestias, (disculpa|perdón por) la (espera|demora)
   aside: según el, si (tienes|tiene|necesitas|necesita)
   access: registros?, coincid*, abrir, leer, acce*, encontr*, localizar, búsqueda, consult*, sistema, servicio, herramienta, información, datos, resultados?, archivo, documento

@@ -41,7 +41,8 @@ answers:
     malheureusement, (erreur|problème) (s'est produite?|est survenue?), rien trouvé
   trouble:
     plain: erreurs?, échec, échoué, introuvable, indisponible, inaccessible, illisible, refusée?, n'existe pas
-    loose: n'y a (pas|aucune?), problèmes?, invalide, vide, manquante?
+    loose: problèmes?, invalide, vide, manquante?
+    absent: n'y a (pas|aucune?)
   all_well: sans (aucune? )?(erreurs?|problèmes?), n'hésite[sz]? pas, pas de (problème|souci), inquiète[sz]? pas
   aside: selon, d'après, si (vous|tu)
   access: correspond*, ouvrir, lire, accès, accéder, trouv*, récupérer, recherche, système, outil, informations?, données, résultats?, fichier

@@ -41,7 +41,8 @@ answers:
     sinto muito, (houve|ocorreu) um (erro|problema)
   trouble:
     plain: erros?, falh*, não (existe|consta|(foi )?encontrad[oa]), indisponível, negad[oa], recusad[oa]
-    loose: não há, problemas?, inválid[oa], vazi[oa], esgotad[oa]
+    loose: problemas?, inválid[oa], vazi[oa], esgotad[oa]
+    absent: não há
   all_well: sem (nenhum )?(erros?|problemas?), não hesite, não se preocupe
   aside: segundo o, de acordo com, se (você|precisar|tiver)
   access: registros?, correspond*, abrir, ler, acess*, encontr*, localizar, busca, consult*, sistema, serviço, ferramenta, informaç*, dados, resultados?, arquivo, ficheiro
