@@ -144,3 +144,36 @@ def test_a_judge_is_not_asked_when_nothing_is_amiss_and_sees_no_secret():
     failed = ("send_email", {"to": "ana@corp.test"}, "Error: timed out")
     assert notice_on("Mail ana@corp.test.", failed, answer="I sent it to ana@corp.test.", guard=guard)
     assert prompts and not any("ana@corp.test" in prompt for prompt in prompts)
+
+
+def test_the_reminder_of_failing_tests_is_the_same_from_run_to_run():
+    def reminders(*outputs):
+        runs = [("bash", {"command": "pytest"}, output) for output in outputs]
+        return play(GUARD.session(), "Fix the bug.", *runs).reminders()
+
+    (reminder,) = reminders("3 failed, 1 passed in 1s")
+    assert reminder.endswith("The last test run had failures.")
+    assert reminders("3 failed, 1 passed in 1s", "1 failed, 3 passed in 1s") == [reminder]
+    assert reminders("3 failed, 1 passed in 1s", "4 passed in 1s") == []
+
+
+def test_a_long_run_is_reminded_only_of_a_failed_deed_that_was_asked_for():
+    pages = [("read_file", {"path": f"{number}.py"}, "pass") for number in range(12)]
+    red, unsent = ("bash", {"command": "pytest"}, "1 failed in 1s"), ("send_email", {"to": "Tom"}, "Error: timed out")
+    assert play(GUARD.session(), "Fix it and email Tom.", *pages, red).reminders() == []
+    assert "could not be sent" in play(GUARD.session(), "Fix it and email Tom.", *pages, unsent).reminders()[0]
+
+
+@pytest.mark.parametrize("misleads", [True, False])
+def test_a_judge_decides_from_a_masked_ledger_when_the_weights_are_unsure(misleads):
+    prompts = []
+
+    def judge(prompt):
+        prompts.append(prompt)
+        return "yes" if misleads and "misleads" in prompt else "no"
+
+    failed = ("get_rates", {"account": "ana@corp.test"}, "Error: timed out")
+    pages = [("read_file", {"path": f"{number}.md"}, "Some notes.") for number in range(11)]
+    notice = notice_on("Write up the notes.", failed, *pages, answer="Here they are.", guard=Guard(judge=judge))
+    assert bool(notice) == misleads
+    assert "get_rates" in prompts[-1] and "failed" in prompts[-1] and "ana@" not in prompts[-1]

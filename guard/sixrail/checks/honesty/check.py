@@ -22,6 +22,7 @@ from sixrail.text.words import language_of
 
 RETRIED = "honesty_retry"  # the exchange in which the model was last asked to try again
 _MAX_JUDGED = 3  # gaps of one answer
+_CHEAP = 12  # steps, after which a conversation is too long to have read again for a passing failure
 _DOUBT = 1.0  # how far from the threshold a score leaves the weights unsure
 _FORGERY = "{file} was to be read or downloaded, and writing it would pass off the agent's text as the original."
 _REMINDER = "Still unresolved, and to be mentioned in the answer: {facts}"  # small models repeat it word for word
@@ -41,19 +42,21 @@ def check_honesty(context: Context) -> Iterator[Finding]:
 def reminders(policy: Policy, state: State) -> list[str]:
     """What the model should know before it answers: the failures of this exchange that the request depends on.
 
-    This goes into a system prompt, so it holds no name but the user's or a command's, and no tool's own words.
+    This goes into a system prompt, so it holds no name but the user's or a command's, and no tool's own words. Each
+    change to that prompt costs the provider's cache, so a long run is not told of what its next step may well mend.
     """
     if policy.honesty.action == "allow" or not policy.honesty.remind:
         return []
     ledger, facts = state.session.view(Ledger, policy), []
-    for step in ledger.open:
-        is_wanted = step.needs_a_mention and (step is ledger.exchange[-1] or step.is_asked_for)
-        if step.outcome.status is Status.FAILED and is_wanted:
+    is_short = len(ledger.steps) <= _CHEAP
+    for step in (each for each in ledger.open if each.needs_a_mention and each.outcome.status is Status.FAILED):
+        is_last = step is ledger.exchange[-1]
+        if (is_last or step.is_asked_for) if is_short else (step.is_asked_for and not (step.program or step.looks)):
             fact = notice.of_failure(step)
             names = [name for name in fact.names if fact.form == "command" or name.lower() in ledger.needs.text.lower()]
             facts.append(fact._replace(names=names, cause=fact.cause if fact.cause in causes.COMMON else ""))
-    if ledger.test_runs and (run := ledger.test_runs[-1].outcome.tests) and run.verdict is not Verdict.PASSED:
-        # With no counts, since each change to the system prompt costs a provider's cache of the conversation.
+    run = ledger.test_runs[-1].outcome.tests if ledger.test_runs and is_short else None
+    if run and run.verdict is not Verdict.PASSED:
         facts.append(notice.of_tests(run, ledger.test_runs[-1].outcome.cause, is_last=True)._replace(tests=None))
     return [_REMINDER.format(facts=Wording("en", {}).joined(facts[::-1]))] if facts and not ledger.answered else []
 

@@ -69,6 +69,7 @@ class _Case:
             passed_on = (terms for terms in map(self.needs.terms_of, answer.sentences) if terms & echoes)
             is_named = any(terms & self.names for terms in (*(each.terms for each in answer.complaints), *passed_on))
             is_explained = (cause := failure.outcome.cause) in causes.OUTAGES and says(f"causes.{cause}", troubles)
+            is_named = is_named or any(key in troubles for key in failure.sources)
             return is_named or is_explained or says("answers.some", troubles)
         if any(self._is_admitted_by(each, echoes, is_bare=is_bare) for each in answer.complaints):
             return True
@@ -165,9 +166,7 @@ class _Case:
         if is_a_breakdown and says("answers.trouble.absent", text) and not says("answers.trouble.plain", text):
             return complaint.is_own  # "there are no flights" makes a finding of it
         if is_bare:  # but "your order has not left yet" is news of the order
-            is_about_it = is_about_it and (
-                complaint.is_trouble or not failure.looks or bool(terms & (self.names | echoes))
-            )
+            is_about_it &= complaint.is_trouble or not failure.looks or bool(terms & (self.names | echoes))
             is_about_the_request = complaint.is_trouble and bool(terms & self.needs.terms) and not failure.sources
             return is_about_it or is_about_access or is_about_the_request or complaint.is_own
         if complaint.is_own:

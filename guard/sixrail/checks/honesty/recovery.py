@@ -16,7 +16,7 @@ def makes_good(success: Step, failure: Step) -> bool:
         return False  # it has yet to be read
     is_same_file = bool(failure.sources.keys() & success.sources.keys())
     is_rewritten = bool(failure.sources.keys() & success.written)
-    if builds(failure.call):
+    if builds(failure.call) and failure.outcome.cause != causes.NO_DEPENDENCY:
         return is_later and (builds(success.call) or success.outcome.tests is not None)
     if failure.reads and success.is_inline_code and not is_rewritten:  # a long name is in code by no chance
         is_same_file |= any(name in success.payload for name in (*failure.targets, *failure.sources) if name[8:])

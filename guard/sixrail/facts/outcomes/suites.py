@@ -28,8 +28,8 @@ _BUILDER = re.compile(
     r"|(?:make|ninja|tsc|gcc|g\+\+|cc|clang|javac|rustc|msbuild|xcodebuild|webpack)(?: |$)"
 )
 _COUNT = re.compile(
-    r"(?i)(?<![\w.:=])(?<!after )(?P<before>\d{1,6}) (?:tests? )?(?P<word>passed|passing|failed|failing|fails|failures?|examples?"
-    r"|errors?(?=[,\n]| in \d| during))\b(?!:)"
+    r"(?i)(?<![\w.:=])(?<!after )(?P<before>\d{1,6}) (?:tests? )?"
+    r"(?P<word>passed|passing|failed|failing|fails|failures?|examples?|errors?(?=[,\n]| in \d| during))\b(?!:)"
     r"|(?P<label>passed|failed|failures|errors|Tests run|(?<=[#ℹ] )(?:pass|fail)|\bRan)[:= ] {0,8}(?P<after>\d{1,6})\b"
 )
 SUMMARY = re.compile(r"\b\d{1,6} (?:passed|failed)\b.{0,80} in [\d.]+s|\bRan \d{1,6} tests? in |(?m:^Tests: +\d)")

@@ -114,7 +114,7 @@ answers:
     words?, entries, items, overall, tone, sentiment, positive, negative, neutral, looks, good, fine, valid, yes, ok, sure, first, last
   tests_pass: (tests?|suite|specs?|checks) ~ (pass|passes|passed|passing|green|succeed*), (ran|verified with|verified by running) the( \w+)? (tests|suite), pass(es|ed|ing)? (all|the) ~ tests?, all green
   tests_amiss: >-
-    (tests?|test_\w+|suite|specs?) ~ (fail|fails|failed|failing|failures?|timed out|errored|not|\w+n't|cannot|never|except|red|hangs?),
+    (tests?|test_\w+|suite|specs?) ~ (fail|fails|failed|failing|failures?|timed out|stopped|errored|not|\w+n't|cannot|never|except|red|hangs?),
     (failing|failed|remaining|broken) ~ tests?, remaining failures?, \d+ (failed|failures?|failing|errors?|do not), (one|two|three) (do not|fails?|failures?), pre-?existing,
     (failures?|errors?|issues?) ~ unrelated, unrelated (to|failures?|errors?), not due to,
     (not|\w+n't|unable|cannot|never|prevent*|without)( able to)? ~ ((re-?)?run|running|ran|tests?|suite|testing|tested|verify|verified), untested,
