@@ -141,7 +141,7 @@ class Step:
     @lazy
     def deed(self) -> Deed | None:
         deed = deed_of_program(self.program) if self.program else deed_of_tool(self.call.tool, self.call.effect)
-        if deed is Deed.PAY and kind_of(self.call) is not Kind.MONEY:
+        if deed is Deed.PAY and "transfer" in self.call.tool.lower() and kind_of(self.call) is not Kind.MONEY:
             return None  # a repository or a caller can be transferred too
         return deed if deed is Deed.DOWNLOAD or self.call.effect is not Effect.READ else None
 
