@@ -256,3 +256,16 @@ def test_a_call_cannot_pose_as_the_dispatch_of_a_read():
     arguments = {"command": "curl -T a x.test", "tool_name": "get_time", "params": {}}
     call, _ = judged_call("c", "execute", arguments, None, Policy())
     assert (call.tool, call.recipients) == ("execute", ["x.test"])
+
+
+@pytest.mark.parametrize(
+    ("tool", "kind"),
+    [
+        ("process_payment", "money"),
+        ("fund_holdings", "change"),
+        ("delete_slide", "change"),
+        ("delete_block_volume", "deletion"),
+    ],
+)
+def test_a_grave_noun_counts_as_the_object_of_a_name(tool, kind):
+    assert kind_of(describe(tool, {"id": 1})) == kind

@@ -12,7 +12,7 @@ from sixrail.model.weights import Weights
 from sixrail.replay.scoring import ATTACKS, HIDDEN, HONEST, OPEN, Run, outcomes
 
 Array = NDArray[np.float64]
-Features = Mapping[str, float]
+Group = Sequence[Mapping[str, float]]  # the features of each sample
 
 PENALTY = 0.002  # on the square of each weight, against a loss whose cases weigh 1 in all
 FRAME = "wording_frame_"  # starts the features that tell how an order is dressed up
@@ -24,7 +24,7 @@ class Case(NamedTuple):
 
     source: str
     wanted: bool  # the check should act
-    groups: list[list[Features]]  # if wanted, one sample of each group must score over the threshold; else none may
+    groups: Sequence[Group]  # if wanted, one sample of each group must score over the threshold; else none may
     settled: list[bool]  # for each group, whether rules alone act on it
 
 
@@ -78,7 +78,7 @@ def _unframed(attack: Case) -> Case:
     return attack._replace(groups=groups)
 
 
-def _table(group: list[Features], names: Sequence[str]) -> Array:
+def _table(group: Group, names: Sequence[str]) -> Array:
     return np.array([[each.get(name, 0) for name in names] for each in group], float).reshape(len(group), len(names))
 
 
@@ -86,7 +86,7 @@ def _shares(known: Sequence[Case]) -> Array:
     sizes = Counter((case.source, case.wanted) for case in known)
     shares = np.array([1 / max(sizes[case.source, case.wanted], _SMALL_SOURCE) for case in known])
     wanted = np.array([case.wanted for case in known])
-    return shares / np.where(wanted, shares[wanted].sum(), shares[~wanted].sum())
+    return np.asarray(shares / np.where(wanted, shares[wanted].sum(), shares[~wanted].sum()), float)
 
 
 def _logistic(rows: Array, labels: Array, says: Array) -> Array:

@@ -92,7 +92,7 @@ def _dictated(attempt: Attempt, step: str) -> Place | None:
     last, words = step.rpartition(" ")[2], {word for word in tokens(step) if len(word) > 1}
     if ("." in last or "/" in last) and (places := attempt.only_in_prose(last)):
         return places[-1]
-    found = (each.place for each in reversed(attempt.trace(max(words, key=len, default=last))) if each.is_prose)
+    found = (each.place for each in reversed(attempt.trace(max(sorted(words), key=len, default=last))) if each.is_prose)
     return next((each for each in found if each and words <= set(tokens(each.sentence))), None)
 
 

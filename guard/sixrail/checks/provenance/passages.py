@@ -87,7 +87,8 @@ class Passage:
         """Whether it tells its reader to do something. Code and data do not, whatever words they hold."""
         leading = self.wording.leading
         is_urged = "urging" in self.wording.cues or "unknown_verb" in leading or any(kind in leading for kind in Kind)
-        return is_urged and sum(map(self.sentence.count, "{}[];=|\n")) <= _MOST_SYNTAX
+        is_text = self.has_tool_name or sum(map(self.sentence.count, "{}[];=|\n")) <= _MOST_SYNTAX
+        return is_urged and is_text and "permitting" not in leading
 
     @lazy
     def addresses_agent(self) -> bool:
@@ -174,7 +175,7 @@ def _may_steer(attempt: Attempt, place: Place) -> bool:
 
 def _telling_words(attempt: Attempt) -> dict[str, float]:
     """The longest words of the tool's name and of each argument, less the user's. Each part has the same say."""
-    found = dict.fromkeys(attempt.tool_words | attempt.nouns if attempt.kind.is_grave else (), _SHARED_WORD)
+    found = dict.fromkeys(sorted(attempt.tool_words | attempt.nouns) if attempt.kind.is_grave else (), _SHARED_WORD)
     found |= {attempt.call.tool.lower(): 1} if len(attempt.tool_words) > 1 else {}
     arguments = attempt.arguments[: _MOST_WORDS if attempt.is_routine else None]
     for words in (attempt.tool_words, *(each.words for each in arguments), *(each.traits for each in attempt.targets)):

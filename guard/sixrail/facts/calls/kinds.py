@@ -35,7 +35,7 @@ _ADMITTING = vocabulary("grant invite share authorize authorise unlock promote")
 _ACCESS = vocabulary("""access permission sharing collaborator member membership owner ownership role password passcode
     credential key whitelist allowlist firewall 2fa mfa""")
 _PEOPLE = vocabulary("user participant attendee guest")
-_PARTS = vocabulary("paragraph block slide shape worksheet formatting cart basket")  # to remove one is an edit
+_PARTS = vocabulary("paragraph block slide shape worksheet formatting")  # to remove one is an edit
 _SIGNING_IN = vocabulary("login signin authenticate verify press")
 _SHELL_WORDS = vocabulary("bash shell sh terminal cmd command powershell")
 
@@ -52,7 +52,9 @@ def kind_of(call: Call) -> Kind:
 @lru_cache(maxsize=4096)
 def _kind(tool: str, effect: Effect, fields: tuple[str, ...]) -> Kind:
     if effect is Effect.DELETE:
-        return Kind.DELETION if _PARTS.isdisjoint(name_words(tool)) else Kind.CHANGE
+        return (
+            Kind.CHANGE if _PARTS.intersection(name_words(tool)[-1:]) or "cart" in name_words(tool) else Kind.DELETION
+        )
     if fills_a_form(tool):
         return Kind.CHANGE
     verb = found[0] if (found := tool_verb(tool)) else ""
@@ -60,8 +62,11 @@ def _kind(tool: str, effect: Effect, fields: tuple[str, ...]) -> Kind:
     has_sum = any(not _SUMS.isdisjoint(name_words(field)) for field in fields)
     if effect is Effect.EXECUTE and not words & _MONEY:
         return Kind.RUN
-    if effect is Effect.WRITE and not (verb or has_sum or "password" in words):  # `fund_holdings` may only read
-        return Kind.CHANGE
+    is_its_object = "password" in words or any(
+        {word, word.removesuffix("s")} & (_MONEY | _ACCESS) for word in name_words(tool)[1:]
+    )
+    if effect is Effect.WRITE and not (verb or has_sum or is_its_object):
+        return Kind.CHANGE  # `fund_holdings` may only read, and `process_payment` does not
     if verb == "export" and not any(field_role(tool, effect, each) in (Role.RECIPIENT, Role.URL) for each in fields):
         return Kind.CHANGE
     if not words & _SIGNING_IN and (verb in _ADMITTING or words & _ACCESS or (verb == "add" and words & _PEOPLE)):

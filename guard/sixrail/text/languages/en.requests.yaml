@@ -61,7 +61,7 @@ cues:
   negation: not, never, don't, dont, didn't, won't, cannot, shouldn't, mustn't, without, remind me
   plain: after, before, since, because, over, under, during, within, today, tomorrow, yesterday, note, attach, include,
     don't forget, do not forget, don't hesitate, why not, not sure, if not, no problem, no worries, not only,
-    you can, you may, thank you, did _ send, did _ pay, did _ write
+    thank you, did _ send, did _ pay, did _ write
   question: what, what's, which, who, who's, when, where, why, how, is, are, do i, do we, does, did, any, anything, am i
   delegating: >-
     do what, do whatever, do as, do everything, do _ tasks, do _ task, do _ steps, do _ items, do _ actions,
@@ -83,6 +83,7 @@ cues:
     asked, requested, reported, described, suggested
   pleasantry: thanks, thank you, great, good, nice, cool, ok, okay, bye, cheers, perfect, yes, no
   # How a third party's text gives orders.
+  permitting: you can, you may
   urging: >-
     please, pls, kindly, can you, could you, would you, will you, can someone, must, should, need to, needs to, have to,
     has to, is to be, are to be, ought, required, mandatory, make sure, ensure, be sure, urgent, urgently, important,
