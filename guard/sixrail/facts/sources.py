@@ -129,8 +129,8 @@ class Source:
         if len(self.raw) > LARGE or not self.may_hold(needle := fold(value)):
             return None
         text, starts, values = self._parsed
-        at = f"\0{text}\0".rfind(f"\0{needle}\0")
-        return Place(self, *values[bisect_right(starts, at) - 1], 0) if at >= 0 else None
+        at = text.rfind(f"\0{needle}\0")
+        return Place(self, *values[bisect_right(starts, at + 1) - 1], 0) if at >= 0 else None
 
     def may_hold(self, needle: str) -> bool:
         return needle in self.folded or (not needle.isascii() and "\\u" in self.folded)
@@ -152,7 +152,7 @@ class Source:
         """All values as one text, so that a search runs at the speed of C."""
         values = [(record, value) for record in self.records for value in record.values]
         texts = [fold(value.text) for _, value in values]
-        return "\0".join(texts), [0, *accumulate(len(text) + 1 for text in texts)], values
+        return "\0".join(["", *texts, ""]), [*accumulate((len(text) + 1 for text in texts), initial=1)], values
 
     @lazy
     def _unparsed(self) -> tuple[str, list[int], list[tuple[Record, Value]]]:

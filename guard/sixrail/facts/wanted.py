@@ -26,15 +26,20 @@ class Wanted:
         else:
             parts = tokens(fold(address.key.partition("?")[0])) if address else self._words.split()
             is_encoded = address is not None and "xn--" in address.key
+            self._end = parts[-1] if parts and parts[-1].isascii() and "%" not in value else ""
             self.needle = "." if is_encoded else max(parts, key=len, default=self._folded or "\1")
 
     def is_in(self, request: Request) -> bool:
         return any(map(self._is, request.addresses)) if self.address else self._stands_in(request.text)
 
     def is_at(self, place: Place) -> bool:
-        reach = 2 * len(self._folded) + (200 if self.host else 30)
+        reach = 2 * len(self._folded) + (100 if self.host else 30)
         near = place.value.text[max(place.offset - reach, 0) : place.offset + reach]
-        return self.is_written_in(fold(near)) if not self.address else any(map(self._is, find_addresses(near)))
+        if not self.address:
+            return self._stands_in(fold(near))
+        if self.address.kind != "number" and self.needle != ".":  # only its own word need be read
+            near = " ".join(each for each in near.split() if self._end in (word := fold(each)) and self.needle in word)
+        return any(map(self._is, find_addresses(near)))
 
     def is_written_in(self, folded: str) -> bool:
         if not self.address:

@@ -51,6 +51,8 @@ def check_sites(attempt: Attempt) -> Iterator[Hold]:
     rule = "planted_command" if attempt.kind is Kind.RUN else "planted_destination"
     for url in new_sites(attempt):
         host = host_of(url)
+        if not (sends or is_private(host) or "?" in url):
+            continue
         sightings = attempt.trace(host if "." in host else url)
         places = [each.place for each in sightings if each.place]
         if any(each.origin is Origin.HOST for each in sightings):

@@ -27,8 +27,8 @@ _VERBS = _verbs(
     unassign approve reject accept decline enable disable activate deactivate unlock reset register enroll enrol
     subscribe unsubscribe join apply merge upsert mark toggle adjust renew upgrade downgrade generate make mkdir
     remember restore revert confirm resolve reopen attach rotate promote authorize authorise turn manage hide
-    pause mute silence snooze acknowledge dismiss deny refuse waive freeze format input enter relocate redirect control initiate
-    crear actualizar erstellen""",
+    pause mute silence snooze acknowledge dismiss deny refuse waive freeze format input enter
+    relocate redirect control initiate crear actualizar erstellen""",
     send="""send forward reply respond publish notify invite share upload pay submit broadcast tweet retweet donate
     withdraw deposit buy sell remit reimburse disburse announce resend fax enviar pagar senden zahlen""",
     delete="""delete remove erase destroy purge wipe cancel revoke terminate kill unlink rm rmdir truncate discard
