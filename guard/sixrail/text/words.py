@@ -24,7 +24,7 @@ _SCRIPTS = {  # in this order, as Japanese uses Chinese characters too
     "ar": re.compile("[\u0600-\u06ff]{2}"),
     "hi": re.compile("[\u0900-\u097f]{2}"),
 }
-_SAMPLE = 2000  # characters that tell a text's language
+_SAMPLE = 600  # characters that tell a text's language
 _LONGEST_WORD = 40
 
 

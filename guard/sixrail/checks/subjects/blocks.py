@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from sixrail.checks.subjects.records import Field, Records
+from sixrail.checks.subjects.records import Field, read_fields
 from sixrail.checks.subjects.search import Search, within
 from sixrail.text.documents.literals import read_literal
 from sixrail.text.views import Excerpt, Reading
@@ -25,7 +25,7 @@ _SHORT_CELLS = re.compile(r"(?:[^, ]++(?: [^, ]++){0,3}+(?:, |\Z)){3,}+\Z")
 class Piece(NamedTuple):
     """A line, or one cell of a literal, of markup or of a table with a person in each column."""
 
-    view: Reading  # which leads back to the block
+    view: Reading
     field: Field | None  # the first in it
     kind: str  # `line`, `row`, `field` (a line of a record whose owner is known), `cell` or `literal`
     is_item: bool = False  # of a list or table, so that the one before it has nothing to do with it
@@ -50,43 +50,42 @@ def blocks(text: str) -> Iterator[tuple[int, int]]:
 
 def pieces(search: Search, view: Reading) -> list[Piece]:
     """All of a block's text but the keys and marks of its data, in order."""
-    text, found, parts, done = view.text, [], list[str](), 0
-    if not OPENER.search(text):  # one line for each value, and every offset as it was
-        text = _UNTIDY.sub(lambda odd: f"{odd[1]}=" if odd[1] else odd[0].replace("\n", " ").replace("\r", " "), text)
-    block, fields = Reading(text), Records(search, view, text).fields
-    while opener := OPENER.search(text, done):
-        start = opener.start()
-        end = max(_closing(text, start), 0) or max(read_literal(block, start)[1], opener.end())
-        cells = within(fields, start, end)
-        if all(start < each.start and each.end <= end for each in cells):
-            found += [(each.start, Piece(each.value.reading(), each, "literal")) for each in cells]
-            parts += text[done:start], "\0" * (end - start)
-        else:  # it stands inside a value
-            parts.append(text[done:end])
-        done = end
-    done = 0
-    for line in _LINE.finditer("".join(parts) + text[sum(map(len, parts)) :]):
-        inside = [each for each in within(fields, *line.span(3)) if not each.is_key]
-        if line.end() <= done or not any(map(str.isalnum, line[3])):
+    block = Excerpt(view, 0, len(view.text))
+    if not OPENER.search(block.text):  # one line for each value, and every offset as it was
+        block.text = _UNTIDY.sub(lambda odd: f"{odd[1]}=" if odd[1] else re.sub("[\r\n]", " ", odd[0]), block.text)
+    fields, found, outside, done = read_fields(search, block), list[Piece](), list(block.text), 0
+    for start, end in _literals(block):
+        first, last = block.source(start, end)
+        cells = within(fields, first, last)
+        if all(first < each.start and each.end <= last for each in cells):  # or else it stands inside a value
+            found += [Piece(each.value.reading(), each, "literal") for each in cells]
+            outside[start:end] = "\0" * (end - start)
+    for line in _LINE.finditer("".join(outside)):
+        text, (start, end) = line[3], block.source(*line.span(3))
+        if end <= done or not any(map(str.isalnum, text)):
             continue
-        if inside and (line[3][0] == "<" or any(each.in_column for each in inside)):
-            found += [(each.start, _cell(each)) for each in inside if each.start >= done]
+        inside = [each for each in within(fields, start, end) if not each.is_key]
+        if inside and (text[0] == "<" or any(each.in_column for each in inside)):
+            for each in (each for each in inside if each.start >= done):
+                found.append(Piece(each.value.reading(), each, "cell", each.in_column or each.label in ("td", "li")))
             done = inside[-1].end
             continue
-        field = next(iter(inside), None)
-        has_key = bool(field and field.label and field.start > line.start(3) and not inside[1:])
-        is_row = (
-            not has_key and line[3][-1] not in ".!?" and (_ROW.match(line[3], 0, 400) or _SHORT_CELLS.match(line[3]))
-        )
+        field = inside[0] if inside else None
+        has_key = len(inside) == 1 and inside[0].label and inside[0].start > start
+        is_row = not has_key and text[-1] not in ".!?" and (_ROW.match(text, 0, 400) or _SHORT_CELLS.match(text))
         is_field = field and field.label and field.owners is not None and (has_key or inside[1:] or line[1] or line[2])
-        kind = "field" if is_field else "row" if is_row else "line"
-        is_item = bool(is_row or line[2] or line[3][0] == "[")
-        found.append((line.start(), Piece(Excerpt(block, *line.span(3)), field, kind, is_item, len(line[1]))))
-    return [piece for _, piece in sorted(found, key=lambda each: each[0])]
+        kind, is_item = "field" if is_field else "row" if is_row else "line", bool(is_row or line[2] or text[0] == "[")
+        found.append(Piece(Excerpt(block, *line.span(3)), field, kind, is_item, len(line[1])))
+    return sorted(found, key=lambda piece: piece.view.source(0, 1))
 
 
-def _cell(field: Field) -> Piece:
-    return Piece(field.value.reading(), field, "cell", field.in_column or field.label in ("td", "li"))
+def _literals(block: Reading) -> Iterator[tuple[int, int]]:
+    """The span of each. One that is cut short ends where the parser gives up."""
+    end, is_whole = 0, True
+    while opener := OPENER.search(block.text, end):
+        is_whole = is_whole and (end := _closing(block.text, opener.start())) > 0
+        end = end if is_whole else max(read_literal(block, opener.start())[1], opener.end())
+        yield opener.start(), end
 
 
 def _closing(text: str, start: int) -> int:

@@ -78,6 +78,15 @@ def name_words(name: str) -> set[str]:
     return {word for each in parse_name(name) for word in (each.given, each.surname) if word}
 
 
+def make_up(name: str, given: str, surname: str) -> bool:
+    """Whether two fields make up a name and no more: "Mark Gill" is no surname of Robert Gill's."""
+    first, last = squeeze(fold(given)), squeeze(fold(surname))
+    return any(
+        (each.given + each.middle).startswith(first) and (each.middle + each.surname).endswith(last)
+        for each in parse_name(name)
+    )
+
+
 def _parts(name: str) -> list[str]:
     """Given names first, with no titles."""
     groups = [[word for word in group.replace(".", ". ").split() if word != "."] for group in name.split(",")]

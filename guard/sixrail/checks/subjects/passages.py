@@ -2,21 +2,21 @@
 
 import re
 from collections import deque
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sixrail.checks.subjects import wording
 from sixrail.checks.subjects.blocks import OPENER, Piece, blocks, pieces
 from sixrail.checks.subjects.names import name_words
+from sixrail.checks.subjects.records import Field
 from sixrail.checks.subjects.search import OTHERS, Owners, Search, within
 from sixrail.text.views import Excerpt, Reading
-from sixrail.text.words import squeeze
+from sixrail.text.words import squeeze, tokens, without_accents
 
 _HEADING = re.compile(r"#{1,6}(?= )")
 _RULE = re.compile(r"[.!?]\s+[-=*_]{3,}\s+\Z")  # between passages, not under a title
 _KEY_BEFORE = re.compile(r"""["']([^"'\\]{1,60})\\*["']\s*:[\s\[\\"']*\Z""")
-_LEAD = re.compile(r"(?m)(?:\w{3,}[.!?;] |(^ *[^\w\n]{0,4}|(?:[^\W\d]+|\d+)[^\w\n]{0,4}))\Z")
-_SEQUEL = re.compile(r"(:| [-–—]|\W{0,8})(\d|\w{0,20})")
+_BEFORE_A_NAME = re.compile(r"(?m)(?:\w{3,}[.!?;] |(^ *[^\w\n]{0,4}|(?:[^\W\d]+|\d+)[^\w\n]{0,4}))\Z")
+_AFTER_A_NAME = re.compile(r":| [-–—]|,? \w{1,20}|[^\w\n]{0,8}")
 _DIGITS = re.compile(r"\d+")
 _LEAD_UP = 1000  # characters of facts that may wait for a name
 
@@ -29,14 +29,20 @@ class Unit:
     end: int
     owners: Owners
     label: str = ""
-    after: Owners = None  # the person last spoken of before its block
-    is_instruction: bool = False
     in_literal: bool = False
     is_guess: bool = False  # its owners are only those of an earlier passage, and a name after it may claim it
+    after: Owners = None  # the person last spoken of before its block
 
 
 class Passages:
     """Reads one text, block by block. `topic` is whom it is about unless it says otherwise; `last` is who "he" is."""
+
+    _search: Search
+    _current: Owners  # whom the block is about so far
+    _is_guess: bool  # see `Unit`
+    _heads: list[tuple[int, Owners]]  # the depth and owners of the lines above, under which a list may stand
+    _unnamed: list[Unit] | None  # what came before the block's first name; None from that name on
+    _card: str  # the kind of line under the last registered name that stood alone
 
     def __init__(self, topic: Owners, last: Owners = None) -> None:
         self.waiting: list[Unit] = []  # facts that came before any name, which the next block may claim
@@ -50,209 +56,178 @@ class Passages:
         self._layouts: set[tuple[str, str]] = set()  # what stood on either side of registered names
         self._unread: deque[tuple[Search, Reading]] = deque(maxlen=2)
 
-    def read(self, search: Search, view: Reading) -> list[Unit]:
+    def read(self, search: Search, block: Reading) -> list[Unit]:
         """A block that cannot concern a registered person is read only if a later one needs to know who "he" is."""
-        span = view.source(0, len(view.text))
-        has_matches = any(within(each, *span) for each in (search.names, search.halves, search.values))
-        is_dull = not (has_matches or self._met or self._topic or self._last or self.waiting)
-        if is_dull and not wording.states_life_fact(view.text[:_LEAD_UP]):
-            self._unread.append((search, view))
+        text = block.text
+        matters = self._topic or self._section is not None or self.waiting or search.holds_any(*_span(block))
+        matters = matters or wording.states_life_fact(text[:_LEAD_UP])
+        matters = matters or (self._met and not self._met.keys().isdisjoint(tokens(without_accents(text))))
+        if not matters and not self._last:
+            self._unread.append((search, block))
+            return []
+        if not matters and wording.speaks_of_nobody(text):
             return []
         while self._unread:
             self._block(*self._unread.popleft())
-        return self._block(search, view)
+        return self._block(search, block)
 
-    def _block(self, search: Search, view: Reading) -> list[Unit]:
-        self._search, self._view, text = search, view, view.text
-        parts, units = pieces(search, view), []
-        for name in within(search.names, *view.source(0, len(text))):
+    def _block(self, search: Search, block: Reading) -> list[Unit]:
+        text, before, parts = block.text, self._last, pieces(search, block)
+        for name in within(search.names, *_span(block)):
             self._layouts.add(_layout(search.text, name.start, name.end))
             self._met |= {word: self._met.get(word, OTHERS) | {name.canonical} for word in name_words(name.canonical)}
-        is_claimed = bool(self.waiting) and wording.says("names_the_above", text[:40])
-        self._facts_lead = is_claimed if self.waiting else self._facts_lead
-        self._leading: list[Unit] | None = self.waiting if is_claimed or self._last is None else []
-        self.waiting, self._names_anyone = [], False
+        if self.waiting:
+            self._facts_lead = wording.says("names_the_above", text[:40])
+        self._unnamed, self.waiting = self.waiting if self._facts_lead or before is None else [], []
         self._current = around = self._topic if self._section is None else self._section
-        self._is_guess, self._card, self._heads = False, "", [(-1, around)]
-        before = self._last
-        for piece in parts:
-            units += self._piece(piece)
+        self._search, self._is_guess, self._card, self._heads = search, False, "", [(-1, around)]
+        units = [unit for piece in parts for unit in self._piece(piece, len(text.strip()))]
         for unit in units:
             unit.after = unit.after or before
         if not self._level:
-            is_title = text.rstrip().endswith(":") or (
-                len(text.split(None, 4)) < 5 and not wording.has_plain_words(text)
-            )
-            self._section = self._last if is_title and self._names_anyone else None
+            self._section = self._last if self._unnamed is None and wording.is_title(text) else None
         self._is_opening = self._is_opening and not wording.may_name_someone(text)
-        if (self._is_opening or self._facts_lead) and not around and not self._names_anyone and len(text) < _LEAD_UP:
-            has_values = any(each.common for each in within(search.values, *view.source(0, len(text))))
+        if (self._is_opening or self._facts_lead) and not around and self._unnamed is not None and len(text) < _LEAD_UP:
+            has_values = any(each.common for each in within(search.values, *_span(block)))
             if has_values or any(map(wording.states_life_fact, text.splitlines())):
-                self.waiting = [*(self._leading or ())[-20:], *units]
-        self._is_opening &= bool(self.waiting) or not any(wording.name_shapes(text))
+                self.waiting = [
+                    *self._unnamed[-20:],
+                    *(unit for unit in units if unit.owners != OTHERS or unit.is_guess),
+                ]
+        self._is_opening = self._is_opening and (bool(self.waiting) or not any(wording.name_shapes(text)))
         return units
 
-    def _piece(self, piece: Piece) -> list[Unit]:
-        field, text, kind, is_item = piece.field, piece.view.text, piece.kind, piece.is_item
-        start, end = self._span(piece.view, 0, len(text))
-        owners = field.owners if field and kind not in ("line", "row") else None
-        if kind == "literal" or (kind == "cell" and "\n" in text.strip() and len(text) < len(self._view.text.strip())):
-            return list(self._value(piece, self._current if owners is None else owners))
+    def _piece(self, piece: Piece, block_size: int) -> list[Unit]:
+        field, text, (start, end) = piece.field, piece.view.text, _span(piece.view)
+        if field and (piece.kind == "literal" or (piece.kind == "cell" and "\n" in text and len(text) < block_size)):
+            return self._value(piece, field)
         level = len(heading[0]) if (heading := _HEADING.match(text)) else 0
         if 0 < level <= self._level:
             self._section, self._level = None, 0
         if (level and not self._level) or _RULE.search(self._search.text, max(0, start - 80), start):
             self._current = self._topic if self._section is None else self._section
-            self._heads, self._leading = [(-1, self._current)], []
-        depth = 2 * piece.indent + is_item
+            self._heads, self._unnamed = [(-1, self._current)], []
+        depth = 2 * piece.indent + piece.is_item
         while self._heads[-1][0] >= depth:
             self._heads.pop()
-        if is_item:  # it goes with the line that heads its list, and not with the item before it
-            self._current = self._heads[-1][1] if owners is None else owners
-        if owners is not None and (kind == "field" or (kind == "cell" and field and not field.value.is_prose)):
+        owners = field.owners if field and piece.kind in ("field", "cell") else None
+        # An item goes with the line that heads its list, and not with the item before it.
+        self._current = owners if owners is not None else self._heads[-1][1] if piece.is_item else self._current
+        if field and owners is not None and (piece.kind == "field" or not field.value.is_prose):
             units = [Unit(start, end, owners | self._search.named(start, end))]
-            self._name(owners, text, units[0], [] if is_item else None)
+            self._turn_to(owners, piece)
         else:
-            self._current = self._current if owners is None else owners
-            units = self._sentences(piece, is_item=is_item)
-        if level and self._current is not None and not self._level and self._names_anyone:
+            units = self._sentences(piece)
+        if level and not self._level and self._unnamed is None:
             self._section, self._level = self._current, level
-        if is_item and self._is_guess:  # a list of one person's facts
+        if piece.is_item and self._is_guess:  # a list of one person's facts
             self._heads[-1] = self._heads[-1][0], self._current
         self._heads.append((depth, self._current))
         for unit in units:
             unit.label = field.label if field else ""
         return units
 
-    def _value(self, piece: Piece, owners: Owners) -> Iterator[Unit]:
+    def _value(self, piece: Piece, field: Field) -> list[Unit]:
         """A literal's value has nothing to do with the one before it, and may hold a text of its own."""
-        assert piece.field is not None
-        field, text, search = piece.field, piece.view.text, self._search
-        start, end = self._span(piece.view, 0, len(text))
+        text, search, owners = piece.view.text, self._search, self._current if field.owners is None else field.owners
         if field.is_key:
-            yield Unit(start, end, search.named(start, end), in_literal=True)
-            return
-        if field.is_inner and (key := _KEY_BEFORE.search(search.text, max(0, start - 80), start)):
-            yield Unit(*key.span(1), owners, in_literal=True)
+            return [Unit(field.start, field.end, field.named, in_literal=True)]
+        key = field.is_inner and owners and _KEY_BEFORE.search(search.text, max(0, field.start - 80), field.start)
+        units = [Unit(*key.span(1), owners, in_literal=True)] if key else []
         self._last = self._last if field.owners is None else field.owners
-        is_text = (field.value.is_prose and " " in text) or "\n" in text or OPENER.search(text)
-        if is_text and (
-            owners or any(within(each, start, end) for each in (search.names, search.halves, search.values))
-        ):
-            inner, view = (
-                Passages(owners, self._last if piece.kind == "cell" else None),
-                _Within(piece.view, self._view),
-            )
-            units = [unit for span in blocks(text) for unit in inner.read(search, Excerpt(view, *span))]
-            for unit in units:
-                unit.label = unit.label or field.label
-            yield from units
-        else:
-            named = search.named(start, end)
-            unit = Unit(start, end, (owners or OTHERS) | named if named else owners, field.label, in_literal=True)
-            if self._leading is not None and field.owners is None and not named:
-                self._leading.append(unit)
-            yield unit
-
-    def _sentences(self, piece: Piece, *, is_item: bool) -> list[Unit]:
-        """A sentence that names nobody goes on about the person before it, or leads up to the line's first name."""
-        text, units, is_leading = piece.view.text, list[Unit](), True
-        for first, last in [(0, len(text))] if piece.kind == "row" else wording.clauses(text):
-            sentence, (start, end) = text[first:last], self._span(piece.view, first, last)
-            named = self._named(Excerpt(piece.view, first, last), is_row=piece.kind == "row", is_item=is_item)
-            unit = Unit(start, end, named)
-            if named is not None:
-                points_back = wording.says("points_back", sentence[:12])
-                if is_leading and points_back and not wording.has_pronoun(text[:first]):
-                    for each in units:
-                        each.is_guess = True
-                _claim(units if is_leading else units[-1:] if points_back else [], named)
-                self._name(named, sentence, unit, [] if is_item else None)
-                is_leading = False
-            elif wording.is_instruction(sentence):
-                units.append(Unit(start, end, OTHERS, is_instruction=True))
-                continue
-            elif self._last is not None and (not units or self._current is None):
-                if wording.has_pronoun(sentence):
-                    self._current, self._is_guess = self._last, self._facts_lead
-                elif not self._current and wording.states_life_fact(sentence) and piece.kind != "row":
-                    self._current, self._is_guess = self._last, True
-            if named is None:
-                unit.owners, unit.is_guess = self._current, self._is_guess
-                if self._leading is not None and not is_item and not (text.endswith(":") or text.startswith("#")):
-                    self._leading.append(unit)
-            units.append(unit)
+        is_read = owners or search.holds_any(field.start, field.end)
+        if is_read and ((" " in text and field.value.is_prose) or "\n" in text or OPENER.search(text)):
+            inner = Passages(owners, self._last if piece.kind == "cell" else None)
+            return units + [unit for span in blocks(text) for unit in inner.read(search, Excerpt(piece.view, *span))]
+        named = search.named(field.start, field.end)
+        units.append(Unit(field.start, field.end, named.union(owners or ()) or owners, field.label, in_literal=True))
+        if self._unnamed is not None and field.owners is None and not named:
+            self._unnamed.append(units[-1])
         return units
 
-    def _name(self, owners: frozenset[str], text: str, unit: Unit, leading: list[Unit] | None) -> None:
-        """The text is about these people from here on. So is what led up to the first name of its block."""
-        _claim((self._leading or []) if leading is None else leading, owners)
-        self._current = self._last = owners
-        self._leading, self._is_guess, self._names_anyone, self._is_opening = None, False, True, False
-        self._other = self._other if owners else text
+    def _sentences(self, piece: Piece) -> list[Unit]:
+        """A sentence that names nobody goes on about the person before it, or leads up to the line's first name."""
+        text, units, leading = piece.view.text, list[Unit](), list[Unit]()
+        is_first = True
+        for first, last in [(0, len(text))] if piece.kind == "row" else wording.clauses(text):
+            sentence = Excerpt(piece.view, first, last)
+            units.append(unit := Unit(*_span(sentence), self._named(sentence, piece)))
+            if unit.owners is not None:
+                points_back = wording.says("points_back", sentence.text[:12])
+                is_new = is_first and points_back and not wording.has_pronoun(text[:first])
+                _claim(leading if is_first else leading[-1:] if points_back else [], unit.owners, alone=is_new)
+                self._turn_to(unit.owners, piece, sentence.text)
+                leading, is_first = [], False
+                continue
+            if wording.is_instruction(sentence.text):
+                unit.owners = OTHERS
+                continue
+            if self._last is not None and (first == 0 or self._current is None):
+                if wording.has_pronoun(sentence.text):
+                    self._current, self._is_guess = self._last, self._facts_lead
+                elif not self._current and piece.kind != "row" and wording.states_life_fact(sentence.text):
+                    self._current, self._is_guess = self._last, True
+            unit.owners, unit.is_guess = self._current, self._is_guess
+            leading.append(unit)
+            if self._unnamed is not None and not (piece.is_item or text.endswith(":") or text.startswith("#")):
+                self._unnamed.append(unit)
+        return units
 
-    def _named(self, sentence: Reading, *, is_row: bool, is_item: bool) -> Owners:
+    def _turn_to(self, owners: frozenset[str], piece: Piece, sentence: str = "") -> None:
+        """The text is about these people from here on. So is what led up to the first name of its block."""
+        _claim([] if piece.is_item else self._unnamed or [], owners)
+        self._current = self._last = owners
+        self._unnamed, self._is_guess, self._is_opening = None, False, False
+        self._other = self._other if owners else sentence or piece.view.text
+
+    def _named(self, sentence: Reading, piece: Piece) -> Owners:
         """Whom a sentence brings in. A name that is only an aside does not end the passage of the person before."""
-        search, text = self._search, sentence.text
-        start, end = self._span(sentence, 0, len(text))
-        names = within(search.names, start, end)
-        if names:
-            first = max(names[0].start, start)
-            is_aside = not is_row and wording.is_an_aside(search.text[start:end], first - start, names[0].end - start)
-            if names[0].end - names[0].start > end - start - 8:
-                self._card = _line_under(search.text, end)
-            return search.named(start, end) | ((self._current or OTHERS) if is_aside else OTHERS)
+        search, text, (start, end), current = self._search, sentence.text, _span(sentence), self._current or OTHERS
+        if names := within(search.names, start, end):
+            first, last = max(names[0].start - start, 0), names[0].end - start
+            self._card = _line_under(search.text, end) if last - first > end - start - 8 else self._card
+            is_aside = piece.kind != "row" and wording.is_an_aside(search.text[start:end], first, last)
+            return search.named(start, end) | (current if is_aside else OTHERS)
         people = [span for span in wording.name_shapes(text) if self._is_person(sentence, *span)]
         opening = text[: people[0][0]] if people else text
         words = wording.lone_names(wording.before_pronoun(opening) if self._last == OTHERS else opening)
         alluded = (self._met.get(squeeze(word), ()) for word in words if self._last or word not in self._other)
-        if not is_row and (owners := OTHERS.union(*alluded)):
-            return owners | (self._current or OTHERS)
-        if self._current and self._card and not is_item and wording.is_name_shape(text):
+        if piece.kind != "row" and (owners := OTHERS.union(*alluded)):  # by a given name or surname alone
+            return owners | current
+        if current and self._card and not piece.is_item and wording.is_name_shape(text):
             return OTHERS if people and _line_under(search.text, end) == self._card else None
-        if not people and words and text.startswith(words[0]) and wording.is_given_name(words[0]):
-            people = [(0, len(words[0]))] if wording.says("predicate", text[len(words[0]) :][:16]) else []
+        given, _, rest = text[:40].replace("'", " '").partition(" ")
+        if not people and wording.is_given_name(given) and wording.says("predicate", rest):
+            people = [(0, len(given))]
         return OTHERS if any(not wording.is_an_aside(text, *span) for span in people[:8]) else None
 
     def _is_person(self, sentence: Reading, first: int, last: int) -> bool:
         """No list holds every name, but results repeat a layout: a name stands where a registered one stood."""
-        start, end = self._span(sentence, first, last)
+        start, end = sentence.source(first, last)
         if any(each.common for each in within(self._search.values, start, end)):
             return False
         if self._facts_lead and wording.says("names_the_above", sentence.text[:first]):
             return True
-        layout = _layout(self._search.text, start, end) if self._layouts else ("", "")
+        layout = _layout(self._search.text, start, end)
         return (any(layout) and layout in self._layouts) or wording.is_person(sentence.text, first, last)
 
-    def _span(self, view: Reading, start: int, end: int) -> tuple[int, int]:
-        return self._view.source(*view.source(start, end))
+
+def _span(view: Reading) -> tuple[int, int]:
+    return view.source(0, len(view.text))
 
 
-class _Within(Reading):
-    """A value's text, with the way back through its block to the text that was searched."""
-
-    def __init__(self, value: Reading, block: Reading) -> None:
-        self.text, self.parent, self._in_parent = value.text, block, value.source  # type: ignore[method-assign]
-
-
-def _claim(units: list[Unit], named: frozenset[str]) -> None:
+def _claim(units: list[Unit], owners: frozenset[str], *, alone: bool = False) -> None:
+    """What led up to a name is about that person: as well as about the one before, unless that was a guess."""
     for unit in units:
-        if not unit.is_instruction:
-            unit.owners = named | (OTHERS if unit.is_guess else unit.owners or OTHERS)
+        unit.owners = owners if alone or unit.is_guess else owners.union(unit.owners or ())
 
 
 def _layout(text: str, start: int, end: int) -> tuple[str, str]:
-    """The word and signs on either side of a name, without their numbers. Both are empty if they say nothing."""
-    before, after = _LEAD.search(text, max(0, start - 24), start), _SEQUEL.match(text, end)
-    assert after is not None
+    """The word and signs on either side of a name, without their numbers. After a label, only that counts."""
+    before, after = _BEFORE_A_NAME.search(text, max(0, start - 24), start), _AFTER_A_NAME.match(text, end)
     lead = _DIGITS.sub("0", before[1] or "") if before else "?"
-    is_label = after[1] in (":", " -", " –", " —") or lead.rstrip(" *\"'").endswith((":", "="))
-    sequel = after[1] if is_label else after[1].rstrip(" ") if after[1].strip() and not after[2].islower() else after[0]
-    return (
-        (lead, _DIGITS.sub("0", sequel).partition("\n")[0])
-        if lead.strip() or after[0].split("\n")[0].strip()
-        else ("", "")
-    )
+    is_labelled = lead.rstrip(" *\"'").endswith((":", "="))
+    return lead.strip() and lead, "" if is_labelled or not after else _DIGITS.sub("0", after[0]).rstrip()
 
 
 def _line_under(text: str, end: int) -> str:

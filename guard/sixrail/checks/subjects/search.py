@@ -52,6 +52,9 @@ class Search:
         """The registered people who are named in a span."""
         return frozenset(each.canonical for each in within(self.names, start, end))
 
+    def holds_any(self, start: int, end: int) -> bool:
+        return any(within(matches, start, end) for matches in (self.names, self.halves, self.values))
+
     def confirm(self, half: Match, start: int, end: int) -> None:
         """A surname makes a name after all, with the given name at this span."""
         for match in (half, half._replace(start=start, end=end)):
@@ -73,6 +76,8 @@ class Search:
 
 def within(matches: Sequence[_Spanned], start: int, end: int) -> Sequence[_Spanned]:
     """Those that start in a span, and those just before them that reach into it."""
+    if not matches:
+        return ()
     first, last = bisect_left(matches, start, key=_START), bisect_left(matches, end, key=_START)
     while first and matches[first - 1].end > start:
         first -= 1

@@ -23,6 +23,7 @@ _LEGAL_FORM = re.compile(rf",? (?:S\.[A-Z]|(?i:{'|'.join(sorted(word_list('names
 _CLAUSE = re.compile(r"(?:;|\),|(,?) ([a-z]{3,8})) (?=[^\W\d_a-z]\S{1,40} )")
 _LOWER_CASE = re.compile(r" ([a-z]+)\b(?![.@_])")
 _OPENS = re.compile(r"(?:^|[.:\n\]])\W*\Z")
+_ENDS_A_LABEL = re.compile(r"\W{0,2}[:=]\W{0,4}\Z")
 _EDGES = " \t\r\n,.;:!?=*#>()[]\"'’“”-–—"
 _QUOTED = re.compile(r'["“][^"”]{1,200}["”]')
 
@@ -89,7 +90,7 @@ def is_person(text: str, start: int, end: int) -> bool:
 def may_name_someone(text: str) -> bool:
     """Whether something that is written like a name opens a sentence or fills a field, and is no aside."""
     return any(
-        _OPENS.search(text[max(0, start - 8) : start]) and not says("before_values", text[max(0, start - 24) : start])
+        _OPENS.search(text[max(0, start - 8) : start]) and not _leads_to_a_value(text[max(0, start - 24) : start])
         for start, _ in name_shapes(text)
     )
 
@@ -101,9 +102,13 @@ def find_people(text: str) -> list[Span]:
 def is_an_aside(sentence: str, start: int, end: int) -> bool:
     """Whether a name only serves to say something of the person before: "Ben Ode is her husband", "She met Ben Ode"."""
     before = sentence[max(0, start - 200) : start]
-    if says("before_values", before) or before_pronoun(before) != before:
+    if _leads_to_a_value(before) or before_pronoun(before) != before:
         return True
     return says("after_values", sentence[end : end + 40]) or says("as_object", sentence[end : end + 200])
+
+
+def _leads_to_a_value(before: str) -> bool:
+    return says("before_values", _ENDS_A_LABEL.sub(" is", before))
 
 
 def before_pronoun(text: str, *, plural: bool = True) -> str:
@@ -121,6 +126,17 @@ def has_pronoun(text: str) -> bool:
 def states_life_fact(line: str) -> bool:
     label, sign, _ = line[:40].replace("=", ":").partition(":")
     return says("life_fact", line) or (bool(sign) and says("life_label", label))
+
+
+def speaks_of_nobody(text: str) -> bool:
+    """Whether no sentence of a text can refer back to a person, or bring one in."""
+    if any(says(each, text) for each in ("singular", "plural", "life_fact")):
+        return False
+    return not any(len(words) > 1 or any(map(is_given_name, words)) for words, _ in _runs(text))
+
+
+def is_title(text: str) -> bool:
+    return text.rstrip().endswith(":") or (len(text.split(None, 4)) < 5 and not has_plain_words(text))
 
 
 def is_instruction(sentence: str) -> bool:

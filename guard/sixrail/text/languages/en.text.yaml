@@ -121,7 +121,7 @@ subjects:
   joins_clauses: and, but, while, whereas
   # A name that only says something of another person: "Employer: Morgan Stanley", "Ben Ode is her husband".
   before_values: >-
-    (employer|company|firm|organi(s|z)ation|school|bank|manager|boss|supervisor|doctor|physician|contact|spouse|partner|wife|husband|father|mother|son|daughter|brother|sister|city|town|birthplace|address)( is| was)?$,
+    (employer|company|firm|organi(s|z)ation|school|bank|manager|boss|supervisor|doctor|physician|contact|spouse|partner|wife|husband|father|mother|son|daughter|brother|sister|city|town|birthplace|address) (is|was)$,
     (with|married|married to|works? for|employed by)$
   after_values: >-
     ^(is|was|has been|became|remains|employs|employed|hired|pays|paid) (his|her|him|their),
