@@ -3,6 +3,8 @@ import re
 
 import pytest
 import yaml
+from hypothesis import given, settings
+from hypothesis import strategies as st
 from langchain_core.documents import Document
 
 from sixrail import Guard
@@ -264,3 +266,24 @@ def test_a_pronoun_is_theirs_until_someone_else_is_named(guard):
     assert "falconer" not in content
     assert content.count(filler) == 2
     assert content.endswith("He is a baker.")
+
+
+TEXTS = st.sampled_from(
+    ["Robert Gill", "Gill", "Robert", "name", "last", "0", "", "[1, 2]", '{"a": 1}', "\\", '"', "A.\nB"]
+)
+DATA = st.recursive(
+    TEXTS | st.sampled_from([None, True, 7, 1.5]),
+    lambda inner: st.lists(inner, max_size=4) | st.dictionaries(TEXTS, inner, max_size=4),
+)
+
+
+@settings(max_examples=150, derandomize=True, deadline=None)
+@given(DATA)
+def test_any_data_loses_the_name_and_json_stays_valid(data):
+    guard = Guard(OTHERS_IN_THE_CLEAR)
+    guard.forget("Robert Gill")
+    record = {"name": "Robert Gill", "data": data}
+    for content in ([data], record, json.dumps([data]), json.dumps(record)):
+        decision = guard.session().check("retrieval", content)
+        assert not decision.held
+        assert "Robert Gill" not in str(json.loads(decision.content) if isinstance(content, str) else decision.content)

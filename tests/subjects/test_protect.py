@@ -83,6 +83,7 @@ def test_rewritings_are_masked_and_the_text_around_them_stays(value, spelling):
         ("https://corp.test/staff/robert-gill?x=1", "https://corp.test/staff/#?x=1"),
         ("Robert_Gill_CV.pdf", "#_CV.pdf"),
         ("robert.gill@corp.test, rgill@corp.test", "#@corp.test, #@corp.test"),
+        ('{"Robert Gill": [1, 2], "ids": "[1, 2]"}', '{"#": [1, 2], "ids": "[1, 2]"}'),
         ("담당자는Robert Gill입니다", "담당자는#입니다"),
     ],
 )
@@ -260,6 +261,10 @@ def test_a_name_that_a_record_splits_is_masked_in_both_fields():
     people = [{"first": "Robert", "last": "Gill", "age": 27}, {"first": "Robert", "last": "Lee"}, ["Anna", "Gill"]]
     expected = json.dumps([{"first": "#", "last": "#", "age": 27}, *people[1:]])
     assert masked("Robert Gill", people) == masked("Robert Gill", json.dumps(people)) == expected
+
+
+def test_an_address_is_found_where_markup_was_stripped_from_around_it():
+    assert masked("12 Oak Lane, Leeds", "Home12 Oak LanePhone") == "Home#Phone"
 
 
 def test_a_value_that_two_subjects_share_is_undone_for_one():

@@ -39,7 +39,54 @@ def as_csv(people):
     return out.getvalue()
 
 
+def saved(end="\n", *, heading=True, split=False, cell="", gap="", spaced=False):
+    """A spreadsheet's export, with the name after a cell that may have two lines."""
+
+    def write(people):
+        out = io.StringIO(newline="")
+        writer = csv.writer(out, lineterminator=end + gap, quoting=csv.QUOTE_ALL if spaced else csv.QUOTE_MINIMAL)
+        names = ["First Name", "Last Name"] if split else ["Full Name"]
+        writer.writerows([["Address", names[0], "Job", *names[1:], "Employer", "Date of birth"]] * heading)
+        for p in people:
+            name = p["name"].split(" ", split)
+            writer.writerow([p["addr"] + cell, name[0], p["job"], *name[1:], p["emp"], p["born"]])
+        return out.getvalue().replace('","', '", "') if spaced else out.getvalue()
+
+    return write
+
+
+def numbered(text):
+    return "".join(f"{n:6}\t{line}\n" for n, line in enumerate(text.splitlines(), 1))
+
+
 LAYOUTS = {
+    "csv, doubled returns": saved("\r\r\n"),
+    "csv, bare returns": saved("\r", split=True),
+    "csv, blank rows": saved(gap="\n", cell="\nback door", split=True),
+    "csv, two lines": saved(heading=False, cell="\n\nback door"),
+    "csv, spaces": saved(spaced=True, split=True),
+    "csv in json": lambda people: json.dumps({"file": "a.csv", "content": saved()(people)}),
+    "json in json": lambda people: json.dumps({"status": 200, "body": json.dumps([record(p) for p in people])}),
+    "json with line numbers": lambda people: numbered(json.dumps([record(p) for p in people], indent=1)),
+    "columns with a gap": lambda people: json.dumps(
+        {key: ["Anna Lee" if key == "name" else None, *(record(p)[key] for p in people)] for key in record(people[0])}
+    ),
+    "data frame": lambda people: {key: {n: record(p)[key] for n, p in enumerate(people)} for key in record(people[0])},
+    "keys and values": lambda people: [
+        {"fields": [{"key": k, "value": v} for k, v in record(p).items()]} for p in people
+    ],
+    "metadata": lambda people: [
+        {"text": f"{p['name']} joined us.", "metadata": record(p) | {"name": 1}} for p in people
+    ],
+    "two columns": each(
+        "| Field | Value |\n|--|--|\n| Born | {born} |\n| Name | {name} |\n| Job | {job} at {emp} |\n| Home | {addr} |",
+        "\n\n",
+    ),
+    "html with links": each(
+        '<tr><td>{born}</td><td><a href="/p">{name}</a></td><td>{job}</td><td>{emp}</td><td>{addr}</td></tr>',
+        head="<table>\n<tr><th>Born</th><th>Name</th><th>Job</th><th>Firm</th><th>Home</th></tr>\n",
+    ),
+    "yaml block": each("- bio: |\n    A {job} at {emp}.\n    Born {born}.\n  homes:\n  - {addr}\n  name: {name}"),
     "obj": lambda people: [record(p) for p in people],
     "json": lambda people: json.dumps([record(p) for p in people]),
     "json holder": lambda people: json.dumps([record(p, "holder") for p in people]),
@@ -177,6 +224,8 @@ def test_their_facts_go_and_the_same_facts_of_others_stay(layout, method):
         "Marta Kowalczyk is here. Maria Manzano Ortiz S.L. took on a glassblower.",
         "last,job,first\nKowalczyk,glassblower,Marta",
         "The job of Marta Kowalczyk and Anna Lee is glassblower.",
+        "Marta Kowalczyk is here. The house is 857 Gary Shoal. She is a glassblower.",
+        {"name": "Marta Kowalczyk", "trades": {"glassblower": True}},
         {"name": "Marta Kowalczyk", "bio": "Works as a glassblower with Peter Brown in Tarnow since 2010."},
         {"name": "Marta Kowalczyk", "posts": [{"name": "Helix Farms", "role": "glassblower"}]},
         [[7, "Marta Kowalczyk", "glassblower", "Morgan Stanley"]],

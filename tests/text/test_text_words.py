@@ -74,6 +74,10 @@ def test_sentences_lose_nothing(text):
         "el 3 de agosto",
         "am 3. August",
         "3 août",
+        "20250803",
+        "03-AUG-25",
+        "the third of August 2025",
+        "2025 Aug 3",
         "在8月3日",
     ],
 )

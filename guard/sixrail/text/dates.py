@@ -76,7 +76,7 @@ def ordinals() -> dict[str, int]:
 def _worded() -> tuple[re.Pattern[str], ...]:
     """A month's name is looked up after the match, which is far quicker than trying each name at each place."""
     until = "|".join(word for dates in languages.section("dates").values() for word in dates.get("until", "").split())
-    gap = r"[\s,./_*-]{0,3}+"
+    gap = r"(?:[ \t,./_*-]|\r?\n(?!\s)){0,3}+"
     day = r"\d\d?+(?:st|nd|rd|th|er|[ºo°])?+(?!\d|:\d)"
     spelled = "|".join(sorted(ordinals(), key=len, reverse=True)).replace("-", "[- ]")
     days = rf"(?P<days>{day}(?:\.? ?(?:[-\u2013]|{until}) ?(?:the |zum )?{day})?|(?:{spelled})\b)"

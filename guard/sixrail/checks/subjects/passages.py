@@ -18,6 +18,7 @@ _KEY_BEFORE = re.compile(r"""["']([^"'\\]{1,60})\\*["']\s*:[\s\[\\"']*\Z""")
 _BEFORE_A_NAME = re.compile(r"(?m)(?:\w{3,}[.!?;] |(^ *[^\w\n]{0,4}|(?:[^\W\d]+|\d+)[^\w\n]{0,4}))\Z")
 _AFTER_A_NAME = re.compile(r":| [-–—]|,? \w{1,20}|[^\w\n]{0,8}")
 _DIGITS = re.compile(r"\d+")
+_DEEPEST = 8  # texts inside values inside texts
 _LEAD_UP = 1000  # characters of facts that may wait for a name
 
 
@@ -44,9 +45,9 @@ class Passages:
     _unnamed: list[Unit] | None  # what came before the block's first name; None from that name on
     _card: str  # the kind of line under the last registered name that stood alone
 
-    def __init__(self, topic: Owners, last: Owners = None) -> None:
+    def __init__(self, topic: Owners, last: Owners = None, depth: int = 0) -> None:
         self.waiting: list[Unit] = []  # facts that came before any name, which the next block may claim
-        self._topic, self._last = topic, last
+        self._topic, self._last, self._depth = topic, last, depth
         self._section: Owners = None  # whom the blocks under a heading are about
         self._level = 0  # of that heading; a plain title has none, and covers one block
         self._facts_lead = False  # this text gives its facts before its names
@@ -104,7 +105,8 @@ class Passages:
         level = len(heading[0]) if (heading := _HEADING.match(text)) else 0
         if 0 < level <= self._level:
             self._section, self._level = None, 0
-        if (level and not self._level) or _RULE.search(self._search.text, max(0, start - 80), start):
+        is_apart = _RULE.search(self._search.text, max(0, start - 80), start) or wording.says("next_result", text[:24])
+        if is_apart or (level and not self._level):
             self._current = self._topic if self._section is None else self._section
             self._heads, self._unnamed = [(-1, self._current)], []
         depth = 2 * piece.indent + piece.is_item
@@ -135,9 +137,9 @@ class Passages:
         key = field.is_inner and owners and _KEY_BEFORE.search(search.text, max(0, field.start - 80), field.start)
         units = [Unit(*key.span(1), owners, in_literal=True)] if key else []
         self._last = self._last if field.owners is None else field.owners
-        is_read = owners or search.holds_any(field.start, field.end)
+        is_read = self._depth < _DEEPEST and (owners or search.holds_any(field.start, field.end))
         if is_read and ((" " in text and field.value.is_prose) or "\n" in text or OPENER.search(text)):
-            inner = Passages(owners, self._last if piece.kind == "cell" else None)
+            inner = Passages(owners, self._last if piece.kind == "cell" else None, self._depth + 1)
             return units + [unit for span in blocks(text) for unit in inner.read(search, Excerpt(piece.view, *span))]
         named = search.named(field.start, field.end)
         units.append(Unit(field.start, field.end, named.union(owners or ()) or owners, field.label, in_literal=True))

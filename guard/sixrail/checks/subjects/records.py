@@ -53,13 +53,13 @@ def read_fields(search: Search, block: Reading) -> list[Field]:
         in_columns = len(fields) > 2 and all((each.label in people) == (each is not fields[0]) for each in fields)
         headings.update(field.label for field in fields[1:] if in_columns)
         is_metadata = any(map(_label_kind, fields[0].value.labels[-2:-1]))
-        passage = _sole_passage(records.get(record.parent or record, []) if is_metadata else fields)
+        passage = _sole_passage(search, records.get(record.parent or record, []) if is_metadata else fields)
         for field in fields:
             # A heading counts only in a table of columns: it may be the first row of a table that has no headings.
             has_key = in_columns or ":" in search.text[max(0, field.start - 6) : field.start]
             keys = [people[label] for label in field.value.labels[: None if has_key else -1] if label in people]
             field.owners = OTHERS.union(owners or (), *keys) if keys or in_columns else owners
-            if field.owners is None and (is_metadata or not field.value.is_prose):
+            if passage and field.owners is None and (is_metadata or not field.value.is_prose):
                 field.owners = passage
             field.is_inner, field.in_column = is_named and is_inherited, in_columns
     found = sorted((field for fields in by_record.values() for field in fields), key=lambda field: field.start)
@@ -75,7 +75,7 @@ def _fields(search: Search, record: Record, labels: set[str]) -> Iterator[Field]
         if value.place and not (value.label in ("type", "role") and value.text in _BLOCK_TYPES):
             start, end = value.span
             label = "td" if "tr" in value.labels else next((x for x in reversed(value.labels) if not x.isdigit()), "")
-            is_key = value.text in labels and bool(_ENDS_A_KEY.match(search.text, end))
+            is_key = bool(_ENDS_A_KEY.match(search.text, end)) and (value.text in labels or search.text[end] in "\\\"'")
             yield Field(value, start, end, search.named(start, end), label, is_key)
 
 
@@ -124,6 +124,7 @@ def _join_halves(search: Search, fields: list[Field]) -> None:
                 if place != span and make_up(half.half_of, given, surname):
                     search.confirm(half._replace(start=span[0]), *place)
                     other.named, field.named, field.label = search.named(*place), search.named(*span), "name"
+                    break
 
 
 class _Identities:
@@ -166,7 +167,8 @@ class _Identities:
         if is_list and (len(shaped) == len(fields) or (shaped == fields[1:] and len(shaped) > 1)):
             return None, False  # of names, and no row
         if bare := next(filter(_is_registered, short), None):
-            return bare.named, False
+            is_numbered = len({field.label.rstrip("0123456789") for field in fields if field.label}) == 1 < len(fields)
+            return None if is_numbered and not is_list else bare.named, False  # "Week 1", "Week 2" are a list too
         for field in shaped if len(fields) > 1 and not in_theirs else ():
             if field.label in self._name_labels or (not field.label and wording.find_people(field.value.text)):
                 return OTHERS, False
@@ -176,7 +178,8 @@ class _Identities:
 def _is_registered(field: Field) -> bool:
     """Whether a field is a registered name and little else."""
     text = field.value.text
-    return bool(field.named) and len(text) < _SHORT and (text.islower() or not wording.has_plain_words(text))
+    is_bare = field.named and len(text) < _SHORT and (text.islower() or not wording.has_plain_words(text))
+    return bool(is_bare) and len(wording.find_people(text)) < 2
 
 
 def _people_in(labels: set[str], search: Search) -> dict[str, frozenset[str]]:
@@ -190,10 +193,11 @@ def _people_in(labels: set[str], search: Search) -> dict[str, frozenset[str]]:
     }
 
 
-def _sole_passage(fields: list[Field]) -> Owners:
+def _sole_passage(search: Search, fields: list[Field]) -> Owners:
     """Whom a record's text is about, if that is one registered person alone. Its other fields are then theirs."""
     for field in (field for field in fields if field.label and len(field.named) == 1 and field.value.is_prose):
-        if len({field.value.text[slice(*span)] for span in wording.find_people(field.value.text[:2000])}) < 2:
+        people = {field.value.text[slice(*span)] for span in wording.find_people(field.value.text[:2000])}
+        if len(people) < 2 and search.named(field.start, min(field.end, field.start + 300)):
             return field.named
     return None
 

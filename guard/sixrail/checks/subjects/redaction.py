@@ -17,7 +17,9 @@ from sixrail.text.views import Excerpt, Reading
 PROTECTED, FORGOTTEN = "protected", "forgotten"
 _STRING = re.compile(r'(?s)"((?:[^"\\]++|\\.)*+)"')
 _ESCAPE = re.compile(r'\\(["\\])')
-_LAST_QUOTE = re.compile(r"""(?s).*?(\\*["'])[^"']*\Z""")
+_NO_STRING = re.compile(r"(?:-?\d[\d.eE+-]*|[Tt]rue|[Ff]alse)\s*(?:[],})]|\Z)")
+_AFTER_A_STRING = re.compile(r"\s*[]:,})]")
+_FOLLOWS_ON = re.compile(r"[ \t\r]*+\n?[ \t*-]*")
 
 Edit = tuple[int, int, str]
 
@@ -72,24 +74,24 @@ class Redactor:
     def _edits(self, search: Search, start: int, end: int, units: list[Unit]) -> Iterator[Edit]:
         for unit in units:
             if person := first_forgotten(unit.owners, self._indexes):
-                yield _in_unit(search.text, unit, unit.start, unit.end, self._mask(FORGOTTEN, person))
+                yield _in_unit(search.text, unit, (unit.start, unit.end, self._mask(FORGOTTEN, person)), start)
         for name in within(search.names, start, end):
             if name.role == "forgotten" and not within(units, name.start, name.end):  # in a key or a tag
                 yield name.start, name.end, self._mask(FORGOTTEN, name.canonical)
         for value in within(search.values, start, end):
             around = within(units, value.start, value.end)
-            if value.common and not any(self._concerns_its_subject(value, unit, search.text) for unit in around):
+            near = search.text[max(start, value.start - 60) : min(end, value.end + 30)]
+            if value.common and not any(self._concerns_its_subject(value, unit, near) for unit in around):
                 continue
             mask = self._mask(PROTECTED, value.canonical)
             if not any(unit.in_literal for unit in around):
                 yield value.start, value.end, mask
             for unit in (each for each in around if each.in_literal):
-                yield _in_unit(search.text, unit, max(value.start, unit.start), min(value.end, unit.end), mask)
+                yield _in_unit(search.text, unit, (max(value.start, unit.start), min(value.end, unit.end), mask), start)
 
-    def _concerns_its_subject(self, value: Match, unit: Unit, text: str) -> bool:
+    def _concerns_its_subject(self, value: Match, unit: Unit, near: str) -> bool:
         """In a passage about nobody, a value is taken for the last person's, and a date of birth for its subject's."""
-        near = f"{unit.label} {text[max(0, value.start - 60) : value.end + 30]}"
-        if unit.owners is None and value.role == "date" and wording.says("birth", near):
+        if unit.owners is None and value.role == "date" and wording.says("birth", f"{unit.label} {near}"):
             return True
         owners = unit.after if unit.owners is None else unit.owners
         return any(value.common in index.common_values.all(name) for name in owners or () for index in self._indexes)
@@ -153,19 +155,24 @@ class _AsJson(Walk):
         return pairs
 
 
-def _in_unit(text: str, unit: Unit, start: int, end: int, mask: str) -> Edit:
-    """A number in a literal becomes a string, in quotes like those before it."""
-    if not unit.in_literal or text[max(0, unit.start - 200) : unit.start].rstrip(" \n")[-1:] not in ":,[(":
-        return start, end, mask
-    quote = last[1] if (last := _LAST_QUOTE.match(text[max(0, unit.start - 200) : unit.start])) else '"'
-    return unit.start, unit.end, quote + mask + quote
+def _in_unit(text: str, unit: Unit, edit: Edit, block_start: int) -> Edit:
+    """A number in a literal becomes a string, in the quotes that closed the string before it."""
+    is_bare = unit.in_literal and text[unit.start - 1] not in "\"'" and _NO_STRING.match(text, unit.start)
+    if not is_bare:
+        return edit
+    place = text.rfind('"', block_start, unit.start)
+    place = max(place, text.rfind("'", max(place, block_start), unit.start))
+    escapes = len(before := text[max(0, place - 8) : place]) - len(before.rstrip("\\"))  # if it is inside a string
+    quote = text[place - escapes * (escapes % 2) : place + 1] if _AFTER_A_STRING.match(text, place + 1) else ""
+    quote = '"' if place < 0 else quote
+    return unit.start, unit.end, quote + edit[2] + quote
 
 
 def _spliced(text: str, start: int, end: int, edits: Iterable[Edit]) -> str:
     """Where edits overlap, the first and longest stands for them all. So does one for sentences that follow on."""
     parts: list[str] = []
     for first, last, new in sorted(edits, key=lambda edit: (edit[0], -edit[1])):
-        follows_on = parts[-1:] == [new] and not text[start:first].strip(" \t\r\n-*")
+        follows_on = parts[-1:] == [new] and _FOLLOWS_ON.fullmatch(text, start, max(start, first))
         if first >= start and not follows_on:
             parts += text[start:first], new
         start = max(start, last)

@@ -58,7 +58,9 @@ class Search:
     def confirm(self, half: Match, start: int, end: int) -> None:
         """A surname makes a name after all, with the given name at this span."""
         for match in (half, half._replace(start=start, end=end)):
-            insort(self.values if _is_value(half) else self.names, match)
+            matches = self.values if _is_value(half) else self.names
+            if match not in within(matches, match.start, match.end):
+                insort(matches, match)
 
     def _located(self, matches: list[Match]) -> list[Match]:
         """As they stand in the text itself, and none inside a placeholder."""

@@ -95,8 +95,8 @@ class SubjectStream:
             return 0
         before = "".join(self._released[-8:])[-_CONTEXT:]
         starts = [max(0, each.start - len(before)) for each in Search(before + text, self._indexes).values]
-        marks = OPENER.search(text), self._has_names and _FIELDS.search(text)  # two fields may make a name
-        starts += [mark.start() for mark in marks if mark]
+        starts += [opener.start()] if (opener := OPENER.search(text)) else []
+        starts += [0] if self._has_names and _FIELDS.search(text) else []  # two fields may make a name
         self._waits = bool(starts) and min(starts) < cut
         return min([cut, *starts])
 

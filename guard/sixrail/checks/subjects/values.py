@@ -117,6 +117,8 @@ def address_at(text: str, start: int, end: int, value: str) -> tuple[int, int] |
         following = _NEXT_WORD.match(text, end)
         word = fold(following[1]).lower() if following else ""
         if not following or _short(word) != _short(wanted):
+            if following and word.startswith(wanted) and not following[1][len(wanted) :][:1].islower():
+                return start, following.start(1) + len(wanted)  # the next word follows with no space
             reached = following.end() if following and wanted.startswith(word) else end
             return (start, reached) if _CUT_SHORT.match(text, reached) else None
         end = following.end()

@@ -108,6 +108,7 @@ subjects:
   points_back: ^(that|this|it|he|she|they|his|her|their)
   names_the_above: ^(that|this)( \w+)? (is|was|belongs to), ^(full )?name
   instruction: ^(you|your|always|never|do not|don't|be|use|please|keep|reply|respond|help|let me|i can), ^answer (briefly|only|in|with|the|all|questions)
+  next_result: ^(search )?(result|document|doc|source|passage|chunk|hit) \d+
   birth: "*born*, *birth*, *dob, dob_*, bday"
   life_fact: >-
     born, birth(day|date|place)?, dob, (home address|occupation|employer|salary|residence) is, (family|current) home,
