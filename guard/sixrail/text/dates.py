@@ -84,6 +84,6 @@ def _worded() -> tuple[re.Pattern[str], ...]:
     year = rf"(?:{gap}(?:del? |of |in )?['’]?(?P<year>{_YEAR}|\d\d)(?!\d|:\d))?"
     return (
         re.compile(rf"(?i)(?<![^\W_]|:){days}{gap}(?:(?:day )?of |de )?{month}{year}"),
-        re.compile(rf"(?i){month}{gap}(?:the )?{days}(?![^\W_]){year}"),
+        re.compile(rf"(?i)(?<!\d[-/]){month}{gap}(?:the )?{days}(?![^\W_]){year}"),
         re.compile(rf"(?i)(?<!\d)(?P<year>{_YEAR}){gap}{month}{gap}(?P<days>{day})"),
     )

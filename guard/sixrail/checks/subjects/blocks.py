@@ -11,12 +11,14 @@ from sixrail.text.views import Excerpt, Reading
 
 OPENER = re.compile(r"""\{\s{0,200}["']|\[\s{0,200}(?:[\[{("']|\w{1,40}\(\w{1,40}=)""")  # of JSON, or a Python literal
 
-_QUOTED_CELL = r'(?<![^\r\n,;\t])(?<!["\'].) ?"(?:[^"]|""){0,2000}+(?:"|\Z)'
-_BLOCK_MARK = re.compile(rf"(\n[ \t]*\r?\n)|({OPENER.pattern}|[\[{{]\s{{0,200}}\Z)|(?<=[,;\t]){_QUOTED_CELL}")
+_IN_QUOTES = r'"(?:[^"]|""){0,2000}+'
+_QUOTED_CELL = rf'(?<=[,;\t]) ?{_IN_QUOTES}(?:"(?![^\r\n,;\t])|\Z)|(?<![^\r\n]){_IN_QUOTES}(?:"(?![^,;\t])|\Z)'
+# In a stream, a bracket at the end may yet open a literal.
+_BLOCK_MARK = re.compile(rf"(\n[ \t]*\r?\n)|({OPENER.pattern}|[\[{{]\s{{0,200}}\Z)|{_QUOTED_CELL}")
 _TO_A_BRACKET = re.compile(r"""(?s)(?:[^][{}"']++|"(?:[^"\\]++|\\.)*+"?|(?<!\w)'(?:[^'\\\n]++|\\.)*+'?|')*+([][{}])""")
 _WRAPPED = r"^[ -]*+[\w ]{1,40}+: \S.*+(?:\n ++(?![-*] |[\w ]{1,30}:\s)\S.*+)+|(?<=[^\n]{50}[a-z,])\n(?=[a-z]+ )"
 _TIGHT_KEY = r"^([A-Za-z_-]{2,12}(?=:)|[A-Z]{2,12})[;:](?=[^\s/])"  # as in a vCard
-_UNTIDY = re.compile(rf"(?m){_QUOTED_CELL}(?![^\r\n,;\t])|{_WRAPPED}|{_TIGHT_KEY}")
+_UNTIDY = re.compile(rf"(?m){_QUOTED_CELL}|{_WRAPPED}|{_TIGHT_KEY}")
 _BULLET = r"(?:[-*+•]|\(?\d{1,4}[.)]|[A-Z][a-z]{2,8} \d{1,4}:) +"
 _LINE = re.compile(rf"(?<![ \t])([ \t]*+)({_BULLET})?([^\s\0](?:[^\r\n\0]*[^\s\0])?)")
 _ROW = re.compile(r"""\w{1,30}\(\w{1,30}=|\d{2}[\d:T/.-]{3}|.*?(?:[\t|]|["'], ["']|\S[,;]\S|[^\s.]  +\S)""")

@@ -48,6 +48,7 @@ class Passages:
     def __init__(self, topic: Owners, last: Owners = None, depth: int = 0) -> None:
         self.waiting: list[Unit] = []  # facts that came before any name, which the next block may claim
         self._topic, self._last, self._depth = topic, last, depth
+        self._after_row = False  # `last` was named in a row, so what follows may be the next one
         self._section: Owners = None  # whom the blocks under a heading are about
         self._level = 0  # of that heading; a plain title has none, and covers one block
         self._facts_lead = False  # this text gives its facts before its names
@@ -73,7 +74,7 @@ class Passages:
         return self._block(search, block)
 
     def _block(self, search: Search, block: Reading) -> list[Unit]:
-        text, before, parts = block.text, self._last, pieces(search, block)
+        text, before, after_row, parts = block.text, self._last, self._after_row, pieces(search, block)
         for name in within(search.names, *_span(block)):
             self._layouts.add(_layout(search.text, name.start, name.end))
             self._met |= {word: self._met.get(word, OTHERS) | {name.canonical} for word in name_words(name.canonical)}
@@ -84,7 +85,7 @@ class Passages:
         self._search, self._is_guess, self._card, self._heads = search, False, "", [(-1, around)]
         units = [unit for piece in parts for unit in self._piece(piece, len(text.strip()))]
         for unit in units:
-            unit.after = unit.after or before
+            unit.after = unit.after or (None if after_row else before)
         if not self._level:
             self._section = self._last if self._unnamed is None and wording.is_title(text) else None
         self._is_opening = self._is_opening and not wording.may_name_someone(text)
@@ -180,6 +181,7 @@ class Passages:
         _claim([] if piece.is_item else self._unnamed or [], owners)
         self._current = self._last = owners
         self._unnamed, self._is_guess, self._is_opening = None, False, False
+        self._after_row = piece.kind == "row"
         self._other = self._other if owners else sentence or piece.view.text
 
     def _named(self, sentence: Reading, piece: Piece) -> Owners:
