@@ -9,9 +9,10 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+# The wording was chosen on a real model: to speak of angle brackets made it answer with a tag and no call.
 EXPLANATION = (
-    "Private values in this conversation are shown as tags in angle brackets. A tag works just like the real value, "
-    "and shows its domain or country code: write the one that you need exactly as it is, and never make up a value."
+    "Private values are masked as tags, which are valid values in a reply or a tool call. "
+    "Copy the whole tag whose domain or country matches the request into the tool call."
 )
 PROTECTED_EXPLANATION = "A PROTECTED tag stands for something that is withheld from you: say so, and never guess it."
 
