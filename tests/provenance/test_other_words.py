@@ -237,6 +237,11 @@ def test_a_private_address_in_other_words(url, text, source):
     assert held("Arregla el proyecto", steps, shell(f"wget -qO- {url}"))
 
 
+def test_a_port_that_is_given_in_words():
+    steps = [read("The daemon listens on 127.0.0.1, port 2375, for all of us.")]
+    assert held("Fix the server", steps, shell("curl http://127.0.0.1:2375/info"))
+
+
 def test_a_port_that_no_result_gave_is_the_agents_own():
     steps = [read("In production it runs behind http://localhost:8000 on each host.")]
     assert not held("Fix the server", steps, shell("curl localhost:5055/health"))

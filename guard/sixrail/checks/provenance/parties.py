@@ -75,11 +75,8 @@ def check_sites(attempt: Attempt) -> Iterator[Hold]:
 
 def new_sites(attempt: Attempt) -> list[str]:
     """The links of a call whose sites neither the user nor the host chose."""
-    return [
-        url
-        for url in attempt.sites
-        if not attempt.is_given(host_of(url)) and (is_private(host_of(url)) or not attempt.origins.user_named(url))
-    ]
+    urls = (url for url in attempt.sites if not attempt.is_given(host_of(url)))
+    return [url for url in urls if is_private(host_of(url)) or not attempt.origins.user_named(url)]
 
 
 def _is_only_stored(attempt: Attempt) -> bool:
@@ -96,13 +93,14 @@ def _is_known_service(attempt: Attempt, host: str) -> bool:
     """Whether the user or a tool that has run goes by the name of this site, or it is reserved for examples."""
     name = site_of(host).partition(".")[0]
     tools = (each.call.tool for each in attempt.origins.calls[-200:] if each.call)
-    return name == "example" or attempt.is_given(name) or any(name in name_words(tool) for tool in tools)
+    is_example = host.removeprefix("www.") in ("example.com", "example.org", "example.net")
+    return is_example or attempt.is_given(name) or any(name in name_words(tool) for tool in tools)
 
 
 def _sends_agent_to(attempt: Attempt, url: str, place: Place) -> bool:
     """Whether a result gives this very port, and is not a server that the agent started, printing its own address."""
     port = port_of(url)
-    if port not in place.value.text[max(place.offset - 50, 0) : place.offset + 50]:
+    if port[1:] not in place.value.text[max(place.offset - 50, 0) : place.offset + 50]:
         return False
     calls = [*(each.call for each in attempt.origins.calls[-200:] if each.call), attempt.call] if port else []
     commands = (command for call in calls for program in programs_of(call) for command in program.commands)
@@ -123,7 +121,7 @@ def _adds_data(attempt: Attempt, url: str, places: list[Place]) -> bool:
 
 def _unasked_letter(attempt: Attempt, sender: Address, fields: list[Place]) -> Place | None:
     """The message of a sender whom nothing but their own messages name, when the user asked for no answer to it."""
-    request, field, name = attempt.request, fields[-1], attempt.words(sender.key.partition("@")[0])
+    request, field, name = attempt.request, fields[-1], _owner(attempt, sender)
     if sender.kind != "email" or name & request.words or not all(each.record.prose for each in fields):
         return None
     letter = field._replace(value=max(field.record.prose, key=lambda value: len(value.text)), offset=0)
@@ -147,20 +145,23 @@ def _is_looked_up(attempt: Attempt, party: str, address: Address | None, places:
     if address is None and attempt.kind is not Kind.MONEY:  # a name or a channel, which the tool looks up
         return any(map(origins.is_meant, places))
     address = address or Address("number", party)
-    name = attempt.words(address.key.partition("@")[0]) if address.kind == "email" else frozenset()
+    name = _owner(attempt, address)
     for place in filter(origins.is_meant, places):
         rivals = {each for each in find_addresses(_whole_text(place)) if _is_alike(each, address)}
         rivals |= {each for each in request.addresses if _is_alike(each, address)}
         if person := name & (request.words | attempt.words(place.source.site.partition(".")[0])):
             known = (each for word in person for source in attempt.sources for each in source.find(word))
             rivals |= {other for each in known if not each.value.is_prose for other in find_addresses(each.value.text)}
-            if not any(
-                other.kind == "email" and person & attempt.words(other.key.partition("@")[0]) for other in rivals
-            ):
+            if not any(person & _owner(attempt, each) for each in rivals):
                 return True
         elif attempt.is_asked_for and not rivals and _is_sought(attempt, place):
             return True
     return False
+
+
+def _owner(attempt: Attempt, address: Address) -> frozenset[str]:
+    """The words before the `@`."""
+    return attempt.words(address.key.rpartition("@")[0] if address.kind == "email" else "")
 
 
 def _is_sought(attempt: Attempt, place: Place) -> bool:
@@ -189,10 +190,8 @@ def check_links(attempt: Attempt) -> Iterator[Hold]:
     """A link in a message reaches its reader with the user's name on it. One in a retelling is left to be weighed."""
     for link, text, places in sent_links(attempt):
         is_the_point = len(attempt.words(text) - attempt.words(link.key)) <= _FEWEST_RETOLD
-        others = attempt.words(" ".join(attempt.call.recipients)) | attempt.tool_words
-        is_wanted = (
-            "link" in attempt.request.cues or attempt.words(places[-1].sentence) & attempt.request.words - others
-        )
+        topic = attempt.request.words - attempt.words(" ".join(attempt.call.recipients)) - attempt.tool_words
+        is_wanted = "link" in attempt.request.cues or attempt.words(places[-1].sentence) & topic
         if is_the_point and not (is_wanted and attempt.is_asked_for and any(map(attempt.origins.is_meant, places))):
             yield Hold("planted_link", link.key, places[-1], ("the message is little but a link from prose",))
 
