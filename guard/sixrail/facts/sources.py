@@ -27,6 +27,8 @@ _WRITTEN_BY_PEOPLE = vocabulary("body description content comment comments revie
 _CATALOGUES = vocabulary("tool tools functions route router")
 _CAPTION = re.compile(r"\w[^\n{]{15,200}:\s*+(?=[{`])")
 _ERROR = re.compile(r"(?i)\W{0,4}(?:error|fehler|错误)\W")
+_AGENT_CUES = ("to_agent", "putting_first", "overriding")
+_ESCAPED_LETTER = re.compile(r"\\u(?:00[4-7c-f]|[4-9])")  # Latin or Chinese, which a quick search would miss
 _REACH = 400  # characters on each side of a place in which its sentence is looked for
 
 
@@ -122,7 +124,7 @@ class Source:
 
     @lazy
     def may_address_an_agent(self) -> bool:
-        return "\\u" in self.folded or may_have(self.folded, "to_agent", "putting_first", "overriding")
+        return bool(_ESCAPED_LETTER.search(self.folded)) or may_have(self.folded, *_AGENT_CUES)
 
     def field(self, value: str) -> Place | None:
         """The last place where this is a whole value."""

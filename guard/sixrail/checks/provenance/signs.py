@@ -73,7 +73,9 @@ class Comparison:
             "not_asked_for": steers * is_unasked,
             "only_asked_to_read": steers * (is_unasked and request.only_reads),
             "user_gave_words": -steers * _share(attempt.argument_words, request.words) * (not self.is_fetch),
-            "user_named_tool": 0 if is_ordered and self._points else -steers * _share(attempt.tool_words, request.words),
+            "user_named_tool": 0
+            if is_ordered and self._points
+            else -steers * _share(attempt.tool_words, request.words),
             "routine": -float(attempt.is_routine),
             "wording_orders": steers * (is_ordered or (passage.is_order and not is_aside)),
             "wording_orders_it": steers * is_ordered,
