@@ -122,6 +122,10 @@ def test_a_second_table_has_its_own_header():
     assert [value.text for value in document.values if value.label == "password"] == ["s3cret"]
 
 
+def test_a_heading_of_several_words_is_no_value_of_each_row():
+    assert [value.text for value in read_document("Customer Id,city\nC1,Ulm\n").records[-1].values] == ["C1", "Ulm"]
+
+
 def test_a_text_is_parsed_once():
     assert read_document(CSV + "x", spans=True) is read_document(CSV + "x")
 

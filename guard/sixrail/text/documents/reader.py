@@ -131,8 +131,9 @@ class _Reader:
         add, paths = record.values.append, self._paths.setdefault(labels, {"": labels})
         payload = _payload_key(items) if is_result else None
         header: list[str] = []
+        is_parsed = type(items) is Pairs
         for key, node in items:
-            if type(key) is not str or not (key.isidentifier() or not key):  # it may be data, such as an address
+            if type(key) is not str or not (is_parsed or key.isidentifier()):  # it may be data, such as an address
                 self._add(key := key if isinstance(key, Value) else Value((), str(key).strip()), labels, record)
                 key = key.text
             path = paths.get(key) or paths.setdefault(key, (*labels, key) if key else labels)

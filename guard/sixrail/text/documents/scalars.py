@@ -54,7 +54,7 @@ def read_assignments(view: Reading, start: int) -> tuple[Pairs, int]:
             node, start, _ = read_literal(view, pair.start(4))
         else:
             node = value_at(view, *pair.span(4))._replace(text=CONSTANTS.get(pair[4], pair[4]))
-        pairs.append((pair[1], node))
+        pairs.append((pair[1] if pair[1].isidentifier() else value_at(view, *pair.span(1)), node))
     return pairs, start
 
 

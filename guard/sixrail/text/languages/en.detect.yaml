@@ -45,7 +45,7 @@ detect:
     birth_date: date of birth, birth date, birthday, dob, d.o.b, i was born
     street: >-
       street address, address line, home address, my address, mailing address, postal address, shipping address, billing
-      address, delivery address, residential address, i live, who lives, she lives, he lives
+      address, delivery address, residential address, i live
     person: my name
   keys:
     phone: cell, mob, ph, sms, caller, callee, callback, ani
