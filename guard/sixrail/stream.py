@@ -9,6 +9,7 @@ from typing import Any, Protocol
 from sixrail.checks.subjects.stream import SubjectStream
 from sixrail.detect import CONTEXT, Span
 from sixrail.engine import Engine
+from sixrail.masking.hints import STUB_NOUN
 from sixrail.masking.masker import JsonPosition
 from sixrail.masking.vault import Value, Vault, has_values
 from sixrail.model.decision import Decision
@@ -44,7 +45,7 @@ class Stream:
         if state and not engine.shadow and _can_stream(engine, channels):
             subjects = SubjectStream(engine.policy, state, channels[0])
             secrets = _SecretStream(engine, state, channels[0])
-            self._stages = _Whole(_whole_words, Vault(state).tidy), subjects, secrets, _Whole(links.settled)
+            self._stages = _Whole(_whole_words, Vault(state).tidy), subjects, secrets, _Whole(_revealable)
         elif state and engine.shadow and has_values(state):  # placeholders from before may still come
             self._stages = (_Whole(_whole_words),)
 
@@ -115,6 +116,13 @@ def _can_stream(engine: Engine, channels: Sequence[Channel]) -> bool:
 
 def _whole_words(text: str) -> int:
     return len(text.rstrip(links.ASCII_SIGNS))
+
+
+def _revealable(text: str) -> int:
+    """A link waits until it is whole, and a word such as "card" until it is known whether a stub follows."""
+    end = links.settled(text)
+    noun = STUB_NOUN.search(text, max(0, end - 8), end)
+    return noun.start() if noun else end
 
 
 def _next_look(held: int) -> int:

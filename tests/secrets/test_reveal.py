@@ -253,3 +253,14 @@ def test_a_streamed_answer_reads_as_the_whole_does_and_shows_no_tag(template, si
 def test_a_help_search_that_repeats_its_query_reveals_nothing(session):
     tag = read(session, "amy@corp.test", "get_customer")
     assert "amy" not in shown(session, read(session, "No article mentions amy@corp.test at all.", "search_faq", q=tag))
+
+
+def test_a_stub_does_not_repeat_the_noun_before_it(session, say):
+    card = read(session, RECORD["card"], "get_customer")
+    seen = say(session, f"Card {card} is blocked, so I used no card today.")
+    assert seen == "Card ending 1111 is blocked, so I used no card today."
+    assert f"{card} is blocked" in session.conceal(seen)
+
+
+def test_an_address_written_as_its_id_and_domain_is_shown_as_the_one_meant(session, say):
+    assert say(session, f"Sent to {typed(session, MINE)[7:-1]} today.") == f"Sent to {MINE} today."

@@ -4,7 +4,8 @@ import re
 from functools import lru_cache
 
 HIDDEN = "[hidden]"
-STUB = re.compile(r"\w•••(?:@[a-z0-9.-]*[a-z0-9])?|\b(?:card|account|number) ending [0-9A-Z]{2,4}\b|\[hidden\]")
+STUB = re.compile(r"\w•••(?:@[a-z0-9.-]*[a-z0-9])?|\b(?i:card|account|number) ending [0-9A-Z]{2,4}\b|\[hidden\]")
+STUB_NOUN = re.compile(r"(?i)\b(?:card|account|number) \Z")
 
 _DOMAIN = re.compile(r"[a-z0-9.-]{1,80}")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")

@@ -49,7 +49,7 @@ def conceal(state: State, content: T, masks: Callable[[str], bool]) -> T:
         """With no note, as in a conversation that has no session, a stub must fit one value alone."""
         ways = state.session.get(SHOWN, _key(state, text), [])
         if not ways:
-            return STUB.sub(lambda match: known.stubs.get(match[0]) or match[0], text)
+            return STUB.sub(lambda match: known.stubs.get(match[0][0].lower() + match[0][1:]) or match[0], text)
         met[text] += 1
         if len(ways) > 1 and len(ways) != copies[text]:
             return text

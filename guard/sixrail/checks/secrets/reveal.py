@@ -9,7 +9,7 @@ from sixrail.checks.secrets.conceal import Edit
 from sixrail.checks.secrets.words import words_for
 from sixrail.checks.subjects import check as subjects
 from sixrail.facts.origins import Origins, origins_of
-from sixrail.masking.hints import HIDDEN, stub
+from sixrail.masking.hints import HIDDEN, STUB_NOUN, stub
 from sixrail.masking.vault import LITERAL, PROTECTED, SHARED_LINK, Mention, Vault, unquoted
 from sixrail.model.lazy import lazy
 from sixrail.policy.model import Policy
@@ -86,6 +86,9 @@ class _Revealer:
         for mention in self._vault.mentions(part):
             if (new := self._shown(mention, in_given_link=in_given_link)) is not None:
                 first, last = unquoted(part, mention, new)
+                noun = STUB_NOUN.search(part, max(0, first - 8), first)
+                if noun and new.startswith(f"{noun[0].lower()}ending "):  # not "your card card ending 1111"
+                    first, new = noun.start(), noun[0] + new[len(noun[0]) :]
                 yield Edit(start + first, start + last, new)
 
     def _wants_links(self) -> bool:
@@ -98,6 +101,9 @@ class _Revealer:
             return None if self._shadow and mention.label != PROTECTED else HIDDEN
         if self._shadow:
             return value.spelling
+        meant = self._vault.get(value.canonical.partition("@")[0]) if value.kind == "email" else None
+        if meant and meant.kind == "email" and meant.hint == value.hint:  # the model wrote only `k7q2@acme.com`
+            value = meant
         if value.kind == LITERAL or subjects.mask_subjects(self._state, value.spelling) != value.spelling:
             return HIDDEN
         origins = self._vault.origins(value)
