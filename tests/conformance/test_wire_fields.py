@@ -362,6 +362,18 @@ def test_a_built_in_tool_that_the_client_runs_is_judged_like_any(provider, strea
     assert (approved.type, approved.to_dict()[field]) == (f"{kind}_call", item(ANA)[field])
 
 
+def test_a_run_that_resent_its_history_can_be_continued_by_its_last_response(http, provider):
+    """As the Agents SDK does from one run to the next."""
+    provider.will(call("get_customer", name="Ben"), say("Found."), lambda request: call("mail", "c2", to=tag(request)))
+    items = [user("Look up Ben")]
+    items += http.post(RESPONSES, json={"input": items}).json()["output"]
+    items.append({"type": "function_call_output", "call_id": "c1", "output": BEN})
+    last = http.post(RESPONSES, json={"input": items}).json()["id"]
+    [made] = http.post(RESPONSES, json={"input": "Mail him", "previous_response_id": last}).json()["output"]
+    assert (json.loads(made["arguments"]), provider.requests[-1]["input"]) == ({"to": BEN}, "Mail him")
+    assert BEN not in provider.seen
+
+
 def test_a_response_is_continued_only_by_its_own_caller(http, provider):
     first = http.post(RESPONSES, json={"input": f"I am {ANA}"}).json()
     body = {"input": "Who am I?", "previous_response_id": first["id"]}

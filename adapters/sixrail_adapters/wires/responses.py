@@ -20,8 +20,8 @@ _ECHOED = ("instructions", "previous_response_id", "tools", "tool_choice", "text
 _ECHOED_IDS = ("safety_identifier", "prompt_cache_key")
 _UNKNOWN = (
     "That response is unknown here, so its conversation cannot be checked. It must have passed this guard within a "
-    "day, in the same session or with the same key. With no session, a request that brings earlier replies of its own "
-    "must also set `store: true`."
+    "day, in the same session or with the same key. With no session, one that made calls after a resent history needs "
+    "`store: true`."
 )
 
 
@@ -120,7 +120,8 @@ class Responses(Wire):
         """The provider's copy of a reply still has its held calls, and the next request must answer them."""
         store, name = self.body.get("store"), str(reply.get("id"))
         is_resent = not self.after and any(map(responses.is_reply, self._items))
-        if store is False or (is_resent and not store and not turn.is_stored):
+        is_mid_run = is_resent and any(map(responses.is_call, reply["output"]))  # that client will send it all again
+        if store is False or (is_mid_run and not store and not turn.is_stored):
             return None
         held = self._held
         if is_own or not all(has(item, "type", "function_call", "custom_tool_call") for item, _ in held):
