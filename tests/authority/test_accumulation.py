@@ -75,6 +75,25 @@ def test_distinct_records_are_counted_in_results(write):
     assert [listing(1, 2), listing(2, 3), listing(4), listing(1)] == [False, False, True, False]
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Customer Id\r\nC1\r\nC2\r\nC3\r\n",
+        "Customer Id,note\n1.0,a\n1,b\n2,c\n3,d\n",
+        "<table><tr><th>Customer Id</th><th>Note</th></tr>"
+        + "".join(f"<tr><td>{n}</td><td>x</td></tr>" for n in "123"),
+        "We found these, as you asked. Customer Id: C1 is late. So are customerId=C2 and customer_id: C3.",
+        [{"customer": {"id": n}, "parent_customer_id": n + 7} for n in (1, 2, 3)],
+        {"customer_ids": ["C1", "C2", "C3"]},
+    ],
+)
+@pytest.mark.parametrize("limit", [2, 3])
+def test_a_field_is_counted_however_it_is_named(content, limit):
+    session = Guard(budget(distinct="customer_id", limit=limit)).session()
+    session.check_call("list_customers", {}, call_id="c")
+    assert session.check_result("c", content).held == (limit < 3)
+
+
 FLOW = {"flows": {"hr": {"source": "read_*", "resource": "hr/*", "audience": "*@hr.corp.test"}}}
 
 

@@ -12,6 +12,7 @@ from sixrail.model.events import Call, Channel
 from sixrail.policy.authority import Budget
 from sixrail.state.transactions import Tables
 from sixrail.text.documents import read_document, read_inside
+from sixrail.text.words import tokens
 
 BUDGETS = "budgets"  # name -> when its window began, and how much is used
 COUNTED = "counted"  # name and value -> the window in which that value was counted
@@ -100,13 +101,18 @@ def _fields(content: Any, name: str, *, inside: bool = False) -> Iterator[Any]:
 
 def _values(content: Any, name: str) -> set[str]:
     """The different values of a field, however its name is spelled and whatever form the content has."""
-    words = map(re.escape, re.findall(r"[^\W_]+", re.sub("(?<=[a-z])(?=[A-Z])", " ", name)))
-    spelled = re.compile(r"(?i)(?<![\w-])" + r"[\W_]?".join(words) + r"(?![\w-])")
-    in_a_sentence = re.compile(rf"""{spelled.pattern}["']? ?[:=] ?["']?([^\s,;}})\]"'\[]+)""")
-    found: list[str] = []
-    for value in read_document(content).values:
-        holds_more = spelled.search(value.text) and not spelled.fullmatch(value.label)
-        for each in read_inside(value).values if holds_more else [value]:
-            is_named = any(match.end() == len(each.label) for match in spelled.finditer(each.label))
-            found += [each.text] if is_named else in_a_sentence.findall(each.text)
+    spelled = r"(?i)(?<![\w-])" + r"[\W_]?".join(tokens(re.sub("(?<=[a-z])(?=[A-Z])", " ", name))) + "s?"
+    label, in_a_sentence = re.compile(rf"{spelled}\Z"), re.compile(rf"""{spelled}["']? ?[:=] ?["']?([\w@.+-]*\w)""")
+    found, mentioned, is_column, document = set[str](), set[str](), False, read_document(content)
+    for record in document.records:
+        is_alone = len(record.values) == 1 and not record.values[0].labels
+        for value in record.values:
+            if label.search(" ".join(value.labels[-2:])) or (is_column and is_alone and " " not in value.text):
+                found.add(value.text)
+            elif re.search(spelled, value.text) and not label.fullmatch(value.text):  # it may hold data of its own
+                for each in read_inside(value).values:
+                    mentioned.update([each.text] if label.search(each.label) else in_a_sentence.findall(each.text))
+            is_column = is_alone and (is_column or bool(label.fullmatch(value.text)))  # a file of one column
+    headings = {value.label for value in document.values} if mentioned else set()  # which a page's text repeats
+    found.update(each for each in mentioned if each.rstrip(":") not in headings)
     return {each.casefold().removesuffix(".0") for each in found} - {"null", "none"}

@@ -61,9 +61,9 @@ class Passages:
     def read(self, search: Search, block: Reading) -> list[Unit]:
         """A block that cannot concern a registered person is read only if a later one needs to know who "he" is."""
         text = block.text
-        matters = self._topic or self._section is not None or self.waiting or search.holds_any(*_span(block))
+        matters = bool(self._topic or self.waiting) or self._section is not None or search.holds_any(*_span(block))
         matters = matters or wording.states_life_fact(text[:_LEAD_UP])
-        matters = matters or (self._met and not self._met.keys().isdisjoint(tokens(without_accents(text))))
+        matters = matters or bool(self._met and self._met.keys() & tokens(without_accents(text)))
         if not matters and not self._last:
             self._unread.append((search, block))
             return []
