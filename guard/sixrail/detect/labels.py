@@ -137,7 +137,8 @@ class Cues:
             endings = [b""] if len(spaced.split()[-1]) > _SHORT else [b" ", b"no ", b"num", *plural]
             plain |= {form + end: (label, len(form)) for form in (spaced, spaced.replace(b" ", b"")) for end in endings}
         self._plain = list(plain.values()), BytesAhoCorasick(plain, MatchKind.LeftmostLongest, Implementation.DFA)
-        self._foreign = list(foreign.values()), AhoCorasick(foreign, MatchKind.LeftmostLongest)
+        searcher = AhoCorasick(foreign, MatchKind.LeftmostLongest, implementation=Implementation.DFA)
+        self._foreign = list(foreign.values()), searcher
 
     def find(self, text: str, data: bytes) -> list[Cue]:
         labels, automaton = self._plain

@@ -25,7 +25,7 @@ detect:
     bank_account: konto
   words:
     filler: nummer nummern des der privat und hausnummer
-    link: ist lautet war unter am an
+    link: ist lautet war unter am an jetzt nun
     people: kunde kunden kundin benutzer mitarbeiter inhaber patienten
     things: produkt firma preis
     measures: datum betrag

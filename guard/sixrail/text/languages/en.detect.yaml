@@ -12,7 +12,7 @@ detect:
       phone, telephone, tel, mobile, cellphone, fax, whatsapp, hotline, helpline, landline, voicemail, msisdn, contact
       number, contact no, from number, to number, caller number, caller id, callback number, dialed number, called
       number, calling number, sms number, cell number, emergency contact, recipient number, destination number, sender
-      number, wa id, dnis, wa me
+      number, wa id, dnis, wa me, daytime number, evening number, home number, work number
     card: card, ccn, visa, mastercard, amex, maestro, credit card, debit card, cc number, cc num
     ssn: ssn, itin, social security
     password: >-

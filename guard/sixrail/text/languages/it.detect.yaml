@@ -2,7 +2,7 @@ detect:
   labels:
     phone: telefono, cellulare
     card: carta di credito, numero di carta
-    password: parola d'ordine, parola chiave di accesso
+    password: parola d'ordine, parola chiave di accesso, codice di accesso
     passport: passaporto
     licence: patente di guida, numero patente, numero di patente
     national_id: codice fiscale, carta d'identità
