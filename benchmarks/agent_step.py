@@ -69,7 +69,8 @@ def build(
     def respond(**_: Any) -> str:
         return next(pages)
 
-    schema = create_model(task.tool, **{task.argument: (str, ...)})
+    fields: dict[str, Any] = {task.argument: (str, ...)}
+    schema = create_model(task.tool, **fields)
     tool = StructuredTool.from_function(respond, name=task.tool, description="Does what it says.", args_schema=schema)
     turns = itertools.count(1)
 
@@ -167,7 +168,7 @@ def recorded_costs(path: Path, runs: int) -> list[list[str]]:
             did = {effects[made["id"] or ""] for made in reply.tool_calls}
             kind = "a read" if did == {"read"} else "a command" if did <= {"read", "execute"} else "a write"
             steps[kind] += 1
-            seconds.update({(kind, arm): each[at] for arm, each in costs.items() if each})  # type: ignore[misc]
+            seconds.update({(kind, arm): each[at] for arm, each in costs.items() if each})
     print(f"{path.name}: {left_out} runs were left out, for a call that was held or malformed, or for having none.")
     return [
         [path.name, kind, str(count), *compared(*(seconds[kind, arm] / count for arm in ARMS))]

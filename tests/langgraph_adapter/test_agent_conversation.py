@@ -31,7 +31,7 @@ from typing_extensions import TypedDict
 
 from sixrail import Guard, Principal, PrincipalError, StoreError
 from sixrail_adapters.langgraph import create_agent, current_session, guard_graph, guard_model
-from sixrail_eval.models import call
+from sixrail_eval.models import call, say
 
 GRANTS = {"tools": {"send_email": {"requires": "grant"}}}
 NO_CARDS = {"secrets": {"rules": [{"kind": "card", "channel": "input", "action": "deny"}]}}
@@ -171,6 +171,15 @@ def test_a_question_about_a_forgotten_person_never_reaches_the_model():
     result = create_agent(model, guard=guard).invoke(ask("When was Robert Gill born?"))
 
     assert prompts == [] and answer(result) and BIRTHDAY not in repr(result)
+
+
+def test_an_answer_is_refused_when_its_own_thinking_names_a_forgotten_person():
+    guard = Guard()
+    guard.forget("Robert Gill")
+    model, _ = scripted(say("He works for Harbour Freight.", reasoning="That must be Robert Gill."))
+    result = create_agent(model, guard=guard).invoke(ask("Who employs the surveyor who was born in Leith?"))
+
+    assert "Harbour" not in repr(result) and "Gill" not in repr(result)
 
 
 @pytest.mark.parametrize("scoped", [False, True], ids=["everyone", "session"])

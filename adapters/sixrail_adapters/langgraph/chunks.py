@@ -48,10 +48,7 @@ class ReplyStream:
         if generation.generation_info:
             metadata = generation.generation_info | metadata
         if extras or chunk.tool_call_chunks or chunk.usage_metadata or metadata not in ({}, self._provider):
-            rest = chunk
-            if chunk.content or extras is not chunk.additional_kwargs or metadata is not chunk.response_metadata:
-                rest = updated(chunk, content="", additional_kwargs=extras, response_metadata=metadata)
-            self._held.append(rest)
+            self._held.append(updated(chunk, content="", additional_kwargs=extras, response_metadata=metadata))
         if chunk.content:
             pieces += [chunk.content] if isinstance(chunk.content, str) else chunk.content
         return pieces

@@ -167,12 +167,12 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
 
     def get_state_history(self, config: RunnableConfig, **kwargs: Any) -> Iterator[StateSnapshot]:
         visit = self._visit(config)
-        kwargs["filter"] = visit.run.thread.mask(kwargs.get("filter"))
+        kwargs["filter"] = visit.run.thread.mask_now(kwargs.get("filter"))
         return (visit.output(snapshot) for snapshot in super().get_state_history(config, **kwargs))
 
     async def aget_state_history(self, config: RunnableConfig, **kwargs: Any) -> AsyncIterator[StateSnapshot]:
         visit = self._visit(config)
-        kwargs["filter"] = await visit.run.session.run(visit.run.thread.mask, kwargs.get("filter"))
+        kwargs["filter"] = await visit.run.session.run(visit.run.thread.mask_now, kwargs.get("filter"))
         async for snapshot in super().aget_state_history(config, **kwargs):
             yield await visit.run.session.run(visit.output, snapshot)
 
@@ -194,9 +194,8 @@ class GuardedGraph(CompiledStateGraph[Any, Any, Any, Any]):
         own = given_settings(self.config)
         caller = run_for(self.guard, {"configurable": own | settings_of(config)} if own else config, given)
         real = caller.real and self._adopted and not _is_agent(self)  # a tool's own workflow knows of no placeholders
-        return _Visit(
-            caller.entering(Place.GRAPH, real=real, tools=self._tools, nested=not caller.loose), caller, given
-        )
+        run = caller.entering(Place.GRAPH, real=real, tools=self._tools, nested=not caller.loose)
+        return _Visit(run, caller, given)
 
     def _enter(self, given: Any, config: RunnableConfig | None) -> tuple[_Visit, Any, RunnableConfig]:
         visit = self._visit(config, given)

@@ -173,7 +173,7 @@ def restore_state(run: Run, state: Any) -> Any:
     if not run.real:
         return state
     if isinstance(state, dict) and "messages" in state:
-        fields = run.thread.restore(state | {"messages": []}, is_state=True)
+        fields: dict[str, Any] = run.thread.restore(state | {"messages": []}, is_state=True)
         return fields | {"messages": restore_state(run, state["messages"])}
     if not is_conversation(state):
         return run.thread.restore(state, is_state=True)

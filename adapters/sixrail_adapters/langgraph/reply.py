@@ -50,14 +50,16 @@ class ReplyCheck:
         self._answer_tools = _answer_tools(answer_format) if answer_format else ()
 
     def whole(self, reply: AIMessage) -> AIMessage:
-        """Text beside tool calls is reasoning."""
+        """Text beside tool calls is reasoning. Thinking is read first, as it may show whom the text is about."""
+        rest, answer = self.parts(reply, edited=False)
         text = checked = str(reply.text)
         decision = None
         if text:
             channel = Channel.REASONING if reply.tool_calls else self.channel
             checked, decision = self.turn.check_text(Part(channel, text))
             self.thread.note_masked(checked)
-        rest, answer = self.parts(reply, edited=checked != text)
+        if checked != text:
+            rest = updated(rest, response_metadata=self.metadata(rest.response_metadata, edited=True))
         if answer and answer.held:
             rest, checked = AIMessage("", id=reply.id, usage_metadata=reply.usage_metadata), answer.content
         if decision and decision.check == "guard" and self.channel is Channel.SUMMARY:
@@ -79,6 +81,15 @@ class ReplyCheck:
     def parts(self, reply: A, *, edited: bool) -> tuple[A, Decision | None]:
         """Check all of a reply but its text, and give the decision on a structured answer that came as a call."""
         fields: dict[str, Any] = {}
+        if isinstance(reply.content, list):
+            fields["content"] = map_items(reply.content, self._block)
+        if reply.invalid_tool_calls:
+            fields["invalid_tool_calls"] = mask_part(reply.invalid_tool_calls, self._mask)
+        if extras := reply.additional_kwargs:
+            thoughts = {key: map_items(blocks, self._block) for key, blocks in _signed_extras(reply).items()}
+            thoughts |= {THOUGHT: self._reasoning(extras[THOUGHT])} if extras.get(THOUGHT) else {}
+            if (masked := self._rest(extras, thoughts) | thoughts) != extras:
+                fields["additional_kwargs"] = masked
         answer, calls = None, []
         for call in reply.tool_calls:
             if call["name"] in self._answer_tools:
@@ -89,15 +100,6 @@ class ReplyCheck:
             calls.append(call if arguments is call["args"] else {**call, "args": as_arguments(arguments)})
         if calls != reply.tool_calls:
             fields["tool_calls"] = calls
-        if isinstance(reply.content, list):
-            fields["content"] = map_items(reply.content, self._block)
-        if reply.invalid_tool_calls:
-            fields["invalid_tool_calls"] = mask_part(reply.invalid_tool_calls, self._mask)
-        if extras := reply.additional_kwargs:
-            thoughts = {key: map_items(blocks, self._block) for key, blocks in _signed_extras(reply).items()}
-            thoughts |= {THOUGHT: self._reasoning(extras[THOUGHT])} if extras.get(THOUGHT) else {}
-            if (masked := self._rest(extras, thoughts) | thoughts) != extras:
-                fields["additional_kwargs"] = masked
         reply, before = updated(reply, **fields), reply
         if reply.response_metadata:
             metadata = self.metadata(reply.response_metadata, edited=edited or reply is not before)
