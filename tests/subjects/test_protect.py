@@ -25,7 +25,8 @@ def masked(value, text, subject=None):
 
 DATES = """1999-03-17; March 17, 1999; 17 March 1999; 3/17/1999; 03/17/1999; 17.03.1999; 17/3/99; 3/17/99; 19990317
 Mar. 17th, 1999; 17th of March, 1999; 17-MAR-99; 1999/3/17; 17. März 1999; 17 de marzo de 1999; 1999年3月17日
-seventeenth of March 1999; １９９９-０３-１７; 1 9 9 9 - 0 3 - 1 7; 17Mar1999; March 17 '99"""
+seventeenth of March 1999; １９９９-０３-１７; 1 9 9 9 - 0 3 - 1 7; 17Mar1999; March 17 '99
+17031999; 1999 Mar 17; March the 17th, 1999; March seventeenth, 1999; 17 03 1999; 1999_03_17"""
 ADDRESSES = """7593 N Oak St; 7593 N. Oak St., West Corey; 7593 north oak street #948, west corey, California 90152
 Apt 948, 7593 North Oak Street; 7593 North Oak Street, West Corey, CA; 7593+North+Oak+Street"""
 NAMES = """Robert Gill; ROBERT GILL; robert gill; Gill, Robert; GILL Robert; R. Gill; Gill, R; Robert J. Gill

@@ -55,11 +55,17 @@ def dates_in(text: str, years: frozenset[str]) -> Iterator[tuple[str, int, int]]
 
 @lru_cache(maxsize=64)
 def _year_locator(years: frozenset[str]) -> Locator:
-    """RE2 finds one of the years in full, or two digits that stand where a year would."""
+    """RE2 finds a year, in full or in short, that stands beside what may be a month and a day."""
     full, short = ("|".join(sorted(year.zfill(2) for year in years if (len(year) == 4) == each)) for each in (1, 0))
-    month = rf"(?i:{'|'.join(sorted({name[:3] for name in months() if name.isascii()}))})[a-z]*"
-    before = rf"[^\d.-]\d\d?[-/.]\d\d?[-/.]|\d\w*\W*{month}\W*|{month}\W*\d\d?[a-z]*\W+"
-    return Locator(rf"\D(?:(?:\d{{4}})?(?:{full})|(?:{full})\d{{4}})\D|(?:{before})(?:{short})\D")
+    month = rf"(?i:{'|'.join(sorted({name[:3] for name in months() if name.isascii()}))})[A-Za-z]*"
+    worded, gap = rf"{month}[\W_]*(?:\d\d?[A-Za-z]*[\W_]+)?", r"[^A-Za-z\d:]{1,3}"
+    ends = r"(?:[^\d.:]|[.:]\D)"  # so that it is no time or IP address
+    forms = (
+        rf"\D\d\d?{gap}\d\d?{gap}(?:{full})\D|{worded}(?:[\w -]{{3,20}}\W*)?(?:{full})\D",
+        rf"\D(?:{full})(?:{gap}\d\d?{gap}\d|[\W_]*{month}|[01]\d[0-3]\d\D)|\D[0-3]\d[0-3]\d(?:{full})\D",
+        rf"(?:[^\d.-]\d\d?[-/.]\d\d?[-/.]|\d[a-z ]{{0,6}}\W?{month}\W*|\W{month}\W*\d\d?[a-z]*\W+)(?:{short}){ends}",
+    )
+    return Locator("|".join(forms))
 
 
 def amount_keys(value: str) -> dict[str, str]:

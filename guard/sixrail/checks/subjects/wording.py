@@ -77,7 +77,7 @@ def is_person(text: str, start: int, end: int) -> bool:
     before, after = text[max(0, start - 16) : start], text[end : end + 16]
     acts = after.startswith(" (") or (after.startswith((" ", ", ", "'", "’")) and says("predicate", after))
     if word := _WORD_BEFORE.search(before):
-        is_place = word[2].lower() in _BEFORE_PLACES if word[2] else not (acts and "," in word[1])
+        is_place = word[2].lower() in _BEFORE_PLACES if word[2] else not (acts and "," in word[1] and after[1] != "(")
         if is_place:
             return False
         acts = acts and not says("before_objects", before)
@@ -88,11 +88,12 @@ def is_person(text: str, start: int, end: int) -> bool:
 
 
 def may_name_someone(text: str) -> bool:
-    """Whether something that is written like a name opens a sentence or fills a field, and is no aside."""
-    return any(
-        _OPENS.search(text[max(0, start - 8) : start]) and not _leads_to_a_value(text[max(0, start - 24) : start])
-        for start, _ in name_shapes(text)
-    )
+    """Whether something that is written like a name opens a sentence or fills a field, and is no street or aside."""
+    for start, end in name_shapes(text):
+        before, is_street = text[max(0, start - 24) : start], text[end : end + 2].strip().isdigit()
+        if _OPENS.search(before[-8:]) and not is_street and not _leads_to_a_value(before):
+            return True
+    return False
 
 
 def find_people(text: str) -> list[Span]:
