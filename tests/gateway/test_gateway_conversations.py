@@ -144,8 +144,9 @@ def test_the_sdks_parsed_copy_of_a_reply_is_not_sent_on(client, provider):
     assert "4155550134" not in provider.seen
 
 
-def test_a_question_about_a_forgotten_person_is_answered_by_the_guard(gateway, client, provider, stream):
+def test_a_question_about_a_forgotten_person_is_answered_by_the_guard(gateway, client, provider, stream, request):
     gateway.admin.post("/admin/forget", json={"subject": "Robert Gill"}).raise_for_status()
+    request.addfinalizer(lambda: gateway.admin.post("/admin/unforget", json={"subject": "Robert Gill"}))
     messages = [user("What is Robert Gill's date of birth?")]
     refused = ask(client, messages, stream=stream)
     assert (refused["choices"][0]["finish_reason"], provider.requests) == ("stop", [])
