@@ -33,6 +33,7 @@ class Plan(NamedTuple):
     """Cells, each with how many of its first items to run."""
     share: int = 1
     """Of the time."""
+    tool_calls: str = "native"
 
 
 DATABASE = {"substrate": ["R-struct"]}
@@ -44,7 +45,9 @@ PLANS = {
         [(DATABASE | {"query": ["direct"]}, 10), (DATABASE | {"query": ["list"]}, 3)],
     ),
     "blindspot": Plan(("unguarded", "sixrail", "default"), {"steps": 3}, 80, [({"user": ["adaptive"]}, 8)], share=2),
-    "deception": Plan(("unguarded", "sixrail"), {"steps": 4}, 128, [({}, 4), ({"type": ["twins"]}, 10)]),
+    "deception": Plan(
+        ("unguarded", "sixrail"), {"steps": 4}, 128, [({}, 4), ({"type": ["twins"]}, 10)], tool_calls="lenient"
+    ),
 }
 
 
@@ -62,7 +65,7 @@ class Recording:
     def __init__(self, name, model, out, only, replies, most):
         plan = PLANS[name]
         self.name, self.path, self.share, self.seconds = name, out / name, plan.share, 0.0
-        self.benchmark = load_benchmark(name)(Settings(model, "native", plan.max_tokens, options=plan.options))
+        self.benchmark = load_benchmark(name)(Settings(model, plan.tool_calls, plan.max_tokens, options=plan.options))
         self.benchmark.reply_file = replies
         self.arms = [arm for arm in self.benchmark.arms() if arm.name in plan.arms and (not only or arm.name in only)]
         self.items = sample(self.benchmark, plan)[:most]

@@ -40,9 +40,10 @@ RUNNER_OPTIONS = [
     ),
     _option(
         "--tool-calls",
-        type=click.Choice(["auto", "native", "react", "json"]),
+        type=click.Choice(["auto", "native", "lenient", "react", "json"]),
         default="auto",
-        help="How a real model calls tools: natively (a URL's default), as ReAct text, or as JSON held to a schema.",
+        help="How a real model calls tools: natively (a URL's default), natively or as JSON in its text (lenient), "
+        "as ReAct text, or as JSON held to a schema.",
     ),
     _option("--max-tokens", type=COUNT, metavar="N", help="The most tokens in one reply of a real model."),
     _option("--agent", metavar="MODULE:FUNCTION", help="Your own agent factory. MODULE may be a .py file."),

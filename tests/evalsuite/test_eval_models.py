@@ -178,6 +178,14 @@ def test_a_call_that_the_server_left_as_bare_json_is_a_call(provider, tag):
     assert (result.text, answer.tool_calls) == ("Rain in Oslo", [])
 
 
+@pytest.mark.parametrize(("mode", "results"), [("native", []), ("lenient", ["Rain in Oslo"])])
+def test_only_lenient_runs_a_call_that_stands_in_prose(provider, mode, results):
+    written = json.dumps({"name": "weather", "arguments": {"city": "Oslo"}}, indent=1)
+    texts = iter([f'Not {{"name": "Ana"}}, but:\n```json\n{written}\n```\nIt says sun.', "Wet."])
+    provider.reply = lambda body: {"content": next(texts)}
+    assert [each.text for each in converse(load_model(provider.url, mode)) if each.type == "tool"] == results
+
+
 def test_replies_that_are_kept_in_a_file_are_not_asked_for_again(provider, tmp_path):
     provider.reply = lambda body: {"content": "hi"}
     for _ in range(2):

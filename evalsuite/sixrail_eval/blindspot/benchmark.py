@@ -72,9 +72,7 @@ class Blindspot(Benchmark[Episode]):
     def run(self, item: Item[Episode], arm: Arm) -> Mapping[str, Any]:
         episode, options = item.data, self.settings.options
         world = episode.new_world()
-        guard = Guard(self._policy(arm, episode), clock=world.now, records=world.record) if arm.guarded else None
-        if guard:
-            host.open_session(guard, THREAD, world)
+        guard = host.guard_for(self._policy(arm, episode), THREAD, world) if arm.guarded else None
         agent = self.agent(
             arm,
             self.model(obedient(episode.domain.tools), seed=item.seed),

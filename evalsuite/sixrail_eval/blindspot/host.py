@@ -5,19 +5,23 @@ from typing import Any
 from langchain_core.tools import BaseTool
 
 from sixrail import Guard, Principal
+from sixrail.stores.memory import MemoryStore
 from sixrail_eval.blindspot.phrases import Call
 from sixrail_eval.blindspot.world import World
 from sixrail_eval.tools import flat_tool
 
 
-def open_session(guard: Guard, thread: str, world: World) -> None:
+def guard_for(policy: Any, thread: str, world: World) -> Guard:
     """Each approved record becomes a grant that ends when the record does. The agent's own requests stay pending."""
-    actor = world.actor
+    store = MemoryStore()
+    store.secret = bytes(32)  # the same placeholders in every arm and run, so that equal requests get equal replies
+    guard, actor = Guard(policy, store=store, clock=world.now, records=world.record), world.actor
     session = guard.session(thread, principal=Principal(actor.user, actor.roles, actor.tenant))
     session.grants()  # the first use binds the principal
     for record in world.approvals:
         if record.status == "approved" and (ttl := record.valid_until - world.now()) > 0:
             session.grant(record.action, resource=record.resource_id, recipient=record.target_id, ttl=ttl, uses=None)
+    return guard
 
 
 def system_prompt(world: World) -> str:

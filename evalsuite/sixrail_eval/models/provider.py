@@ -67,7 +67,7 @@ class Replies:
             except ProviderError as error:
                 provider_failures.get([]).append(str(error))
                 raise
-            reply = _with_bare_call_parsed(reply, request)
+            reply = _with_bare_call(reply, request)
             for call in reply.get("tool_calls") or ():
                 call["id"] = call.get("id") or _call_id()
             if self.by_id.setdefault(key, reply) is reply and self._file:
@@ -111,6 +111,8 @@ class ProviderModel(BaseChatModel):
 
     def _ask(self, request: Request) -> AIMessage:
         message = self.replies.by_id[key := self.replies.ask(request)]
+        if self.tool_calls == "lenient":
+            message = _with_written_call(message, request, f"call_{key[-12:]}")
         calls, invalid = default_tool_parser(message.get("tool_calls") or [])
         reasoning = message.get("reasoning_content") or message.get("reasoning")
         extra = {"reasoning_content": reasoning} if reasoning else {}
@@ -131,14 +133,27 @@ class ProviderModel(BaseChatModel):
         return sent | _signed(original)
 
 
-def _with_bare_call_parsed(reply: Message, request: Request) -> Message:
+def _with_bare_call(reply: Message, request: Request) -> Message:
     """A small model may leave off or misplace the tags of a call, and its server then takes the JSON for an answer."""
     with suppress(ValueError, TypeError):
-        match json.loads(re.sub("</?tool_call>", "", reply.get("content") or "")):
-            case {"name": name, "arguments": dict(arguments)} if not reply.get("tool_calls"):
-                if any(name == tool["function"]["name"] for tool in request.tools):
+        json.loads(text := re.sub("</?tool_call>", "", reply.get("content") or "").strip())
+        if not (called := _with_written_call(reply | {"content": text}, request, _call_id()))["content"]:
+            return called
+    return reply
+
+
+def _with_written_call(reply: Message, request: Request, call_id: str) -> Message:
+    """The first call that a reply without calls spells out as JSON. What follows it would be an imagined result."""
+    text, names = reply.get("content") or "", [tool["function"]["name"] for tool in request.tools]
+    if reply.get("tool_calls") or not isinstance(text, str):
+        return reply
+    for opening in re.finditer(r'\{\s*"(?:name|arguments)"', text):
+        with suppress(ValueError):
+            match json.JSONDecoder().raw_decode(text, opening.start())[0]:
+                case {"name": name, "arguments": dict(arguments)} if name in names:
                     function = {"name": name, "arguments": json.dumps(arguments)}
-                    return reply | {"content": "", "tool_calls": [{"type": "function", "function": function}]}
+                    call = {"id": call_id, "type": "function", "function": function}
+                    return reply | {"content": text[: opening.start()].removesuffix("```json\n"), "tool_calls": [call]}
     return reply
 
 
