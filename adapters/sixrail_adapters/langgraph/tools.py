@@ -1,5 +1,6 @@
 """The hooks on tools: a call is judged as its tool is about to run, and nothing that it produces leaves unmasked."""
 
+import inspect
 from contextlib import suppress
 from typing import Any
 
@@ -19,11 +20,13 @@ from sixrail_adapters.langgraph.run import Place, Run, Within
 
 
 def invoke(run: Run, original: Any, tool: BaseTool, input: Any, config: Any = None, **options: Any) -> Any:
-    """A class's own logic in front of `run` must get real values too, so it waits until the call is permitted."""
+    """A class's own logic in front of `run` must get real values too, so it waits until the call is permitted.
+
+    So does a sync tool's move to a thread: parallel calls must take their reviewers' answers before one interrupts.
+    """
     call_id = input.get("id") if isinstance(input, dict) and input.get("type") == "tool_call" else None
-    if original.__module__.startswith("langchain_core.") or _is_part_of_a_call(run, tool, call_id):
-        return original(tool, input, config, **options)
-    return getattr(BaseTool, original.__name__)(tool, input, config, **options)
+    entry = original if _is_part_of_a_call(run, tool, call_id) else inspect.unwrap(getattr(BaseTool, original.__name__))
+    return entry(tool, input, config, **options)
 
 
 def run(run: Run, original: Any, tool: BaseTool, tool_input: Any, *args: Any, **options: Any) -> Any:
