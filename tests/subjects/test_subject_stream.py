@@ -62,3 +62,11 @@ def test_with_someone_forgotten_a_paragraph_waits_for_its_end(size):
 def test_a_blank_line_after_a_bracket_does_not_end_a_paragraph_early():
     pieces, rest, decision = streamed(GUARDS[1].session(), "[\n\n(a) A falconer.\n\nAll is well. Robert Gill", 1)
     assert "".join(pieces) + rest == decision.content
+
+
+@pytest.mark.parametrize("guard", GUARDS)
+def test_a_quote_that_never_closes_does_not_join_paragraphs(guard):
+    text = '"Well now, she said to the others there.\n\nAnna Lee came on 17 March 1999\n\nDOB: see Robert Gill'
+    pieces, rest, decision = streamed(guard.session(), text, 3)
+    assert "".join(pieces) + rest == decision.content
+    assert "17 March 1999" in decision.content

@@ -35,12 +35,14 @@ class Piece(NamedTuple):
     indent: int = 0
 
 
-def block_end(text: str, start: int) -> int | None:
+def block_end(text: str, start: int, *, is_whole: bool = True) -> int | None:
     """The end of the first blank line that is outside brackets, and outside a table's quoted cell."""
     while mark := _BLOCK_MARK.search(text, start):
         if mark[1]:
             return mark.end()
-        if (start := _closing(text, mark.start()) if mark[2] else mark.end()) < 0:
+        if is_whole and not mark[2] and mark[0].count('"') % 2:  # a quote that never closes opens no cell
+            start = mark.start() + 2
+        elif (start := _closing(text, mark.start()) if mark[2] else mark.end()) < 0:
             break
     return None
 

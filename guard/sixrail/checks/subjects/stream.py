@@ -17,6 +17,7 @@ from sixrail.text.dates import months, ordinals
 from sixrail.text.words import squeeze, word_list
 
 _CHUNK = re.compile(r"\S+")
+_BLANK_LINE = re.compile(r"\n\s*\n")  # in an unfinished block, it follows a quote that may yet close a cell
 _PLAIN_WORD = re.compile(r"(?:[A-Za-z][a-z]+(?:['’][a-z]+)?)[,.;:!?]?")
 _FIELDS = re.compile(r"(?im)[|\t]|\S[,;]\S|name\W{0,2}[:=>]|^\W{0,4}(?:first|last)\W{0,2}[:=>]")
 _LEAD_INS = frozenset(word[:3] for word in (*months(), *ordinals(), *word_list("address_words.units")))
@@ -51,7 +52,7 @@ class SubjectStream:
         if len(self._pending) < self._next_look and not last:
             return ""
         text, start, out = self._pending, 0, []
-        while start < len(text) and (end := block_end(text, start) or (len(text) if last else 0)):
+        while start < len(text) and (end := block_end(text, start, is_whole=last) or (len(text) if last else 0)):
             out.append(self._finish(text[start:end]))
             start = end
         if last:
@@ -95,7 +96,7 @@ class SubjectStream:
             return 0
         before = "".join(self._released[-8:])[-_CONTEXT:]
         starts = [max(0, each.start - len(before)) for each in Search(before + text, self._indexes).values]
-        starts += [opener.start()] if (opener := OPENER.search(text)) else []
+        starts += [mark.start() for mark in (OPENER.search(text), _BLANK_LINE.search(text)) if mark]
         starts += [0] if self._has_names and _FIELDS.search(text) else []  # two fields may make a name
         self._waits = bool(starts) and min(starts) < cut
         return min([cut, *starts])
