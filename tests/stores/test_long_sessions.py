@@ -14,8 +14,8 @@ POLICY = {"extends": "default", "flows": {"payroll": {"source": "get_payroll", "
 
 @pytest.fixture(autouse=True)
 def short_chapters(monkeypatch):
-    monkeypatch.setattr(history, "FIRST_CHAPTER", (6, 10**6))
-    monkeypatch.setattr(history, "CHAPTER", (3, 10**6))
+    monkeypatch.setattr(history, "FIRST_CHAPTER", (6, 10**6, 1000))
+    monkeypatch.setattr(history, "CHAPTER", (3, 10**6, 1000))
 
 
 class Seen(history.HistoryView):
@@ -72,6 +72,17 @@ def test_a_window_that_moves_is_not_counted_as_if_it_had_never_been_measured():
         session.check_call("save_note", {"text": "On schedule."})
         sizes.append(cache.bytes)
     assert max(sizes[5:]) < 2 * sizes[4]
+
+
+def test_a_few_turns_of_many_small_steps_move_the_window_too(monkeypatch):
+    monkeypatch.undo()
+    session = Guard().session("s")
+    for turn in range(16):
+        session.check("input", f"Look through batch {turn}")
+        for step in range(25):
+            session.check_call("get_order", {"id": step}, call_id="c")
+            session.check_result("c", "A lamp.")
+    assert (len(session.events()), len(window(session)) < 250) == (816, True)
 
 
 def test_older_events_are_found_by_what_they_mention(store):

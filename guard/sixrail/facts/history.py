@@ -19,8 +19,8 @@ HISTORY = "history"
 OPEN_CALLS = "open_calls"  # call id -> positions of the calls that await a result, oldest first
 MAX_OPEN = 256  # under one id; a host that reports no results must not make each call dearer
 
-# A chapter ends before a request, at so many turns, or after two at so many bytes. Most sessions stay in the first.
-FIRST_CHAPTER, CHAPTER = (40, 512_000), (8, 128_000)
+# A chapter ends before a request, at so many turns, or after two at so many bytes or events.
+FIRST_CHAPTER, CHAPTER = (40, 512_000, 400), (8, 128_000, 100)  # most sessions stay in the first
 LONGEST_CHAPTER = 2000  # events, at which one ends even within a turn
 
 # "chapter" and "turn" are the current chapter's first position and first turn.
@@ -154,9 +154,9 @@ def _starts_chapter(session: Tables, window: dict[str, Any], event: Event) -> bo
         return True
     if not event.from_user or turns < 2:
         return False
-    most_turns, most_bytes = CHAPTER if window["chapter"] else FIRST_CHAPTER
+    most_turns, most_bytes, most_events = CHAPTER if window["chapter"] else FIRST_CHAPTER
     rows = session.scope.fetch(HISTORY, keys := list(map(str, positions)))
-    return turns >= most_turns or sum(map(len, map(rows.__getitem__, keys))) >= most_bytes
+    return turns >= most_turns or len(keys) >= most_events or sum(map(len, map(rows.__getitem__, keys))) >= most_bytes
 
 
 def _events(session: Tables, positions: Iterable[int]) -> list[Event]:

@@ -165,10 +165,11 @@ class Scope:
     def memory(self) -> int:
         """About how many bytes this copy takes.
 
-        A view grows when it is fed and when it is searched, and both take time. So views are measured again once the
+        A view grows when it is fed and when it is searched, and both take time. So a view is measured again once the
         work since has taken twenty times as long as measuring did.
         """
-        if self.worked > 0 and (large := [feed for feed in self._feeds.values() if feed.fed > _MEASURED]):
+        due = (feed for kind, feed in self._feeds.items() if self.worked > 0 or kind not in self._costs)
+        if large := [feed for feed in due if feed.fed > _MEASURED]:
             began = time.perf_counter()
             for feed in large:
                 self._costs[type(feed.view)] = deep_size(feed.view) / feed.fed
