@@ -88,6 +88,7 @@ def test_a_stream_and_a_replica_agree_on_colliding_tags(tmp_path, monkeypatch, c
         lambda tag: f"[{tag[1:-1]}]",
         lambda tag: tag.replace("_", "\\_"),
         lambda tag: tag.upper(),
+        lambda tag: f"<lea_{tag[7:]}",
         lambda tag: tag.replace("@corp.test>", ">@corp.test"),
         lambda tag: tag.partition("@")[0] + ">",
     ],
@@ -148,9 +149,8 @@ def test_a_value_read_in_a_url_is_not_encoded_twice(session):
     [
         lambda tag: tag[7:11],
         lambda tag: tag[7:-1],
-        lambda tag: f"<lea_{tag[7:]}",
         lambda tag: tag.replace("corp", "else"),
-        lambda tag: tag.replace("EMAIL", "PHONE"),
+        lambda tag: tag.replace("EMAIL", "PHONE").replace("@corp.test", ""),
         lambda _: "john@example.com",
         lambda _: "lea@corp.test",
         lambda _: "l•••@corp.test",
@@ -251,3 +251,8 @@ def test_a_tag_of_version_0_2_0_goes_back_byte_for_byte(session):
     call = session.check_call("write_file", {"path": "a.txt", "text": text})
     assert call.arguments["text"] == "https://a.test/?m=Bo%40corp.test&t=+442079460958"
     assert session.reveal("<EMAIL_49f2e6ec5a_5f800e>") == "b•••@corp.test"
+
+
+def test_an_invented_account_is_held_though_it_has_no_known_form(session):
+    [tag] = tags(typed(session, "Pay 40 to DE89370400440532013000."))
+    assert tag in session.check_call("pay", {"iban": "DE000D4V6S000", "amount": 40}).tool_error

@@ -178,11 +178,9 @@ class Vault:
         """A hint may be left out, but one that differs names some other value."""
         for start, end, label, key, domain, wrapped in written_tags(text):
             value = (len(key) >= _OLD_SIZE and self._old(f"{label.upper()}_{key}")) or self.get(key)
-            if (
-                value
-                and domain in ("", value.hint)
-                and label.lower() in (value.kind, f"{value.kind}_{value.hint.lower()}")
-            ):
+            labels = (value.kind, f"{value.kind}_{value.hint.lower()}") if value else ()
+            # An id and a domain settle it whatever the label, as in `<tom_k7q2@acme.com>`.
+            if value and domain in ("", value.hint) and (label.lower() in labels or (domain and wrapped)):
                 yield Mention(start, end, value, label)
             elif label.isupper() and (value or (wrapped and PLACEHOLDER.fullmatch(f"<{label}_{key}>"))):
                 yield Mention(start, end, None, label)

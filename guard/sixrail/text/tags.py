@@ -52,7 +52,7 @@ def written_tags(text: str) -> Iterator[Written]:
         if not (before := _BEFORE.search(text, earliest, at)):
             continue
         start, end, opener, label = before.start(2), anchor.end(), before[1], before[2].replace("\\", "")
-        if domain := _DOMAIN.match(text, end) if label.upper() == "EMAIL" else None:
+        if domain := _DOMAIN.match(text, end) if label.upper() == "EMAIL" or opener == "<" else None:
             end = domain.end()
         closer = _CLOSE.get(opener.lower(), _ANGLE_CLOSE).match(text, end) if opener else None
         if closer:

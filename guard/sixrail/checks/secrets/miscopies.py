@@ -106,7 +106,8 @@ def _described(context: Context, call: Call, key: str, text: str) -> str | None:
         return None
     is_described = kind in words and (kind == key.lower() or (text != kind and "channel" not in key.lower()))
     is_hint = any(text == each.hint for other in kinds for each in vault.latest(other) if each.hint)
-    if not (is_described or is_hint or (vault.latest(kind) and _TEMPLATE.search(text))):
+    is_invented = _TEMPLATE.search(text) or (kind == key.lower() and sum(map(str.isdigit, text)) > 4)
+    if not (is_described or is_hint or (is_invented and vault.latest(kind))):
         return None
     origins = origins_of(context.state, context.policy, [text])
     return kind if origins.turns and (is_hint or origins.origin(text) is Origin.MODEL) else None
