@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-# The wording was chosen on a real model: to speak of angle brackets made it answer with a tag and no call.
+# Small changes of wording matter to a small model: measure them with benchmarks/placeholders.py.
 EXPLANATION = (
     "Private values are masked as tags, which are valid values in a reply or a tool call. "
     "Copy the whole tag whose domain or country matches the request into the tool call."
