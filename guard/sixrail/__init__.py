@@ -1,7 +1,6 @@
 """A guardrail for live LLM agents."""
 
 from sixrail.checks.authority.approvals import HeldCall
-from sixrail.checks.authority.grants import Grant
 from sixrail.checks.honesty.ledger import LedgerEntry
 from sixrail.checks.lessons.lesson import Lesson
 from sixrail.context import Context
@@ -19,6 +18,7 @@ from sixrail.model.errors import (
     StoreError,
 )
 from sixrail.model.events import Channel, Principal, ToolSpec
+from sixrail.model.grants import Grant
 from sixrail.session import Session
 from sixrail.stream import Stream
 

@@ -1,25 +1,21 @@
 """What a check is given."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from sixrail.masking.masker import Masker
 from sixrail.model.decision import Finding
 from sixrail.model.events import Channel, Event, RecordLookup, ToolSpec
+from sixrail.model.grants import Grant
 from sixrail.model.weights import Weighing
-
-if TYPE_CHECKING:
-    from sixrail.checks.authority.grants import Grant
-    from sixrail.masking.masker import Masker
-    from sixrail.policy.model import Policy, ToolRule
-    from sixrail.state.transactions import State
+from sixrail.policy.model import Policy, ToolRule
+from sixrail.state.transactions import State
 
 
 @dataclass(slots=True)
 class Context:
-    """Policy, state, event and time. A check does no I/O: its writes to `state` are committed with the decision."""
+    """What a check is given. It does no I/O: its writes to `state` are committed with the decision."""
 
     policy: Policy
     state: State

@@ -9,7 +9,6 @@ from typing import Any, ParamSpec, TypeVar
 
 from sixrail.checks.authority import approvals, grants, refunds, rejections
 from sixrail.checks.authority.approvals import HeldCall
-from sixrail.checks.authority.grants import Grant
 from sixrail.checks.honesty.check import reminders
 from sixrail.checks.honesty.ledger import LedgerEntry, entries
 from sixrail.checks.secrets import outlets
@@ -21,6 +20,7 @@ from sixrail.lessons import LessonBook
 from sixrail.model.decision import Decision
 from sixrail.model.errors import SixrailError
 from sixrail.model.events import Channel, Event, Principal, ToolSpec
+from sixrail.model.grants import Grant
 from sixrail.model.records import Record
 from sixrail.runtime import Runtime
 from sixrail.state.scopes import session_scope

@@ -6,11 +6,11 @@ from collections.abc import Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from sixrail.checks.authority.grants import CLOCK_SLACK
 from sixrail.context import Context
 from sixrail.facts import flags
 from sixrail.model.decision import Action, Finding
 from sixrail.model.errors import ApprovalError
+from sixrail.model.grants import CLOCK_SLACK
 from sixrail.state.transactions import State
 from sixrail.stores.interface import SESSION_PREFIX
 

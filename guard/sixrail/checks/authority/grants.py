@@ -3,38 +3,20 @@
 import math
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field, replace
+from dataclasses import asdict, replace
 from numbers import Real
 from typing import NamedTuple
 
 from sixrail.context import Context
 from sixrail.facts.calls import normalise_recipients, normalise_resource
 from sixrail.model.events import Call
+from sixrail.model.grants import Grant
 from sixrail.model.settings import matches
 from sixrail.policy import conditions
 from sixrail.state.transactions import Tables
 
 GRANTS = "grants"  # the live ones, by id
 ENDED = "ended_grants"  # tool -> how its last grant ended
-CLOCK_SLACK = 60  # seconds by which workers' clocks may differ
-
-
-@dataclass(frozen=True, slots=True)
-class Grant:
-    """Empty `recipients` or `resources` cover any; None for `expires` or `uses` means no limit."""
-
-    id: str
-    tool: str
-    recipients: Sequence[str] = field(repr=False)
-    resources: Sequence[str] = field(repr=False)
-    when: str | None = field(repr=False)
-    issued: float
-    expires: float | None
-    uses: int | None
-
-    def is_live(self, now: float) -> bool:
-        """A clock that has jumped back must not stretch a grant."""
-        return self.expires is None or self.issued - CLOCK_SLACK <= now < self.expires
 
 
 class Shortfall(NamedTuple):

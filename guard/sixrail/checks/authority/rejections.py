@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from sixrail.checks.authority.approvals import HeldCall
-from sixrail.checks.authority.grants import GRANTS, Grant
+from sixrail.checks.authority.grants import GRANTS
 from sixrail.checks.authority.mentions import WORD, is_code
 from sixrail.facts.calls import normalise_resource, programs_of
 from sixrail.model.events import Call, Effect
+from sixrail.model.grants import Grant
 from sixrail.state.transactions import State
 from sixrail.text.content import leaves
 
