@@ -49,9 +49,11 @@ class LessonBook:
         return self._add("correction", text, about, self._engine.policy.lessons.ttl, tool=tool)
 
     def note_rejection(self, held: HeldCall, reason: str | None) -> None:
+        """Keep a reviewer's rejection as a correction. `Session.reject` calls this."""
         self._note_review(held, f"A reviewer rejected a call to {held.tool}{f': {reason}' if reason else '.'}")
 
     def note_edit(self, held: HeldCall, arguments: Mapping[str, Any]) -> None:
+        """Keep what a reviewer changed in a call as a correction. `Session.approve` calls this."""
         before, after = self._mask([held.arguments, arguments])
         changes = [f"{name} to {value}" for name, value in after.items() if value != before.get(name)]
         if changes:

@@ -34,6 +34,7 @@ class Lesson:
     failed_trials: int = 0
 
     def is_live(self, now: float) -> bool:
+        """Whether the lesson still applies at `now`, in seconds since the epoch."""
         return self.expires is None or now < self.expires
 
 
