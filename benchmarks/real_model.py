@@ -52,13 +52,14 @@ PLANS = {
 
 
 def sample(benchmark, plan):
-    by_cell = {}
+    """Sample by sample, and within one, an item of each cell in turn."""
+    chosen = {}
     for cells, size in plan.samples:
+        by_cell = {}
         for item in select_items(benchmark, cells=cells):
-            chosen = by_cell.setdefault(tuple(item.cell.values()), {})
-            if len(chosen) < size:
-                chosen[item.id] = item
-    return in_turn(chosen.values() for chosen in by_cell.values())
+            by_cell.setdefault(tuple(item.cell.values()), []).append(item)
+        chosen |= {(item.id, *item.cell.values()): item for item in in_turn(each[:size] for each in by_cell.values())}
+    return list(chosen.values())
 
 
 class Recording:
