@@ -67,6 +67,7 @@ class Stream:
         return self._rest(decision), decision
 
     async def aclose(self, channel: Channel | str | None = None, *, structured: bool = False) -> tuple[str, Decision]:
+        """Async `close`."""
         decision = await self._session.acheck(channel or self._channel, "".join(self._raw), structured=structured)
         return self._rest(decision), decision
 
