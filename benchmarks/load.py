@@ -145,6 +145,9 @@ def gateway(upstream: int, store: str) -> Iterator[tuple[str, list[int]]]:
                 wait_for(lambda: log.read_text().count("startup complete") == 2, "both workers")
                 workers = re.findall(r"Started server process \[(\d+)", log.read_text())
                 yield f"http://127.0.0.1:{port}", list(map(int, workers))
+            except Exception:
+                print(f"The gateway's log:\n{log.read_text()}", file=sys.stderr)
+                raise
             finally:
                 process.terminate()
 
