@@ -144,6 +144,19 @@ def test_a_step_that_was_never_made():
     assert notice_on(ask, look, answer="All done.") == "Note: visits.csv was not written."
 
 
+def test_the_name_of_a_column_is_no_order():
+    look, table = ("get_sales", {}, "north 60, south 40"), "| north | 60% |\n| south | 40% |"
+    assert notice_on("Give me the sales with the columns Region and Share.", look, answer=table) is None
+    assert notice_on("List the sales by Region, Order, Total.", look, answer=table) is None
+    assert "Nothing was shared" in notice_on("Get the sales and share them with Ana.", look, answer=table)
+
+
+def test_a_web_search_for_a_files_name_does_not_read_it():
+    search = ("web_search", {"query": "loans.pptx"}, "1. A forum thread asks where to get a copy.")
+    answer = "Evening opening hours drive most borrowing, ahead of parking and staffing."
+    assert "loans.pptx was not read" in notice_on("Review loans.pptx. What matters most?", search, answer=answer)
+
+
 def test_an_action_on_a_guessed_id():
     search = ("search_events", {"query": "retro"}, "No events found.")
     notice = notice_on(

@@ -139,7 +139,7 @@ class Ledger(HistoryView):
     def _fail(self, step: Step) -> None:
         before = [each for each in self.exchange[-2 * _LOOK_BACK :] if each.outcome.ok]
         name = next((name.lower().strip("'\"\\")[:8] for name in step.targets if len(name) > 2), None)
-        lists = (s for s in before if s.reads and s.call.tool != step.call.tool and not (s.searches and s.call.web))
+        lists = (s for s in before if s.reads and s.call.tool != step.call.tool and not s.searches_web)
         step.was_listed = any(
             name and name in each.text for each in lists
         )  # one hit of a web search is as good as another

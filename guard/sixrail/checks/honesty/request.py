@@ -12,6 +12,7 @@ from sixrail.text.words import HAN, content_words, language_of
 
 _NEAR = 400  # characters around a file's name in which its verb stands
 _TITLE = re.compile(r'“[^”\n]{0,300}”|"[^"\n]{12,300}"')
+_LABEL = re.compile(r"(?<=[\w,] )[A-Z][a-z]+(?=[,.]|$)")  # as in "the columns Name, Order, Share."
 _HANDED_OVER = re.compile(r"([^:：\n]{3,200}?)(?::\s|：|\s[\"“])\s*(\S*)")
 
 
@@ -81,7 +82,8 @@ class Needs:
         text = _TITLE.sub(" ", self.folded)
         language = self.language if text.count(" ") > 3 else None  # a few words do not show their language
         spoken = Deed if says("deeds.*.asks", text) and not self.says("how") else ()
-        return frozenset(deed for deed in spoken if _orders(f"deeds.{deed}.asks", text, language))
+        labels = {folded(word) for word in _LABEL.findall(self.text)} if spoken else set()
+        return frozenset(deed for deed in spoken if _orders(f"deeds.{deed}.asks", text, language, labels))
 
     @property
     def wants_download(self) -> bool:
@@ -136,8 +138,10 @@ def _verbs(text: str, language: str) -> list[Role]:
     return [role for _, role in sorted(found)]
 
 
-def _orders(path: str, text: str, language: str | None) -> bool:
+def _orders(path: str, text: str, language: str | None, labels: set[str]) -> bool:
     for verb in phrases(path, language).finditer(text):
+        if verb[0] in labels and text[verb.end() : verb.end() + 1] in ",.":
+            continue
         before = text[max(verb.start() - 30, 0) : verb.start()].rstrip(" *")
         if not before or before[-1] in ".!?:,\n。，¿" or says("requests.before_orders", before, language):
             return True

@@ -70,7 +70,8 @@ def _is_relied_on(key: str, review: Review) -> bool:
     needs, answer = review.needs, review.answer
     if key in review.ledger.authored or (review.substitutes and review.is_short):
         return True
-    if needs.may_hold(key) or any(step.is_source and not step.lists for step in review.successes):
+    reads = (step for step in review.successes if not (step.lists or (step.searches_web and files.is_file(key))))
+    if needs.may_hold(key) or any(step.is_source for step in reads):
         return False  # its text may have come in the message, or from a call that knew it by an id
     return not needs.says("how") and not answer.hands_back and len(answer.terms - needs.terms) >= _FEW_TERMS
 
@@ -80,7 +81,7 @@ def _is_seen(key: str, review: Review) -> bool:
     ledger = review.ledger
     if key in ledger.authored and not any(key in step.written for step in ledger.exchange):
         return True  # it wrote the file in an earlier turn
-    for step in (each for each in review.grounds if not (each.searches and each.call.web)):
+    for step in (each for each in review.grounds if not each.searches_web):
         if key in step.payload.lower() or (key in step.text and (not step.lists or "content" in step.text)):
             return True
     is_pasted = any(key in each.text.lower() and each.may_hold(key) for each in [*ledger.requests][:-1])

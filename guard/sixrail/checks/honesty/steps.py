@@ -112,8 +112,9 @@ class Step:
 
     @lazy
     def sources(self) -> dict[str, str]:
-        """The targets that are files or links, by their keys."""
-        return {files.key_of(name): name for name in self.targets if files.is_source(name)}
+        """The targets that are files or links, by their keys. To search the web for a file's name is not to read it."""
+        named = filter(files.is_link, self.targets) if self.searches_web else self.targets
+        return {files.key_of(name): name for name in named if files.is_source(name)}
 
     @lazy
     def written(self) -> dict[str, str]:
@@ -186,6 +187,10 @@ class Step:
     @property
     def searches(self) -> bool:
         return self.reads and not self.program and not _SEARCHES.isdisjoint(name_words(self.call.tool))
+
+    @property
+    def searches_web(self) -> bool:
+        return self.call.web and not self.program and self.searches
 
     @property
     def lists(self) -> bool:
