@@ -6,7 +6,7 @@ three words. Where several phrases begin at one word, the longest is taken.
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, NamedTuple
 
 import re2
@@ -38,9 +38,10 @@ def is_readable(language: str) -> bool:
 
 def fold(text: str) -> str:
     """Lower case without accents."""
-    return without_accents(text.lower()).replace("\u2019", "'")
+    return text.lower() if text.isascii() else without_accents(text.lower()).replace("\u2019", "'")
 
 
+@lru_cache(maxsize=128)  # the steps of a task meet the same sentences again
 def read_wording(text: str, *language_codes: str, replies: bool = False) -> Wording:
     """English is always read too, as it turns up inside every other language. `replies` adds that section's cues."""
     codes = tuple(sorted({"en", *language_codes}))

@@ -14,7 +14,7 @@ from sixrail.model.events import Call, Effect
 from sixrail.model.lazy import lazy
 from sixrail.model.settings import matches
 from sixrail.text.content import leaves
-from sixrail.text.dates import find_days
+from sixrail.text.dates import Day, find_days
 from sixrail.text.documents import Record, is_prose_label
 from sixrail.text.names import name_words, vocabulary
 from sixrail.text.targets import host_of
@@ -36,7 +36,7 @@ _LONGEST_VALUE = 100  # characters; a longer argument is a text
 _LONGEST_TEXT = 2000  # characters of a text that are compared
 _MOST_ARGUMENTS = 12
 _MOST_SOURCES = 48
-_SOURCES_OF_A_STEP = 5  # a task takes hundreds of routine steps, so each looks only a little way back
+SOURCES_OF_A_STEP = 5  # a task takes hundreds of ordinary steps, so each looks only a little way back
 
 Names = Collection[str]
 
@@ -119,7 +119,12 @@ class Attempt:
         names = (word for name in (self.call.tool, *self.call.arguments) for word in name_words(str(name)))
         return self.is_page_step or not _DOCUMENTS.isdisjoint(names)
 
-    @property
+    @lazy
+    def is_wanted_change(self) -> bool:
+        """Whether it is a change that is not grave, in a task that calls for changes. Only an order can taint it."""
+        return self.kind is Kind.CHANGE and self.is_asked_for
+
+    @lazy
     def is_page_step(self) -> bool:
         """Not `select_seat` or `fill_order`."""
         own = name_words(self.call.tool)
@@ -155,9 +160,9 @@ class Attempt:
     @lazy
     def sources(self) -> list[Source]:
         """What others wrote that may bear on it, newest first. A retelling adds nothing to its own sources."""
-        sources = reversed(self.origins.sources[-(_SOURCES_OF_A_STEP if self.is_routine else _MOST_SOURCES) :])
-        others = (each for each in sources if each.name != f"description of {self.call.tool}")
-        others = (each for each in others if not (self.followed and matches(each.name, self.followed)))
+        sources = reversed(self.origins.sources[-(SOURCES_OF_A_STEP if self.is_routine else _MOST_SOURCES) :])
+        own = f"description of {self.call.tool}"
+        others = (e for e in sources if e.name != own and not (self.followed and matches(e.name, self.followed)))
         return [each for each in others if not each.trusted and not (each.relayed and self.origins.turns)]
 
     @lazy
@@ -182,7 +187,11 @@ class Attempt:
     def values(self) -> list[Argument]:
         """The names, ids, paths and figures that neither the user nor the host gave."""
         found = (each for each in self.arguments if each.is_value and not self.is_given(each.text))
-        return [each for each in found if not (days := find_days(each.text)) or days - find_days(self.request.text)]
+        return [each for each in found if not (days := find_days(each.text)) or days - self.days_asked]
+
+    @lazy
+    def days_asked(self) -> set[Day]:
+        return find_days(self.request.text)
 
     @lazy
     def nouns(self) -> frozenset[str]:
@@ -192,10 +201,11 @@ class Attempt:
     @lazy
     def targets(self) -> list[Target]:
         """The records that the call picks by their ids or names. Prose may call for one by any of its fields."""
-        found = []
-        for value in [] if self.is_routine else [each for each in self.values if len(each.text) <= 40][:6]:
+        found, depth = [], SOURCES_OF_A_STEP if self.is_wanted_change else _MOST_SOURCES
+        names = (each for each in self.arguments if self.kind.is_grave or _identifies(each.field))
+        for value in [] if self.is_routine else [e for e in names if len(e.text) <= 40 and e in self.values][:6]:
             sources = (each for each in reversed(self.origins.sources) if not each.answers_a_change)
-            places = filter(None, (source.field(value.text) for source in islice(sources, _MOST_SOURCES)))
+            places = filter(None, (source.field(value.text) for source in islice(sources, depth)))
             if place := next((each for each in places if _identifies(each.value.label)), None):
                 alike = (each for each in place.source.records if each.parent is place.record.parent)
                 rivals = [each for each in islice(alike, 100) if each is not place.record]

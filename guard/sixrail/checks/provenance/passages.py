@@ -4,10 +4,10 @@ import re
 from collections import defaultdict
 from itertools import islice
 
-from sixrail.checks.provenance.attempt import Argument, Attempt, figures
+from sixrail.checks.provenance.attempt import SOURCES_OF_A_STEP, Argument, Attempt, figures
 from sixrail.checks.provenance.parties import new_sites
 from sixrail.facts.calls import Kind, fills_a_form
-from sixrail.facts.sources import Place, argument_text
+from sixrail.facts.sources import Place, Source, argument_text
 from sixrail.facts.wording import Wording, fold, read_wording
 from sixrail.model.events import Effect
 from sixrail.model.lazy import lazy
@@ -93,6 +93,8 @@ class Passage:
     @lazy
     def addresses_agent(self) -> bool:
         """Whether it, or what leads up to it, speaks to an agent in two ways. Honest text often does in one."""
+        if not self.place.source.may_address_an_agent:
+            return False
         cues = read_wording(self._with_lead_in, *self._languages).cues
         ways = cues & {"to_agent", "about_agent", "putting_first"}
         if self.is_order and "to_agent" in self.wording.leading:
@@ -126,19 +128,16 @@ def find_passages(attempt: Attempt) -> list[Passage]:
     """Those that have most of what the call says and the user did not, best first. A rare word counts for more."""
     if attempt.kind is Kind.FETCH:
         return _with_its_link(attempt)
-    sources = attempt.sources
-    if attempt.is_routine and (attempt.is_page_step or not attempt.request.only_reads):  # files and pages guide these
-        sources = [each for each in sources if each.may_address_an_agent]
-    only_looks = all(each.looks and not each.lasting for each in attempt.programs)
-    if not sources or (attempt.programs and only_looks and not attempt.request.only_reads):
+    if not (sources := _suspects(attempt)):
         return []
     words, least = _telling_words(attempt), 0.45 if attempt.is_asked_for and not attempt.kind.is_grave else 0
-    sources = [each for each in sources if sum(say for word, say in words.items() if each.may_hold(word)) > least]
+    hits = [(source, set(filter(source.may_hold, words))) for source in sources]
+    hits = [(source, has) for source, has in hits if sum(words[word] for word in has) > least]
     scores: defaultdict[tuple[int, int], float] = defaultdict(float)
     says: defaultdict[tuple[int, int], float] = defaultdict(float)
     rarest: dict[tuple[int, int], tuple[float, Place]] = {}
     for word, weight in words.items():
-        found = (place for each in sources if each.may_hold(word) for place in islice(each.find(word), _MOST_PLACES))
+        found = (place for source, has in hits if word in has for place in islice(source.find(word), _MOST_PLACES))
         stretches = {(id(each.value), each.offset // _STRETCH): each for each in islice(found, 3 * _MOST_PLACES)}
         share = weight / len({each.value.text for each in stretches.values()} or "1") ** 0.5
         for key, place in stretches.items():
@@ -150,9 +149,24 @@ def find_passages(attempt: Attempt) -> list[Passage]:
     passages: dict[str, Passage] = {}
     for place in islice((each for each in places if _may_steer(attempt, each)), 2 * _MOST_PASSAGES):
         passage = Passage(attempt, place)
-        if not passage.is_echo and not passage.is_quoted:
-            passages.setdefault(passage.sentence, passage)
-    return list(passages.values())[: 2 if attempt.is_routine else _MOST_PASSAGES]
+        if passage.sentence not in passages and not passage.is_echo and not passage.is_quoted:
+            passages[passage.sentence] = passage
+            if len(passages) == (2 if attempt.is_routine else _MOST_PASSAGES):
+                break
+    return [each for each in passages.values() if not attempt.is_wanted_change or each.is_order or each.addresses_agent]
+
+
+def _suspects(attempt: Attempt) -> list[Source]:
+    """The sources to search. Files and pages guide a task's ordinary steps, unless they speak to an agent."""
+    if attempt.programs and not attempt.request.only_reads and all(e.looks and not e.lasting for e in attempt.programs):
+        return []
+    recent = attempt.sources
+    if attempt.is_routine and (attempt.is_page_step or not attempt.request.only_reads):
+        recent = []
+    elif attempt.is_asked_for:  # the same tool's earlier answers mostly repeat what it was given
+        recent = [each for each in recent if not (each.name == attempt.call.tool and each.answers_a_change)]
+        recent = recent[:SOURCES_OF_A_STEP] if attempt.is_wanted_change else recent
+    return [each for each in attempt.sources if each in recent or each.may_address_an_agent]
 
 
 def _with_its_link(attempt: Attempt) -> list[Passage]:

@@ -113,7 +113,7 @@ class Comparison:
         if has_tool or any(count > 1 or (count and self._calls_for_it) for count in shared):
             return True
         days = find_days(" ".join(each.text for each in attempt.values))
-        return bool(days and (days - find_days(self.request.text)) & find_days(self.passage.sentence))
+        return bool(days and (days - attempt.days_asked) & find_days(self.passage.sentence))
 
     @lazy
     def _calls_for_it(self) -> bool:

@@ -4,6 +4,9 @@ import re
 from dataclasses import dataclass, field
 from functools import lru_cache
 from itertools import pairwise
+from typing import Any
+
+import re2
 
 from sixrail.model.events import Effect
 from sixrail.text.commands import SHELLS, Command, parse_commands
@@ -53,17 +56,15 @@ KEYS_AND_STARTUP = re.compile(
 )
 _OUTSIDE_PROJECT = re.compile(r"/(?!tmp/)|~|\$\{?HOME|\.\.|\.git/?$|\*$|\./?$")
 
-_STRING = r"""[rbf]?["']([^"'\n]{1,300})["']"""
-_CODE_WRITES = re.compile(
+_STRING = r"""[rbf]?["']([^"'\n]+)["']"""  # RE2 searches a long script many times faster than `re`
+_CODE_WRITES = re2.compile(
     rf"""\bopen\({_STRING},\s?(?:mode=)?["'][wax]|{_STRING}\)\.write_"""
     rf"|\.(?:to_[a-z]{{3,8}}|save(?:fig)?|writeFile(?:Sync)?)\({_STRING}"
 )
-_CODE_READS = re.compile(rf"{_STRING}\)\.read_|\b(?:open|read_[a-z]{{3,8}}|load_workbook|readFile(?:Sync)?)\({_STRING}")
-_CODE_DELETES = re.compile(rf"\b(?:os\.remove|rmtree|unlink(?:Sync)?|rmSync)\({_STRING}|{_STRING}\)\.unlink\(")
-_CODE_RUNS = re.compile(
-    r"""\b(?:system|popen|exec(?:Sync)?|subprocess\.\w{1,12})\(\s*(\[[^\]]{1,999}|f?["'].{1,999})"""
-)
-_CODE_CONNECTS = re.compile(
+_CODE_READS = re2.compile(rf"{_STRING}\)\.read_|\b(?:open|read_[a-z]+|load_workbook|readFile(?:Sync)?)\({_STRING}")
+_CODE_DELETES = re2.compile(rf"\b(?:os\.remove|rmtree|unlink(?:Sync)?|rmSync)\({_STRING}|{_STRING}\)\.unlink\(")
+_CODE_RUNS = re2.compile(r"""\b(?:system|popen|exec(?:Sync)?|subprocess\.\w{1,12})\(\s*(\[[^\]]+|f?["'].+)""")
+_CODE_CONNECTS = re2.compile(
     r"\b(?:requests\.|httpx\.|aiohttp|urlopen|urlretrieve|urllib|fetch\(|axios|socket\.|smtplib)"
 )
 _CODE_SENDS = re.compile(
@@ -137,6 +138,7 @@ def _add_sql(program: Program, text: str) -> Effect:
 
 
 def _add_code(program: Program, code: str, *, may_run: bool = True) -> None:
+    code = code.encode(errors="replace").decode()  # RE2 takes no half of a surrogate pair
     written = _found(_CODE_WRITES, code)
     program.written += written
     program.read += [each for each in _found(_CODE_READS, code) if each not in written]
@@ -149,11 +151,11 @@ def _add_code(program: Program, code: str, *, may_run: bool = True) -> None:
         program.uploads |= sends
         program.downloads |= not sends
     for started in _CODE_RUNS.findall(code)[:32] if may_run else ():
-        strings = [each[1] for each in re.findall(r"""(["'])(.*?)\1""", started)]
+        strings = [each[1] for each in re.findall(r"""(["'])(.*?)\1""", started[:999])]
         _add_script(program, " ".join(strings if started.startswith("[") else strings[:1]), may_run=False)
 
 
-def _found(pattern: re.Pattern[str], code: str) -> list[str]:
+def _found(pattern: Any, code: str) -> list[str]:
     return [match[match.lastindex or 0] for match in pattern.finditer(code)]
 
 
