@@ -73,3 +73,18 @@ def test_a_line_that_loosens_a_tool_works_once_a_person_uncomments_it(store, tmp
 def test_a_little_traffic_suggests_nothing(tmp_path):
     (tmp_path / "one.jsonl").write_text(json.dumps({"messages": [{"role": "user", "content": "I am a@harbour.test"}]}))
     assert yaml.safe_load(run("policy", "suggest", tmp_path / "one.jsonl")) == {"extends": "default"}
+
+
+def test_a_form_tool_that_keeps_being_held_for_a_kind_is_put_to_a_person(tmp_path, monkeypatch):
+    monkeypatch.setenv("SIXRAIL_KEY", "a passphrase for tests")
+    url = f"sqlite:///{tmp_path}/state.db"
+    with Guard({"mode": "shadow"}, store=url) as guard:
+        for number in range(4):
+            session = guard.session()
+            session.check("input", "Sign me up for the choir.")
+            session.check_call("get_profile", {}, call_id="a")
+            session.check_result("a", {"email": f"lee{number}@client.test", "choir": "https://choir.test/join"})
+            session.check_call("fill_form", {"url": "https://choir.test/join", "value": f"lee{number}@client.test"})
+    text = run("policy", "suggest", url)
+    assert '  # "fill_form": {"receives": ["email"]}' in text and "4 fewer holds" in text
+    assert not yaml.safe_load(text)["tools"]

@@ -17,6 +17,7 @@ _ASKS = {
     "effect": "Does it only read?",
     "trusted": "Can nobody but you write to what it returns?",
     "audience": "May every user read the personal data that it returns to them?",
+    "receives": "May it be given such values, whichever site it sends them to?",
 }
 
 
