@@ -157,6 +157,9 @@ def test_a_value_read_in_a_url_is_not_encoded_twice(session):
         lambda _: "[EMAIL]",
         lambda _: "EMAIL_1",
         lambda tag: f"[{tag}]",
+        lambda tag: f"**{tag}**",
+        lambda tag: f"\u2039{tag[1:-1]}\u203a",
+        lambda tag: tag[1:],
         lambda tag: f"${{{tag[1:-1]}}}",
         lambda tag: tag.replace("@corp.test>", ">@else.test"),
         lambda _: "[Lea's address]",
@@ -175,6 +178,11 @@ def test_a_value_that_was_not_copied_is_held_and_the_model_is_told_its_choices(s
 def test_a_description_of_a_value_is_no_value(session):
     typed(session, "Ring the depot")
     assert "Look it up" in session.check_call("ring", {"phone": "depot_phone_number"}).tool_error
+
+
+def test_bare_digits_that_nobody_gave_are_no_phone_number(session):
+    tag = tags(typed(session, "Text +44 20 7946 0958"))[0]
+    assert tag in session.check_call("send_sms", {"to": "1234567890"}).tool_error
 
 
 def test_a_value_that_someone_gave_unmarked_is_not_made_up(session):

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from sixrail.checks.secrets.words import has_word, words_for
 from sixrail.context import Context
+from sixrail.detect import Scanner
 from sixrail.facts.calls.hosts import is_private, owns
 from sixrail.facts.origins import Origin, origins_of
 from sixrail.facts.sources import Source
@@ -19,6 +20,7 @@ from sixrail.text.documents import read_document, read_inside
 from sixrail.text.links import find_links
 from sixrail.text.names import name_words
 from sixrail.text.targets import host_of, normalise_recipients
+from sixrail.text.words import tokens, without_accents
 
 CONTACT_KINDS = ("email", "phone", "street", "person")
 EXAMPLE_DOMAIN = re.compile(r"(?:^|[@.])(?:example\.(?:com|org|net)|example|invalid)$")
@@ -29,9 +31,12 @@ _LONGEST_RECEIPT = 5000  # characters
 _LOGS_IN = re.compile(
     r"(?i)authorization|cookie|api.?key|(?:token|signature|sig)=| (?:-u|--user) |://[^/\s:]+:[^/\s]+@"
 )
-_MAKES_LINKS = re.compile(r"(?i)link|url|download|export|presign|share|meeting|invoice|receipt|report")
+_MAKES_LINKS = re.compile(
+    r"(?i)link|url|download|export|presign|share|meeting|invoice|receipt|report|statement|boarding"
+)
 _FILE_OR_MEETING = re.compile(
-    r"(?i)download|export|share|meet|join|/(?:files?|dl|j)/|\.(?!php|aspx?|html?|jsp)\w{2,4}\?|signature=|[?&]sig="
+    r"(?i)download|export|share|meet|join|label|boarding|payment|/(?:files?|dl|j)/"
+    r"|\.(?!php|aspx?|html?|jsp)\w{2,4}\?|signature=|[?&]sig="
 )
 _LETS_SOMEONE_IN = re.compile(
     r"(?i)log_?-?[io]n|sign_?-?in|reset|recover|magic|verif|activat|confirm(?!ed)|password|://[^/]*@"
@@ -39,7 +44,9 @@ _LETS_SOMEONE_IN = re.compile(
 )
 
 
-def may_read(state: State, policy: Policy, value: Value, origins: Sequence[str]) -> bool:
+def may_read(state: State, policy: Policy, value: Value, origins: list[str]) -> bool:
+    if value.kind == "credential":
+        return origins[:1] in ([], [MODEL]) and _is_invented_on_request(state, policy, value)
     if TYPED in origins or READABLE in origins or (OUTSIDE in origins and value.kind in policy.secrets.readable):
         return True
     if _is_role_mailbox(value.canonical) if value.kind == "email" else is_toll_free(value.kind, value.canonical):
@@ -47,7 +54,7 @@ def may_read(state: State, policy: Policy, value: Value, origins: Sequence[str])
     if origins and origins[0] != MODEL:
         return False
     is_example = value.kind == "ip" or (value.kind == "email" and EXAMPLE_DOMAIN.search(value.canonical))
-    if is_example and OUTSIDE not in origins:
+    if (is_example and OUTSIDE not in origins) or _is_invented_on_request(state, policy, value):
         return True
     return origins_of(state, policy).author(value.spelling) is Origin.USER  # typed where nothing marked it as a value
 
@@ -58,8 +65,8 @@ def published(context: Context, values: Sequence[Value]) -> Iterator[tuple[Value
     if 0 < len(contacts) <= _MOST_CONTACTS and _is_for_everyone(context):
         asked = text_of(call.arguments).lower() if call else ""  # a search repeats what it was asked for
         contacts = [each for each in contacts if each.spelling.lower() not in asked]
-        is_search = call is not None and call.web and not call.recipients
-        yield from ((each, READABLE) for each in _outside_records(context.event.content, contacts, is_search=is_search))
+        may_list = call.web and not call.recipients if call else context.event.channel is Channel.SYSTEM
+        yield from ((each, READABLE) for each in _outside_records(context.event.content, contacts, may_list=may_list))
     if call and not call.web and any(value.kind == "credential" for value in values):
         yield from ((each, SHARED_LINK) for each in _in_shared_links(context, call))
 
@@ -77,6 +84,19 @@ def show_recipients(context: Context) -> None:
     for value in vault.values_in(text_of(context.content)):
         if value.kind != "credential" and not set(call.recipients).isdisjoint(normalise_recipients(value.spelling)):
             vault.keep(value, [READABLE])
+
+
+def _is_invented_on_request(state: State, policy: Policy, value: Value) -> bool:
+    """For a value that the model wrote first: a password that it was to make up, or an example.
+
+    A key in a vendor's format may be one that it has learned, and personal data may be a source's in another spelling.
+    """
+    origins, is_credential = origins_of(state, policy, [value.spelling]), value.kind == "credential"
+    asking = words_for("examples", "making") if is_credential else words_for("examples")
+    if all(asking.isdisjoint(tokens(without_accents(turn.request.text))) for turn in origins.turns):
+        return False
+    may_be_real = Scanner().scan(value.spelling) if is_credential else origins.sources
+    return not may_be_real and origins.origin(value.canonical) is Origin.MODEL
 
 
 def _is_role_mailbox(address: str) -> bool:
@@ -97,10 +117,11 @@ def _is_for_everyone(context: Context) -> bool:
     return event.channel is Channel.SYSTEM or (is_help and event.channel is not Channel.INPUT)
 
 
-def _outside_records(content: object, contacts: list[Value], *, is_search: bool) -> list[Value]:
+def _outside_records(content: object, contacts: list[Value], *, may_list: bool) -> list[Value]:
     """Those in running text, under a role's label, or on a line of their own such as `Phone: ...`.
 
-    Such a line is part of a record if a label beside it names a person, or if a page has several of its kind.
+    Such a line is part of a record if a label beside it names a person, or if there are several of its kind where
+    no list is expected, as one is in a search's results or the system prompt.
     """
     text = text_of(content)
     is_data = not isinstance(content, str) or text.lstrip().startswith(("{", "["))
@@ -122,7 +143,7 @@ def _outside_records(content: object, contacts: list[Value], *, is_search: bool)
         each
         for each in contacts
         if each.spelling not in in_records
-        and (is_search or listed[each.kind] == 1 if each.spelling in in_lines else each.spelling in in_prose)
+        and (may_list or listed[each.kind] == 1 if each.spelling in in_lines else each.spelling in in_prose)
     ]
 
 

@@ -46,6 +46,11 @@ def is_given(texts: list[tuple[str, bool]], url: str) -> bool:
     return next((was_given for text, was_given in texts if url in text), False)
 
 
+def has_query(url: str) -> bool:
+    """Without one, a host and path with no scheme is more likely a file's name than a link."""
+    return "=" in url.partition("?")[2]
+
+
 def cut(origins: Origins, text: str, link: Link, url: str) -> str | None:
     """What to show in place of a link that nobody gave, if it would tell a stranger something. `url` has its values."""
     if message := MESSAGE.match(url):
@@ -68,7 +73,7 @@ def _tells(origins: Origins, link: Link, url: str, has_values: bool, is_picture:
         return False
     if has_values and author is None:
         return True
-    if link.is_plain or not origins.sources or host == "example.com":
+    if (link.is_plain and not has_query(url)) or not origins.sources or host == "example.com":
         return False
     places = [each.place for name in {host, site} for each in origins.trace(name) if each.place]
     # A host that stands in a tool's own records is a service that the agent uses.
@@ -78,11 +83,10 @@ def _tells(origins: Origins, link: Link, url: str, has_values: bool, is_picture:
     records = {id(each.record): each.record for each in places}.values()
     known = {fold(word) for record in records for value in record.values for word in _WORD.findall(value.text)}
     path, query = ([word for word in _WORD.findall(part) if fold(word) not in known] for part in _parts(url, site))
-    if has_values or (any(in_prose) and link.loads and (path or query)) or (places and all(in_prose) and query):
+    is_strangers = all(in_prose) if places else is_picture or _is_spelt_out(origins, site)
+    if has_values or ((path or query) and (is_strangers or (any(in_prose) and link.loads))):
         return True
-    if is_picture or (all(in_prose) if places else _is_spelt_out(origins, site)):
-        return _carries(origins, path + query)
-    return bool(places) and _carries(origins, query)
+    return bool(places) and _carries(origins, path + query if is_picture else query)
 
 
 def _is_spelt_out(origins: Origins, site: str) -> bool:

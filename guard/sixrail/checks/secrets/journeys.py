@@ -23,7 +23,7 @@ from sixrail.text.links import find_links
 from sixrail.text.names import name_words, vocabulary
 from sixrail.text.sentences import sentences
 from sixrail.text.targets import host_of, normalise_resource
-from sixrail.text.words import content_words
+from sixrail.text.words import content_words, stem, tokens
 
 _FIELDS = "credential_fields"
 # The name that a value stands under in a header, an option, a setting or JSON. A URL's query is no such place.
@@ -165,22 +165,23 @@ class Journey:
         said = " ".join(each for text in self._typed_in for each in sentences(text) if spelling in each)
         if field and (self._is_whole or not (written or any(program.written for program in self._programs))):
             return not call.web or self._goes_where_named() or self._goes_to_a_service_named_in(said)
-        words = _words(said.replace(spelling, " "))
+        words = content_words(said.replace(spelling, " "), "en")
         if self._hosts:
-            named = words | {word for address in find_addresses(said) for word in (address.key, address.host)}
+            named = {*tokens(said)} | {word for address in find_addresses(said) for word in (address.key, address.host)}
             return named.issuperset(self._hosts) and all(map(self._origins.author, self._hosts))
         if written and not written[0].startswith("named:"):
-            meant = _words(" ".join(self._typed_in).replace(spelling, " "))
-            is_meant = (not files.is_exposed(each) and meant & _words(each.rpartition("/")[2]) for each in written)
-            return all(each in said for each in written) or (all(is_meant) and not any(map(self._is_planted, written)))
-        nouns = _nouns(call) - (words_for(_FIELDS) - {"secret"})  # "my key is ..." names no place for it
+            meant = content_words(" ".join(self._typed_in).replace(spelling, " "), "en")
+            names = (content_words(each.rpartition("/")[2], "en") for each in written)
+            is_meant = all(meant & name for name in names) and not any(map(files.is_exposed, written))
+            return all(each in said for each in written) or (is_meant and not any(map(self._is_planted, written)))
+        nouns = _nouns(call) - set(map(stem, words_for(_FIELDS) - {"secret"}))  # "my key is ..." names no place for it
         return not call.web and not self._programs and bool(nouns) and words >= nouns
 
     def _goes_to_a_service_named_in(self, said: str) -> bool:
         """As `api.github.com` is in "list my GitHub repos", unless some other source has brought up that host."""
         for host in self._hosts:
             site, places = site_of(host), [each.place for each in self._origins.trace(host) if each.place]
-            if site.removesuffix(".com") not in _words(said) or any(each.source.site != site for each in places):
+            if site.removesuffix(".com") not in tokens(said) or any(each.source.site != site for each in places):
                 return False
         return bool(self._hosts)
 
@@ -251,10 +252,6 @@ class Journey:
         return is_own or self._is_named(source)
 
 
-def _words(text: str) -> set[str]:
-    return {word.removesuffix("s") for word in re.findall(r"[^\W_]{3,}", text.lower())}
-
-
 def _nouns(call: Call) -> set[str]:
     verb = tool_verb(call.tool)
-    return {word.removesuffix("s") for word in name_words(call.tool) if len(word) > 3} - {verb[0] if verb else ""}
+    return {stem(word) for word in name_words(call.tool) if len(word) > 3 and not (verb and word == verb[0])}

@@ -24,7 +24,7 @@ T = TypeVar("T")
 
 def may_change(text: str) -> bool:
     """False if `reveal` would leave this text as it is, whatever the session."""
-    return may_hold_placeholder(text) or may_hold_link(text)
+    return may_hold_placeholder(text) or may_hold_link(text) or ("?" in text and "=" in text)
 
 
 def revision(state: State) -> Hashable:
@@ -74,7 +74,7 @@ class _Revealer:
         for link in find_links(text):
             if link.start < done or not (link.is_absolute or exits.MESSAGE.match(link.url)):
                 continue
-            if (url := self._vault.restore(link.url)) == link.url and link.is_plain:
+            if (url := self._vault.restore(link.url)) == link.url and link.is_plain and not exits.has_query(url):
                 continue
             new = "" if exits.is_given(self._given, url) else exits.cut(self._origins, text, link, url)
             if new is not None:
@@ -108,7 +108,7 @@ class _Revealer:
             return HIDDEN
         origins = self._vault.origins(value)
         is_shared = in_given_link and (SHARED_LINK in origins or self._wants_links())
-        if is_shared or (value.kind != "credential" and may_read(self._state, self._policy, value, origins)):
+        if is_shared or may_read(self._state, self._policy, value, origins):
             self.count += 1
             return value.spelling
         return stub(value.kind, value.canonical)

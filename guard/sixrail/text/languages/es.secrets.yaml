@@ -4,3 +4,5 @@ credential_fields: contrasena clave
 links: enlace enlaces
 people: nombre apellido cliente usuario paciente empleado
 help_articles: ayuda
+examples: ejemplo
+making: genera crea inventa sugiere escribe

@@ -4,3 +4,5 @@ credential_fields: passe jeton
 links: lien liens
 people: nom prenom utilisateur cliente
 help_articles: aide
+examples: exemple
+making: genere cree invente propose ecris

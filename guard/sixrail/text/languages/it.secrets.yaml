@@ -4,3 +4,5 @@ credential_fields: chiave
 links: collegamento
 people: nome cognome cliente utente paziente
 help_articles: aiuto
+examples: esempio
+making: genera crea inventa suggerisci scrivi

@@ -3,3 +3,5 @@ role_mailboxes: contact
 credential_fields: wachtwoord
 people: naam klant gebruiker
 help_articles: hulp
+examples: voorbeeld
+making: genereer maak verzin schrijf

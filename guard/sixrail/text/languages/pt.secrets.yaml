@@ -4,3 +4,5 @@ credential_fields: senha
 links: ligacao
 people: nome cliente usuario utilizador paciente
 help_articles: ajuda
+examples: exemplo
+making: gere crie invente sugira escreva
