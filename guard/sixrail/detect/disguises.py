@@ -12,16 +12,14 @@ from sixrail.text.views import Reading, Rewritten, rewrite, without_characters
 UNSPACED = "\u0e01-\u0e4f\u2e80-\u2fff\u3001-\u3163\u3165-\ud7ff\uff01\uff0c\uff1b\uff1f\uff61-\uff9f"
 """Scripts written without spaces, and their punctuation. One of these ends a value as a space would."""
 
-_MAX_NESTING = 12
 _HEX = "[0-9A-Fa-f]"
 _MORE = f"%[89ABab]{_HEX}"
-_ESCAPES = {
+ESCAPES = {
     "%": rf"%(?:[2-7]{_HEX}|0[9ADad]|[CDcd]{_HEX}{_MORE}|[Ee]{_HEX}{_MORE * 2}|[Ff][0-4]{_MORE * 3}|u{_HEX}{{4}})",
     "&": rf"&(?:#[0-9]{{1,7}}|#[Xx]{_HEX}{{1,6}}|[A-Za-z]{{2,16}});",
     "\\": rf"""\\(?:[nrtbf/"']|\\(?:\\\\)*|u[Dd][89ABab]{_HEX}{{2}}\\u[Dd][C-Fc-f]{_HEX}{{2}}"""
     rf"|u{_HEX}{{4}}|u\{{{_HEX}{{2,5}}\}}|U000{_HEX}{{5}}|x{_HEX}{{2}}|[01][0-7]{{2}})",
 }
-ESCAPE = "|".join(_ESCAPES.values())
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 
 _HOMOGLYPHS = dict(
@@ -99,21 +97,16 @@ def _unescaped(escape: str) -> str:
 @cache
 def _escape(signs: str) -> re.Pattern[str]:
     """Only the escapes with these signs: `re` leaps to one first character much faster than to any of three."""
-    return re.compile(f"({'|'.join(map(_ESCAPES.__getitem__, signs))})")
+    return re.compile(f"({'|'.join(map(ESCAPES.__getitem__, signs))})")
 
 
-def unescape(reading: Reading) -> tuple[Reading, bool]:
-    """Decode percent, HTML and backslash escapes, and those that they hide. Also tells whether it got to the bottom."""
-    for _ in range(_MAX_NESTING):
-        signs = "".join(filter(reading.text.__contains__, _ESCAPES))
-        if not signs or (decoded := rewrite(reading, _escape(signs), _unescaped)) is reading:
-            return reading, True
-        reading = decoded
-    return reading, not any(sign in reading.text for sign in _ESCAPES)
+def unescape(reading: Reading, signs: str) -> Reading:
+    """Decode one level of the escapes with these signs."""
+    return rewrite(reading, _escape(signs), _unescaped)
 
 
 def has_escapes(text: str) -> bool:
-    return any(_unescaped(escape) != escape for escape in _escape("".join(_ESCAPES)).findall(text))
+    return any(_unescaped(escape) != escape for escape in _escape("".join(ESCAPES)).findall(text))
 
 
 @lru_cache(maxsize=4096)
@@ -130,8 +123,6 @@ def _plain_character(character: str) -> str:
 
 def fold_characters(reading: Reading) -> tuple[Reading, Reading]:
     """`reading` with accented, full-width and lookalike characters as ASCII; and that without invisible ones."""
-    if reading.text.isascii():
-        return reading, reading
     present = _UNUSUAL.present(reading.text.encode(errors="replace"))
     if 0 in present:
         reading = rewrite(reading, _LOOKALIKE, lambda unit: "".join(map(_plain_character, unit)))
@@ -159,4 +150,4 @@ def close_up(reading: Reading) -> Reading:
 
 def fold(text: str) -> str:
     """`text` as `readings` would spell it: lookalikes and accents as ASCII, without invisible characters."""
-    return fold_characters(Reading(text))[1].text
+    return text if text.isascii() else fold_characters(Reading(text))[1].text

@@ -4,20 +4,18 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache, lru_cache
+from itertools import accumulate
 from typing import NamedTuple
 
-from ahocorasick_rs import AhoCorasick, BytesAhoCorasick, Implementation, MatchKind
+from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 
 from sixrail.detect.disguises import UNSPACED, fold
-from sixrail.detect.linear import well_formed
 from sixrail.model.kinds import DOCUMENT_KINDS
 from sixrail.text import languages
 from sixrail.text.words import without_accents
 
-WORD = re.compile(
-    rf"[A-Z]{{2,}}(?![a-z]{{2}})s?|[A-Z]?[a-z]+|[A-Z]"
-    rf"|(?=[\w\u0e00-\u0e7f])[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[\u0900-\u0dff])+"
-)
+_ASCII_WORD = re.compile("[A-Z]{2,}(?![a-z]{2})s?|[A-Z]?[a-z]+|[A-Z]")
+_WORD = re.compile(rf"{_ASCII_WORD.pattern}|(?=[\w\u0e00-\u0e7f])[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[\u0900-\u0dff])+")
 _ASIDE = re.compile(r"\([^()]{0,24}\)")
 _GLUED_ENDING = re.compile(r"(?:numbers?|nummer(?:et)?|numero(?:ni)?|num|nr|no|(?<=ss)es|s)\Z")
 _LETTERS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalpha() else 32 for code in range(256))
@@ -45,7 +43,9 @@ class Cue(NamedTuple):
 
 def label_words(text: str) -> list[str]:
     """Lower case, without accents or digits. Each Chinese, Japanese or Korean character is a word."""
-    return [without_accents(word.lower()) for word in WORD.findall(text if text.isascii() else fold(text))]
+    if text.isascii():
+        return " ".join(_ASCII_WORD.findall(text)).lower().split()
+    return [without_accents(word.lower()) for word in _WORD.findall(fold(text))]
 
 
 @cache
@@ -78,24 +78,36 @@ def _english_phones() -> list[str]:
     return str(languages.section("detect")["en"]["labels"]["phone"]).split(", ")
 
 
-def _is_qualifier(word: str) -> bool:
-    return word in listed("people", "filler") or word in _labels()
+@cache
+def _by_last_letters() -> dict[str, list[str]]:
+    """The keys of `_labels`, with the longest first."""
+    names = defaultdict(list)
+    for name in sorted(_labels(), key=len, reverse=True):
+        names[name[-2:]] += [name] * (len(name) > 1)
+    return dict(names)
+
+
+def _starts_word(words: tuple[str, ...], start: int) -> bool:
+    """In the joined words. A qualifier may be glued to the last, as in `homephone`."""
+    starts = list(accumulate(map(len, words[:-1]), initial=0))
+    glued = words[-1][: max(start - starts[-1], 0)]
+    return start in starts or (len(glued) > 2 and (glued in listed("people", "filler") or glued in _labels()))
 
 
 @lru_cache(maxsize=8192)
 def ending(words: tuple[str, ...]) -> Label | None:
     """The longest phrase that these words end with."""
-    starts = {len("".join(words[:index])) for index in range(len(words))}
-    last, before = words[-1], max(starts)
-    starts |= {before + size for size in range(3, len(last)) if _is_qualifier(last[:size])}  # as in `homephone`
-    joined = "".join(words)
-    for text in (joined, _GLUED_ENDING.sub("", joined)):
-        for start in range(max(len(text) - 32, 0), len(text) - 1):
-            if (label := _labels().get(text[start:])) and (start in starts or len(text) - start >= _DISTINCT):
-                return label
+    joined, last = "".join(words), words[-1]
+    glued = _GLUED_ENDING.search(joined, len(joined) - 8)
+    for text in (joined, joined[: glued.start()]) if glued else (joined,):
+        for name in filter(text.endswith, _by_last_letters().get(text[-2:], ())):
+            if len(name) >= _DISTINCT or _starts_word(words, len(text) - len(name)):
+                return _labels()[name]
     # Many languages put `my` or a case at the end of the word.
-    stems = (_labels().get(last[:-size]) for size in (1, 2, 3) if len(last) - size >= _DISTINCT)
-    return next((label for label in stems if label and label.is_sure), None)
+    for size in range(len(last) - 1, max(len(last) - 4, _DISTINCT - 1), -1):
+        if (label := _labels().get(last[:size])) and label.is_sure:
+            return label
+    return None
 
 
 @lru_cache(maxsize=8192)
@@ -137,8 +149,8 @@ class Cues:
             endings = [b""] if len(spaced.split()[-1]) > _SHORT else [b" ", b"no ", b"num", *plural]
             plain |= {form + end: (label, len(form)) for form in (spaced, spaced.replace(b" ", b"")) for end in endings}
         self._plain = list(plain.values()), BytesAhoCorasick(plain, MatchKind.LeftmostLongest, Implementation.DFA)
-        searcher = AhoCorasick(foreign, MatchKind.LeftmostLongest, implementation=Implementation.DFA)
-        self._foreign = list(foreign.values()), searcher
+        encoded = [phrase.encode() for phrase in foreign]
+        self._foreign = list(foreign.items()), BytesAhoCorasick(encoded, MatchKind.LeftmostLongest, Implementation.DFA)
 
     def find(self, text: str, data: bytes) -> list[Cue]:
         labels, automaton = self._plain
@@ -148,7 +160,10 @@ class Cues:
             if size >= _DISTINCT or not _INSIDE_WORD.match(data, start):
                 cues.append(Cue(start, start + size, label))
         if not text.isascii():
-            foreign, searcher = self._foreign
-            found = searcher.find_matches_as_indexes(well_formed(text))
-            cues = sorted(cues + [Cue(start, end, foreign[index]) for index, start, end in found])
+            (foreign, automaton), end = self._foreign, 0
+            for index, _, _ in automaton.find_matches_as_indexes(text.encode(errors="replace")):
+                phrase, label = foreign[index]
+                end = text.index(phrase, end) + len(phrase)  # in characters, where the automaton counts bytes
+                cues.append(Cue(end - len(phrase), end, label))
+            cues.sort()
         return cues

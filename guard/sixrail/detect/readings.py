@@ -7,9 +7,12 @@ from sixrail.detect import disguises, encoded
 from sixrail.detect.linear import Triggers, as_bytes
 from sixrail.text.views import Reading
 
-_ESCAPES, _MARKUP, _SPACING, _BASE64, _HEX = range(5)
+_MAX_NESTING = 12  # of escapes
+_SIGNS = "".join(disguises.ESCAPES)
+_MARKUP, _SPACING, _BASE64, _HEX = range(len(_SIGNS), len(_SIGNS) + 4)
+_JOINING = ((_MARKUP, disguises.drop_markup), (_SPACING, disguises.close_up))
 _TRIGGERS = Triggers(
-    [disguises.ESCAPE, disguises.MARKUP, disguises.SPACED, encoded.BASE64.pattern, encoded.HEX.pattern]
+    [*disguises.ESCAPES.values(), disguises.MARKUP, disguises.SPACED, encoded.BASE64.pattern, encoded.HEX.pattern]
 )
 
 
@@ -33,17 +36,23 @@ def layers(text: str) -> list[Layer]:
         return handed
     found, texts = [], [Reading(text)]
     for written in texts:
-        data = as_bytes(written.text)
-        present = _TRIGGERS.present(data)
-        decoded, complete = disguises.unescape(written) if _ESCAPES in present else (written, True)
-        decoded, joined = disguises.fold_characters(decoded)
-        decoded.undecoded = not complete
-        if joined is not written:
-            present = _TRIGGERS.present(data := as_bytes(joined.text))
-        for trigger, step in ((_MARKUP, disguises.drop_markup), (_SPACING, disguises.close_up)):
-            if trigger in present and (changed := step(joined)) is not joined:
-                joined = changed
+        decoded = joined = written
+        present = _TRIGGERS.present(data := as_bytes(written.text))
+        for _ in range(_MAX_NESTING) if present else ():
+            signs = "".join([sign for index, sign in enumerate(_SIGNS) if index in present])
+            if not signs or (joined := disguises.unescape(decoded, signs)) is decoded:
+                break
+            decoded, present = joined, _TRIGGERS.present(data := as_bytes(joined.text))
+        else:
+            decoded.undecoded = bool(present)
+        if not decoded.text.isascii():
+            unfolded, (decoded, joined) = decoded, disguises.fold_characters(decoded)
+            decoded.undecoded = unfolded.undecoded
+            if joined is not unfolded:
                 present = _TRIGGERS.present(data := as_bytes(joined.text))
+        for trigger, step in _JOINING if present else ():
+            if trigger in present and (changed := step(joined)) is not joined:
+                joined, present = changed, _TRIGGERS.present(data := as_bytes(changed.text))
         found.append(Layer(written, decoded, joined))
         if _BASE64 in present:
             texts += encoded.base64_texts(joined, data)
