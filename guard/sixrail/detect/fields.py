@@ -13,13 +13,19 @@ from sixrail.model.kinds import DOCUMENT_KINDS
 from sixrail.text.documents import Document, Record, Value, read_document, read_inside
 
 _REST_OF_LABEL = re.compile(r"[\w.#-]{0,24}+(?: ?(?:[\w.#-]{1,24}+|\([^()\n]{0,24}\))){0,3}+")
+_LINE_NUMBER = r" *+\d++→| {2,}+\d++\t"  # as a tool that shows a file puts before each line
+_GAP = rf"(?:{_LINE_NUMBER}|\s)*+"
 _PLACE = re.compile(  # what follows a label: more than one value, one, or the next heading
     r"""["'*`]*+(?:(?P<parent>"""
-    r""" *+(?:: *+(?:[\[{|>]|\d+, ?\d|[\r\n](?!\s*+(?:["/@]|[a-z_]+[ .(]\D)))|= *+(?:[\[{]|\w+\(\w+=))"""
-    r"""|>|</|(?<=')\),\s*+\(|[\r\n]\s*+(?:value|number):"""
-    r"""|(?<=["'])\s*+(?:[\]/>]|value|,\s*+(?:\d|["'][^"']*+["'](?!:)|[^{}]{0,80}?["'_](?i:value|number)["']:)))"""
-    r"|(?P<key> *+[:=](?!=))|(?P<heading> *+[,;|│\t\r\n]|  ))"
+    r""" *+(?:[:=] *+(?P<bracket>[\[{])|: *+(?:[|>]|\d+, ?\d|[\r\n](?!\s*+(?:["/@]|[a-z_]+[ .(]\D)))|= *+\w+\(\w+=)"""
+    r"""|(?P<beside></|(?<=["'])\s*+>)|>|(?<=')\),\s*+\(|[\r\n]\s*+(?:value|number):"""
+    rf"""|(?<=["']){_GAP}(?:[\]/]|value|,{_GAP}(?:\d|["'][^"']*+["'](?:(?!:)|[^,{{}}]{{0,80}}+\}})"""
+    r"""|[^{}]{0,80}?["'_](?i:value|number)["']:)))"""
+    r"""|(?P<key> *+[:=](?!=))|(?P<heading> *+(?!,\s*+["']\w+["']:)[,;|│\t\r\n]|  ))"""
 )
+_BRACKETS = {"[": re.compile(r"[\[\]]"), "{": re.compile("[{}]")}
+_PLAIN_TAG = re.compile(r"<(?![^<>]{0,60}/>|[^<>]*(?:value=|number=|CDATA))[^<>]*+>?")  # that holds no value
+_REACH = 400  # characters from a label in which the first of its values must stand
 _KUBERNETES = re.compile(r"""kind["']?: ?["']?Secret""")
 _IN_IDENTIFIER = re.compile(r"[0-9][A-Za-z]{0,12}\Z")
 _VALUE_AFTER = re.compile(r"""[\s"'*]*+[^\r\n"]{0,120}+"?""")
@@ -28,10 +34,14 @@ _CANDIDATES = {  # what must stand soon after a parent, if it is not figures
     "password": re.compile(r"""\w[0-9]|["'-] ?\w"""),
     "key": re.compile(r"[0-9][\w-]{0,9}[A-Za-z][0-9]"),
     "street": re.compile(r"[0-9] ?[^\W\d]{2}|[^\W\d][ ,.]+[0-9]|\w \w+(?:\Z|[\n\"'])|[^\0-~][0-9]"),
-    "": re.compile(r"[0-9](?:[ .-]?[0-9]){6}|[A-Z]{5}[0-9]{4}"),  # an id that only its checksum confirms
+    **dict.fromkeys(  # the first is an id that only its checksum confirms
+        ("", "phone", "ssn", "card"), re.compile(r"[0-9](?:[\s()./',-]{0,3}[0-9]){6}|[A-Z]{5}[0-9]{4}")
+    ),
 }
-_OPENS_LINE = re.compile(r"""[\r\n]|[:=] ?["']?""")
-_LINES = re.compile(r"([^\r\n]{0,2000}+)(?:[-=+|:,;\s\u2500-\u257f]*[\r\n]|#.*+)*+([^\r\n]{0,400}+)")
+_OPENS_LINE = re.compile(rf"""[\r\n]|[:=] ?["']?|{_LINE_NUMBER}""")
+_LINES = re.compile(
+    rf"([^\r\n]{{0,2000}}+)(?:[-=+|:,;\s\u2500-\u257f]*[\r\n]|#.*+|{_LINE_NUMBER})*+([^\r\n]{{0,400}}+)"
+)
 _NO_HEADER = re.compile(
     r"[={]|\": |\A\s[^,]*,\Z|[a-z]\((?![\w%$]{1,4}\))|\.\Z|\A\s*(?:#\s|//|\*\s|from |import |return )|(?:[a-z]+ ){6}"
 )
@@ -60,16 +70,25 @@ def _may_have_fields(text: str, cues: list[Cue]) -> bool:
         place = rest and _PLACE.match(text, rest.end())
         if not rest or not place or (place["key"] and label.kind != "street"):
             continue
-        if not read_label(label.phrase + rest[0]).phrase or _IN_IDENTIFIER.search(text, max(start - 12, 0), start):
-            continue
         if place["heading"]:
-            if _heads_a_column(text, end):
-                return True
-            continue
-        value = _VALUE_AFTER.match(text, place.end()) if place["key"] else None
-        if _CANDIDATES.get(label.kind, _FIGURES).search(text, rest.end(), value.end() if value else end + 400):
+            is_covering = _heads_a_column(text, end)
+        else:
+            is_covering = bool(_CANDIDATES.get(label.kind, _FIGURES).search(_covered(text, place)))
+        is_label = is_covering and read_label(label.phrase + rest[0]).phrase
+        if is_label and not _IN_IDENTIFIER.search(text, max(start - 12, 0), start):
             return True
     return False
+
+
+def _covered(text: str, place: re.Match[str]) -> str:
+    """The text in which a value of the label before this place would stand."""
+    after, depth = text[place.start() : place.start() + _REACH], 0
+    if place["key"] and (value := _VALUE_AFTER.match(text, place.end())):
+        return text[place.start() : value.end()]
+    for bracket in _BRACKETS[place["bracket"]].finditer(after) if place["bracket"] else ():
+        if not (depth := depth + (1 if bracket[0] in "[{" else -1)):
+            return after[: bracket.end()]
+    return _PLAIN_TAG.sub('"', after) if place["beside"] else after
 
 
 def _heads_a_column(text: str, end: int) -> bool:
@@ -79,8 +98,8 @@ def _heads_a_column(text: str, end: int) -> bool:
     delimiters = set(_DELIMITER.findall(header))
     is_row = lines[2] == "" or any(each in lines[2] for each in delimiters)  # the last, with its value beside it
     if not delimiters:  # a single column
-        return len(header) < 32 and bool(_FIGURES.search(lines[2], 0, 24))
-    is_list = ", " in header and not re.search("[0-9]", lines[2])  # of names in code, or in a sentence
+        return len(header.strip()) < 32 and bool(_FIGURES.search(lines[2], 0, len(header) + 24))
+    is_list = ", " in header and not re.search("[0-9]", lines[1] + lines[2])  # of names in code, or of words
     return is_row and not is_list and not _NO_HEADER.search(header)
 
 
