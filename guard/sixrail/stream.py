@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 from sixrail.checks.subjects.stream import SubjectStream
-from sixrail.detect import CONTEXT, Span
+from sixrail.detect import CONTEXT
 from sixrail.engine import Engine
 from sixrail.masking.hints import STUB_NOUN
 from sixrail.masking.masker import JsonPosition
@@ -178,13 +178,13 @@ class _SecretStream:
             if span.start < end < span.end:
                 end = max(start, span.start)
             elif start < span.end <= end:
-                spans.append(Span(max(span.start - start, 0), span.end - start, span.kind, span.value))
+                spans.append(span._replace(start=max(span.start, start)))
         self._context, self._pending, self._length = text[max(0, end - CONTEXT) : end], [text[end:]], len(text) - end
         self._next_look = max(self._length + _STRIDE, _next_look(self._length))
         if end == start:
             return ""
         found: list[Value] = []
-        released = self._masker.rewrite(text[start:end], spans, self._masks, found, self._position)
+        released = self._masker.rewrite(text[:end], spans, self._masks, found, after=(start, self._position))
         for value in found:
             self._masker.vault.keep_unsaved(value)
         return released

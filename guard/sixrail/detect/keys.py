@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from sixrail.detect.linear import Locator
 from sixrail.detect.passwords import looks_random
-from sixrail.detect.spans import Finder, Span
+from sixrail.detect.spans import Evident, Finder, Span
 
 _ALNUM, _URL_SAFE, _HEX = "[A-Za-z0-9]", "[A-Za-z0-9_-]", "[0-9a-f]"
 _FORMATS = {  # a prefix, and what follows it
@@ -59,7 +59,7 @@ def _vendor_keys(text: str, data: bytes) -> Iterator[Span]:
         if match:
             group = match.lastindex or 0
             if not _WORDS_ONLY.fullmatch(match[group]):
-                yield Span(*match.span(group), "credential", match[group])
+                yield Evident(*match.span(group), "credential", match[group])
 
 
 def _block(text: str, header: re.Match[str]) -> tuple[int, re.Match[str] | None]:

@@ -9,7 +9,7 @@ from sixrail.detect import phones
 from sixrail.detect.cues import REACH, cue_before, lead_in, phone_label_after, unit_after
 from sixrail.detect.labels import label_words, listed
 from sixrail.detect.linear import Locator, zeroed
-from sixrail.detect.spans import Finder, Span
+from sixrail.detect.spans import Evident, Finder, Span
 
 _GAP = r"(?:[._]| ?[-/] ?|  ?| ?\(|\)[ .-]?)"
 _RUN = Locator(rf"0(?:{_GAP}?0){{6,}}")  # on `zeroed` bytes
@@ -64,7 +64,10 @@ _EXPONENT = re.compile(r"\.\d|[eE][-+]?\d")
 _NO_VALUE = re.compile(
     r"1\d{12}(?!\d)|0000|\(?[1-9]0{6,}(?!\d)|\d{8}-\d{4}-\d{4}-[0-9a-f]{4}-"
 )  # a time, a round sum, a UUID
-_MEASURED = re.compile(r"10\.\d{4,5}/|\d\.\d{3} \d{3} ")  # a DOI, or a decimal whose digits are grouped
+_MEASURED = re.compile(  # a DOI, a decimal whose digits are grouped, or only a decimal or a date
+    r"10\.\d{4,5}/|\d\.\d{3} \d{3} "
+    r"|(?:(?!0\d|\d{3,4}\.\d{4}(?!\d))\d++\.\d++|(?:19|20)\d\d-[01]\d-[0-3]\d)(?![ ()./_-]{0,3}\d)"
+)
 _HEX_DUMP = re.compile(r"\b(?=[0-9]*[A-F])(?=[A-F]*[0-9])[0-9A-F]{4}[ \n]\Z")
 _GLUED_CUE = re.compile(r"(?:card|cc|pan|visa|number|no|tel|phone|fax|mobile|ssn)[_-]?\Z")
 
@@ -100,11 +103,11 @@ def _is_list_of_sizes(written: str) -> bool:
     return all(int(group) % 64 == 0 for group in written.split())
 
 
-def _phone(text: str, start: int, end: int, number: str) -> Span:
+def _phone(text: str, start: int, end: int, number: str, make: type[Span] = Span) -> Span:
     if text[start] == "(" and ")" not in text[start:end]:
         start += 1
     extension = _WITH_EXTENSION.match(text, end)
-    return Span(start, extension.end() if extension else end, "phone", number)
+    return make(start, extension.end() if extension else end, "phone", number)
 
 
 def _without_last_group(written: str) -> str:
@@ -159,15 +162,15 @@ def _by_format(text: str, match: re.Match[str], regions: tuple[str, ...]) -> Spa
     if form == "american":
         if _is_labelled_code(text, start) or _is_list_of_sizes(written):
             return None
-        return _phone(text, start, match.end(), f"+1{digits[-10:]}")
+        return _phone(text, start, match.end(), f"+1{digits[-10:]}", Evident)
     if form == "ssn":
         issued = digits[:3] not in ("000", "666") and digits[3:5] != "00" and digits[5:] != "0000"
-        return Span(start, match.end(), "ssn", digits) if issued and not _is_labelled_code(text, start) else None
+        return Evident(start, match.end(), "ssn", digits) if issued and not _is_labelled_code(text, start) else None
     if len(digits) > 16 and match["c"] and not _is_card(digits):  # a security code or a month follows
         written = written.rpartition(match["c"])[0]
         digits = _digits(written)
     if _is_card(digits) and (match["c"] or not _is_id(text, start, match.end())):
-        return Span(start, start + len(written), "card", digits)
+        return Evident(start, start + len(written), "card", digits)
     return None
 
 
@@ -221,7 +224,7 @@ def _is_introduced(text: str, start: int, digits: str) -> bool:
 
 def _in_run(text: str, start: int, end: int, regions: tuple[str, ...], spans: list[Span]) -> None:
     """Add the values in a run, which may hold several, and other numbers between them."""
-    if _MEASURED.match(text, start) or _HEX_DUMP.search(text, max(start - 10, 0), start):
+    if _MEASURED.match(text, start) or _HEX_DUMP.match(text, start - 5, start):
         return
     fresh = True
     while end - start >= 7:
@@ -263,7 +266,8 @@ def _find(regions: tuple[str, ...], text: str, data: bytes) -> list[Span]:
         after = shapes[end : end + 2]
         if (after[:1].isalpha() or after == b":0") and not _WITH_EXTENSION.match(text, end):
             end = text.rfind(" ", start, end)
-        _in_run(text, start, end, regions, spans)
+        if end - start > 6:
+            _in_run(text, start, end, regions, spans)
     return spans
 
 

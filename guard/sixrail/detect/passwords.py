@@ -8,6 +8,9 @@ from sixrail.detect.labels import Cue, Label, label_words, listed, read_label
 from sixrail.detect.linear import Locator
 from sixrail.detect.spans import Finder, Span
 
+KINDS = ("password", "key")
+"""The kinds of label that name a credential."""
+
 _ASSIGNMENT = re.compile(
     r"""(?i)(?-i:S)?(?P<closed>["']?)\]?(?P<sign>: ?(?:str|string|&str) ?= ?"""
     r"""| {0,8}(?::=|=>|::(?= )|[:=](?![:=]))[ \t]{0,8}|>"""
@@ -218,7 +221,7 @@ def _nearby(text: str, cue: Cue) -> tuple[int, int] | None:
 def after_cues(text: str, cues: list[Cue]) -> Iterator[Span]:
     floor = 0
     for cue in cues:
-        if cue.label.kind not in ("password", "key") or cue.start < floor or _ENDS_AS_CODE.match(text, cue.end):
+        if cue.label.kind not in KINDS or cue.start < floor or _ENDS_AS_CODE.match(text, cue.end):
             continue
         if not (found := _assigned(text, cue) or _nearby(text, cue)):
             continue

@@ -1,8 +1,10 @@
 """The scanner: every finder over every view of a text."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import Any
 
 import re2
@@ -10,7 +12,7 @@ import re2
 from sixrail.detect import emails, ibans, idioms, keys, network, numbers, passwords, personal
 from sixrail.detect.disguises import UNSPACED, fold, has_escapes
 from sixrail.detect.fields import Fields
-from sixrail.detect.labels import Cue, Cues
+from sixrail.detect.labels import Cue, Cues, read_label
 from sixrail.detect.linear import Triggers, as_bytes, unfinished, well_formed
 from sixrail.detect.ner import NameModel, outside_address
 from sixrail.detect.passages import outside_sentence
@@ -42,10 +44,11 @@ class _Finders:
         self._passes = [(Triggers([finders[index].trigger for index in group]), group) for group in groups]
 
     def find(self, text: str, data: bytes) -> list[Span]:
-        present: list[int] = []
-        for triggers, group in self._passes:
-            present += map(group.__getitem__, triggers.present(data))
-        return [span for index in sorted(present) for span in self._finders[index].find(text, data)]
+        present = [group[index] for triggers, group in self._passes for index in triggers.present(data)]
+        spans: list[Span] = []
+        for index in sorted(present):
+            spans += self._finders[index].find(text, data)
+        return spans
 
 
 _IN_HEADERS_AND_URLS = _Finders(*passwords.FINDERS)
@@ -61,7 +64,7 @@ def _built_in(phone_regions: tuple[str, ...]) -> _Finders:
 
 @cache
 def _cues(extra_kinds: tuple[str, ...]) -> Cues:
-    return Cues(frozenset({*KINDS, "password", "key", *extra_kinds, *["maybe_health"] * ("health" in extra_kinds)}))
+    return Cues(frozenset({*KINDS, *passwords.KINDS, *extra_kinds, *["maybe_health"] * ("health" in extra_kinds)}))
 
 
 def _without_placeholders(text: str) -> str:
@@ -72,7 +75,12 @@ def _without_placeholders(text: str) -> str:
 def _in_original(reading: Reading, spans: list[Span]) -> list[Span]:
     if reading.parent is None:
         return spans
-    return [Span(*reading.source(start, end), kind, value) for start, end, kind, value in spans]
+    placed = []
+    for span in spans:
+        start, end = reading.source(span.start, span.end)
+        make = type(span) if end - start == span.end - span.start else Span  # in disguise, it is not `Evident`
+        placed.append(make(start, end, span.kind, span.value))
+    return placed
 
 
 def _without_hosts(text: str, spans: list[Span]) -> list[Span]:
@@ -109,18 +117,26 @@ class Scanner:
         """
         return self._scan(layers(text), self._extras, whole=whole)
 
-    def scan_fields(self, content: Any, texts: Sequence[str]) -> Iterator[tuple[int, Span]]:
-        """The values in nested content that only its labels give away, each with the index of its text in `texts`."""
-        joined = fold("\n".join(texts))
-        if not (self._extra_kinds or self._fields.cues.find(joined, as_bytes(joined))):
-            return
-        labelled = self._fields.find(read_structure(content))
-        found = {value.text.removesuffix(".0"): spans for value, spans in labelled if spans}
-        for index, text in enumerate(map(_without_placeholders, texts)):
-            shift = len(text) - len(text.lstrip())
-            spans = [Span(each[0] + shift, each[1] + shift, *each[2:]) for each in found.get(text.strip(), ())]
-            for span in spans or (self._fields.in_text(text) if self._fields.may_be_in(text) else ()):
-                yield index, span
+    def scan_fields(self, content: Any, texts: Sequence[str]) -> dict[str, list[Span]]:
+        """The values in nested content that only its labels give away, for those of its `texts` that hold any."""
+        cued = list(dict.fromkeys(texts))
+        if not self._extra_kinds:
+            folded = cued if all(map(str.isascii, cued)) else list(map(fold, cued))
+            cues = self._fields.cues.find(joined := "\0".join(folded), as_bytes(joined))
+            ends = list(accumulate(len(text) + 1 for text in folded)) if cues else []
+            cued = list({cued[bisect_right(ends, cue.start)] for cue in cues})
+        found = {}
+        if self._extra_kinds or any(read_label(text[-80:]).phrase for text in cued):
+            labelled = self._fields.find(read_structure(content))
+            by_value = {value.text.removesuffix(".0"): spans for value, spans in labelled if spans}
+            for text in texts if by_value else ():
+                if spans := by_value.get(_without_placeholders(text).strip()):
+                    shift = len(text) - len(text.lstrip())
+                    found[text] = [Span(each[0] + shift, each[1] + shift, *each[2:]) for each in spans]
+        for text in cued:
+            if text not in found and self._fields.may_be_in(bare := _without_placeholders(text)):
+                found[text] = list(self._fields.in_text(bare))
+        return found
 
     def settled(self, text: str, known: int = 0) -> tuple[int, list[Span]]:
         """The length of the prefix of `text` whose spans no continuation can change, and the spans of `text`.
@@ -149,10 +165,10 @@ class Scanner:
             found, cues = self._find(decoded)
             spans += found
             if decoded is not written:
-                spans += _in_original(written, self._as_written(_without_placeholders(written.text), bool(cues)))
+                spans += _in_original(written, self._as_written(_without_placeholders(written.text), cues))
             if joined is not decoded:
                 spans += self._find(joined)[0]
-            if whole and self._fields.is_worth_parsing(decoded.text, cues):
+            if whole and (cues or self._extra_kinds) and self._fields.is_worth_parsing(decoded.text, cues):
                 spans += _in_original(written, list(self._fields.in_text(_without_placeholders(written.text))))
         for recognize in extras:
             for layer in views:
@@ -160,10 +176,10 @@ class Scanner:
         text = views[0].written.text
         return disjoint(_without_hosts(text, spans) if spans and "://" in text else spans)
 
-    def _as_written(self, text: str, has_cues: bool) -> list[Span]:
+    def _as_written(self, text: str, cues: list[Cue]) -> list[Span]:
         """Decoding can make a password look shorter than it is (`a%26b`), so it is also read as it is written."""
         data = as_bytes(text)
-        cues = self._fields.cues.find(text, data) if has_cues else []
+        cues = self._fields.cues.find(text, data) if any(cue.label.kind in passwords.KINDS for cue in cues) else []
         return [*passwords.after_cues(text, cues), *_IN_HEADERS_AND_URLS.find(text, data), *self._own(text)]
 
     def _find(self, reading: Reading) -> tuple[list[Span], list[Cue]]:
@@ -179,7 +195,7 @@ class Scanner:
             spans += [
                 Span(*word.span(), "credential", word[0]) for word in _WORD.finditer(text) if has_escapes(word[0])
             ]
-        return _in_original(reading, spans), cues
+        return spans and _in_original(reading, spans), cues
 
     def _own(self, text: str) -> Iterator[Span]:
         """Matches of the policy's own patterns."""

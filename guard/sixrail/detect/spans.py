@@ -16,6 +16,12 @@ class Span(NamedTuple):
     value: str
 
 
+class Evident(Span):
+    """A value that its own format gave away, so that it needs no cue where it comes again."""
+
+    __slots__ = ()
+
+
 class Finder(NamedTuple):
     """One family of values. `find` gets a text and its `as_bytes` form, if the RE2 pattern `trigger` occurs in it."""
 
@@ -31,6 +37,6 @@ def disjoint(spans: list[Span]) -> list[Span]:
     covered = 0
     for span in sorted(sorted(spans, key=_END, reverse=True), key=_START):
         if span.end > covered:
-            kept.append(span if span.start >= covered else span._replace(start=covered))
+            kept.append(span if span.start >= covered else Span(covered, *span[1:]))
             covered = span.end
     return kept

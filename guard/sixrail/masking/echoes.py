@@ -7,6 +7,7 @@ from typing import Any, ClassVar
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from sixrail.detect import Span
+from sixrail.detect.linear import well_formed
 from sixrail.text.dates import months
 from sixrail.text.tags import PLACEHOLDER
 from sixrail.text.words import UNSPACED, function_words
@@ -56,7 +57,7 @@ class Echoes:
         """They may overlap, but none starts inside a placeholder, whose hint may be part of a value."""
         if self._fresh:
             self._build()
-        readable = _readable(text)
+        readable = well_formed(text)
         spans = [
             Span(start, end, *self.values[spellings[index]])
             for spellings, automaton in self._automata
@@ -86,22 +87,6 @@ class Echoes:
         spellings, self._fresh = self._fresh, []
         while self._automata and len(self._automata[-1][0]) <= 4 * len(spellings):
             spellings += self._automata.pop()[0]
-        patterns = list(map(_readable, spellings))
+        patterns = list(map(well_formed, spellings))
         automaton = AhoCorasick(patterns, MatchKind.LeftmostLongest, implementation=Implementation.ContiguousNFA)
         self._automata.append((spellings, automaton))
-
-
-def _readable(text: str) -> str:
-    """Without lone surrogates, and as long as before."""
-    return text if text.isascii() else text.encode(errors="replace").decode()
-
-
-def merged(spans: list[Span], echoes: list[Span]) -> list[Span]:
-    """Sorted and without overlap; where two start together, the longer one."""
-    kept: list[Span] = []
-    for span in sorted(spans + echoes, key=lambda each: (each.start, -each.end)):
-        if not kept or span.start >= kept[-1].end:
-            kept.append(span)
-        elif span.end > kept[-1].end:
-            kept.append(span._replace(start=kept[-1].end))
-    return kept

@@ -4,11 +4,12 @@ import re
 import unicodedata
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Sequence
-from itertools import accumulate
+from itertools import accumulate, count
 from typing import Any
 
 from sixrail.detect import Scanner, Span
-from sixrail.masking.echoes import CUED, PERSON, Echoes, is_distinctive, merged, name_forms
+from sixrail.detect.spans import Evident, disjoint
+from sixrail.masking.echoes import CUED, PERSON, Echoes, is_distinctive, name_forms
 from sixrail.masking.restore import needs_url_encoding
 from sixrail.masking.vault import AS_IS, AS_NUMBER, IN_JSON, IN_URL, LITERAL, Mention, Value, Vault
 from sixrail.model.events import Channel
@@ -16,9 +17,11 @@ from sixrail.model.settings import matches
 from sixrail.policy.secrets import SecretSettings
 from sixrail.state.transactions import State
 from sixrail.text.content import leaves, map_text, text_of
+from sixrail.text.tags import may_hold_placeholder
 
 _SEPARATOR = "\n\x00\n"  # no value or cue crosses it
 _KEY_LENGTH = 64
+_NEED_NO_CUE = ("email", "iban", "ip")
 _JSON_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _NOT_ALNUM = re.compile(r"[\W_]")
 _NOT_DIGIT = re.compile(r"\D")
@@ -61,7 +64,8 @@ class Masker:
         self._session = state.session
         self.echoes = state.session.view(Echoes) if state.session.count(CUED) else None
         self._learned: Echoes | None = None  # in this transaction
-        for (table, spelling), value in state.session.changes.copy().items():
+        self._walked: tuple[Any, list[tuple[str, str]]] = None, []
+        for (table, spelling), value in list(state.session.changes.items()):
             if table == CUED:
                 self._note(spelling, value)
 
@@ -78,23 +82,25 @@ class Masker:
         return self.with_echoes(text, spans)
 
     def with_echoes(self, text: str, spans: list[Span]) -> list[Span]:
+        if not (self.echoes or self._learned):
+            return spans
         echoes = [span for each in (self.echoes, self._learned) if each for span in each.find(text)]
-        return merged(spans, echoes) if echoes else spans
+        return disjoint(spans + echoes) if echoes else spans
 
     def mask(self, content: Any, masks: Callable[[str], bool], *, learn: bool = True) -> tuple[Any, list[Value]]:
         """Content with placeholders for the kinds that `masks` picks, and every value that is not allow-listed."""
         found: list[Value] = []
         if isinstance(content, str):
             spans = self.find(content, learn=learn)
-            return (self.rewrite(content, spans, masks, found, JsonPosition()) if spans else content), found
+            return (self.rewrite(content, spans, masks, found) if spans else content), found
         spans_by_leaf = self._scan_leaves(content, learn=learn)
-        if not any(spans_by_leaf):
+        if not spans_by_leaf:
             return content, found
-        remaining = iter(spans_by_leaf)
+        remaining = map(spans_by_leaf.get, count())
 
         def rewrite(key: str, text: str) -> str:
             spans = next(remaining)
-            return self.rewrite(text, spans, masks, found, JsonPosition(), key) if spans else text
+            return self.rewrite(text, spans, masks, found, key=key) if spans else text
 
         return map_text(content, rewrite), found
 
@@ -104,8 +110,7 @@ class Masker:
             content, lambda kind: channel is None or self.settings.action_for(kind, channel, tool) != "allow"
         )
         if origins is not None:
-            for value in found:
-                self.vault.keep(value, origins)
+            self.vault.keep_all(found, origins)
         return masked
 
     def rewrite(
@@ -114,33 +119,36 @@ class Masker:
         spans: Sequence[Span],
         masks: Callable[[str], bool],
         found: list[Value],
-        position: JsonPosition,
+        *,
         key: str = "",
+        after: tuple[int, JsonPosition] | None = None,
     ) -> str:
-        pieces: list[str] = []
-        done = 0
+        """A stream's text starts with what it has released: `after` is the length of that, and the position there."""
+        done, position = after or (0, JsonPosition())
+        pieces, followed, issue, has_allowed = list[str](), done, self.vault.issue, bool(self.settings.allow)
         for start, end, kind, canonical in spans:
-            spelling = text[start:end]
+            spelling, place = text[start:end], ""
             if kind == "email" and not spelling.isascii():
                 canonical = _mailbox(spelling, canonical)
-            if self.settings.allow and self._is_allowed(kind, canonical, spelling):
+            if has_allowed and self._is_allowed(kind, canonical, spelling):
                 continue
             bare = False
-            if position.is_json is not False:
+            if position.is_json is not False and ("\\" in spelling or _JSON_NUMBER.fullmatch(spelling)):
                 signed = start - (start > done and text[start - 1] == "-")
-                position.advance(text[done:signed])
+                position.advance(text[followed:signed])
                 if bare := position.expects_value and bool(_JSON_NUMBER.fullmatch(text, signed, end)):
                     start, spelling = signed, text[signed:end]
                 position.advance(text[signed:end])
-            place = AS_NUMBER if bare else IN_JSON if position.in_string and "\\" in spelling else ""
-            place = IN_URL if needs_url_encoding(key, text, start, spelling) else place
-            value = self.vault.issue(kind, canonical, spelling, place)
+                followed, place = end, AS_NUMBER if bare else IN_JSON if position.in_string and "\\" in spelling else ""
+            value = issue(
+                kind, canonical, spelling, IN_URL if needs_url_encoding(key, text, start, spelling) else place
+            )
             found.append(value)
             pieces += text[done:start], (spelling if not masks(kind) else f'"{value.tag}"' if bare else value.tag)
             done = end
-        pieces.append(text[done:])
-        position.advance(pieces[-1])
-        return "".join(pieces)
+        if after:
+            position.advance(text[followed:])
+        return "".join([*pieces, text[done:]])
 
     def disarm(self, content: Any) -> Any:
         """Give a third party's tag-shaped text a placeholder of its own, which stands for just that text."""
@@ -151,6 +159,9 @@ class Masker:
             self.vault.keep(value, ())
             return value.tag
 
+        whole = content if isinstance(content, str) else "\n".join([text for _, text in self._leaves(content)])
+        if not may_hold_placeholder(whole):
+            return content
         return map_text(content, lambda _, text: self.vault.replace(text, lambda each: literal(text, each)))
 
     def learn_targets(self, targets: Sequence[str], content: Any) -> None:
@@ -166,6 +177,7 @@ class Masker:
 
     def _learn(self, text: str, spans: list[Span]) -> None:
         """Remember the values that the scanner would miss if they stood alone."""
+        spans = [span for span in spans if type(span) is not Evident and span.kind not in _NEED_NO_CUE]
         doubtful = {
             spelling: [kind, value]
             for start, end, kind, value in spans
@@ -186,25 +198,33 @@ class Masker:
         self._learned = self._learned or Echoes()
         self._learned.apply(spelling, value)
 
-    def _scan_leaves(self, content: Any, *, learn: bool) -> list[list[Span]]:
+    def _leaves(self, content: Any) -> list[tuple[str, str]]:
+        """An event's content is walked once, to be disarmed and to be masked."""
+        if self._walked[0] is not content:
+            self._walked = content, leaves(content)
+        return self._walked[1]
+
+    def _scan_leaves(self, content: Any, *, learn: bool) -> dict[int, list[Span]]:
         """Scan all leaves in one pass, each behind its key so that the key can act as a cue."""
-        pairs = leaves(content)
+        pairs = self._leaves(content)
+        texts = [text for _, text in pairs]
         lines = [f"{key[-_KEY_LENGTH:]}: {text}" if key else text for key, text in pairs]
-        by_leaf: list[list[Span]] = [[] for _ in pairs]
-        joined = _SEPARATOR.join([*lines, ""])
-        starts = list(accumulate((len(line) + len(_SEPARATOR) for line in lines), initial=0))
-        in_fields = []
-        for index, span in self.scanner.scan_fields(content, [text for _, text in pairs]) if learn else ():
-            length = len(pairs[index][1])
-            offset = starts[index] + len(lines[index]) - length
-            in_fields.append(span._replace(start=offset + span.start, end=offset + min(span.end, length)))
-        spans = self._completed(joined, merged(self.scanner.scan(joined), in_fields), learn=learn)
-        for start, end, kind, value in spans:
-            index = bisect_right(starts, start) - 1
-            length = len(pairs[index][1])
-            offset = starts[index] + len(lines[index]) - length
-            if end > offset:
-                by_leaf[index].append(Span(max(start - offset, 0), min(end - offset, length), kind, value))
+        spans = self.scanner.scan(joined := _SEPARATOR.join([*lines, ""]))
+        in_fields = self.scanner.scan_fields(content, texts) if learn else {}
+        if not (spans or in_fields or self.echoes or self._learned):
+            return {}
+        ends = list(accumulate([len(line) + len(_SEPARATOR) for line in lines]))
+        for text, end in zip(texts, ends, strict=True) if in_fields else ():
+            for first, last, kind, value in in_fields.get(text, ()):
+                offset = end - len(_SEPARATOR) - len(text)
+                spans.append(Span(offset + first, offset + min(last, len(text)), kind, value))
+        by_leaf: dict[int, list[Span]] = {}
+        for start, end, kind, value in self._completed(joined, disjoint(spans), learn=learn):
+            length = len(texts[index := bisect_right(ends, start)])
+            if end > (offset := ends[index] - len(_SEPARATOR) - length):
+                by_leaf.setdefault(index, []).append(
+                    Span(max(start - offset, 0), min(end - offset, length), kind, value)
+                )
         return by_leaf
 
     def _is_allowed(self, kind: str, canonical: str, spelling: str) -> bool:
@@ -224,6 +244,4 @@ def _mailbox(spelling: str, folded: str) -> str:
 
 
 def _may_need_cue(kind: str, spelling: str) -> bool:
-    if kind == "ssn":
-        return "-" not in spelling
-    return kind not in ("email", "iban", "ip") and not spelling.startswith("+")
+    return "-" not in spelling if kind == "ssn" else not spelling.startswith("+")

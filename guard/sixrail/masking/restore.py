@@ -23,12 +23,13 @@ _REACH = 500  # characters of a URL before a value
 
 def needs_url_encoding(key: str, text: str, start: int, spelling: str) -> bool:
     """Whether a value that stands here is part of a URL or a form's data, and holds signs that mean something there."""
-    if not start or _URL_SAFE.fullmatch(spelling):
+    is_apart = not start or text[start - 1] in " \n\t\"'"
+    if (is_apart and not (start and key)) or _URL_SAFE.fullmatch(spelling):
         return False
     earliest = max(0, start - _REACH)
     if (field := key and _URL_FIELD.search(key)) and ("=" if field[1] else "?") in text[earliest:start]:
         return True
-    if text[start - 1] in " \n\t\"'":
+    if is_apart:
         return False
     return _URL_SO_FAR.search(text, max(earliest, text.rfind(" ", earliest, start) - 12), start) is not None
 

@@ -100,9 +100,13 @@ class Vault:
     def _count(self) -> int:
         return int(self._summary["count"])
 
+    @lazy
+    def _has_old(self) -> bool:
+        return bool(self._tables.count(_OLD_VALUES))
+
     def issue(self, kind: str, canonical: str, spelling: str, place: str = "") -> Value:
         """The first spelling of a value gets the plain id, and each other spelling that id with a number."""
-        if self._tables.count(_OLD_VALUES) and (old := self._issued_before(kind, canonical, spelling, place)):
+        if self._has_old and (old := self._issued_before(kind, canonical, spelling, place)):
             return old
         base, first = self._base(kind, canonical)
         if first is None:
@@ -115,23 +119,32 @@ class Vault:
         return value
 
     def keep(self, value: Value, origins: Iterable[str]) -> None:
-        """Save an issued value with this transaction. All its spellings share their origins."""
-        base = value.base
-        if value.id != base and not self._tables.get(TAGS, value.id):
-            self._write(value, [])
-        row = self._tables.get(TAGS, base)
-        before = row[5] if row else self.origins(value) if len(base) == _OLD_SIZE else []
-        added = [each for each in origins if each not in before]
-        if row and not added:
-            return
-        first = value if value.id == base else self.get(base) or value._replace(id=base)
-        self._write(first, [*before, *added])
-        summary = self._summary
-        summary["count"] += not row
-        summary["revision"] += bool(row) and not {TYPED, READABLE, SHARED_LINK}.isdisjoint(added)
-        if not before and added[:1] in ([TYPED], [OUTSIDE]):
-            summary["latest"][value.kind] = [*summary["latest"].get(value.kind, [])[1 - _LATEST :], base]
-        self._tables.put(*_SUMMARY, summary)
+        self.keep_all([value], origins)
+
+    def keep_all(self, values: Iterable[Value], origins: Iterable[str]) -> None:
+        """Save issued values with this transaction. All the spellings of one share their origins."""
+        tables, origins, summary = self._tables, list(origins), None
+        for value in values:
+            base = value.base
+            if value.id != base and not tables.get(TAGS, value.id):
+                self._write(value, [])
+            row = tables.get(TAGS, base)
+            before = row[5] if row else self.origins(value) if len(base) == _OLD_SIZE else []
+            added = [each for each in origins if each not in before] if before else origins
+            if row and not added:
+                continue
+            self._write(value if value.id == base else self.get(base) or value._replace(id=base), before + added)
+            summary = summary or self._summary
+            if row:
+                summary["revision"] += not {TYPED, READABLE, SHARED_LINK}.isdisjoint(added)
+            else:
+                summary["count"] += 1
+            if not before and added and added[0] in (TYPED, OUTSIDE):
+                latest = summary["latest"].setdefault(value.kind, [])
+                latest.append(base)
+                del latest[:-_LATEST]
+        if summary:
+            tables.put(*_SUMMARY, summary)
 
     def keep_unsaved(self, value: Value) -> None:
         """For a stream, until the check of its whole text keeps the value."""
@@ -217,13 +230,13 @@ class Vault:
     def _base(self, kind: str, canonical: str) -> tuple[str, Value | None]:
         """The value's plain id, and its first spelling if it has had one."""
         digest = _digest(self._state.key, f"{kind}:{canonical}", 8 * len(_SIZES))
-        signs = digest.translate(_TO_SIGNS).decode()
         count = self._count + len(self._unkept) + len(self._tables.scope.unsaved)
         # Where nothing is saved yet and only short ids were issued, the value cannot have a longer one.
-        free, is_new = "", not self._tables.count(TAGS) and count < _SIZES[0][1]
-        for place, (size, limit) in enumerate(_SIZES):
-            at = 8 * place
+        free, is_new = "", count < _SIZES[0][1] and not self._tables.count(TAGS)
+        signs, at = digest.translate(_TO_SIGNS).decode(), 0
+        for size, limit in _SIZES:
             key = _LETTERS[digest[at] % len(_LETTERS)] + _DIGITS[digest[at + 1] % 8] + signs[at + 2 : at + size]
+            at += 8
             if (known := self.get(key)) is None:
                 if limit is None or is_new:
                     return free or key, None

@@ -67,8 +67,7 @@ def _finding(kind: str, action: str) -> Finding:
 
 def _keep(context: Context, values: list[Value]) -> None:
     event, vault, origins = context.event, context.masker.vault, _origins(context)
-    for value in values:
-        vault.keep(value, origins)
+    vault.keep_all(values, origins)
     if OUTSIDE not in origins:
         return
     for value, origin in published(context, values):

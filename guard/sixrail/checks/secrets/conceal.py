@@ -9,7 +9,8 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import Any, ClassVar, NamedTuple, TypeVar
 
-from sixrail.masking.echoes import Echoes, merged
+from sixrail.detect.spans import disjoint
+from sixrail.masking.echoes import Echoes
 from sixrail.masking.hints import HIDDEN, STUB, stub
 from sixrail.masking.vault import LITERAL, MODEL, TAGS, Value, Vault, has_values
 from sixrail.state.transactions import State
@@ -57,7 +58,7 @@ def conceal(state: State, content: T, masks: Callable[[str], bool]) -> T:
 
     def rewrite(_: str, text: str) -> str:
         text = by_stub(text) if STUB.search(text) else text
-        spans = merged([], known.find(text))
+        spans = disjoint(known.find(text))
         return _edited(text, [Edit(start, end, tag) for start, end, kind, tag in spans if masks(kind)])[0]
 
     concealed: T = map_text(content, rewrite)
