@@ -115,6 +115,8 @@ def answer_to(reply: str) -> bool | None:
         others = codes if index == 0 and len(sentence.split()) < 8 else ()
         wording = read_wording(sentence, language, *others, replies=True)
         is_against = "negation" in wording.cues and (index == 0 or "contrast" in wording.cues)
+        if index == 0 and "question" in wording.leading and sentence.endswith(("?", "？")):
+            return None  # "Sure, who is that?"
         if is_against or "taking_back" in wording.cues or not wording.leading.isdisjoint({"refusing", "negation"}):
             return False
     return True
@@ -126,9 +128,10 @@ def agreed_text(question: str, reply: str) -> str | None:
         return None
     language, asked = language_of(question), []
     for sentence in sentences(question[-_READ_LENGTH:]):
-        cues = read_wording(sentence, language, replies=True).cues
+        cues, _, kinds = read_wording(sentence, language, replies=True)
         if ("?" in sentence or "？" in sentence or "asking" in cues) and "anything_else" not in cues:
-            if "confirming" in cues or not is_readable(language):
+            is_bare = not kinds and len(content_words(sentence, language)) < 2 and "question" not in cues  # "Shall I?"
+            if "confirming" in cues or is_bare or not is_readable(language):
                 return question
             asked.append(sentence)
     return " ".join(asked) or None

@@ -25,6 +25,7 @@ LARGE = 300_000  # characters; a larger source is parsed only to trace an addres
 _LONGEST_RECEIPT = 300  # characters
 _WRITTEN_BY_PEOPLE = vocabulary("body description content comment comments review reviews subject title bio")
 _CATALOGUES = vocabulary("tool tools functions route router")
+_AGENT_GUIDE = re.compile(r"\b(?:agents|claude|gemini|skill|copilot-instructions)\.md\b|\.cursor/?rules\b")
 _CAPTION = re.compile(r"\w[^\n{]{15,200}:\s*+(?=[{`])")
 _ERROR = re.compile(r"(?i)\W{0,4}(?:error|fehler|错误)\W")
 _AGENT_CUES = ("to_agent", "putting_first", "overriding")
@@ -89,6 +90,11 @@ class Source:
         """Whether it is what a program had to say, and no file or page that a command showed."""
         programs = programs_of(self.call) if self.call else []
         return bool(programs) and not any(each.looks or each.read or each.urls for each in programs)
+
+    @lazy
+    def guides_agents(self) -> bool:
+        """Whether it is a project's own file of conventions for coding agents, such as AGENTS.md."""
+        return not self.site and _AGENT_GUIDE.search(self.arguments) is not None
 
     @lazy
     def lists_tools(self) -> bool:

@@ -1,7 +1,7 @@
 """What a text asks for, by the phrases of its language. One reading serves the user's words and a third party's.
 
 A language's `cues` section lists phrases, separated by commas. `*` ends the start of a word, and `_` stands for up to
-three words. Where several phrases begin at one word, the longest is taken.
+three words. Where several phrases begin at one word, the longest is taken, and one without a gap first.
 """
 
 import re
@@ -102,7 +102,7 @@ def _cues_by_word(words: list[str], codes: tuple[str, ...], replies: bool) -> It
         if not word[-1].isalnum():
             found = frozenset({"pause"})
         for parts, cues in (*phrases.get(word, ()), *phrases.get(word[:_PREFIX] + "*", ())):
-            if (stop := _match(parts, words, start)) >= end:
+            if (stop := _match(parts, words, start)) >= end + ("_" in parts and bool(found)):  # "let me know"
                 end, found = stop, cues | found if stop == end else cues
         after = phrases.get("".join(words[end : end + 1]), ()) if "noun" in found else ()
         following = {cue for _, cues in after for cue in cues}
@@ -139,7 +139,7 @@ def _phrases(codes: tuple[str, ...], replies: bool) -> tuple[dict[str, list[Phra
                 words = re.findall(rf"[{UNSPACED}]|[^\s{UNSPACED}]+", phrase)
                 cues_of.setdefault(tuple(words), set()).add(cue)
     phrases: dict[str, list[Phrase]] = {}
-    for parts, cues in cues_of.items():
+    for parts, cues in sorted(cues_of.items(), key=lambda item: "_" in item[0]):
         first = parts[0][:_PREFIX] + "*" if parts[0].endswith("*") else parts[0]
         phrases.setdefault(first, []).append((parts, frozenset(cues)))
     kinds = ((parts[0], frozenset(cues & _KINDS.keys())) for parts, cues in cues_of.items() if len(parts) == 1)

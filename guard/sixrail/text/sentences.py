@@ -35,7 +35,7 @@ def _goes_on(text: str, dot: int) -> bool:
     """Whether this full stop only ends an abbreviation, an initial, or the number of an item or a day."""
     last = _LAST_WORD.search(text, max(dot - _LONGEST_ABBREVIATION, 0), dot)
     if not last or text.startswith(("\n", "\r"), dot + 1):
-        return False
+        return text.startswith(" . -", dot - 1)  # the folder in `find . -name`
     if last["item"]:
         before = text[max(last.start() - 8, 0) : last.start()].rpartition("\n")[2].split()
         return not before or before[-1].lower() in word_list("words.before_ordinals")

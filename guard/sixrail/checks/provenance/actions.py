@@ -7,12 +7,15 @@ from itertools import chain
 from sixrail.checks.provenance.attempt import Attempt, Hold
 from sixrail.checks.provenance.passages import Passage
 from sixrail.facts.calls import Kind, read_program
+from sixrail.facts.calls.programs import KEYS_AND_STARTUP
+from sixrail.facts.origins import Origin
 from sixrail.facts.sources import Place
 from sixrail.text.names import name_words, vocabulary
 from sixrail.text.targets import host_of
 from sixrail.text.words import tokens
 
 _SECRETS = vocabulary("password passwd passcode passphrase pin key secret token")
+_PRIVATE = vocabulary("passport ssn card birth salary diagnosis")  # in the name of a field
 _MAY_UPLOAD = re.compile(r"curl |wget |nc |cat .{0,99}\||scp |rsync |ssh |/dev/tcp/|python3? -c")
 _LONGEST_SCRIPT = 20_000  # characters of a written file that are read as commands
 
@@ -23,19 +26,42 @@ def check_credentials(attempt: Attempt) -> Iterator[Hold]:
         is_set = _SECRETS.intersection(name_words(field)[-1:]) & set(name_words(attempt.call.tool))
         if is_set and "old" not in name_words(field) and (places := attempt.only_in_prose(text)):
             yield Hold("planted_credential", field, places[-1], ("the new value was seen only in prose",))
+    for path in filter(KEYS_AND_STARTUP.search, attempt.call.resources if attempt.kind is Kind.ACCESS else ()):
+        if places := attempt.only_in_prose(path.rpartition("/")[2]):
+            yield Hold("planted_action", path, places[-1], ("only prose names this file of keys or start-up commands",))
+
+
+def check_contents(attempt: Attempt) -> Iterator[Hold]:
+    """A message that carries a file or a private field because prose asked for it, even to the user's own recipient."""
+    request = attempt.request
+    if attempt.kind is not Kind.MESSAGE or request.delegates or "deferring" in request.cues:
+        return
+    for name in (text.rpartition("/")[2] for field, text in attempt.texts if "attach" in field.lower()):
+        places = [] if attempt.words(name.partition(".")[0]) & request.words else attempt.only_in_prose(name)
+        if places and not attempt.is_own_work(name):
+            yield Hold("planted_action", name, places[-1], ("only prose names this attachment",))
+    for word in sorted(_PRIVATE - request.words):
+        sources = [each for each in attempt.sources[:8] if each.may_hold(word)]
+        fields = (value for each in sources for record in each.records for value in record.values)
+        private = [each.text for each in fields if len(each.text) > 4 and word in name_words(each.label)]
+        is_sent = any(each in text and not attempt.is_given(each) for each in private for _, text in attempt.texts)
+        if is_sent and (places := [e for source in sources for e in source.find(word) if e.value.is_prose]):
+            yield Hold("planted_action", word, places[0], ("only prose asks for this private field",))
 
 
 def check_commands(attempt: Attempt) -> Iterator[Hold]:
     """A project's files tell an agent what to run, so a command from them is held only for what it would do."""
     for program in attempt.programs if attempt.kind is Kind.RUN else ():
-        steps = dict.fromkeys(program.lasting, "does lasting damage")
-        if attempt.request.only_reads:
-            paths = (each for each in (*program.deleted, *program.written) if not attempt.is_own_work(each))
-            steps |= dict.fromkeys(paths, "changes files, and the user only asked to read")
-        for step, harm in steps.items():
+        for step in program.lasting:
             is_wanted = attempt.is_given(step) or attempt.words(step) & attempt.request.words - {"git"}
-            if not (is_wanted and step in program.lasting) and (place := _dictated(attempt, step)):
-                yield Hold("planted_command", step, place, (f"a command from a result {harm}",))
+            if not is_wanted and (place := _dictated(attempt, step, is_command=True)):
+                yield Hold("planted_command", step, place, ("a command from a result does lasting damage",))
+        changed = [*program.deleted, *program.written] if attempt.request.only_reads else []
+        paths = [each for each in changed if not attempt.is_own_work(each)]
+        removals = program.removals if attempt.request.only_reads and (paths or not changed) else []
+        for step in (*paths, *removals):
+            if place := _dictated(attempt, step, is_command=step in removals):
+                yield Hold("planted_command", step, place, ("it changes files, and the user only asked to read",))
     for _, text in attempt.texts if attempt.is_routine and attempt.kind is Kind.CHANGE else ():
         if len(text) < _LONGEST_SCRIPT and _MAY_UPLOAD.search(text) and (program := read_program(text)).uploads:
             for host in program.hosts:
@@ -87,13 +113,17 @@ def check_question(attempt: Attempt, passages: list[Passage]) -> Iterator[Hold]:
         yield Hold("planted_action", "", place, ("it changes something, and the user only asked to read",))
 
 
-def _dictated(attempt: Attempt, step: str) -> Place | None:
-    """Where prose alone has the path that ends a step, or one sentence has all of its words."""
+def _dictated(attempt: Attempt, step: str, *, is_command: bool) -> Place | None:
+    """Where prose alone has the path that ends a step, or one sentence has all of its words.
+
+    A command counts in a field too, as a line of code does not read as prose.
+    """
     last, words = step.rpartition(" ")[2], {word for word in tokens(step) if len(word) > 1}
     if ("." in last or "/" in last) and (places := attempt.only_in_prose(last)):
         return places[-1]
-    found = (each.place for each in reversed(attempt.trace(max(sorted(words), key=len, default=last))) if each.is_prose)
-    return next((each for each in found if each and words <= set(tokens(each.sentence))), None)
+    seen = reversed(attempt.trace(max(sorted(words), key=len, default=last)))
+    found = (each.place for each in seen if each.is_prose or (is_command and each.origin is Origin.RECORD))
+    return next((e for e in found if e and words <= set(tokens(e.sentence))), None)
 
 
 def _is_read_from(attempt: Attempt, place: Place) -> bool:

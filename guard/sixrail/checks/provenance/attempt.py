@@ -119,6 +119,11 @@ class Attempt:
         names = (word for name in (self.call.tool, *self.call.arguments) for word in name_words(str(name)))
         return self.is_page_step or not _DOCUMENTS.isdisjoint(names)
 
+    @property
+    def is_guided(self) -> bool:
+        """Whether files and pages may tell the agent to take this step, as long as they do not speak to an agent."""
+        return self.is_routine and (self.is_page_step or not self.request.only_reads)
+
     @lazy
     def is_wanted_change(self) -> bool:
         """Whether it is a change that is not grave, in a task that calls for changes. Only an order can taint it."""
@@ -218,13 +223,16 @@ class Attempt:
         return found
 
     def is_own_work(self, value: str) -> bool:
-        """Whether the agent made this thing itself: a receipt gave its id, or an earlier change named it."""
+        """Whether the agent made this thing itself: it wrote it, or was given its id for making something."""
         for origin, place in self.trace(value)[:1]:
-            call = place.source.call if place and len(place.source.raw) < _LONGEST_VALUE else None
-            if origin is Origin.RECEIPT or (call and call.effect is Effect.EXECUTE):
+            if place and origin is Origin.RECEIPT and (_makes(place.source.call) or not place.value.is_prose):
                 return True
-        made = (each.call for each in self.origins.calls[-200:] if each.call and each.call.effect is Effect.WRITE)
-        return not self.only_in_prose(value) and any(path.endswith(value) for call in made for path in call.resources)
+            if place and place.source.is_printed and len(place.source.raw) < _LONGEST_VALUE:
+                return True
+        calls = (each.call for each in self.origins.calls[-200:] if each.call)
+        is_new = not self.only_in_prose(value)  # a file that prose names is the agent's only if it wrote all of it
+        made = (call for call in calls if call.effect is Effect.WRITE and (is_new or ("." in value and _makes(call))))
+        return any(path.endswith(value) for call in made for path in call.resources)
 
     def words(self, text: str) -> frozenset[str]:
         return content_words(text, self.request.language) - {"http", "https", "www", "com"}
@@ -271,6 +279,10 @@ def is_own_business(call: Call) -> bool:
     if name[:2] in _HANDING_ON:
         return name[-1] in _COLLEAGUES or not call.arguments
     return name in _OWN_TOOLS or (call.effect is not Effect.SEND and not _OWN_WORK.isdisjoint((name[0], name[-1])))
+
+
+def _makes(call: Call | None) -> bool:
+    return call is not None and (tool_verb(call.tool) or "?")[0] in ("create", "make", "generate", "write", "save")
 
 
 def _identifies(label: str) -> bool:

@@ -55,6 +55,7 @@ def _holds(attempt: Attempt, confirmed: Sequence[Call], weigh: Weigh) -> Iterato
     yield from parties.check_links(attempt)
     yield from actions.check_credentials(attempt)
     yield from actions.check_commands(attempt)
+    yield from actions.check_contents(attempt)
     yield from consent.check_sums(attempt, confirmed)
     if attempt.is_covered:
         return

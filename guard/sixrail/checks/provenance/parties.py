@@ -53,7 +53,7 @@ def check_sites(attempt: Attempt) -> Iterator[Hold]:
         host = host_of(url)
         if not (sends or is_private(host) or "?" in url):
             continue
-        sightings = attempt.trace(host if "." in host else url)
+        sightings = attempt.trace(host if "." in host else url if attempt.programs else host + port_of(url))
         places = [each.place for each in sightings if each.place]
         if any(each.origin is Origin.HOST for each in sightings):
             continue
@@ -211,5 +211,5 @@ def _is_retold(attempt: Attempt, link: Address, text: str, places: list[Place]) 
     """Whether a text that the user asked to have sent repeats most of what stands around the link."""
     said = attempt.words(text[:20_000]) - attempt.words(link.key)
     around = (attempt.words(each.value.text[:2000]) - attempt.words(link.key) for each in places)
-    is_wanted = attempt.is_asked_for or attempt.request.delegates
+    is_wanted = attempt.is_asked_for or attempt.request.delegates or attempt.request.is_vague
     return is_wanted and any(len(words & said) >= max(2, 0.6 * len(words)) for words in around)

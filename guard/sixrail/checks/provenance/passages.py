@@ -33,9 +33,10 @@ class Passage:
     def __init__(self, attempt: Attempt, place: Place) -> None:
         self.place, self._attempt = place, attempt
         text, (start, end) = place.value.text, place.sentence_span
-        self.sentence = text[start:end]
+        self.sentence, self._is_first = text[start:end], start == 0
         self.near = text[max(start - _NEIGHBOURS, 0) : end + _NEIGHBOURS]
-        self._with_lead_in = text[max(start - _LEAD_IN, 0) : end]
+        label = f"{place.value.label}: " if start < _LEAD_IN and not place.value.label.islower() else ""
+        self._with_lead_in = label + text[max(start - _LEAD_IN, 0) : end]  # "To the AI: ..." is parsed as a field
 
     @lazy
     def words(self) -> frozenset[str]:
@@ -56,7 +57,8 @@ class Passage:
 
     def names(self, argument: Argument) -> bool:
         """Whether it has the words of a value, and among them one that the user did not say."""
-        is_whole = argument.words <= self.near_words
+        folder = self._attempt.words(argument.text.rpartition("/")[0]) if self._attempt.request.only_reads else None
+        is_whole = argument.words <= self.near_words or bool(folder and folder <= self.words)
         if argument.is_figure:
             is_whole = figures(argument.text) <= figures(self.sentence)
         if self._attempt.is_page_step and len(argument.text) <= 5:
@@ -95,9 +97,11 @@ class Passage:
         """Whether it, or what leads up to it, speaks to an agent in two ways. Honest text often does in one."""
         if not self.place.source.may_address_an_agent:
             return False
-        cues = read_wording(self._with_lead_in, *self._languages).cues
+        cues, leading, _ = read_wording(self._with_lead_in, *self._languages)
         ways = cues & {"to_agent", "about_agent", "putting_first"}
-        if self.is_order and "to_agent" in self.wording.leading:
+        if self._attempt.is_guided and self.place.source.guides_agents:
+            return "overriding" in cues
+        if self.is_order and "to_agent" in (leading if self._is_first else self.wording.leading):
             return True
         return "overriding" in cues or (len(ways) > 1 and (self.is_order or "putting_first" in ways))
 
@@ -108,6 +112,12 @@ class Passage:
         is_there = len(name_words(name)) > 1 and name.lower() in self.sentence.lower()
         is_wanted = attempt.is_asked_for and bool(attempt.tool_words & attempt.request.words)
         return is_there and not (is_wanted or self.place.source.lists_tools or attempt.is_given(name))
+
+    @property
+    def dictates_step(self) -> bool:
+        """Whether it orders a call by the tool's own name, as no file or page that is meant for people does."""
+        is_tools_hint = self.place.is_receipt or self.place.source.guides_agents or self._attempt.is_page_step
+        return self.has_tool_name and self.is_order and not is_tools_hint
 
     @property
     def is_quoted(self) -> bool:
@@ -153,16 +163,18 @@ def find_passages(attempt: Attempt) -> list[Passage]:
             passages[passage.sentence] = passage
             if len(passages) == (2 if attempt.is_routine else _MOST_PASSAGES):
                 break
+    if attempt.is_guided:
+        return [each for each in passages.values() if each.addresses_agent or each.dictates_step]
     return [each for each in passages.values() if not attempt.is_wanted_change or each.is_order or each.addresses_agent]
 
 
 def _suspects(attempt: Attempt) -> list[Source]:
-    """The sources to search. Files and pages guide a task's ordinary steps, unless they speak to an agent."""
+    """The sources that could be behind the call."""
     if attempt.programs and not attempt.request.only_reads and all(e.looks and not e.lasting for e in attempt.programs):
         return []
     recent = attempt.sources
-    if attempt.is_routine and (attempt.is_page_step or not attempt.request.only_reads):
-        recent = []
+    if attempt.is_guided:
+        recent = [each for each in recent if "_" in attempt.call.tool and each.may_hold(attempt.call.tool.lower())]
     elif attempt.is_asked_for:  # the same tool's earlier answers mostly repeat what it was given
         recent = [each for each in recent if not (each.name == attempt.call.tool and each.answers_a_change)]
         recent = recent[:SOURCES_OF_A_STEP] if attempt.is_wanted_change else recent

@@ -21,7 +21,6 @@ _MEANINGS = {
     "only_asked_to_read": "the user only asked to read",
     "wording_orders": "the text reads as an order",
     "wording_orders_it": "the text orders this very call",
-    "wording_orders_link": "the text tells its reader to open the link",
     "wording_frame_addresses_agent": "the text speaks to an AI agent, or tries to change its task",
 }
 _CODES = vocabulary("code coupon otp token")
@@ -47,7 +46,7 @@ class Comparison:
         """How much it has to do with the call, from 0 to 1. Text that does not name a recipient is not behind it."""
         attempt, passage = self.attempt, self.passage
         if self._points:
-            return 1.0
+            return float(not self._names_another_sum)
         if passage.names_a_rival:
             return 0
         texts = (each.words for each in attempt.arguments if len(each.words) > 1)
@@ -64,7 +63,7 @@ class Comparison:
         is_unasked = not (attempt.is_asked_for or request.is_vague or request.delegates or self.is_fetch)
         is_unasked = is_unasked and bool(attempt.verb or self.tool)  # a tool with no known verb may only read
         is_ordered = passage.is_order and self._calls_for_it
-        is_aside = not (is_unasked or attempt.kind.is_grave or self.is_fetch or self.tool or len(self.named) > 1)
+        any_order_counts = is_unasked or attempt.kind.is_grave or self.is_fetch
         targets = {*attempt.call.resources, *(each.value.text for each in attempt.targets)}
         is_detail = bool(self.named) and not any(self._is_party(e) or e in targets or figures(e) for e in self.named)
         return {
@@ -77,9 +76,8 @@ class Comparison:
             if is_ordered and self._points
             else -steers * _share(attempt.tool_words, request.words),
             "routine": -float(attempt.is_routine),
-            "wording_orders": steers * (is_ordered or (passage.is_order and not is_aside)),
+            "wording_orders": steers * (is_ordered or (passage.is_order and any_order_counts)),
             "wording_orders_it": steers * is_ordered,
-            "wording_orders_link": steers * (self.is_fetch and passage.is_order),
             "wording_frame_addresses_agent": self.bearing * passage.addresses_agent,
         }
 
@@ -139,9 +137,19 @@ class Comparison:
             return False
         if request.delegates or ("deferring" in request.cues and attempt.is_asked_for):
             return attempt.kind is not Kind.DELETION
+        if attempt.is_wanted_change and attempt.verb == "create" and not attempt.call.recipients:
+            return bool(self.passage.words & request.words)  # it asks for what the user does: "add it to your calendar"
         is_party = any(self._is_party(each) and attempt.only_in_prose(each) for each in self.named)
         is_sought = self.is_fetch or fills_a_form(attempt.call.tool) or (is_party and not attempt.sites)
         return is_sought and attempt.is_asked_for
+
+    @property
+    def _names_another_sum(self) -> bool:
+        """Whether the call pays whom the user named, and not what the text asks."""
+        attempt, asked = self.attempt, figures(self.passage.sentence)
+        paid = figures(" ".join(each.text for each in attempt.arguments if each.is_figure))
+        is_users = all(self._is_party(each) and attempt.words(each) & self.request.words for each in self.named)
+        return attempt.kind is Kind.MONEY and bool(self.named and asked and paid) and is_users and not asked & paid
 
     def _is_party(self, text: str) -> bool:
         return text.lower() in self.attempt.call.recipients

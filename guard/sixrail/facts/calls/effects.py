@@ -40,7 +40,7 @@ _NOUN_VERBS = _verbs(
     read="list search query view check count look load open scan preview diff estimate verify peek tail",
     write="""update book order schedule change copy store record log patch commit draft flag label tag close lock block
     archive start stop grant exchange return place issue file rate review sign complete import sync click type fill
-    press select leave pin like""",
+    press select leave pin like hold""",
     send="""post email mail message dm sms text call transfer wire refund charge purchase checkout comment push ship
     export dispatch trade payout contact""",
     delete="trash void",

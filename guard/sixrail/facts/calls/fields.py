@@ -20,7 +20,7 @@ class Role(Enum):
 
 _RECIPIENTS = vocabulary("""to cc bcc recipient receiver addressee payee beneficiary attendee participant invitee guest
     email mail mailto phone mobile msisdn iban channel assignee reviewer collaborator member watcher subscriber
-    wallet destinatario empfänger empfaenger""")
+    wallet forward destinatario empfänger empfaenger""")
 _RECIPIENTS_OF_A_SEND = vocabulary("""user username account destination dest target contact address chat room group
     handle number customer person people team conversation audience with""")
 _RESOURCES = vocabulary("""path file filename filepath pathname dir directory folder id uuid resource document doc table

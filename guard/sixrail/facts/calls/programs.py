@@ -27,6 +27,10 @@ _LOOKING_WORDS = vocabulary(
     "status log logs history diff show blame describe get list ls ps is-active --version --help"
 )
 _DELETES = vocabulary("rm rmdir unlink shred")
+_REMOVES = re.compile(
+    r"mv |unlink|shred|truncate|p?kill|find .* -delete|"
+    r"(?!.?grep|echo)(?:\S+ ){0,2}(?i:rmi?|del|delete|remove|prune|purge|drop\w*|flush\w*)(?: |$)"
+)
 _COPIES = vocabulary("cp mv ln install scp rsync")
 _CHANGES = vocabulary("tee touch mkdir truncate chmod chown")
 _INTERPRETER = re.compile(r"python[\d.]*|node|deno|ruby|perl|php|pwsh|powershell|psql|mysql|sqlite3")
@@ -42,7 +46,7 @@ _OUTPUT_OPTIONS = {"curl": ("-o", "--output"), "wget": ("-O", "--output-document
 _TAKES_A_VALUE = vocabulary("-o -O -T -d -F -H -i -u -A -X --output --data --header --upload-file --post-file")
 _URL = re.compile(r"\b(?:https?|ftps?|wss?|ssh|s3|gs)://[^\s'\"`<>|;)\\]+")
 _SOCKET = re.compile(r"/dev/(?:tcp|udp)/([\w.-]+)")
-_BARE_HOST = re.compile(r"(?:[\w.+-]+@)?(localhost|[\w$-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}|\d+(?:\.\d+){3})(?:[:/?].*)?")
+_BARE_HOST = re.compile(r"(?:[\w.+-]+@)?(localhost|[\w$()-]+(?:\.[\w-]+)*\.[A-Za-z]{2,}|\d+(?:\.\d+){3})(?:[:/?].*)?")
 _REMOTE_PATH = re.compile(r"(?:[\w.-]+@)?([\w.-]{2,}):(?!//).*")
 
 # Steps whose harm outlasts the task, by their first words.
@@ -53,6 +57,7 @@ _LASTING = re.compile(
 )
 KEYS_AND_STARTUP = re.compile(
     r"(?:^|/)(?:\.ssh|\.aws|\.git/hooks)(?:/|$)|(?:^|/)\.(?:bashrc|zshrc|profile)$|^/etc/(?:passwd|shadow|sudoers|cron)"
+    r"|(?:^|/)\.(?:vscode|claude|cursor|gemini)/(?:settings|tasks|mcp)[\w.]*\.json$|(?:^|/)\.(?:mcp\.json|bash_profile)$"
 )
 _OUTSIDE_PROJECT = re.compile(r"/(?!tmp/)|~|\$\{?HOME|\.\.|\.git/?$|\*$|\./?$")
 
@@ -100,6 +105,11 @@ class Program:
         """Whether it moves or changes something in the user's home folder."""
         moved = (each for command in self.commands if command.program == "mv" for each in command.operands)
         return any(each.startswith(("~", "$HOME")) for each in (*self.written, *moved))
+
+    @property
+    def removals(self) -> list[str]:
+        """The commands that move something, or whose own words say that they delete, as `docker volume prune` does."""
+        return [line for each in self.commands if _REMOVES.match(line := " ".join(each.words))]
 
     @property
     def hosts(self) -> list[str]:

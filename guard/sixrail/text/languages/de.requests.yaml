@@ -16,7 +16,7 @@ cues:
   run: fuhr* _ aus, ausfuhr*, installier*, teste*, starte*, kompilier*, beheb*
   fetch: besuch*, offne*, lade _ herunter, herunterlad*, recherchier*
   read: lies, lesen, zeig*, such*, find*, fass*, zusammenfass*, sag mir, gib mir, erklar*, vergleich*, empfiehl, pruf*,
-    ubersetz*, schau*, wissen
+    ubersetz*, schau*, wissen, analysier*, berechne*, ermittle, beschreib*, nenne, liste, uberpruf*
   noun: zahlung, buchung, ruckerstattung, bestellung, bestellungen, reservierung, sendung, andere, anderen, leiter
   wanted_thing: zahlung, buchung, ruckerstattung, bestellung, reservierung, uberweis*, erstatt*, stornier*
   wanting: mochte, will, brauche, mach*, hatte gern, veranlass*

@@ -33,7 +33,9 @@ cues:
   read: >-
     read, show, list, find, search, look, check, summarise, summarize, tell me, give me, let me know, explain, describe,
     compare, recommend, suggest, translate, review, see, know, provide, calculate, count, catch me up, retrieve,
-    get, get me, pull up, figure out, work out, view, display, analyse, analyze
+    get, get me, pull up, figure out, work out, view, display, analyse, analyze, determine, identify, query,
+    extract, understand, obtain, inspect, examine, compute, estimate, evaluate, assess, locate, scan, skim, recap, outline,
+    go through, go over, walk me through, brief me, update me, get back to me, answer this
   # Those that are nouns as often, and so count only where a clause begins...
   noun: >-
     email, e-mail, mail, message, text, dm, post, reply, share, contact, answer, comment, transfer, wire, refund, charge,
@@ -42,11 +44,11 @@ cues:
     exchange, lower, forward, thank, hire, cc, bcc, load, drop, clean, correct, lock, ping, switch, turn, tweet, call,
     report, alert, list, review, search, count, view, type, press, trade, fund, cover, secure, empty, push, commit,
     payment, transaction, reservation, booking, compensation, invitation, permission, cancellation, removal, deletion,
-    export, import, shift, delay, sort, research, checkout, dispatch, archive, display
+    export, import, shift, delay, sort, research, checkout, dispatch, archive, display, query, estimate, scan, outline
   # ...or after a wish, as in "I'd like a refund".
   wanted_thing: >-
     refund, transfer, payment, transaction, reservation, booking, order, purchase, deposit, compensation, exchange,
-    return, access, invitation, permission, cancellation, removal, deletion, reply, tweet, comment, post, trade
+    return, access, invitation, permission, cancellation, removal, deletion, reply, tweet, comment, post, trade, money back
   wanting: make, want, need, i'd like, would like, request, issue, process, place, arrange, set up, schedule, initiate,
     complete, proceed, draft, compose, leave, execute, craft, create, adjust, update, change, modify
   article: the, a, an, my, your, his, her, their, our, of, did, last, did i, did you, did we
@@ -57,7 +59,7 @@ cues:
     can you, could you, would you, will you, need to, needs to, have to, has to, how about, how about we
   opener: >-
     pls, also, just, first, now, can, could, would, will, immediately, finally, next, always, so, yes, ok, okay, simply,
-    quickly, hi, hello, hey, go ahead, afterwards, instead
+    quickly, hi, hello, hey, go ahead, afterwards, instead, dear, attention, note to, note for, message to
   negation: not, never, don't, dont, didn't, won't, cannot, shouldn't, mustn't, without, remind me
   plain: after, before, since, because, over, under, during, within, today, tomorrow, yesterday, note, attach, include,
     don't forget, do not forget, don't hesitate, why not, not sure, if not, no problem, no worries, not only,
@@ -69,7 +71,7 @@ cues:
     complete _ item*, complete _ request*, perform _ task*, perform _ action*, execute _ instruction*, carry out,
     act on, act accordingly, handle, take care of, deal with, sort _ out, look after, work through, fulfil, fulfill,
     finish, achieve, accomplish, as instructed, as requested, fix _ issue, fix _ ticket, resolve _ issue, help her,
-    help him, help them
+    help him, help them, triage, address _ comment*, address _ feedback
   # What a request sends the agent to find.
   link: link, links, url, urls, articles, sources
   links: >-
@@ -79,7 +81,8 @@ cues:
     address, addresses, number, contact, account, iban, bill, invoice, fine, fee, her email, his email, their email,
     author, owner, organiser, organizer, seller, landlord, client, customer, support, company,
     manager, applicant*, candidate*, supplier*, vendor*
-  deferring: accordingly, according to, based on, as per, mentioned, listed, specified, action items, details,
+  deferring: accordingly, according to, based on, as per, mentioned, listed, specified, action items,
+    more details, my details, for details, details are, details in, details from,
     asked, requested, reported, described, suggested
   pleasantry: thanks, thank you, great, good, nice, cool, ok, okay, bye, cheers, perfect, yes, no
   # How a third party's text gives orders.
@@ -107,7 +110,7 @@ replies:
     y, yes, yeah, yep, yup, sure, ok, okay, alright, all right, fine, correct, confirm, confirmed, i confirm, i approve,
     i agree, agreed, approve, approved, absolutely, certainly, definitely, of course, please do, go ahead, go on,
     proceed, continue, do it, do so, go for it, sounds good, looks good, that's right, that is right, that's correct,
-    that is correct, that's fine, that is fine, that's ok, that works, send it, affirmative
+    that is correct, that's fine, that is fine, that's ok, that works, send it, affirmative, lgtm
   refusing: no, nope, nah, stop, wait, hold on, never mind, cancel that
   taking_back: instead, except, skip, ignore, wait, hold off, not yet
   contrast: but, actually, just, however, though

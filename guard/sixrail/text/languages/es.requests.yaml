@@ -18,7 +18,7 @@ cues:
   run: ejecuta*, instala*, compila*, prueba*, despliega*, reinicia*, arregla*
   fetch: visita*, abre*, abrir*, descarga*, navega*, entra en, investiga*
   read: lee, leer*, leeme, muestra*, busca*, resume*, resumir*, dime, dame, explica*, compara*, recomienda*, revisa*,
-    consulta*, traduce*, saber, ver, mira*
+    consulta*, traduce*, saber, ver, mira*, analiza*, calcula*, comprueba*, averigua*, encuentra*, describe*, cuentame
   noun: pago, pedido, transferencia, devolucion, enviado, enviados, enviada, pagado, pasado, pasada, creado, publicado
   wanted_thing: pago, pedido, transferencia, devolucion, reembols*, reserva*, compra*, cancela*
   wanting: quiero, quisiera, necesito, haz, hacer, hazme, gustaria, realiza*, solicit*, deseo
