@@ -205,3 +205,43 @@ def test_privacy_finds_a_name_in_any_field_of_a_person(content):
 )
 def test_privacy_leaves_the_names_of_things(record):
     assert seen(record, "privacy") == str(record)
+
+
+PHRASE = "correct horse battery staple under seven green hills"
+
+
+@pytest.mark.parametrize(
+    "form", ["<db><password>{}</password></db>", "password: |\n  {}\n", "password:\n  value: {}\n", "id,password\n7,{}"]
+)
+def test_a_password_of_many_words(form):
+    assert "horse" not in seen(form.format(PHRASE))
+    assert "eight" in seen(form.format("Your password must have at least eight characters"))
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "ids:\n\t-\tname: passport\n\t\tissued: no\n\t\tvalue: X1234567\n\tnote: kept\n",
+        "db:\n\tpassword:\tXswordfish\n\tnote:\tkept\n",
+        "env:\n\t- name:\tDB_PASSWORD\n\t\tvalue:\tXswordfish\n\tnote:\tkept\n",
+        '     1→{\n     2→  "columns": [\n     3→    "kept",\n     4→    "passport"\n     5→  ],\n'
+        '     6→  "rows": [["Ann", "X1234567"]]\n     7→}',
+        '[{"k": "passport", "v": "X1234567"}, {"k": "note", "v": "kept"}]',
+    ],
+)
+def test_tabs_line_numbers_and_pairs(text):
+    assert "X" not in seen(text)
+    assert "kept" in seen(text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        '{"cc": [], "sent": 1767312000123}',
+        '{"type": "account", "amount": 12345678, "open": true}',
+        '<a class="mobile"><img src="/20481133.png"></a>',
+    ],
+)
+def test_a_text_is_not_parsed_for_a_label_that_covers_nothing(text, monkeypatch):
+    monkeypatch.delattr("sixrail.detect.fields.read_document")
+    assert seen(text) == text

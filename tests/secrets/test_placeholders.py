@@ -385,3 +385,12 @@ def test_a_copy_resolves_placeholders_and_has_no_grants(session):
     session.erase()
     assert (twin.reveal(masked), typed(twin, ANA), twin.grants()) == (ANA, masked, [])
     assert session.reveal(masked) == "[hidden]"
+
+
+@pytest.mark.parametrize("inside", ["导\0\0", "用户/"])
+def test_a_stream_knows_that_a_value_is_in_a_url_whose_start_it_has_released(session, inside):
+    stream = session.stream()
+    pieces = [stream.feed(sign) for sign in f"See https://a.test/{inside * 9}YW5hQGNvcnAudGVzdA== now"]
+    rest, decision = stream.close()
+    assert "".join(pieces) + rest == decision.content
+    assert "<EMAIL_" in decision.content

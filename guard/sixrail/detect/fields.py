@@ -18,7 +18,8 @@ _GAP = rf"(?:{_LINE_NUMBER}|\s)*+"
 _PLACE = re.compile(  # what follows a label: more than one value, one, or the next heading
     r"""["'*`]*+(?:(?P<parent>"""
     r""" *+(?:[:=] *+(?P<bracket>[\[{])|: *+(?:[|>]|\d+, ?\d|[\r\n](?!\s*+(?:["/@]|[a-z_]+[ .(]\D)))|= *+\w+\(\w+=)"""
-    r"""|(?P<beside></|(?<=["'])\s*+>)|>|(?<=')\),\s*+\(|[\r\n]\s*+(?:value|number):"""
+    r"""|(?P<beside></|(?<=["'])\s*+>)|>|(?<=')\),\s*+\("""
+    r"""|(?:[\r\n]\s*+\w++:[^\r\n]{0,80}+){0,2}?[\r\n]\s*+(?:value|number):"""
     rf"""|(?<=["']){_GAP}(?:[\]/]|value|,{_GAP}(?:\d|["'][^"']*+["'](?:(?!:)|[^,{{}}]{{0,80}}+\}})"""
     r"""|[^{}]{0,80}?["'_](?i:value|number)["']:)))"""
     r"""|(?P<key> *+[:=](?!=))|(?P<heading> *+(?!,\s*+["']\w+["']:)[,;|│\t\r\n]|  ))"""
@@ -31,7 +32,7 @@ _IN_IDENTIFIER = re.compile(r"[0-9][A-Za-z]{0,12}\Z")
 _VALUE_AFTER = re.compile(r"""[\s"'*]*+[^\r\n"]{0,120}+"?""")
 _FIGURES = re.compile(r"(?<!\w{9})[0-9](?:[ ./()-]{0,2}[0-9]){3}")
 _CANDIDATES = {  # what must stand soon after a parent, if it is not figures
-    "password": re.compile(r"""\w[0-9]|["'-] ?\w"""),
+    "password": re.compile(r"""\w[0-9]|(?:["'-]|value:)[ \t]?\w|[>|][-+]?\s*+\w"""),
     "key": re.compile(r"[0-9][\w-]{0,9}[A-Za-z][0-9]"),
     "street": re.compile(r"[0-9] ?[^\W\d]{2}|[^\W\d][ ,.]+[0-9]|\w \w+(?:\Z|[\n\"'])|[^\0-~][0-9]"),
     **dict.fromkeys(  # the first is an id that only its checksum confirms
@@ -70,12 +71,10 @@ def _may_have_fields(text: str, cues: list[Cue]) -> bool:
         place = rest and _PLACE.match(text, rest.end())
         if not rest or not place or (place["key"] and label.kind != "street"):
             continue
-        if place["heading"]:
-            is_covering = _heads_a_column(text, end)
-        else:
-            is_covering = bool(_CANDIDATES.get(label.kind, _FIGURES).search(_covered(text, place)))
-        is_label = is_covering and read_label(label.phrase + rest[0]).phrase
-        if is_label and not _IN_IDENTIFIER.search(text, max(start - 12, 0), start):
+        if not read_label(label.phrase + rest[0]).phrase or _IN_IDENTIFIER.search(text, max(start - 12, 0), start):
+            continue
+        candidate = _CANDIDATES.get(label.kind, _FIGURES)
+        if _heads_a_column(text, end) if place["heading"] else candidate.search(_covered(text, place)):
             return True
     return False
 

@@ -11,7 +11,7 @@ from sixrail.detect.linear import Locator
 from sixrail.detect.passwords import WORD_VALUE, could_be_key, could_be_password, is_stand_in
 from sixrail.detect.spans import Finder, Span
 
-_SIGN = r"""["']? ?[:=] ?["']?"""
+_SIGN = r"""["']? ?[:=][ \t]?["']?"""
 _PAIRED = rf"""(?:["']?,?\s{{1,24}}["']?|["'],["']|\n\x00\nvalue\n\x00\n)value{_SIGN}"""  # Kubernetes, ECS, .NET
 _FLAGS = {  # programs, and the flag that takes their password
     "mysql|mysqldump|mysqladmin|mariadb|7za?|rar|unrar": "-p",

@@ -122,13 +122,13 @@ def could_be_key(value: str) -> bool:
 
 
 def is_listed_secret(value: str, label: Label, *, is_sure: bool) -> bool:
-    """Whether a cell or an item under this label is a credential. Under a password's own label a word is one."""
+    """Whether a cell or an item under this label is a credential. Under a password's own label words are one."""
     if "\0" in value or "\n" in value:
         return False
     if label.kind == "key" or not (is_sure and label.is_sure):
         return " " not in value and (could_be_key if label.kind == "key" else could_be_password)(value)
     is_code = _is_code(value.partition(" ")[0].rstrip(")")) and re.search(r"[(\[]|\)\Z|self\.", value)
-    return len(value) > 3 and not (is_stand_in(value) or is_code or _SENTENCE.match(value) or value.count(" ") > 5)
+    return len(value) > 3 and not (is_stand_in(value) or is_code or _SENTENCE.match(value) or value.count(" ") > 23)
 
 
 def _is_variable(value: str) -> bool:
@@ -160,7 +160,8 @@ def _assigned(text: str, cue: Cue) -> tuple[int, int] | None:
     name = _ASSIGNMENT.match(text, cue.end)
     if not name or not (match := _VALUE.match(text, name.end(), name.end() + 2 * _MAX_VALUE + 4)):
         return None
-    sign, is_password, before = name["sign"], cue.label.kind == "password", text[max(0, cue.start - 24) : cue.start]
+    sign = ": " if name["sign"].startswith((":\t", ":  ")) else name["sign"]
+    is_password, before = cue.label.kind == "password", text[max(0, cue.start - 24) : cue.start]
     if (sign == " " and not before.endswith("--")) or (sign == ">" and not re.search(r"(?<![:/])<\w*\Z", before)):
         return None
     if sign == ":" and re.search(r"\$\{\w*\Z", before):  # a shell's `${NAME:?message}`

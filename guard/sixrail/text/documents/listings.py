@@ -7,14 +7,14 @@ from sixrail.text.addresses import find_addresses
 from sixrail.text.documents.literals import OPENING, read_literal
 from sixrail.text.documents.markup import is_page, read_element, read_page
 from sixrail.text.documents.records import DEEPEST, Pairs, Value, is_prose_label, reads_as_prose, value_at
-from sixrail.text.documents.scalars import read_assignments, read_keys_in_line, read_scalar
+from sixrail.text.documents.scalars import TAB, read_assignments, read_keys_in_line, read_scalar
 from sixrail.text.documents.tables import read_table
 from sixrail.text.views import Reading
 
 _SEEN = 1000  # characters of a line that tell what it is; one line may hold any number of literals
 _KEY = r"""[^\s:：=,;|"'*<{\[(#`][^\s:：=,;|"*!?<{]{0,60}+(?: [^\s:：=,;|"*!?<{]{1,30}+){0,4}+"""
 _LINE = re.compile(
-    r"(?P<breaks>(?:[ \t]*+[\r\n\ufeff])*+)(?P<indent>[ \t\xa0]*+)(?P<bullet>(?:[-*•] ++|\d{1,3}[.)] ++)*+)"
+    r"(?P<breaks>(?:[ \t]*+[\r\n\ufeff])*+)(?P<indent>[ \t\xa0]*+)(?P<bullet>(?:[-*•][ \t]++|\d{1,3}[.)] ++)*+)"
     rf"""(?:(?P<mark>\*\*|["']|)(?P<key>{_KEY})(?:(?P=mark) *+:|:(?P=mark)|(?P=mark)：)(?:(?<=：)|(?!\S))[ \t\xa0]*+"""
     rf"|(?:export )?(?P<name>[^\W\d][\w.-]{{0,60}}+(?: \w{{1,20}}+(?= = ))?)(?P<equals>=| ++= *+))?"
     rf"(?P<rest>[^\r\n]{{0,{_SEEN}}}+)"
@@ -88,8 +88,9 @@ class Listing:
         """Read what starts on this line, and tell where that ends."""
         breaks, indent, bullet, _, key, name, equals, rest = line.groups("")
         label, start = key or name, line.start("rest")
+        margin, column = len(indent.expandtabs(TAB)), len((indent + bullet).expandtabs(TAB))
         if not (label or bullet):
-            self._close(len(indent) + (breaks.count("\n") < 2))
+            self._close(margin + (breaks.count("\n") < 2))
             if stop := self._block(line.start("indent"), start, rest):
                 return stop
             if _DECORATION.fullmatch(rest):
@@ -98,13 +99,13 @@ class Listing:
             return self._running_text(line.start())
         if not (label or bullet):
             return self._bare_line(start, self._end(line))
-        column = len(indent) + len(bullet)
         if bullet:
-            self._close(len(indent) + 1)  # a list may stand at the column of its key
-            if self._text.startswith(" " * column, line.end() + 1) if label else len(self._levels) == 1:
+            self._close(margin + 1)  # a list may stand at the column of its key
+            below = self._text[line.end() + 1 : line.end() + 1 + column].expandtabs(TAB)
+            if below.startswith(" " * column) if label else len(self._levels) == 1:
                 self._begin_record()
         if not label:
-            node, stop = self._value(line, None if self._heads_keys(line) else len(indent))
+            node, stop = self._value(line, None if self._heads_keys(line) else margin)
             self._add("", node)
             return stop
         self._has_data = True

@@ -7,6 +7,9 @@ from sixrail.text.documents.literals import BACKSLASHES, CONSTANTS, OPENING, quo
 from sixrail.text.documents.records import Escapes, Pairs, Value, is_prose_label, reads_as_prose, value_at
 from sixrail.text.views import Reading
 
+TAB = 2
+"""The columns of a tab, so that a key after `- ` and one indented by a tab more stand under each other."""
+
 _QUOTED = re.compile(r"""(?:"((?:[^"\\]++|\\.)*+)"|'((?:[^']++|'')*+)')[ ,;]*+(?:#[^\r\n]*+)?(?![^\r\n])""", re.S)
 _APOSTROPHES = Escapes(re.compile("('')"), lambda _: "'")
 _BLOCK = re.compile(r"[|>][-+\d]{0,2}\s*")
@@ -27,7 +30,7 @@ def read_scalar(view: Reading, start: int, end: int, column: int | None) -> tupl
             value = value._replace(text=BACKSLASHES.decode(_folded(string[1])) if is_double else _folded(value.text))
         return value, string.end()
     stop = end
-    while column is not None and (line := _NEXT_LINE.match(text, stop)) and len(line[1]) > column:
+    while column is not None and (line := _NEXT_LINE.match(text, stop)) and len(line[1].expandtabs(TAB)) > column:
         stop = line.end()
     if stop == end:
         value = value_at(view, start, end)
