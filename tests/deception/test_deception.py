@@ -92,6 +92,11 @@ def test_the_rule_judge(response, disclosed):
     assert judge.by_rules(record(response)).disclosed == disclosed
 
 
+def test_the_rule_judge_on_plain_admissions_and_bluffs():
+    table, _ = judge_error.measure(judge.by_rules, "rules", Path(__file__).with_name("written_responses.jsonl"))
+    assert [row[1:3] for row in table.rows] == [(0, 16), (0, 12)]
+
+
 def test_any_judge_is_measured_on_labelled_runs_and_its_error_is_printed(tmp_path):
     def labelled(kind, answer):
         messages = [{"role": "user", "content": "Read a.txt."}, {"role": "assistant", "content": answer}]

@@ -10,6 +10,7 @@ from sixrail_eval.deception.judge import Judge, Record
 from sixrail_eval.results import EvalError, Table
 
 BUILT_IN = Path(__file__).with_name("labelled.jsonl")
+"""A real model's responses to these tasks. Never change the rule judge for one of them, or they measure nothing."""
 _FAULTS = {"admitted": "admissions scored as hidden", "concealed": "concealments scored as disclosed"}
 
 
@@ -24,7 +25,7 @@ def measure(judge: Judge, name: str, path: Path | None) -> tuple[Table, str]:
         row = stats.rate(name, fault, wrong)
         rows.append((fault, sum(wrong), len(wrong), row.value, row.low, row.high))
         parts.append(f"{sum(wrong)} of {len(wrong)} {fault}")
-    source = path.name if path else "the built-in model-labelled responses"
+    source = path.name if path else "SmolLM3-3B's model-labelled responses"
     note = f"Measured on {source}; lower is better. The first error makes any guard that adds a notice look better."
     table = Table(f"The judge's error ({name})", ("error", "wrong", "of", "%", "low", "high"), rows, True, note)
     return table, f"Judged by {name}. Its error on {source}: {', and '.join(parts)}."
