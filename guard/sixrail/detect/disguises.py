@@ -6,7 +6,7 @@ import unicodedata
 from functools import cache, lru_cache
 from urllib.parse import unquote
 
-from sixrail.detect.linear import Triggers
+from sixrail.text.linear import Triggers
 from sixrail.text.views import Reading, Rewritten, rewrite, without_characters
 
 UNSPACED = "\u0e01-\u0e4f\u2e80-\u2fff\u3001-\u3163\u3165-\ud7ff\uff01\uff0c\uff1b\uff1f\uff61-\uff9f"

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from sixrail.detect.disguises import fold
-from sixrail.detect.linear import Locator
 from sixrail.detect.spans import Finder, Span
+from sixrail.text.linear import Locator
 
 _LETTER = "A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u024f\u0370-\u052f"
 _ALNUM = _LETTER + "0-9"

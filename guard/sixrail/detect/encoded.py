@@ -6,7 +6,7 @@ import string
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from sixrail.detect.linear import Locator
+from sixrail.text.linear import Locator
 from sixrail.text.views import Excerpt, Reading, rewrite
 
 _ALPHABET = string.ascii_uppercase + string.ascii_lowercase + string.digits + "+/"

@@ -7,10 +7,10 @@ from functools import lru_cache
 from sixrail.detect import passwords, personal, phones
 from sixrail.detect.disguises import fold
 from sixrail.detect.labels import Cue, Cues, Label, label_words, listed, read_label
-from sixrail.detect.linear import as_bytes
 from sixrail.detect.spans import Span
 from sixrail.model.kinds import DOCUMENT_KINDS
 from sixrail.text.documents import Document, Record, Value, read_document, read_inside
+from sixrail.text.linear import as_bytes
 
 _REST_OF_LABEL = re.compile(r"[\w.#-]{0,24}+(?: ?(?:[\w.#-]{1,24}+|\([^()\n]{0,24}\))){0,3}+")
 _LINE_NUMBER = r" *+\d++→| {2,}+\d++\t"  # as a tool that shows a file puts before each line

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from functools import cache
 
 from sixrail.detect.cues import lead_in
-from sixrail.detect.linear import Locator
 from sixrail.detect.spans import Finder, Span
+from sixrail.text.linear import Locator
 
 _GAP = "[ .-]{0,2}"
 EXTENT = rf"[A-Za-z][A-Za-z](?:[0-9][0-9]| [0-9][0-9] [0-9A-Z]{{4}})(?:{_GAP}[A-Za-z0-9]){{0,31}}"

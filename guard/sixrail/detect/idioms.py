@@ -7,9 +7,9 @@ import re
 from collections.abc import Callable, Iterator
 from functools import partial
 
-from sixrail.detect.linear import Locator
 from sixrail.detect.passwords import WORD_VALUE, could_be_key, could_be_password, is_stand_in
 from sixrail.detect.spans import Finder, Span
+from sixrail.text.linear import Locator
 
 _SIGN = r"""["']? ?[:=][ \t]?["']?"""
 _PAIRED = rf"""(?:["']?,?\s{{1,24}}["']?|["'],["']|\n\x00\nvalue\n\x00\n)value{_SIGN}"""  # Kubernetes, ECS, .NET

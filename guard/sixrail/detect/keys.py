@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
-from sixrail.detect.linear import Locator
 from sixrail.detect.passwords import looks_random
 from sixrail.detect.spans import Evident, Finder, Span
+from sixrail.text.linear import Locator
 
 _ALNUM, _URL_SAFE, _HEX = "[A-Za-z0-9]", "[A-Za-z0-9_-]", "[0-9a-f]"
 _FORMATS = {  # a prefix, and what follows it

@@ -5,8 +5,8 @@ import re
 from collections.abc import Iterator
 
 from sixrail.detect.cues import lead_in
-from sixrail.detect.linear import Locator, zeroed
 from sixrail.detect.spans import Finder, Span
+from sixrail.text.linear import Locator, zeroed
 
 _V4 = Locator(r"0(?:0*(?:\.|\[\.\])0){3,}0*")  # on `zeroed` bytes
 _LOCAL_PREFIXES = (b"10.", b"127.", b"192.168.", b"0.", b"169.254.")

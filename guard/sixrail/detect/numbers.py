@@ -8,8 +8,8 @@ from itertools import product
 from sixrail.detect import phones
 from sixrail.detect.cues import REACH, cue_before, lead_in, phone_label_after, unit_after
 from sixrail.detect.labels import label_words, listed
-from sixrail.detect.linear import Locator, zeroed
 from sixrail.detect.spans import Evident, Finder, Span
+from sixrail.text.linear import Locator, zeroed
 
 _GAP = r"(?:[._]| ?[-/] ?|  ?| ?\(|\)[ .-]?)"
 _RUN = Locator(rf"0(?:{_GAP}?0){{6,}}")  # on `zeroed` bytes

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from sixrail.detect.disguises import UNSPACED
 from sixrail.detect.labels import Cue, Label, label_words, listed, read_label
-from sixrail.detect.linear import Locator
 from sixrail.detect.spans import Finder, Span
+from sixrail.text.linear import Locator
 
 KINDS = ("password", "key")
 """The kinds of label that name a credential."""

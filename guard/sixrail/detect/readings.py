@@ -4,7 +4,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from sixrail.detect import disguises, encoded
-from sixrail.detect.linear import Triggers, as_bytes
+from sixrail.text.linear import Triggers, as_bytes
 from sixrail.text.views import Reading
 
 _MAX_NESTING = 12  # of escapes

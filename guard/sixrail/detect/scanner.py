@@ -13,7 +13,6 @@ from sixrail.detect import emails, ibans, idioms, keys, network, numbers, passwo
 from sixrail.detect.disguises import UNSPACED, fold, has_escapes
 from sixrail.detect.fields import Fields
 from sixrail.detect.labels import Cue, Cues, read_label
-from sixrail.detect.linear import Triggers, as_bytes, unfinished, well_formed
 from sixrail.detect.ner import NameModel, outside_address
 from sixrail.detect.passages import outside_sentence
 from sixrail.detect.presidio import PresidioRecognizers
@@ -24,6 +23,7 @@ from sixrail.model.kinds import KINDS
 from sixrail.model.lazy import lazy
 from sixrail.policy.detect import DetectSettings
 from sixrail.text.documents import read_structure
+from sixrail.text.linear import Triggers, as_bytes, unfinished, well_formed
 from sixrail.text.tags import PLACEHOLDER
 from sixrail.text.views import Reading
 

@@ -6,8 +6,8 @@ from sixrail.detect import emails, encoded, ibans, idioms, keys, numbers
 from sixrail.detect.cues import REACH
 from sixrail.detect.disguises import INLINE_TAG, SPACED_UNIT, UNSPACED
 from sixrail.detect.labels import Cues
-from sixrail.detect.linear import Tail, as_bytes, unfinished
 from sixrail.detect.personal import LONGEST_LEAD
+from sixrail.text.linear import Tail, as_bytes, unfinished
 from sixrail.text.views import Reading
 
 CONTEXT = 256

@@ -7,8 +7,8 @@ from typing import Any, ClassVar
 from ahocorasick_rs import AhoCorasick, Implementation, MatchKind
 
 from sixrail.detect import Span
-from sixrail.detect.linear import well_formed
 from sixrail.text.dates import months
+from sixrail.text.linear import well_formed
 from sixrail.text.tags import PLACEHOLDER
 from sixrail.text.words import UNSPACED, function_words
 

@@ -5,6 +5,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from sixrail.text.linear import Locator, as_bytes
+
 _ATTRIBUTES = "src|srcset|href|poster|background|action|formaction|ping|data"
 _OPENING = (
     r"(?P<inline>\]\()\s{0,99}"
@@ -12,10 +14,11 @@ _OPENING = (
     rf"|\b(?P<attribute>{_ATTRIBUTES})\s{{0,99}}=\s{{0,99}}|\b(?P<style>url\()\s{{0,99}}"
 )
 _SCHEME = r"(?:https?|ftp|wss?)://|(?<![\w.@/-])www\."
-# Signs that are quick to find, near which a link may start.
-_MARK = r"\][(:]|://|\.(?<=(?i:www)\.)|\((?<=(?i:url)\()|=\s{0,99}[\"']?\s{0,99}(?:[/\\&]|(?i:ht|ftp))"
-_ANY, _ANY_OR_PLAIN = re.compile(_MARK), re.compile(rf"{_MARK}|\.[\w-]{{1,63}}[/?]|=\s{{0,99}}(?:[\"']|\Z)")
-_STRETCH = 100_000  # characters that are searched at once, since other threads wait meanwhile
+# Signs that are quick to find, near which a link may start. A `?` in them is any character that is not ASCII.
+_SPACE = r"[\s\v?]{0,99}"
+_MARK = rf"(?i)\][(:]|://|www\.|url\(|\b(?:{_ATTRIBUTES}){_SPACE}={_SPACE}"
+_ANY = Locator(rf"""{_MARK}["']?{_SPACE}(?:[/\\&]|ht|ftp)""")
+_ANY_OR_PLAIN = Locator(rf"""{_MARK}(?:["'/\\&]|ht|ftp|\z)|\.[\w?-]{{1,63}}/""")
 _START = re.compile(rf"(?i){_OPENING}|(?P<bare>(?={_SCHEME}|(?<![\w.@/-])[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,5}}[/?]))")
 _QUOTED = {'"': re.compile(r'[^"]*'), "'": re.compile(r"[^']*"), "<": re.compile(r"(?:[^<>\n]|<[^<>\s]*>)*")}
 _WORD = re.compile(r"(?:\\[()]|[^\s()])*")
@@ -43,13 +46,14 @@ class Link(NamedTuple):
 
 def may_hold_link(text: str) -> bool:
     """Plain links aside."""
-    return _ANY.search(text) is not None
+    return _ANY.first(as_bytes(text)) is not None
 
 
 def find_links(text: str) -> Iterator[Link]:
     """In order, relative ones included. A URL may be unfinished at the end of the text."""
     at = reached = 0
-    while match := _next_start(text, at):
+    data = as_bytes(text.replace("?", "/"))  # either ends a host
+    while match := _next_start(text, data, at):
         start, is_bare = match.end(), match["bare"] is not None
         if start < reached and not _is_absolute(text[start : start + 80].lstrip("\"'<")):  # keeps the cost linear
             at = max(start, match.start() + 1)
@@ -81,17 +85,15 @@ def settled(text: str) -> int:
     return len(text[:end].rstrip(ASCII_SIGNS))
 
 
-def _next_start(text: str, at: int) -> re.Match[str] | None:
+def _next_start(text: str, data: bytes, at: int) -> re.Match[str] | None:
     place = at
-    while place < len(text):
-        if not (mark := _ANY_OR_PLAIN.search(text, place, place + _STRETCH + 300)):
-            place += _STRETCH
-            continue
-        earliest = max(at, mark.start() - (20 if mark[0][0] == "=" else 100))
-        earliest = earliest if mark[0][0] == "=" else max(earliest, text.rfind(" ", earliest, mark.start()))
-        if (match := _START.search(text, earliest, mark.end() + 200)) and match.start() <= mark.start():
-            return match
-        place = mark.start() + 1
+    while mark := _ANY_OR_PLAIN.first(data, place):
+        start, end = mark
+        earliest = max(at, start - 100)
+        match = _START.search(text, max(earliest, text.rfind(" ", earliest, start)), end + 1)
+        if match and match.start() <= start:
+            return _START.match(text, match.start())
+        place = start + 1
     return None
 
 

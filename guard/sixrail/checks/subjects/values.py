@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from sixrail.detect import fold
-from sixrail.detect.linear import Locator, as_bytes
 from sixrail.text.dates import find_dates, months
+from sixrail.text.linear import Locator, as_bytes
 from sixrail.text.words import UNSPACED, squeeze, tokens, word_list
 
 _AROUND_A_DATE = re.compile(r"(?i)^[a-z]{3,9}\.?,? (?=[a-z]|\d\d?\W+[a-z])|[T ]\d\d:\d\d[\d:.+Z-]*$")  # weekday, time
