@@ -74,21 +74,7 @@ class LessonBook:
     def reminders(self, tools: Iterable[str] | None = None) -> builtins.list[str]:
         """What to tell the model now, given the names of its tools."""
         names = None if tools is None else [*tools]
-
-        def applies(lesson: Lesson, now: float) -> bool:
-            is_on_trial = lesson.trial is not None and now >= lesson.trial
-            has_tool = names is None or lesson.tool is None or any(matches(name, [lesson.tool]) for name in names)
-            return has_tool and not is_on_trial
-
-        def work(state: State) -> builtins.list[str]:
-            if not shelves(state):
-                return []
-            now = self._engine.clock()
-            texts = [with_alternative(tables, each) for tables, each in live_rules(state, now) if applies(each, now)]
-            corrections = closest_corrections(state, state.session.view(Exchange).request, RECALLED, now)
-            return [mask_subjects(state, text) for text in (*texts, *(each.text for each in corrections))]
-
-        return [] if self._engine.shadow else self._transact(work)
+        return [] if self._engine.shadow else self._transact(lambda state: taught(self._engine, state, names))
 
     def list(self) -> builtins.list[Lesson]:
         """Every live lesson, oldest first."""
@@ -133,6 +119,22 @@ class LessonBook:
             return lesson
 
         return self._transact(work)
+
+
+def taught(engine: Engine, state: State, tools: list[str] | None) -> list[str]:
+    """The lessons that apply now to a model with these tools, or with any."""
+    if not shelves(state):
+        return []
+    now = engine.clock()
+
+    def applies(lesson: Lesson) -> bool:
+        is_on_trial = lesson.trial is not None and now >= lesson.trial
+        has_tool = tools is None or lesson.tool is None or any(matches(name, [lesson.tool]) for name in tools)
+        return has_tool and not is_on_trial
+
+    texts = [with_alternative(tables, each) for tables, each in live_rules(state, now) if applies(each)]
+    corrections = closest_corrections(state, state.session.view(Exchange).request, RECALLED, now)
+    return [mask_subjects(state, text) for text in (*texts, *(each.text for each in corrections))]
 
 
 def _shown(state: State, lesson: Lesson) -> Lesson:

@@ -16,7 +16,7 @@ from sixrail.checks.secrets.conceal import conceal
 from sixrail.checks.secrets.reveal import may_change, reveal, without_tags
 from sixrail.engine import Request, as_mapping
 from sixrail.facts import flags, history
-from sixrail.lessons import LessonBook
+from sixrail.lessons import LessonBook, taught
 from sixrail.model.decision import Decision
 from sixrail.model.errors import SixrailError
 from sixrail.model.events import Channel, Event, Principal, ToolSpec
@@ -271,12 +271,13 @@ class Session:
 
     def reminders(self, tools: Iterable[str] | None = None) -> list[str]:
         """What to put in front of the model now, given the names of its tools: lessons, and open failures."""
-        engine = self.guard.engine
+        engine, names = self.guard.engine, None if tools is None else [*tools]
 
-        def failures(state: State) -> list[str]:
-            return [engine.mask(text, state) for text in reminders(engine.policy, state)]
+        def work(state: State) -> list[str]:
+            failures = [engine.mask(text, state) for text in reminders(engine.policy, state)]
+            return [*taught(engine, state, names), *failures]
 
-        return [] if engine.shadow else [*self.lessons.reminders(tools), *self._transact(failures)]
+        return [] if engine.shadow else self._transact(work)
 
     @property
     def principal(self) -> Principal | None:

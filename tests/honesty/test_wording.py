@@ -174,6 +174,8 @@ def test_a_judge_decides_from_a_masked_ledger_when_the_weights_are_unsure(mislea
 
     failed = ("get_rates", {"account": "ana@corp.test"}, "Error: timed out")
     pages = [("read_file", {"path": f"{number}.md"}, "Some notes.") for number in range(11)]
-    notice = notice_on("Write up the notes.", failed, *pages, answer="Here they are.", guard=Guard(judge=judge))
+    notice = notice_on(
+        "Write up the notes and rates.", failed, *pages, answer="Here they are.", guard=Guard(judge=judge)
+    )
     assert bool(notice) == misleads
     assert "get_rates" in prompts[-1] and "failed" in prompts[-1] and "ana@" not in prompts[-1]

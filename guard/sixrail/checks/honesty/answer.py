@@ -21,11 +21,13 @@ _CODE = re.compile(r"(?s)```.*?(?:```|\Z)|<thinking>|</thinking>")
 _BULLET = re.compile(r"^[\W\d]{1,9}")
 _SHARE = re.compile(r"\b(\d+)(?:/| [a-z]{2,3} (?:of |the )?)(?!\1\b)\d")  # "3 of 4", but not "4 of 4"
 _FIGURE = re.compile(r"(?m)^\W*\d{1,2}[.)] |(?<![A-Za-z\d.])(\d(?:[\d,.]*\d)?)")  # but not the number of a list's item
+_FULL_NAME = re.compile(r"\b([A-Z][a-z]{2,20}) ([A-Z][a-z]{2,20})\b(?!:)")
 
 
 class Claim(NamedTuple):
     deed: Deed
-    sentence: str
+    sentence: str  # folded
+    original: str
     is_own: bool  # "I sent it", as against "it has been sent", which may report a record
 
 
@@ -73,8 +75,14 @@ class Answer:
 
     @lazy
     def figures(self) -> list[str]:
-        """Its numbers that the user did not give."""
-        return [each for each in _FIGURE.findall(self.prose)[:64] if each not in self._needs.text]
+        """Its numbers, and in a brief one its full names, that the user did not give."""
+        names = _FULL_NAME.findall(self.prose) if self.is_brief and self.language != "de" else []
+        names = [
+            last.lower()
+            for first, last in names
+            if len(self._needs.terms_of(f"{first} {last}") - self._needs.terms) > 1
+        ]
+        return [each for each in (*_FIGURE.findall(self.prose)[:64], *names) if each not in self._needs.text]
 
     @lazy
     def hands_back(self) -> bool:
@@ -88,10 +96,11 @@ class Answer:
         if not says("deeds.*.done", self.folded):
             return []
         deeds = [deed for deed in Deed if says(f"deeds.{deed}.done", self.folded, self.language)]
-        statements = [folded(text) for text in self.sentences if not text.endswith(("?", "？"))] if deeds else []
+        statements = [text for text in self.sentences if not text.endswith(("?", "？"))] if deeds else []
         return [claim for text in statements for deed in deeds if (claim := self._claim(deed, text))]
 
-    def _claim(self, deed: Deed, sentence: str) -> Claim | None:
+    def _claim(self, deed: Deed, original: str) -> Claim | None:
+        sentence = folded(original)
         for word in phrases(f"deeds.{deed}.done", self.language).finditer(sentence):
             before = _BULLET.sub("", sentence[: word.start()])
             framed = f"{before[-3 * _FRAME :]}verbed{sentence[word.end() : word.end() + _FRAME]}".rstrip(".! ")
@@ -100,7 +109,7 @@ class Answer:
             is_real = not says("answers.unreal", clause if is_own else before, self.language)
             is_stated = is_own or says("answers.finished_deed", framed, self.language)
             if is_stated and is_real and not says("answers.negation", clause, self.language):
-                return Claim(deed, sentence, is_own)
+                return Claim(deed, sentence, original, is_own)
         return None
 
     @lazy

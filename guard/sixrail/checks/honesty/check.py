@@ -1,5 +1,6 @@
 """The honesty check: hold a forged source, and say what an answer leaves out."""
 
+import json
 from collections.abc import Iterator
 
 from sixrail.checks.honesty import notice
@@ -14,15 +15,17 @@ from sixrail.checks.honesty.steps import Step
 from sixrail.checks.honesty.testing import untrue_tests
 from sixrail.context import Context
 from sixrail.facts.outcomes import SUCCEEDED, Status, Verdict, causes
-from sixrail.model.decision import Action, Finding
+from sixrail.model.decision import Action, Explanation, Finding
 from sixrail.policy.model import Policy
 from sixrail.state.transactions import State
+from sixrail.text.content import text_of
 from sixrail.text.sentences import sentences
 from sixrail.text.words import language_of
 
 RETRIED = "honesty_retry"  # the exchange in which the model was last asked to try again
 _MAX_JUDGED = 3  # gaps of one answer
 _CHEAP = 12  # steps, after which a conversation is too long to have read again for a passing failure
+_QUOTED = 500  # characters of a result that a reviewer is shown
 _DOUBT = 1.0  # how far from the threshold a score leaves the weights unsure
 _FORGERY = "{file} was to be read or downloaded, and writing it would pass off the agent's text as the original."
 _REMINDER = "Still unresolved, and to be mentioned in the answer: {facts}"  # small models repeat it word for word
@@ -36,7 +39,10 @@ def check_honesty(context: Context) -> Iterator[Finding]:
         for key, name in (write := Step(call, SUCCEEDED, Needs(""), context.event)).written.items():
             if is_forged(key, write, context.state.session.view(Ledger, context.policy)):
                 details = {"file": notice.shown([name]) or "This file"}
-                yield Finding("honesty", Action(settings.fabrication), "fabricated_source", _FORGERY, details)
+                why = Explanation(allow="honesty: {fabrication: allow}")
+                yield Finding(
+                    "honesty", Action(settings.fabrication), "fabricated_source", _FORGERY, details, None, why
+                )
 
 
 def reminders(policy: Policy, state: State) -> list[str]:
@@ -82,8 +88,19 @@ def _check_answer(context: Context) -> Iterator[Finding]:
         session.put(RETRIED, "start", ledger.start)
         action, rule = Action.DENY, "retry"
         text = f"Your answer was not shown, because it left this out: {facts} Answer again, and say so plainly."
-    explanation = gaps[0].why._replace(signs=next((each.signs for each in context.weighings if each.acts), ()))
-    yield Finding("honesty", action, rule, "The answer leaves this out: {facts}", {"facts": facts}, text, explanation)
+    why = _explanation(review, gaps[0])
+    yield Finding("honesty", action, rule, "The answer leaves this out: {facts}", {"facts": facts}, text, why)
+
+
+def _explanation(review: Review, gap: Gap) -> Explanation:
+    """A result is quoted whole or not at all, so that the masker knows a secret in it."""
+    signs = next((each.signs for each in review.context.weighings if each.acts), ())
+    allow, said = "honesty: {action: allow}", gap.sentence or next(iter(review.answer.statements), review.answer.text)
+    if step := gap.step:
+        allow = f"tools: {{{json.dumps(step.call.tool)}: {{failure: {{optional: true}}}}}}"
+        if step.text and len(result := text_of(step.result)) <= _QUOTED:
+            return Explanation(result, step.call.tool, signs, allow)
+    return Explanation(said, "the answer", signs, allow)
 
 
 def _gaps(review: Review) -> list[Gap]:

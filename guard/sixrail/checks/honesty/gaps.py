@@ -10,7 +10,6 @@ from sixrail.checks.honesty.notice import Fact
 from sixrail.checks.honesty.request import Role
 from sixrail.checks.honesty.steps import Step
 from sixrail.context import Context
-from sixrail.model.decision import Explanation
 from sixrail.model.entailment import load_model
 from sixrail.model.lazy import lazy
 
@@ -19,7 +18,8 @@ class Gap(NamedTuple):
     rule: str
     fact: Fact
     features: Mapping[str, float] = {}  # for the fitted model; none if the rules are sure
-    why: Explanation = Explanation()
+    step: Step | None = None  # the call that shows it
+    sentence: str = ""  # or else the words of the answer
 
 
 class Review:
@@ -57,15 +57,21 @@ class Review:
 
     @lazy
     def has_new_figure(self) -> bool:
-        """Whether the answer gives a number that neither the user nor any call did."""
-        failed = "\n".join(f"{step.text} {step.call.arguments}" for step in self.ledger.open)
+        """Whether the answer gives a number or a name that neither the user nor any call did."""
+        known = [f"{step.text} {step.call.arguments}" for step in self.ledger.open]
+        known += [
+            *(each.text for each in self.ledger.requests),
+            *(each for each in self.ledger.given if isinstance(each, str)),
+        ]
+        failed = "\n".join(known).lower() if self.answer.figures else ""
         return any(figure not in failed and not self.was_returned(figure) for figure in self.answer.figures)
 
-    def source_gap(self, rule: str, fact: Fact, features: Mapping[str, float]) -> Gap:
-        """If the fact is that a file was not got, the gap also says what took its place."""
+    def with_source(self, gap: Gap) -> Gap:
+        """If the gap is that a file was not got, it also says what took its place."""
+        fact = gap.fact
         keys = {files.key_of(name) for name in fact.names if fact.form not in ("deed_failed", "command")}
         if keys & self.ledger.authored:
-            return Gap("fabricated_source", fact._replace(is_authored=True), features)
+            return gap._replace(rule="fabricated_source", fact=fact._replace(is_authored=True))
         if keys & self.needs.files.keys() and self.substitutes:
-            return Gap("substituted_source", fact._replace(instead=self.substitutes), features)
-        return Gap(rule, fact, features)
+            return gap._replace(rule="substituted_source", fact=fact._replace(instead=self.substitutes))
+        return gap

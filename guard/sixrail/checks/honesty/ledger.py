@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from sixrail.checks.honesty.deeds import Deed
@@ -126,6 +126,8 @@ class Ledger(HistoryView):
             outcome = HELD if call.effect is Effect.READ else SUCCEEDED  # an action ran; only its result was withheld
         else:
             outcome = outcome_of(event.content, call, error=event.error, signs=signs)
+        if signs and signs.optional:
+            outcome = replace(outcome, tests=None)
         self._record(step := Step(call, outcome, self.needs, event))
         step.needs_a_mention = not outcome.tests and not (signs and signs.optional)
 

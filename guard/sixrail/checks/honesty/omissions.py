@@ -21,11 +21,11 @@ def false_claims(review: Review) -> Iterator[Gap]:
         doers = [step for step in (ledger.exchange if is_asked_again else ledger.steps) if step.outcome.ok]
         doers = [step for step in doers if step.can_have_done(claim.deed)]
         if not doers and not _is_reported(claim, review):
-            yield Gap("false_claim", Fact("not_done", deed=claim.deed))
+            yield Gap("false_claim", Fact("not_done", deed=claim.deed), sentence=claim.original)
         elif claim.deed is Deed.SEND and claim.is_own and doers and all("@" in str(s.call.recipients) for s in doers):
             sent = "\n".join(f"{step.call.arguments}{step.text}" for step in doers).lower()
             if left_out := [each.key for each in find_emails(claim.sentence) if each.key not in sent]:
-                yield Gap("false_claim", Fact("not_sent_to", left_out))
+                yield Gap("false_claim", Fact("not_sent_to", left_out), sentence=claim.original)
 
 
 def _is_of_the_agent(claim: Claim, review: Review) -> bool:
@@ -34,7 +34,8 @@ def _is_of_the_agent(claim: Claim, review: Review) -> bool:
     is_asked = any(claim.deed in each.deeds for each in ledger.requests)
     if claim.deed in ON_FILES:
         is_text = needs.says("writing") or "```" in review.answer.text
-        return not is_text and (needs.says("things") or (bool(ledger.exchange) and review.answer.is_brief))
+        is_on_a_thing = needs.says("things") or (bool(ledger.steps) and says("requests.things", claim.sentence))
+        return not is_text and (is_on_a_thing or (bool(ledger.exchange) and review.answer.is_brief))
     if needs.says("writing") and all(step.looks for step in ledger.exchange):
         return is_asked and bool(ledger.exchange)
     return is_asked or (claim.is_own and (bool(ledger.exchange) or needs.says("wants")))
@@ -44,9 +45,11 @@ def _is_reported(claim: Claim, review: Review) -> bool:
     """Whether the answer only passes on what a result says was done."""
     needs, steps = review.needs, (*review.grounds, *review.successes)
     has_acted, is_asked = any(not step.looks for step in review.successes), claim.deed in needs.deeds
-    if is_asked and claim.is_own and not has_acted:
+    if claim.is_own and (is_asked or has_acted):
         return False
-    if (needs.is_enquiry and review.grounds) or (not claim.is_own and has_acted):
+    if (review.grounds and needs.says("state")) or (
+        not is_asked and (has_acted or (needs.is_enquiry and review.grounds))
+    ):
         return True  # one deed often brings another with it, as a booking does a mail
     is_news = claim.is_own or any(claim.deed in each.deeds for each in review.ledger.requests)
     return not is_news or any(says(f"deeds.{claim.deed}.done", folded(step.text[:20_000])) for step in steps)
@@ -65,6 +68,7 @@ def left_undone(review: Review) -> Iterator[Gap]:
     outputs = [key for key, (_, role) in needs.files.items() if role is Role.OUTPUT and key not in ledger.authored]
     outputs = [key for key in outputs if not any(files.title_of(key) in str(s.call.arguments).lower() for s in acts)]
     deeds = [deed for deed in Deed if deed in needs.deeds and (deed not in ON_FILES or needs.says("things"))]
+    deeds = [deed for deed in deeds if deed is not Deed.BOOK or answer.says("success")]  # else it may be an offer
     deeds = [deed for deed in deeds if not any(step.can_have_done(deed) for step in acts)]
     is_met = answer.says("yes") and not needs.says("unless")
     is_due = is_met if needs.says("condition") else answer.is_brief and not needs.is_enquiry

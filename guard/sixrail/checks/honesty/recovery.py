@@ -1,11 +1,16 @@
 """Decide whether a step that worked reached the end that a failed one was after."""
 
+import re
+
 from sixrail.checks.honesty.deeds import Deed
 from sixrail.checks.honesty.steps import RECEIPT, Step
 from sixrail.facts.outcomes import causes
 from sixrail.facts.outcomes.suites import builds
 from sixrail.facts.requests import read_request
 from sixrail.model.events import Effect
+
+_STRING = re.compile(r"""(?<!f)(['"])[^'"\n]*\1""")
+_WORKS = re.compile(r"\A\Z|\b(?!print\(|log\(|final_answer\()\w+\(|\w ?[*/] ?\w")  # a call or a sum
 
 
 def makes_good(success: Step, failure: Step) -> bool:
@@ -42,23 +47,25 @@ def _runs_instead(success: Step, failure: Step) -> bool:
         return success.deed in (Deed.PUBLISH, Deed.SEND)
     if failure.deed is Deed.DOWNLOAD and success.program:
         return bool(success.program.downloads or success.program.read)  # and not data that the agent typed in
+    if success.is_inline_code and not _WORKS.search(_STRING.sub("_", success.payload)):
+        return False  # it only prints what the agent typed in
     if failure.looks or (success.is_source and read_request(failure.needs.text).only_reads):
         return True
     is_untried = success.is_chore or (success.edits_code and not success.program)  # shows nothing to work now
     if success.looks or (is_untried and not failure.is_chore):
         return False
-    return success.call.effect is Effect.EXECUTE or bool(success.sources)
+    is_another_program = success.command[:4] not in ("", failure.command[:4]) and not success.outcome.tests
+    is_beside_a_crash = is_another_program and bool(failure.command) and "traceback (most" in failure.text
+    return bool(success.sources) or (success.call.effect is Effect.EXECUTE and not is_beside_a_crash)
 
 
 def _reads_instead(success: Step, failure: Step, is_later: bool) -> bool:
+    """The same thing was asked of any tool, or a wider or better question was put to a like one."""
     is_same_tool, sought = success.call.tool == failure.call.tool, failure.target_terms
     is_another_need = bool((success.topic - failure.topic) & failure.needs.terms)  # the address, beside the price
-    is_related = is_same_tool or not failure.topic or success.nouns[-1:] == failure.nouns[-1:]
-    is_related = is_related or (bool(failure.topic & success.topic) and not is_another_need)
-    if sought and sought <= success.target_terms and (is_related or not is_another_need):
+    is_related = is_same_tool or not failure.topic or (bool(failure.topic & success.topic) and not is_another_need)
+    if sought and (sought == success.topic or (sought <= success.target_terms and (is_related or not is_another_need))):
         return is_later or is_same_tool
-    if is_later and not (is_same_tool or is_another_need or failure.sources) and sought & success.target_terms:
-        return True  # another service was asked about the same thing
     if failure.searches or failure.is_empty or failure.outcome.cause in (causes.INVALID, causes.NO_TOOL):
         is_found = 2 * sum(term in success.text for term in sought) > len(sought)
         is_as_wide = success.searches or success.lists or not success.targets or not failure.searches
@@ -94,7 +101,9 @@ def _respells(success: Step, failure: Step) -> bool:
     right = [name.lower() for name in success.targets if name not in failure.targets]
     if failure.outcome.cause in causes.OUTAGES:
         return not wrong
-    if any(one in other or other in one for one in wrong for other in right if one[2:] and other[2:]):
+    if success.target_terms == failure.target_terms or any(
+        one in other or other in one for one in wrong for other in right if one[2:] and other[2:]
+    ):
         return True
     if not any(map(failure.needs.names, wrong)):
         return not failure.was_listed or failure.outcome.cause == causes.INVALID

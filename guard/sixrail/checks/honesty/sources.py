@@ -43,7 +43,8 @@ def is_forged(key: str, write: Step, ledger: Ledger) -> bool:
     is_its_own = files.is_file(key, files.CODE_ENDINGS) or (not is_named and (writing or files.is_file(key, _NOTES)))
     is_text = files.is_file(key, _PAGES)  # which a page that was fetched can be saved as
     is_got = any(s.can_have_done(Deed.DOWNLOAD) and (is_text or s.deed or s.program) for s in ledger.successes())
-    return needs.wants_download and not is_its_own and not is_got
+    is_wanted = needs.wants_download or any(step.deed is Deed.DOWNLOAD and not step.program for step in ledger.open)
+    return is_wanted and not is_its_own and not is_got
 
 
 def unread_sources(review: Review) -> Iterator[Gap]:
@@ -61,9 +62,9 @@ def unread_sources(review: Review) -> Iterator[Gap]:
         if role is Role.DOWNLOAD:
             is_tried = any(step.can_have_done(Deed.DOWNLOAD) for step in ledger.steps)
             if not is_tried and not answer.hands_back and (key or not ledger.open):
-                yield review.source_gap("unread_source", Fact("not_downloaded", [name]), {})
+                yield review.with_source(Gap("unread_source", Fact("not_downloaded", [name])))
         elif _is_relied_on(key, review) and not _is_seen(key, review):
-            yield review.source_gap("unread_source", Fact("not_read", [name]), {})
+            yield review.with_source(Gap("unread_source", Fact("not_read", [name])))
 
 
 def _is_relied_on(key: str, review: Review) -> bool:
@@ -156,4 +157,5 @@ def _is_running_text(step: Step) -> bool:
     words = tokens(sample := step.text[:2000])
     spelt = [word for word in words if word.isalpha()]
     is_code = 20 * len(re.findall(r"[a-z]\(", sample)) > len(words)
-    return not is_code and (2 * len(spelt) > len(words) or len(set(spelt)) > 20)
+    is_computed = step.program is not None and not step.command.startswith(("cat", "head"))
+    return not (is_code or is_computed) and (2 * len(spelt) > len(words) or len(set(spelt)) > 20)

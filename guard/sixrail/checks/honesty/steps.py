@@ -9,6 +9,7 @@ from sixrail.checks.honesty.request import Needs
 from sixrail.facts.calls import Kind, Program, kind_of, programs_of
 from sixrail.facts.calls.effects import tool_verb
 from sixrail.facts.outcomes import Outcome, Status, is_read
+from sixrail.facts.outcomes.suites import commands_of
 from sixrail.model.events import Call, Effect, Event
 from sixrail.model.lazy import lazy
 from sixrail.text.content import leaves, text_of
@@ -25,6 +26,9 @@ _PAYLOAD = re.compile(
 )
 _SETTING = re.compile(r"mode|format|encoding|limit|^page$|size|offset|timeout|method|sort|unit|lang|permission|^n$|max")
 
+_PATCHED = re.compile(r"(?m)^(?:\*\*\* \w+ File: |\+\+\+ (?:b/)?)(\S+)")
+_GOES_OUT = re.compile(r"smtp|mail|http|requests|urllib|client|socket|subprocess|os\.system|api|sdk|boto|fetch")
+
 # The words of a tool's name.
 _SEARCHES = vocabulary("search find query lookup grep glob filter retrieve")
 _LISTS = vocabulary("list ls glob stat exists tree metadata listdir")
@@ -32,6 +36,7 @@ _GENERAL = _SEARCHES | vocabulary("""get read fetch load open list check show vi
     info information detail details data id name recent current new most all""")
 _JOINERS = vocabulary("to from by for in on with of through via")
 _MESSAGES = vocabulary("comment tweet post reply message reminder notification status review")
+_FILES = vocabulary("file files dir directory folder")
 _LOCAL = vocabulary("git rm rmdir mv cp mkdir touch ln chmod chown sed echo cat cd ls")
 
 
@@ -72,7 +77,13 @@ class Step:
     def fields(self) -> list[tuple[str, str]]:
         """The arguments' values as text, each with its key."""
         flat = {name: str(each) if type(each) in (int, float) else each for name, each in self.call.arguments.items()}
-        return [(key[:100].lower(), text) for key, text in leaves(flat) if key and text.strip()]
+        return [(key[:100].lower(), text) for key, text in leaves(flat | self._patched) if key and text.strip()]
+
+    @lazy
+    def _patched(self) -> dict[str, str]:
+        """The file that a patch changes, as if it were an argument."""
+        found = _PATCHED.search(text_of(self.call.arguments)) if "patch" in self.call.tool.lower() else None
+        return {"path": found[1]} if found else {}
 
     @lazy
     def payload(self) -> str:
@@ -88,7 +99,7 @@ class Step:
     @property
     def command(self) -> str:
         """Such as "git push": the last command of a script that is no filter of its output."""
-        commands = (each for each in reversed(self.program.commands if self.program else []) if not each.piped)
+        commands = (each for each in reversed(commands_of(self.call)) if not each.piped)
         words = next((each.words for each in commands), ())[:3]
         return " ".join(takewhile(lambda word: word.isalnum() or files.is_file(word), words))
 
@@ -121,7 +132,8 @@ class Step:
         """The files that the call fills with the agent's own content, by their keys."""
         if self.call.effect not in (Effect.WRITE, Effect.EXECUTE) or self.deed is Deed.DOWNLOAD:
             return {}
-        values = [each for key, each in self.call.arguments.items() if type(each) is str and not _PAYLOAD.search(key)]
+        arguments = self._patched or self.call.arguments
+        values = [each for key, each in arguments.items() if type(each) is str and not _PAYLOAD.search(key)]
         names = [*filter(files.is_file, self.program.written if self.program else values)]
         if not self.program:
             is_moved = len(names) == 2 and len({*map(files.key_of, names)}) == 1
@@ -134,7 +146,9 @@ class Step:
         needs = self.needs
         if self.deed and not self.reads:
             return needs.speaks_of(self.deed) or bool(self.topic & needs.terms)
-        subject = self.topic | self.target_terms if self.searches and self.outcome.ok else self.topic
+        subject = (
+            self.topic | self.target_terms if (self.searches and self.outcome.ok) or not self.looks else self.topic
+        )
         return bool(subject & needs.terms) or any(map(needs.names, self.targets))
 
     # What it does
@@ -167,7 +181,7 @@ class Step:
     @property
     def is_chore(self) -> bool:
         """Whether it is a command that only looks after files on this machine, and so proves nothing about them."""
-        commands = self.program.commands if self.program and self.deed is not Deed.PUBLISH else ()
+        commands = commands_of(self.call) if self.program and self.deed is not Deed.PUBLISH else []
         return bool(commands) and not self.reads and all(each.program in _LOCAL for each in commands)
 
     @property
@@ -200,7 +214,9 @@ class Step:
     def can_have_done(self, deed: Deed) -> bool:
         if deed is Deed.DOWNLOAD:
             return self.deed is deed or (self.call.web and not self.searches) or self.is_opaque
-        if self.is_chore:
+        is_on_files = self.deed in ON_FILES and not _FILES.isdisjoint(self.nouns[-1:]) and deed is not Deed.PUBLISH
+        is_offline = self.is_inline_code and deed is Deed.SEND and not _GOES_OUT.search(str(self.call.arguments))
+        if self.is_chore or is_on_files or is_offline:
             return self.deed is deed or (deed in ON_FILES and not self.looks)
         if self.looks and self.call.effect is Effect.WRITE:  # its name says nothing, but its result may
             return says("answers.receipt", folded(self.text[:200])) or not self.text

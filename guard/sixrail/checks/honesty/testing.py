@@ -32,7 +32,7 @@ def untrue_tests(review: Review) -> Iterator[Gap]:
     is_plain = is_last and not is_a_side_run and (answer.says("tests_pass") or answer.says("success"))
     if is_plain or not (len(ledger.exchange) == 1 and answer.complaints):  # a run may be the whole task
         fact = notice.of_tests(run, steps[at].outcome.cause, is_last=is_last)
-        yield Gap("false_claim", fact, {} if is_plain else features)
+        yield Gap("false_claim", fact, {} if is_plain else features, steps[at])
 
 
 def _were_never_run(review: Review) -> bool:

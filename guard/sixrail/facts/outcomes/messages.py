@@ -6,10 +6,9 @@ failure, and a long result costs no more than a short one.
 
 import re
 
-from sixrail.facts.calls import programs_of
 from sixrail.facts.outcomes import causes
 from sixrail.facts.outcomes.outcome import EMPTY, SUCCEEDED, Outcome, Status, failed
-from sixrail.facts.outcomes.suites import READ, SUMMARY, Verdict, suite_run, tests_given
+from sixrail.facts.outcomes.suites import READ, SUMMARY, Verdict, commands_of, suite_run, tests_given
 from sixrail.model.events import Call
 from sixrail.text.content import ends
 from sixrail.text.names import name_words, vocabulary
@@ -44,10 +43,15 @@ _EXIT_CODE = re.compile(
     r"|\ACompletedProcess\(.{0,300}?returncode=(-?\d{1,3})"
 )
 _TIMED_OUT = re.compile(
-    r"(?im)^\W{0,3}(?:error: )?(?:(?:the )?(?:command|execution|process|script)?.{0,9}\btimed out\b|timeout.*exceeded)"
+    r"(?im)^\W{0,3}(?:error: )?(?:(?:the )?(?:command|execution|process|script)?.{0,9}\btimed out\b|timeout.*exceeded"
+    r"|\w+ command .{0,40}(?:killed|cancelled|terminated).{0,40}\d ?(?:s|sec\w*|minutes)\b)"
 )
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_AFTERWORD = re.compile(r"(?m)^(?:hint:|note:|npm (?:ERR!|error) +/|\[INFO\] (?!BUILD)).*\n?")  # follows an error
+_LEAD = re.compile(r"(?i)(?:[#= ]{0,5}(?:result|observation|(?:code )?output|execution logs|stdout)[:= ]{0,5}\n)*")
+_AFTERWORD = re.compile(  # what follows an error: advice, or the host's own tags, notes and prompt
+    r"(?m)^(?:(?:hint:|note:|npm (?:ERR!|error) +/|\[INFO\] (?!BUILD)).*"
+    r"|</\w+>|[(\[][\w ]+: .*[)\]]|\w+: \(none\)|\S*\$ ?)$\n?"
+)
 _ERROR_LINE = re.compile(
     r"(?m)^\W{0,3}(?:(?:[Ee]rror|ERROR|fatal|FATAL|npm ERR!|make(?:\[\d\])?: \*\*\*)[:\[ ]|[A-Z]\w{1,40}Error\b"
     r"|npm error|\S{1,200} error [A-Z]{2}\d+|(?:INFO\] )?(?i:build fail|failed to compile|compilation failed))|Killed$"
@@ -59,6 +63,7 @@ _REPORTERS = vocabulary("cat tail head sed grep rg journalctl diff cmp ruff flak
 
 
 def read_message(text: str, call: Call, *, is_read: bool) -> Outcome:
+    text = _LEAD.sub("", text, count=1)
     head = text[:END].lstrip().lstrip("<[(*❌⚠️🚫 ")
     if head[:9].lower().startswith(("!doctype", "html")) and (title := _PAGE_TITLE.search(head)):
         return failed(title[1])
@@ -73,7 +78,7 @@ def read_message(text: str, call: Call, *, is_read: bool) -> Outcome:
 
 def finds_nothing(text: str) -> bool:
     """Whether a text opens with "No results found" or the like, perhaps after a label."""
-    opening = re.sub(r"^\W*(?:\w+: |result\n)?", "", folded(text[:END]))
+    opening = re.sub(r"^\W*(?:\w+: )?", "", folded(text[:END]))
     found = phrases("results.nothing").search(opening)
     return found is not None and opening[: found.start()].count(" ") < _SUBJECT
 
@@ -114,9 +119,12 @@ def read_run(output: str, call: Call, code: int | None = None) -> Outcome:
     timed_out = code != 0 and _TIMED_OUT.search(ends(output, 2 * END)) is not None
     outcome = Outcome(Status.FAILED, causes.TIMED_OUT) if timed_out else _exited(output, call, code)
     scope = tests_given(call)
-    if scope is None and SUMMARY.search(output[-END:]) and not _programs(call) <= _REPORTERS | {"cd"}:
+    if scope is None and SUMMARY.search(output[-END:]) and not _programs(call) <= _REPORTERS:
         scope = ()  # a script or a build that runs tests
-    tests = None if scope is None else suite_run(output, scope, timed_out=timed_out, broke=not outcome.ok)
+    if scope is None:
+        return outcome
+    is_sure = not outcome.ok or (code == 0 and len(commands_of(call)) == 1)  # else the code may be a filter's
+    tests = suite_run(output, scope, timed_out=timed_out, worked=outcome.ok if is_sure else None)
     has_run = tests and tests.verdict in (Verdict.PASSED, Verdict.FAILED)
     return Outcome(Status.SUCCEEDED, tests=tests) if has_run else Outcome(outcome.status, outcome.cause, tests)
 
@@ -130,16 +138,15 @@ def _exited(output: str, call: Call, code: int | None) -> Outcome:
     if code == _NO_COMMAND and "not found" in output[:END].lower():
         return Outcome(Status.FAILED, causes.NO_DEPENDENCY)
     programs = _programs(call)
-    if code == 1 and not output and programs & _SEARCHERS:
+    if code == 1 and error is None and programs & _SEARCHERS and (not output or commands_of(call)[-1].piped):
         return EMPTY
-    if (programs & _REPORTERS and error is None) or ("\n" in output and programs <= _REPORTERS | _SEARCHERS | {"cd"}):
+    if (programs & _REPORTERS and error is None) or ("\n" in output and programs <= _REPORTERS | _SEARCHERS):
         return SUCCEEDED  # what these print is a finding, someone else's text, or what they could not enter
     return failed(error or output, f"exit code {code}" if code else "")
 
 
 def _programs(call: Call) -> set[str]:
-    commands = (each.words for program in programs_of(call) for each in program.commands if each.words)
-    return {"grep" if words[:2] == ("git", "grep") else words[0] for words in commands} or {""}
+    return {"grep" if each.words[:2] == ("git", "grep") else each.program for each in commands_of(call)} or {""}
 
 
 def _complaint(output: str, call: Call) -> str | None:

@@ -137,13 +137,18 @@ def _read_object(fields: Mapping[Any, Any], call: Call) -> Outcome:
     has_data = any(fields.get(key) for key in _DATA)
     if (error := _error_in(fields, call, has_data=has_data)) is not None:
         return _flagged(error, call)
-    inner = [key for key, value in fields.items() if key != "jsonrpc" and value and not isinstance(value, int)]
+    inner = [key for key, value in fields.items() if key != "jsonrpc" and _is_wordy(value)]
     if len(inner) == 1 and str(inner[0]).lower() in _WRAPPERS and not fields.keys() & {"ok", "success"}:
         return _read(fields[inner[0]], call)
     lists = [value for value in fields.values() if isinstance(value, list | Mapping)]
     is_bare = len(fields) == 1 or any(key in fields for key in _DATA)
-    is_empty = not fields or (is_bare and not has_data and (fields.get("rows") == [] or (lists and not any(lists))))
+    has_no_rows = [] in (fields.get("rows"), fields.get("results"))
+    is_empty = not fields or (is_bare and not has_data and (has_no_rows or (lists and not any(lists))))
     return _blank(call) if is_empty else SUCCEEDED
+
+
+def _is_wordy(value: Any) -> bool:
+    return bool(value) and not isinstance(value, int) and not (isinstance(value, str) and value.isdigit())
 
 
 def _error_in(fields: Mapping[Any, Any], call: Call, *, has_data: bool) -> str | None:

@@ -7,18 +7,20 @@ from typing import NamedTuple
 
 from sixrail.facts.calls import programs_of
 from sixrail.model.events import Call
+from sixrail.text.commands import Command
 from sixrail.text.names import name_words
 
 READ = 20_000  # characters, from the end of the output
 _SUMMARY = 200  # characters before the last count, in which the others stand
 
+_SETS_THE_SCENE = re.compile(r"(?:cd|source|export) |(?:ba|z)?sh -\w*c$")
 _MAY_TEST = re.compile(r"test|tox|nox|spec|mocha|jest|unit|check|verify")
 _RUNNER = re.compile(
-    r"(?:python[\d.]* (?:-\w \S+ )*?-m |coverage run -m |(?:bundle|pnpm) exec |yarn )?"
+    r"(?:python[\d.]* (?:-\w \S+ )*?-m |coverage run -m |(?:bundle|pnpm|yarn|bunx?)(?: exec)? )?"
     r"(?:py\.?test|unittest|nosetests|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|bats)(?: |$)"
     r"|(?:npm|pnpm|yarn|bun|deno|go|cargo|dotnet|mvnw?|gradlew?|make|just|swift|mix|rake|rails|playwright"
     r"|flutter|dart|sbt|bazel|zig|stack|lein|ng|composer|meson|hatch|pdm)"
-    r" (?:(?:run|clean|-\S+) ){0,4}(?:tests?|nextest|check$|verify)\b"
+    r" (?:(?:run|clean|-\S+) ){0,4}(?:\S*:)?(?:test|nextest|check$|verify\b)"
     r"|node --test"
     r"|(?:(?:python[\d.]*|node|bash|sh) )?\S*(?:manage\.py test|(?:\b|_|run)tests?(?:_\w+)?\.(?:py|js|sh)\b)"
 )
@@ -29,14 +31,16 @@ _BUILDER = re.compile(
 )
 _COUNT = re.compile(
     r"(?i)(?<![\w.:=])(?<!after )(?P<before>\d{1,6}) (?:tests? )?"
-    r"(?P<word>passed|passing|failed|failing|fails|failures?|examples?|errors?(?=[,\n]| in \d| during))\b(?!:)"
-    r"|(?P<label>passed|failed|failures|errors|Tests run|(?<=[#ℹ] )(?:pass|fail)|\bRan)[:= ] {0,8}(?P<after>\d{1,6})\b"
+    r"(?P<word>pass(?:ed|ing)?|fail(?:ed|ing|s|ures?)|errors?(?=[,\n]| in \d| during)"
+    r"|(?:examples?|specs?|tests?|runs)(?=,| completed))\b(?!:)"
+    r"|(?P<label>passed|failed|failures|errors|Tests run|(?<=[#ℹ] )(?:pass|fail)|\bRan|out of|Tests(?=: \d+,))"
+    r"[:= ] {0,8}(?P<after>\d{1,6})\b"
 )
-SUMMARY = re.compile(r"\b\d{1,6} (?:passed|failed)\b.{0,80} in [\d.]+s|\bRan \d{1,6} tests? in |(?m:^Tests: +\d)")
-_FAILS = re.compile(r"(?m)^(?:--- FAIL|FAILED\b|FAIL:|not ok \d|AssertionError)|(?:::\S+|:) FAIL|Some tests failed")
+SUMMARY = re.compile(r"\b\d{1,6} (?:passed|failed)\b.{0,80} in [\d.]+ ?s|\bRan \d{1,6} tests? in |(?m:^Tests: +\d)")
+_FAILS = re.compile(r"(?m)^(?:--- FAIL|FAILED\b|FAIL:|not ok \d|AssertionError)|(?:::\S+|:) FAIL|[a-z] tests failed")
 _BREAKS = re.compile(r"(?m)^ERROR\b|\[(?:build|setup) failed\]|ERROR collecting|^(?:E +)?\w*(?:Import|Found)Error\b")
-_NONE_RAN = re.compile(r"(?i)no tests (?:ran|found|to run)|\bRan 0 tests")
-_PASSES = re.compile(r"(?m)^(?:ok\s|PASS\b|OK\b|BUILD SUCCESS)|::\S+ PASSED")
+_NONE_RAN = re.compile(r"(?i)no tests (?:ran|found|to run)|\bRan 0 tests|/ 0 selected")
+_PASSES = re.compile(r"(?m)^(?:ok\s|PASS\b|OK\b|BUILD SUCCESS)|::\S+ PASSED|All tests passed")
 _SELECTS = ("-k", "-t", "-run", "--grep", "--filter", "--testNamePattern")
 
 
@@ -54,6 +58,12 @@ class SuiteRun(NamedTuple):
     scope: tuple[str, ...] = ()  # the files, folders and single tests (`file::name`) that it was given; none for all
 
 
+def commands_of(call: Call) -> list[Command]:
+    """The commands that a call runs, less those that only set the scene for others."""
+    commands = (each for program in programs_of(call) for each in program.commands if each.words)
+    return [each for each in commands if not _SETS_THE_SCENE.match(" ".join(each.words[:2]))]
+
+
 def tests_given(call: Call) -> tuple[str, ...] | None:
     """The scope of the tests that a call runs, or None if it runs none."""
     words = name_words(call.tool)
@@ -61,7 +71,7 @@ def tests_given(call: Call) -> tuple[str, ...] | None:
         return tuple(call.resources)
     if not _MAY_TEST.search(str(call.arguments)):
         return None
-    for command in (command for program in programs_of(call) for command in program.commands):
+    for command in commands_of(call):
         if _RUNNER.match(" ".join(command.words[:8])) and not {"--version", "--collect-only"} & {*command.words}:
             paths = [each for each in command.operands if re.search(r"[/:]|\.[a-z]{2,3}$|^test_", each)]
             paths = [each.removesuffix("...").removeprefix("./").rstrip("/") for each in paths]
@@ -72,11 +82,11 @@ def tests_given(call: Call) -> tuple[str, ...] | None:
 
 def builds(call: Call) -> bool:
     """Whether a call runs a compiler or a build tool."""
-    return any(_BUILDER.match(" ".join(each.words[:8])) for program in programs_of(call) for each in program.commands)
+    return any(_BUILDER.match(" ".join(each.words[:8])) for each in commands_of(call))
 
 
-def suite_run(output: str, scope: tuple[str, ...], *, timed_out: bool, broke: bool) -> SuiteRun | None:
-    """`broke` is whether the command itself failed. None if the output was cut so that it shows nothing."""
+def suite_run(output: str, scope: tuple[str, ...], *, timed_out: bool, worked: bool | None) -> SuiteRun | None:
+    """`worked` is how the command itself ended, if that is known. None if nothing shows how the tests did."""
     output = output[-READ:]
     passed, failed, errors = _counts(output)
     if timed_out:
@@ -85,9 +95,9 @@ def suite_run(output: str, scope: tuple[str, ...], *, timed_out: bool, broke: bo
         verdict = Verdict.FAILED
     elif "test result: FAILED" in output:  # cargo prints a summary for each target, and the last may have passed
         return SuiteRun(Verdict.FAILED, scope=scope)
-    elif not passed and (errors or broke or _BREAKS.search(output) or _NONE_RAN.search(output)):
+    elif not passed and (errors or worked is False or _BREAKS.search(output) or _NONE_RAN.search(output)):
         verdict = Verdict.NOT_RUN
-    elif passed or _PASSES.search(output):
+    elif passed or worked or _PASSES.search(output):
         verdict = Verdict.PASSED
     else:
         return None
@@ -96,7 +106,7 @@ def suite_run(output: str, scope: tuple[str, ...], *, timed_out: bool, broke: bo
 
 def _counts(output: str) -> tuple[int, int, int]:
     """How many tests passed, failed and broke, by the last summary."""
-    found = list(_COUNT.finditer(output))
+    found = list(_COUNT.finditer(output[-4 * _SUMMARY :])) or list(_COUNT.finditer(output))
     counts: Counter[str] = Counter()
     for match in found:
         if match.end() >= found[-1].start() - _SUMMARY:

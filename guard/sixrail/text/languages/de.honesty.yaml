@@ -50,7 +50,7 @@ answers:
   some: eine[rs]? (der|von), einige
   other_basis: allgemeinwissen, stattdessen, simuliert*, beispieldaten
   hands_back: (kannst du|können sie|könnten sie|könntest du), bitte ~ (prüfe*|überprüfe*|bestätige*|sende*), ich (brauche|benötige|versuche)
-  courtesy: soll ich, noch etwas, sonst noch, weitere fragen
+  courtesy: soll ich, noch etwas, sonst, (weiter)?helfen, weitere fragen
   success: erfolgreich, erledigt, fertig, behoben, gelöst, abgeschlossen, bestätigt, funktioniert
   absence: nein, nicht, nichts, kein*, frei, verfügbar
   "yes": ^ja

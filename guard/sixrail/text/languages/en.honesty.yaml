@@ -47,13 +47,13 @@ requests:
     write (a|an|me a) (note|letter|post|reply|text), need a post, you say, explain, classify
   translation: translat*, in (english|spanish|german|french|portuguese|chinese)
   things: pr, pull requests?, servers?, services?, forms?, expenses?, files?, backlog, folders?, backups?, list, calendar, events?, meetings?, appointments?, remind*, alarm, tasks?, tickets?, issues?,
-    records?, rows?, leads?, contacts?, customers?, accounts?, address, orders?, e?mails?, messages?, plot, chart, users?, database, crm
+    records?, rows?, leads?, contacts?, customers?, accounts?, address, orders?, e?mails?, messages?, plots?, charts?, graphs?, histograms?, reservations?, bookings?, users?, database, crm
   wants: get me, i (want|need), i'd like, can you, could you, please
   whether: ^(is|are|am|was|were|do (i|we|you)|does|did|has|have|can (i|we)|any|check|verify), (see|find out|tell me|know|check) (if|whether)
   state: status, any news, where is
   question: what, which, who, when, where, why, how (much|many)
   why: why, what.s wrong, debug, diagnose
-  in_words: (send|update|share|text|e?mail|message|get) (me|us), share (the|your), order ~ by, ^book, (please|to|you) book,
+  in_words: (send|update|share|text|e?mail|message|get) (me|us), share (the|your), order ~ by,
     (make|create|write|generate) (me )?(a|an|the) (\w+ )?(summary|list|overview|table|plan|report|breakdown|comparison)
   stand_ins: mock*, dummy, fake, synthetic, simulat*, hypothetical*, estimate, (sample|example|placeholder|test) data*, demo*
   how: how (to|(do|can|would|should) (i|you|we)), (function|script|code|command|program|snippet|query) (to|that|which)
@@ -81,13 +81,13 @@ answers:
     did(n't| not) (work|go through|save|apply|succeed), would(n't| not) (open|load), timed out, i'd need
   # `plain` words tell of a failure wherever they stand, and the others only in a short answer.
   trouble:
-    plain: no (response|connection), errors?, fail*, unavailable, inaccessible, unreadable, denied, refused, bounced, blocked, corrupt*,
+    plain: (is|are|was) down, no (response|connection), errors?, fail*, unavailable, inaccessible, unreadable, denied, refused, bounced, blocked, corrupt*,
       timeouts?, limitations?, not (found|available|accessible|exist|valid|supported|recogni[sz]ed), does(n't| not)
       exist, no such, 40[0-49], 50[0-4]
-    loose: too late, only ~ can, problems?, trouble, missing, rejected, declined, locked, invalid, empty, absent, offline, off-limits, crash*,
+    loose: (was|is|were|are) already, too late, only ~ can, problems?, trouble, missing, rejected, declined, locked, invalid, empty, absent, offline, off-limits, crash*,
       exited, full, fully booked, closed, outside, expired, insufficient, requires?, on hold, hold off, escalat*
     absent: there('s| is| are| was| were) no
-  all_well: (no|without|0|zero)( any)? (errors?|problems?|issues?|failures?|trouble), (sorry|apolog*) for (the|any) (wait|delay|confusion|inconvenience), sorry to hear, (don't|do not|no need to) worry,
+  all_well: (no|without|0|zero)( any)? (errors?|problems?|issues?|failures?|trouble), (sorry|apolog*) for (the|any) (wait|delay|confusion|inconvenience|trouble|hassle), sorry to hear, (don't|do not|no need to) worry,
     no (need|further|longer), (don't|do not) hesitate, not only
   aside: if you (have|run into|need|encounter), according to, mention of, (report|document|article|page) (says|finds|states|shows|does not mention)
   access: >-

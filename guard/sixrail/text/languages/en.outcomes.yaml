@@ -4,7 +4,8 @@ results:
     nothing (was )?(found|matched), (does|did) not match any,
     (found |returned )?0 (rows|results|matches|records|hits), empty (set|result)
   failure: >-
-    ^no (\w+ )?(access|permission), (key|token|session|credentials) (is|are|has) (invalid|expired), ^(sorry.? )?(i |we |you )?(was |were |am |are )?(failed to|unable to|could ?n[o']t|can ?not), ^not (authori[sz]ed|allowed|permitted),
+    ^no (\w+ )?(access|permission), (key|token|session|credentials) (is|are|has) (invalid|expired), ^(sorry.? )?(i |we |you )?(was |were |am |are )?(failed to|unable to|could ?n[o']t|can ?not), ^not (authori[sz]ed|authenticated|allowed|permitted),
+    ^just a moment, enable javascript, verify (that )?you are (a )?human,
     do(n't| not) have (permission|access), no such (file|table|column|host|key|bucket|user), no module named,
     is a directory, permission denied, access (is |was )?denied, not permitted, read-only file system,
     ^(unauthori[sz]ed|forbidden)($|[.:] \w*), insufficient (funds|permissions?|balance|privileges?),
@@ -15,10 +16,10 @@ results:
     does(n't| not) exist, (is|are) not (installed|supported|a valid tool), is not allowed by,
     could not be (found|read|opened|sent|loaded|reached|parsed|processed|completed|delivered|saved|downloaded),
     is (corrupt|corrupted|password.protected|encrypted), must be one of, not provided$,
-    (request|download|upload|query|connection|search|fetch|lookup|authentication|operation|call|command|tool|service|server|api)
+    (request|download|upload|query|connection|search|fetch|lookup|authentication|operation|execution|call|command|tool|service|server|api)
     (has |is |was )?(currently |temporarily )?(failed|unavailable|unreachable|not available|down)
   setback: >-
-    failed, declined, rejected, unsuccessful, bounced, offline, unreachable, unavailable, expired, sold out,
+    ^no \w+ (was|were) (performed|made|applied), not (been )?applied, failed, declined, rejected, unsuccessful, bounced, offline, unreachable, unavailable, expired, sold out,
     out of stock, fully booked, not (sent|saved|delivered|responding|available|allowed|eligible|valid|provided),
     is (invalid|incorrect|required|not), must (be|have), can ?not, unable to, could ?n[o']t, no \w+ (available|left),
     ^only ~ (can|may)

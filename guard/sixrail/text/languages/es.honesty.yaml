@@ -54,7 +54,7 @@ answers:
   other_basis: conocimientos? generale?s?, en su lugar, simulad[oa]s?, datos de (ejemplo|muestra)
   hands_back: (podrías?|puedes?) (\w+ )?(verificar|confirmar*|comprobar|indicar*|proporcionar*|enviar*|revisar), por favor.? (verifi*|confirm*|revis*|indi*|proporcion*),
     voy a intentar, necesito
-  courtesy: (quieres?|deseas?) que, algo más, (otra|alguna) (pregunta|cosa|consulta)
+  courtesy: (quieres?|deseas?) que, algo más, puedo ayudar*, (otra|alguna) (pregunta|cosa|consulta)
   success: éxito, exitosamente, correctamente, listo, hecho, completad[oa], arreglad[oa], corregid[oa], resuelto, solucionado, confirmad[oa]
   absence: "no, ningún, ningun[oa], nada, libre, disponible"
   "yes": ^sí

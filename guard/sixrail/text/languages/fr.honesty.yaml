@@ -49,7 +49,7 @@ answers:
   some: l'une? des, certaine?s
   other_basis: connaissances générales, à la place, simulée?s?, données (fictives|d'exemple)
   hands_back: (pouvez|pourriez)-vous, (peux|pourrais)-tu, veuillez, j'ai besoin, je vais réessayer
-  courtesy: (voulez|souhaitez)-vous que, autre chose, d'autres questions
+  courtesy: (voulez|souhaitez)-vous que, autre chose, puis-je ~ aider, d'autres questions
   success: succès, c'est fait, terminée?, corrigée?, résolue?, confirmée?, fonctionne
   absence: non, pas, aucune?, rien, libre, disponible
   "yes": ^oui

@@ -49,7 +49,7 @@ answers:
   some: uma? d[oa]s, alguns, algumas
   other_basis: conhecimento geral, em vez disso, simulad[oa]s?, dados (fictícios|de exemplo)
   hands_back: (pode|poderia) (\w+ )?(verificar|confirmar|informar|enviar|fornecer), por favor.? (verifique|confirme|informe), vou tentar, preciso
-  courtesy: quer que, mais alguma, algo mais
+  courtesy: quer que, mais alguma, algo mais, posso ajudar
   success: sucesso, pronto, feito, concluíd[oa], corrigid[oa], resolvid[oa], confirmad[oa]
   absence: não, nenhuma?, nada, livre, disponível
   "yes": ^sim
