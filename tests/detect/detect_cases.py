@@ -135,6 +135,7 @@ MARKED = {
         "Lieferadresse: «Hauptstr. 5a», 10115 Berlin",
     ],
     "credential": [
+        "dsn https://«93911d0m705407h226dw06jn9g3ix43d»@o1.errors.test/1",
         "echo «Tr0ub4dor» | helm registry login --password-stdin r.test",
         "vendor-cli --username ci -p «Tr0ub4dor»",
         "pool.connect(host, 'shop', '«Tr0ub4dor»', 5)",
@@ -216,6 +217,7 @@ MARKED = {
     ],
 }
 HARMLESS = [
+    "pwd && python3 -c 'import shop'",
     "{ name: name, password: password1 }",
     '{"password": "Kennwort"}',
     "NO_PROXY_BYPASS=localhost",

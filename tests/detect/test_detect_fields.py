@@ -20,6 +20,8 @@ CLEAN = written(ROWS)
 TABLES = {
     "clean": CLEAN,
     "two-line cell": written([[row[0], "one,\nfine", *row[2:]] for row in ROWS]),
+    "two-line first cell": written([[f"{row[0]}\nLtd", *row[1:]] for row in ROWS]),
+    "colon in the first cell": written([[f"{row[0]}: new", *row[1:]] for row in ROWS]),
     "blank line in a cell": written([[row[0], "one\r\n\r\nfine", *row[2:]] for row in ROWS]),
     "blank rows": written([[], *ROWS[:2], [], [""] * 5, *ROWS[2:]]),
     "short row": written([ROWS[0], ["subtotal"], ["C10", "x"], *ROWS[1:]]),

@@ -47,6 +47,7 @@ _NO_HEADER = re.compile(
     r"[={]|\": |\A\s[^,]*,\Z|[a-z]\((?![\w%$]{1,4}\))|\.\Z|\A\s*(?:#\s|//|\*\s|from |import |return )|(?:[a-z]+ ){6}"
 )
 _DELIMITER = re.compile(r"[,;|│\t]|(?<=\S)  (?= *\S)")
+_TIGHT_CELLS = re.compile(r'\w"?[,;\t]"?\w')
 _AFTER_KEY = re.compile(r"""[:=] *+[bru]?["'`]?\Z""")
 _NUMBER = re.compile(  # also as a spreadsheet saves it: with thousands, a decimal or an exponent
     r"(?<![\w.:/-])([+(]{0,2}\d(?:[\d\s()./'-]|,(?=\d{3}\b)){5,24}?)(?:[.,]00?|[eE]\+\d\d)?"
@@ -95,7 +96,9 @@ def _heads_a_column(text: str, end: int) -> bool:
     assert lines is not None
     header = _OPENS_LINE.split(text[max(end - 120, 0) : end])[-1] + lines[1]
     delimiters = set(_DELIMITER.findall(header))
-    is_row = lines[2] == "" or any(each in lines[2] for each in delimiters)  # the last, with its value beside it
+    # Under a header that is plainly one, the first row may start with a cell of several lines.
+    row = text[lines.start(2) : lines.start(2) + _REACH] if _TIGHT_CELLS.search(header) else lines[2]
+    is_row = row == "" or any(each in row for each in delimiters)  # or it is the last, with its value beside it
     if not delimiters:  # a single column
         return len(header.strip()) < 32 and bool(_FIGURES.search(lines[2], 0, len(header) + 24))
     is_list = ", " in header and not re.search("[0-9]", lines[1] + lines[2])  # of names in code, or of words

@@ -22,7 +22,7 @@ _NEARBY = re.compile(
     r"""|(?P<code>(?:(?!\), ?\()[\s"'()\[\]{},.:=|?<>/]"""
     r"""|(?:value|default|string|(?<=/)key|or|else|send_?keys|body)\b){1,32}(?<=["'>]))"""
     rf"""(?=\w)|(?P<words>(?: ?[{UNSPACED}]{{1,12}}+|[^\W\d]{{0,3}}"""
-    r"""(?: [^\s:=,.!?\0"']{1,24}+){0,5}?(?=:? [^\s0-9]*+[0-9]))?:?[ \t]?)["'`]?"""
+    r"""(?: (?!&&|\|\|)[^\s:=,.!?\0"']{1,24}+){0,5}?(?=:? [^\s0-9]*+[0-9]))?:?[ \t]?)["'`]?"""
 )
 WORD_VALUE = re.compile(rf"""[^\s"'`\\<>,;\0{UNSPACED}]{{4,256}}+""")
 _TERM = re.compile(
@@ -81,7 +81,7 @@ _AUTHORIZATION = re.compile(
     r"(?P<value>[A-Za-z0-9._~+/|:-]{5,}(?<![.:])=*)"
     r"| (?:-u|--(?:proxy-)?user) [\"']?[\w.@-]{1,64}:(?P<login>[^\s\"'`\\\0]++)"
 )
-_URL = Locator(r"://[^\s/:\x00]*:[^\s\x00]+@")
+_URL = Locator(r"://(?:[^\s/:\x00]*:[^\s\x00]+|[\w-]{20,})@")
 _PASSWORD_PART = rf"""(?:[^\s/"\\\0{UNSPACED}](?!'[,:)\]]))"""
 _URL_PASSWORD = re.compile(  # people leave a slash in it unescaped; digits before one are a port
     rf"""://[^\s/:"'<>\[]{{0,128}}:({_PASSWORD_PART}{{1,256}}"""
@@ -262,6 +262,8 @@ def _url_passwords(text: str, data: bytes) -> Iterator[Span]:
     for start, end in _URL.spans(data):
         if (match := _URL_PASSWORD.match(text, start, end + 1)) and not _NO_URL_PASSWORD.fullmatch(match[1]):
             yield Span(*match.span(1), "credential", match[1])
+        elif ":" not in (user := text[start + 3 : end - 1]) and could_be_key(user):  # a token in place of a name
+            yield Span(start + 3, end - 1, "credential", user)
 
 
 FINDERS = (Finder(_HEADER.pattern, _headers), Finder(_URL.pattern, _url_passwords))

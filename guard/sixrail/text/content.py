@@ -92,10 +92,11 @@ class Walk:
         self.size = 0
 
     def visit(self, node: Any, key: str, depth: int) -> Any:
-        self.size += len(node) if isinstance(node, _TEXTS) else NODE_SIZE
+        is_text = isinstance(node, str)
+        self.size += len(node) if is_text or isinstance(node, bytes) else NODE_SIZE
         if self.size > MAX_SIZE:
             check_size(self.size)
-        if isinstance(node, str):
+        if is_text:
             new = self.rewrite(key, node)
             return node if new == node else new
         if node is None or node is True or node is False:

@@ -60,7 +60,8 @@ def read_table(view: Reading, start: int, line: str) -> tuple[list[Any], int] | 
             return None  # these are titles over groups of columns, and the header follows
         if loose and not last and not (fits and _are_short(cells)) and not (sign == " " and len(cells) > 2):
             return None
-        if not last and ": " in cells[0].text and cells[0].text[0].isalpha() and cells[0].text.count(" ") < 3:
+        is_doubtful = not last and (loose or not fits or view.text[start - 1 : start] == " ")
+        if is_doubtful and ": " in cells[0].text and cells[0].text[0].isalpha() and cells[0].text.count(" ") < 3:
             return None  # the next line of a listing
         if fits or (len(cells) > 1 and (last or len(cells) * 2 > len(headings)) and _are_short(cells)):
             if sign == " " and not fits:
