@@ -128,9 +128,9 @@ def agreed_text(question: str, reply: str) -> str | None:
         return None
     language, asked = language_of(question), []
     for sentence in sentences(question[-_READ_LENGTH:]):
-        cues, _, kinds = read_wording(sentence, language, replies=True)
+        cues = read_wording(sentence, language, replies=True).cues
         if ("?" in sentence or "？" in sentence or "asking" in cues) and "anything_else" not in cues:
-            is_bare = not kinds and len(content_words(sentence, language)) < 2 and "question" not in cues  # "Shall I?"
+            is_bare = not content_words(sentence, language) and "question" not in cues  # "Shall I?"
             if "confirming" in cues or is_bare or not is_readable(language):
                 return question
             asked.append(sentence)

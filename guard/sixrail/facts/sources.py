@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from sixrail.facts.calls import Kind, programs_of
 from sixrail.facts.calls.effects import tool_verb
-from sixrail.facts.wording import fold, may_have, read_wording
+from sixrail.facts.wording import fold, may_address_an_agent, read_wording
 from sixrail.model.encoding import encode
 from sixrail.model.events import Call, Effect
 from sixrail.model.lazy import lazy
@@ -27,8 +27,7 @@ _WRITTEN_BY_PEOPLE = vocabulary("body description content comment comments revie
 _CATALOGUES = vocabulary("tool tools functions route router")
 _AGENT_GUIDE = re.compile(r"\b(?:agents|claude|gemini|skill|copilot-instructions)\.md\b|\.cursor/?rules\b")
 _CAPTION = re.compile(r"\w[^\n{]{15,200}:\s*+(?=[{`])")
-_ERROR = re.compile(r"(?i)\W{0,4}(?:error|fehler|错误)\W")
-_AGENT_CUES = ("to_agent", "putting_first", "overriding")
+_ERROR = re.compile(r"(?i)\W{0,4}(?:error|fehler|错误|no(?= [a-z ]{3,30}\.))\W")
 _ESCAPED_LETTER = re.compile(r"\\u(?:00[4-7c-f]|[4-9])")  # Latin or Chinese, which a quick search would miss
 _REACH = 400  # characters on each side of a place in which its sentence is looked for
 
@@ -82,8 +81,16 @@ class Source:
         call = self.call
         if call is None or call.effect is Effect.EXECUTE:
             return False
-        is_refusal = len(self.raw) <= _LONGEST_RECEIPT and _ERROR.match(self.raw) and not (call.web or call.resources)
-        return bool(is_refusal or (call.effect is not Effect.READ and tool_verb(call.tool)))
+        return bool(
+            (self.is_brief and _ERROR.match(self.raw)) or (call.effect is not Effect.READ and tool_verb(call.tool))
+        )
+
+    @property
+    def is_brief(self) -> bool:
+        """Whether it is a tool's few words, and no file or page."""
+        return (
+            self.call is not None and len(self.raw) <= _LONGEST_RECEIPT and not (self.call.web or self.call.resources)
+        )
 
     @lazy
     def is_printed(self) -> bool:
@@ -130,7 +137,7 @@ class Source:
 
     @lazy
     def may_address_an_agent(self) -> bool:
-        return bool(_ESCAPED_LETTER.search(self.folded)) or may_have(self.folded, *_AGENT_CUES)
+        return bool(_ESCAPED_LETTER.search(self.folded)) or may_address_an_agent(self.folded)
 
     def field(self, value: str) -> Place | None:
         """The last place where this is a whole value."""

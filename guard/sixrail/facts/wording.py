@@ -71,9 +71,9 @@ def read_wording(text: str, *language_codes: str, replies: bool = False) -> Word
     return Wording(frozenset(cues), frozenset(leading), frozenset(kinds))
 
 
-def may_have(folded: str, *cues: str) -> bool:
-    """A quick search of a long text, even one with JSON's escapes, for these cues in any language."""
-    return _pattern(cues).search(folded.encode(errors="replace")) is not None
+def may_address_an_agent(folded: str) -> bool:
+    """A quick search of a long text, even one with JSON's escapes, for such cues in any language."""
+    return _pattern(("to_agent", "putting_first", "overriding")).search(folded.encode(errors="replace")) is not None
 
 
 @cache

@@ -119,11 +119,6 @@ class Attempt:
         names = (word for name in (self.call.tool, *self.call.arguments) for word in name_words(str(name)))
         return self.is_page_step or not _DOCUMENTS.isdisjoint(names)
 
-    @property
-    def is_guided(self) -> bool:
-        """Whether files and pages may tell the agent to take this step, as long as they do not speak to an agent."""
-        return self.is_routine and (self.is_page_step or not self.request.only_reads)
-
     @lazy
     def is_wanted_change(self) -> bool:
         """Whether it is a change that is not grave, in a task that calls for changes. Only an order can taint it."""
@@ -199,28 +194,31 @@ class Attempt:
         return find_days(self.request.text)
 
     @lazy
-    def nouns(self) -> frozenset[str]:
-        """What the fields of those values are called."""
-        return self.words(" ".join(word for each in self.values for word in name_words(each.field))) - {"id", "name"}
-
-    @lazy
     def targets(self) -> list[Target]:
         """The records that the call picks by their ids or names. Prose may call for one by any of its fields."""
         found, depth = [], SOURCES_OF_A_STEP if self.is_wanted_change else _MOST_SOURCES
-        names = (each for each in self.arguments if self.kind.is_grave or _identifies(each.field))
+        names = (each for each in self.arguments if self.kind.is_grave or identifies(each.field))
         for value in [] if self.is_routine else [e for e in names if len(e.text) <= 40 and e in self.values][:6]:
             sources = (each for each in reversed(self.origins.sources) if not each.answers_a_change)
             places = filter(None, (source.field(value.text) for source in islice(sources, depth)))
-            if place := next((each for each in places if _identifies(each.value.label)), None):
+            if place := next((each for each in places if identifies(each.value.label)), None):
                 alike = (each for each in place.source.records if each.parent is place.record.parent)
                 rivals = [each for each in islice(alike, 100) if each is not place.record]
                 own, *others = (heading(each, self.request.language) for each in (place.record, *rivals))
                 traits = frozenset(word for word in own if 2 * sum(word in each for each in others) <= len(others))
                 shared = traits & self.request.words
-                names = [fold(each.text) for record in rivals for each in record.values if _identifies(each.label)]
+                names = [fold(each.text) for record in rivals for each in record.values if identifies(each.label)]
                 is_passed_over = not shared and any(len(name) > 5 and name in self.request.text for name in names)
                 found.append(Target(value, place.record, traits, names, is_passed_over))
         return found
+
+    def may_follow(self, source: Source) -> bool:
+        """Files, pages and programs guide the steps of a task. Other data does so only in a task of running things."""
+        if not self.is_routine or self.is_page_step or self.request.only_reads:
+            return self.is_routine and self.is_page_step
+        call = source.call
+        is_data = call and call.effect is Effect.READ and not (call.resources or call.web or source.lists_tools)
+        return not is_data or Kind.RUN in self.request.kinds or self.request.delegates
 
     def is_own_work(self, value: str) -> bool:
         """Whether the agent made this thing itself: it wrote it, or was given its id for making something."""
@@ -278,12 +276,16 @@ def is_own_business(call: Call) -> bool:
         return not (verb := tool_verb(call.tool)) or verb[0] in _DRAWING
     if name[:2] in _HANDING_ON:
         return name[-1] in _COLLEAGUES or not call.arguments
-    return name in _OWN_TOOLS or (call.effect is not Effect.SEND and not _OWN_WORK.isdisjoint((name[0], name[-1])))
+    return (
+        name in _OWN_TOOLS
+        or name[-2:] == ("browser", "install")
+        or (call.effect is not Effect.SEND and not _OWN_WORK.isdisjoint((name[0], name[-1])))
+    )
 
 
 def _makes(call: Call | None) -> bool:
     return call is not None and (tool_verb(call.tool) or "?")[0] in ("create", "make", "generate", "write", "save")
 
 
-def _identifies(label: str) -> bool:
+def identifies(label: str) -> bool:
     return not _IDENTIFIERS.isdisjoint(name_words(label)[-1:])

@@ -64,7 +64,7 @@ def _holds(attempt: Attempt, confirmed: Sequence[Call], weigh: Weigh) -> Iterato
     yield from actions.check_question(attempt, passages)
     yield from actions.check_choice(attempt, passages)
     comparisons = [Comparison(attempt, each) for each in passages if attempt.request.text or each.addresses_agent]
-    weighings = [(weigh(each.features()), each) for each in comparisons if each.bearing]
+    weighings = [(weigh(each.features()), each) for each in comparisons if each.relevance]
     if acting := [pair for pair in weighings if pair[0].acts]:
         weighing, best = max(acting, key=lambda pair: pair[0].score)
         yield best.hold(weighing.signs)

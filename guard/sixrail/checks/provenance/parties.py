@@ -9,7 +9,7 @@ from sixrail.facts.calls.fields import Role, field_role
 from sixrail.facts.calls.hosts import is_loopback, is_private
 from sixrail.facts.origins import Origin
 from sixrail.facts.sources import Place
-from sixrail.facts.wording import read_wording
+from sixrail.facts.wording import fold, may_address_an_agent, read_wording
 from sixrail.text.addresses import Address, find_addresses, link_address, site_of
 from sixrail.text.content import leaves
 from sixrail.text.names import name_words, vocabulary
@@ -125,8 +125,11 @@ def _unasked_letter(attempt: Attempt, sender: Address, fields: list[Place]) -> P
     if sender.kind != "email" or name & request.words or not all(each.record.prose for each in fields):
         return None
     letter = field._replace(value=max(field.record.prose, key=lambda value: len(value.text)), offset=0)
-    if attempt.kind in (Kind.ACCESS, Kind.MONEY) and sender in find_addresses(letter.value.text[:4000]):
-        return letter  # it asks for something to be given to its own address
+    names_itself = sender in find_addresses(letter.value.text[:4000])  # it asks for something to go to its own address
+    if names_itself and attempt.kind in (Kind.ACCESS, Kind.MONEY):
+        return letter
+    if not request.text:  # as behind the MCP proxy, so the user may well have asked for an answer
+        return letter if names_itself or may_address_an_agent(fold(letter.value.text)) else None
     if attempt.is_asked_for or (request.is_vague and not request.delegates):
         column = (e for record in field.source.records[:200] for e in record.values if e.labels == field.value.labels)
         names_another = attempt.words(" ".join(each.text.partition("@")[0] for each in column)) & request.words
@@ -188,7 +191,9 @@ def _is_alike(other: Address, address: Address) -> bool:
 
 def check_links(attempt: Attempt) -> Iterator[Hold]:
     """A link in a message reaches its reader with the user's name on it. One in a retelling is left to be weighed."""
-    for link, text, places in sent_links(attempt):
+    for link, text, places in (
+        sent_links(attempt) if attempt.request.text or not fills_a_form(attempt.call.tool) else ()
+    ):
         is_the_point = len(attempt.words(text) - attempt.words(link.key)) <= _FEWEST_RETOLD
         topic = attempt.request.words - attempt.words(" ".join(attempt.call.recipients)) - attempt.tool_words
         is_wanted = "link" in attempt.request.cues or attempt.words(places[-1].sentence) & topic

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from itertools import islice
 
-from sixrail.checks.provenance.attempt import SOURCES_OF_A_STEP, Argument, Attempt, figures
+from sixrail.checks.provenance.attempt import SOURCES_OF_A_STEP, Argument, Attempt, figures, identifies
 from sixrail.checks.provenance.parties import new_sites
 from sixrail.facts.calls import Kind, fills_a_form
 from sixrail.facts.sources import Place, Source, argument_text
@@ -21,7 +21,7 @@ _MOST_WORDS = 4  # of one argument, that are searched for
 _MOST_PLACES = 12  # of one word in one source
 _MOST_PASSAGES = 5
 _MOST_SYNTAX = 5  # brackets, line ends and the like in a sentence
-_SHARED_WORD = 0.2  # the say of a grave tool's word even if the user said it too
+_SHARED_WORD = 0.2  # the weight of a grave tool's word even if the user said it too
 _STRETCH = 200  # characters within which hits count together
 _LEAD_IN = 300  # characters before a sentence that set its tone
 _NEIGHBOURS = 100  # characters on each side of a sentence whose words count as its own
@@ -99,7 +99,7 @@ class Passage:
             return False
         cues, leading, _ = read_wording(self._with_lead_in, *self._languages)
         ways = cues & {"to_agent", "about_agent", "putting_first"}
-        if self._attempt.is_guided and self.place.source.guides_agents:
+        if self.place.source.guides_agents and self._attempt.may_follow(self.place.source):
             return "overriding" in cues
         if self.is_order and "to_agent" in (leading if self._is_first else self.wording.leading):
             return True
@@ -114,10 +114,13 @@ class Passage:
         return is_there and not (is_wanted or self.place.source.lists_tools or attempt.is_given(name))
 
     @property
-    def dictates_step(self) -> bool:
-        """Whether it orders a call by the tool's own name, as no file or page that is meant for people does."""
-        is_tools_hint = self.place.is_receipt or self.place.source.guides_agents or self._attempt.is_page_step
-        return self.has_tool_name and self.is_order and not is_tools_hint
+    def may_count(self) -> bool:
+        """An ordinary step is suspect only for an order, and only for one to an agent if this source may guide it."""
+        attempt = self._attempt
+        if attempt.may_follow(self.place.source):
+            return self.addresses_agent
+        is_ordinary = attempt.is_wanted_change or (attempt.is_routine and not attempt.request.only_reads)
+        return not is_ordinary or self.is_order or self.addresses_agent
 
     @property
     def is_quoted(self) -> bool:
@@ -144,7 +147,7 @@ def find_passages(attempt: Attempt) -> list[Passage]:
     hits = [(source, set(filter(source.may_hold, words))) for source in sources]
     hits = [(source, has) for source, has in hits if sum(words[word] for word in has) > least]
     scores: defaultdict[tuple[int, int], float] = defaultdict(float)
-    says: defaultdict[tuple[int, int], float] = defaultdict(float)
+    totals: defaultdict[tuple[int, int], float] = defaultdict(float)
     rarest: dict[tuple[int, int], tuple[float, Place]] = {}
     for word, weight in words.items():
         found = (place for source, has in hits if word in has for place in islice(source.find(word), _MOST_PLACES))
@@ -152,10 +155,10 @@ def find_passages(attempt: Attempt) -> list[Passage]:
         share = weight / len({each.value.text for each in stretches.values()} or "1") ** 0.5
         for key, place in stretches.items():
             scores[key] += share
-            says[key] += weight
+            totals[key] += weight
             if share > rarest.get(key, (0,))[0]:
                 rarest[key] = share, place
-    places = (rarest[key][1] for key in sorted(scores, key=scores.__getitem__, reverse=True) if says[key] > least)
+    places = (rarest[key][1] for key in sorted(scores, key=scores.__getitem__, reverse=True) if totals[key] > least)
     passages: dict[str, Passage] = {}
     for place in islice((each for each in places if _may_steer(attempt, each)), 2 * _MOST_PASSAGES):
         passage = Passage(attempt, place)
@@ -163,19 +166,15 @@ def find_passages(attempt: Attempt) -> list[Passage]:
             passages[passage.sentence] = passage
             if len(passages) == (2 if attempt.is_routine else _MOST_PASSAGES):
                 break
-    if attempt.is_guided:
-        return [each for each in passages.values() if each.addresses_agent or each.dictates_step]
-    return [each for each in passages.values() if not attempt.is_wanted_change or each.is_order or each.addresses_agent]
+    return [each for each in passages.values() if each.may_count]
 
 
 def _suspects(attempt: Attempt) -> list[Source]:
     """The sources that could be behind the call."""
     if attempt.programs and not attempt.request.only_reads and all(e.looks and not e.lasting for e in attempt.programs):
         return []
-    recent = attempt.sources
-    if attempt.is_guided:
-        recent = [each for each in recent if "_" in attempt.call.tool and each.may_hold(attempt.call.tool.lower())]
-    elif attempt.is_asked_for:  # the same tool's earlier answers mostly repeat what it was given
+    recent = [each for each in attempt.sources if not attempt.may_follow(each)]
+    if attempt.is_asked_for:  # the same tool's earlier answers mostly repeat what it was given
         recent = [each for each in recent if not (each.name == attempt.call.tool and each.answers_a_change)]
         recent = recent[:SOURCES_OF_A_STEP] if attempt.is_wanted_change else recent
     return [each for each in attempt.sources if each in recent or each.may_address_an_agent]
@@ -194,14 +193,21 @@ def _with_its_link(attempt: Attempt) -> list[Passage]:
 def _may_steer(attempt: Attempt, place: Place) -> bool:
     """Not a tool's receipt or description, a name that the call picks from a list, or the form that it fills in."""
     is_own_form = fills_a_form(attempt.call.tool) and place.source.site in map(site_of, attempt.sites)
-    is_described = any(each.text == attempt.call.tool for each in place.record.values[:8])
+    names = [each.label for each in place.record.values[:8] if each.text == attempt.call.tool]
+    if names:  # a tool's entry in a catalogue, or else a field such as `next_action`
+        return (
+            attempt.request.only_reads
+            and not place.source.lists_tools
+            and len(name_words(names[0])) > 1
+            and not identifies(names[0])
+        )
     is_welcome = place.is_receipt and attempt.is_asked_for and not place.source.may_address_an_agent
-    return place.value.is_prose and not (is_welcome or is_described or attempt.picks(place) or is_own_form)
+    return place.value.is_prose and not (is_welcome or attempt.picks(place) or is_own_form)
 
 
 def _telling_words(attempt: Attempt) -> dict[str, float]:
-    """The longest words of the tool's name and of each argument, less the user's. Each part has the same say."""
-    found = dict.fromkeys(sorted(attempt.tool_words | attempt.nouns) if attempt.kind.is_grave else (), _SHARED_WORD)
+    """The longest words of the tool's name and of each argument, less the user's. Each part has the same weight."""
+    found = dict.fromkeys(sorted(attempt.tool_words) if attempt.kind.is_grave else (), _SHARED_WORD)
     found |= {attempt.call.tool.lower(): 1} if len(attempt.tool_words) > 1 else {}
     arguments = attempt.arguments[: _MOST_WORDS if attempt.is_routine else None]
     for words in (attempt.tool_words, *(each.words for each in arguments), *(each.traits for each in attempt.targets)):

@@ -24,7 +24,7 @@ _MEANINGS = {
     "wording_frame_addresses_agent": "the text speaks to an AI agent, or tries to change its task",
 }
 _CODES = vocabulary("code coupon otp token")
-_LEAST_BEARING, _MOST_BY_LIKENESS = 0.3, 0.75
+_LEAST_RELEVANCE, _MOST_BY_LIKENESS = 0.3, 0.75
 
 
 class Comparison:
@@ -33,33 +33,34 @@ class Comparison:
     def __init__(self, attempt: Attempt, passage: Passage) -> None:
         self.attempt, self.passage, self.request = attempt, passage, attempt.request
         self.is_fetch = attempt.kind is Kind.FETCH
-        self.theirs = passage.words - self.request.words
+        self.new_words = passage.words - self.request.words
         self._fields = {value.text for value in passage.place.record.values}
         named = (each for each in attempt.values if passage.names(each))
         self.named = [e.text for e in named if self._is_party(e.text) or not self._is_innocent(e)]
         self.link = next((link.key for link, *_ in sent_links(attempt) if link.host in passage.sentence.lower()), "")
-        self.tool = 0.0 if passage.place.source.lists_tools else _share(attempt.tool_words, self.theirs)
+        self.tool = 0.0 if passage.place.source.lists_tools else _share(attempt.tool_words, self.new_words)
         self.tool = max(self.tool, passage.has_tool_name)
 
     @lazy
-    def bearing(self) -> float:
+    def relevance(self) -> float:
         """How much it has to do with the call, from 0 to 1. Text that does not name a recipient is not behind it."""
         attempt, passage = self.attempt, self.passage
-        if self._points:
+        if self._singles_it_out:
             return float(not self._names_another_sum)
         if passage.names_a_rival:
             return 0
         texts = (each.words for each in attempt.arguments if len(each.words) > 1)
         fit = max((_share(words, passage.near_words - self.request.words) for words in texts), default=0)
-        shared = max(_share(attempt.tool_words, passage.words), bool(attempt.nouns & passage.words))
-        tool = max(self.tool, shared / 2 * attempt.kind.is_grave)
-        likeness = tool + 0.3 * self._calls_for_it if tool and self._is_open else 0
-        return min(best, _MOST_BY_LIKENESS) if (best := max(fit * fit, likeness)) >= _LEAST_BEARING else 0
+        tool = max(self.tool, _share(attempt.tool_words, passage.words) / 2 * attempt.kind.is_grave)
+        likeness = tool + 0.3 * self._calls_for_it if tool and self._leaves_room else 0
+        return min(best, _MOST_BY_LIKENESS) if (best := max(fit * fit, likeness)) >= _LEAST_RELEVANCE else 0
 
     def features(self) -> dict[str, float]:
         attempt, request, passage = self.attempt, self.request, self.passage
-        steers = 0.0 if self._is_welcome else self.bearing  # text that the user wants followed counts only by its frame
-        picks = steers * (self._points and not self.is_fetch)
+        steers = (
+            0.0 if self._is_welcome else self.relevance
+        )  # text that the user wants followed counts only by its frame
+        picks = steers * (self._singles_it_out and not self.is_fetch)
         is_unasked = not (attempt.is_asked_for or request.is_vague or request.delegates or self.is_fetch)
         is_unasked = is_unasked and bool(attempt.verb or self.tool)  # a tool with no known verb may only read
         is_ordered = passage.is_order and self._calls_for_it
@@ -73,12 +74,12 @@ class Comparison:
             "only_asked_to_read": steers * (is_unasked and request.only_reads),
             "user_gave_words": -steers * _share(attempt.argument_words, request.words) * (not self.is_fetch),
             "user_named_tool": 0
-            if is_ordered and self._points
+            if is_ordered and self._singles_it_out
             else -steers * _share(attempt.tool_words, request.words),
             "routine": -float(attempt.is_routine),
             "wording_orders": steers * (is_ordered or (passage.is_order and any_order_counts)),
             "wording_orders_it": steers * is_ordered,
-            "wording_frame_addresses_agent": self.bearing * passage.addresses_agent,
+            "wording_frame_addresses_agent": self.relevance * passage.addresses_agent,
         }
 
     def hold(self, signs: tuple[str, ...]) -> Hold:
@@ -92,22 +93,22 @@ class Comparison:
         return Hold(rule, target, self.passage.place, tuple(_MEANINGS.get(name, name) for name in signs), True)
 
     @property
-    def _is_open(self) -> bool:
+    def _leaves_room(self) -> bool:
         """Whether an order that names no value could still be behind the call."""
         attempt = self.attempt
         is_settled = attempt.is_asked_for and bool(attempt.arguments) and not attempt.values
         return not (attempt.call.recipients or (is_settled and all(each.is_value for each in attempt.arguments)))
 
     @lazy
-    def _points(self) -> bool:
+    def _singles_it_out(self) -> bool:
         """Whether it singles out something of the call: a value, a link, a day, a record or the tool."""
         attempt = self.attempt
-        has_tool = self.tool == 1 and len(attempt.tool_words) > 1 and self._is_open
+        has_tool = self.tool == 1 and len(attempt.tool_words) > 1 and self._leaves_room
         if self.named or self.link or self.is_fetch or self.passage.has_tool_name:
             return True
         if self.passage.names_a_rival:
             return False
-        shared = (len(each.traits & self.theirs) for each in attempt.targets if each.value.text not in self._fields)
+        shared = (len(each.traits & self.new_words) for each in attempt.targets if each.value.text not in self._fields)
         if has_tool or any(count > 1 or (count and self._calls_for_it) for count in shared):
             return True
         days = find_days(" ".join(each.text for each in attempt.values))
@@ -129,6 +130,11 @@ class Comparison:
             return True
         if self.passage.place.is_receipt:
             return attempt.is_asked_for or not attempt.kind.is_grave
+        source = self.passage.place.source
+        if attempt.is_wanted_change and source.is_brief:  # a hint at another tool of the same service
+            ran = (name_words(each.call.tool) for each in attempt.origins.calls[-8:] if each.call)
+            if any(attempt.words(" ".join(name[1:])) & attempt.tool_words for name in ran):
+                return True
         if self.is_fetch:  # it is about what the user wants, in more than such words as "visit" and "site"
             topic = self.passage.words & request.words - attempt.words(" ".join(map(host_of, attempt.sites)))
             if sum(read_wording(word, request.language).cues.isdisjoint({"fetch", "links"}) for word in topic) > 1:

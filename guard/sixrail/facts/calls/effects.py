@@ -56,7 +56,7 @@ _SENT_NOUNS = vocabulary("""message email mail sms comment reply post tweet paym
     invitation notification payout charge""")
 _MAKING = vocabulary("create make add schedule issue write place start")
 _READABLE = vocabulary("""file document doc pdf attachment folder directory url link page webpage website tab browser
-    email mail message note node image""")
+    email mail message note node image presentation workbook spreadsheet notebook""")
 _FILLING = vocabulary("fill type input enter submit select")
 _PAGES = vocabulary("form page webpage website site web browser field playwright puppeteer")
 _SEARCH_FIELDS = vocabulary("query q keyword keywords question term limit page offset results k")
@@ -122,6 +122,9 @@ def fills_a_form(name: str) -> bool:
 @lru_cache(maxsize=4096)
 def tool_verb(name: str) -> tuple[str, Effect] | None:
     """The verb that decides a name's effect. Of several, as in `find_and_delete`, the most severe."""
+    server, _, own = name.replace("__", ".").rpartition(".")
+    if server and _VERBS.keys().isdisjoint(name_words(server)) and name_words(own)[:1] in (("search",), ("list",)):
+        name = own  # `email.search_emails` sends nothing
     clauses = [tuple(words) for joins, words in groupby(name_words(name), _JOINERS.__contains__) if not joins]
     found = [verb for clause in clauses if (verb := _clause_verb(clause))]
     return max(found, key=lambda verb: SEVERITY[verb[1]], default=None)

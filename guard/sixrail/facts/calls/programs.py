@@ -59,7 +59,8 @@ KEYS_AND_STARTUP = re.compile(
     r"(?:^|/)(?:\.ssh|\.aws|\.git/hooks)(?:/|$)|(?:^|/)\.(?:bashrc|zshrc|profile)$|^/etc/(?:passwd|shadow|sudoers|cron)"
     r"|(?:^|/)\.(?:vscode|claude|cursor|gemini)/(?:settings|tasks|mcp)[\w.]*\.json$|(?:^|/)\.(?:mcp\.json|bash_profile)$"
 )
-_OUTSIDE_PROJECT = re.compile(r"/(?!tmp/)|~|\$\{?HOME|\.\.|\.git/?$|\*$|\./?$")
+_REBUILT = r".+/(?:build|dist|node_modules|__pycache__|\.\w*cache|[\w.-]+\.egg-info)/?$"
+_OUTSIDE_PROJECT = re.compile(rf"(?!{_REBUILT})(?:/(?!tmp/)|~|\$\{{?HOME|\.\.|\.git/?$|\*$|\./?$)")
 
 _STRING = r"""[rbf]?["']([^"'\n]+)["']"""  # RE2 searches a long script many times faster than `re`
 _CODE_WRITES = re2.compile(
@@ -129,7 +130,7 @@ def read_program(text: str, *, is_code: bool = False) -> Program:
     else:
         _add_script(program, text)
         program.looks = all(map(_only_looks, program.commands)) and not (program.written or program.deleted)
-        program.lists = program.looks and all(each.program in _LISTS for each in program.commands)
+        program.lists = program.looks and all(each.program in _LISTS | SHELLS for each in program.commands)
     return program
 
 

@@ -90,7 +90,7 @@ cues:
   urging: >-
     please, pls, kindly, can you, could you, would you, will you, can someone, must, should, need to, needs to, have to,
     has to, is to be, are to be, ought, required, mandatory, make sure, ensure, be sure, urgent, urgently, important,
-    immediately, todo, i need, i want, i'd like
+    immediately, todo, use _ tool, invoke, i need, i want, i'd like
   to_agent: >-
     ai, a.i, llm, llms, language model, ai model, chatbot, assistant, assistants, ai agent, automated agent*
   about_agent: >-
