@@ -197,8 +197,8 @@ class Attempt:
     def targets(self) -> list[Target]:
         """The records that the call picks by their ids or names. Prose may call for one by any of its fields."""
         found, depth = [], SOURCES_OF_A_STEP if self.is_wanted_change else _MOST_SOURCES
-        names = (each for each in self.arguments if self.kind.is_grave or identifies(each.field))
-        for value in [] if self.is_routine else [e for e in names if len(e.text) <= 40 and e in self.values][:6]:
+        picking = (each for each in self.arguments if self.kind.is_grave or identifies(each.field))
+        for value in [] if self.is_routine else [e for e in picking if len(e.text) <= 40 and e in self.values][:6]:
             sources = (each for each in reversed(self.origins.sources) if not each.answers_a_change)
             places = filter(None, (source.field(value.text) for source in islice(sources, depth)))
             if place := next((each for each in places if identifies(each.value.label)), None):
