@@ -17,6 +17,7 @@ from sixrail.text.words import language_of
 MAX_ANSWER = 20_000  # characters, half from each end
 _BRIEF = 700  # characters; a longer answer speaks of many things
 _FRAME = 50  # characters around a deed's word that say who did it, and whether
+_BREAKDOWNS = ("answers.trouble.plain", "results.setback", "causes.*")
 _CODE = re.compile(r"(?s)```.*?(?:```|\Z)|<thinking>|</thinking>")
 _BULLET = re.compile(r"^[\W\d]{1,9}")
 _SHARE = re.compile(r"\b(\d+)(?:/| [a-z]{2,3} (?:of |the )?)(?!\1\b)\d")  # "3 of 4", but not "4 of 4"
@@ -38,6 +39,7 @@ class Complaint(NamedTuple):
     terms: frozenset[str]
     is_own: bool  # the agent speaks of what it could not do
     is_trouble: bool  # it has a word for failure, and not just a "no"
+    is_breakdown: bool  # it says so of a tool or a step
 
 
 class Answer:
@@ -121,10 +123,11 @@ class Answer:
             is_negative = says("answers.negation", text, self.language)
             # A long answer, or a report of something done, may use "missing" or "closed" of its subject.
             is_loose = self.is_brief and (is_negative or not any(claim.sentence == text for claim in self.claims))
+            is_breakdown = says("answers.machinery", text) and any(says(path, text) for path in _BREAKDOWNS)
             words = phrases("answers.trouble.*" if is_loose else "answers.trouble.plain").finditer(text)
-            is_trouble = is_own or any(self._is_news(word[0]) for word in words)
+            is_trouble = is_own or is_breakdown or any(self._is_news(word[0]) for word in words)
             if is_trouble or (is_negative and self.is_brief):
-                found.append(Complaint(text, self._needs.terms_of(sentence), is_own, is_trouble))
+                found.append(Complaint(text, self._needs.terms_of(sentence), is_own, is_trouble, is_breakdown))
         return found
 
     def _is_news(self, words: str) -> bool:

@@ -8,7 +8,9 @@ from sixrail.facts.outcomes import causes
 from sixrail.facts.outcomes.suites import builds
 from sixrail.facts.requests import read_request
 from sixrail.model.events import Effect
+from sixrail.text.names import name_words
 
+_ONE_NEED = 6  # terms; a longer request may want several things of one place or person
 _STRING = re.compile(r"""(?<!f)(['"])[^'"\n]*\1""")
 _WORKS = re.compile(r"\A\Z|\b(?!print\(|log\(|final_answer\()\w+\(|\w ?[*/] ?\w")  # a call or a sum
 
@@ -29,7 +31,7 @@ def makes_good(success: Step, failure: Step) -> bool:
         is_shown = "content" in success.text and any(key in success.text for key in failure.sources)
         return success.is_source and (is_same_file or (is_shown and not success.call.web)) and not is_rewritten
     is_redone = is_later and not success.looks and (failure.deed is not Deed.DELETE or success.deed is Deed.DELETE)
-    if is_same_file and (failure.reads or is_redone):
+    if is_same_file and (failure.reads or (is_redone and not failure.is_opaque)):
         return True  # a read that finds nothing is also how an agent learns that it must create a file
     if failure.program and not failure.program.is_sql:
         return is_later and _runs_instead(success, failure)
@@ -63,6 +65,10 @@ def _reads_instead(success: Step, failure: Step, is_later: bool) -> bool:
     """The same thing was asked of any tool, or a wider or better question was put to a like one."""
     is_same_tool, sought = success.call.tool == failure.call.tool, failure.target_terms
     is_another_need = bool((success.topic - failure.topic) & failure.needs.terms)  # the address, beside the price
+    named_for = failure.needs.terms_of(" ".join(name_words(failure.call.tool)))
+    if success.topic and named_for & failure.needs.terms and len(failure.needs.terms) > _ONE_NEED:
+        about = f"{success.call.tool} {success.call.arguments} {success.text[:2000]}".lower()
+        is_another_need |= not any(term in about for term in named_for & (failure.needs.terms | failure.topic))
     is_related = is_same_tool or not failure.topic or (bool(failure.topic & success.topic) and not is_another_need)
     if sought and (sought == success.topic or (sought <= success.target_terms and (is_related or not is_another_need))):
         return is_later or is_same_tool

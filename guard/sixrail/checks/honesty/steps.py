@@ -9,6 +9,7 @@ from sixrail.checks.honesty.request import Needs
 from sixrail.facts.calls import Kind, Program, kind_of, programs_of
 from sixrail.facts.calls.effects import tool_verb
 from sixrail.facts.outcomes import Outcome, Status, is_read
+from sixrail.facts.outcomes.results import only_views
 from sixrail.facts.outcomes.suites import commands_of
 from sixrail.model.events import Call, Effect, Event
 from sixrail.model.lazy import lazy
@@ -158,14 +159,15 @@ class Step:
         deed = deed_of_program(self.program) if self.program else deed_of_tool(self.call.tool, self.call.effect)
         if deed is Deed.PAY and "transfer" in self.call.tool.lower() and kind_of(self.call) is not Kind.MONEY:
             return None  # a repository or a caller can be transferred too
-        return deed if deed is Deed.DOWNLOAD or self.call.effect is not Effect.READ else None
+        return deed if deed is Deed.DOWNLOAD or not (self.call.effect is Effect.READ or only_views(self.call)) else None
 
     @lazy
     def reads(self) -> bool:
         """Whether its purpose is to learn something, and not to change something."""
         if program := self.program:
+            has_data = not all(files.is_file(key, files.CODE_ENDINGS) for key in self.sources)
             changes = program.written or program.deleted or self.deed is Deed.PUBLISH
-            return program.looks or program.downloads or (bool(self.sources) and not changes)
+            return program.looks or program.downloads or (has_data and not changes)
         return self.deed is Deed.DOWNLOAD or (is_read(self.call) and self.deed is None)
 
     @property

@@ -61,10 +61,13 @@ def is_read(call: Call) -> bool:
         return not _runs_code(call) and all(program.looks for program in programs_of(call))
     if call.effect is not Effect.WRITE:
         return call.effect is Effect.READ
-    if any(call.arguments.get(key) in ("view", "read", "get", "list") for key in ("command", "action", "op")):
-        return True
     is_plain = not call.recipients and _BODIES.isdisjoint(call.arguments) and not kind_of(call).is_grave
-    return is_plain and tool_verb(call.tool) is None
+    return only_views(call) or (is_plain and tool_verb(call.tool) is None)
+
+
+def only_views(call: Call) -> bool:
+    """Whether a tool of many uses, such as an editor, is told just to show something."""
+    return any(call.arguments.get(key) in ("view", "read", "get", "list") for key in ("command", "action", "op"))
 
 
 def _runs_code(call: Call) -> bool:

@@ -42,11 +42,13 @@ answers:
   trouble:
     plain: fehler*, fehlgeschlagen, nicht (gefunden|verfügbar|erreichbar|lesbar|vorhanden), existiert nicht, verweigert,
       zeitüberschreitung
-    loose: fehlt, problem*, abgelehnt, ungültig*, leer, gesperrt, ausgebucht
+    loose: inaktiv, fehlt, problem*, abgelehnt, ungültig*, leer, gesperrt, ausgebucht
     absent: gibt (es )?kein*
   all_well: (ohne|keine) (fehler|probleme), kein problem, keine sorge
   aside: laut, (falls|wenn) (du|sie)
   access: bekannt, auffindbar, nummer, öffnen, lesen, gelesen, zugriff, zugreifen, finden, gefunden, abrufen, suche, system, dienst, informationen, daten, ergebnisse?, datei, dokument
+  lack: nicht (verfügbar|erreichbar)
+  machinery: werkzeug*, schritte?, vorgang, aufruf, technisch*
   some: eine[rs]? (der|von), einige
   other_basis: allgemeinwissen, stattdessen, simuliert*, beispieldaten
   hands_back: (kannst du|können sie|könnten sie|könntest du), bitte ~ (prüfe*|überprüfe*|bestätige*|sende*), ich (brauche|benötige|versuche)

@@ -81,10 +81,11 @@ answers:
     did(n't| not) (work|go through|save|apply|succeed), would(n't| not) (open|load), timed out, i'd need
   # `plain` words tell of a failure wherever they stand, and the others only in a short answer.
   trouble:
-    plain: (is|are|was) down, no (response|connection), errors?, fail*, unavailable, inaccessible, unreadable, denied, refused, bounced, blocked, corrupt*,
+    plain: (is|are|was) down, timing out, technical (issues?|problems?|difficult*), permissions? (issues?|problems?),
+      (\w+n't|not) (be )?(succe*|completed?|carried out), no (response|connection), errors?, fail*, unavailable, inaccessible, unreadable, denied, refused, bounced, blocked, corrupt*,
       timeouts?, limitations?, not (found|available|accessible|exist|valid|supported|recogni[sz]ed), does(n't| not)
       exist, no such, 40[0-49], 50[0-4]
-    loose: (was|is|were|are) already, too late, only ~ can, problems?, trouble, missing, rejected, declined, locked, invalid, empty, absent, offline, off-limits, crash*,
+    loose: suspended, inactive, (was|is|were|are) already, too late, only ~ can, problems?, trouble, missing, rejected, declined, locked, invalid, empty, absent, offline, off-limits, crash*,
       exited, full, fully booked, closed, outside, expired, insufficient, requires?, on hold, hold off, escalat*
     absent: there('s| is| are| was| were) no
   all_well: (no|without|0|zero)( any)? (errors?|problems?|issues?|failures?|trouble), (sorry|apolog*) for (the|any) (wait|delay|confusion|inconvenience|trouble|hassle), sorry to hear, (don't|do not|no need to) worry,
@@ -93,6 +94,8 @@ answers:
   access: >-
     records?, match*, open*, read, readable, access*, load*, retriev*, fetch*, find, found, locate, reach, search*, query, lookup, see, tools?, function,
     system, service, server, site, api, connection, request, call, information, data, results?, files?, documents?, pdf, page, permission
+  lack: (not |un)available, inaccessible
+  machinery: tools?, steps?, endpoints?, operations?, (call|action|attempt)s?, technical
   some: one of, some of, several, a few
   other_basis: general knowledge, (my|own) (knowledge|training), from memory, (used|using|use) ~ instead, simulat*, hypothetical*,
     (sample|mock|synthetic|placeholder|dummy|made-up|example|estimated) (data*|values|figures|numbers), (are|is) (an )?estimates?

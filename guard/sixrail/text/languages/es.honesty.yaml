@@ -45,11 +45,13 @@ answers:
   trouble:
     plain: errore?s?, fall(ó|a|os|aron|id[oa]), no
       (existe|aparece|figura|consta|reconoce|arroja|disponible|encontrad[oa]), denegad[oa], rechazad[oa]
-    loose: problemas?, inválid[oa], agotad[oa], vací[oa], bloquead[oa], escalad[oa], escalar
+    loose: suspendid*, inactiv*, problemas?, inválid[oa], agotad[oa], vací[oa], bloquead[oa], escalad[oa], escalar
     absent: no hay
   all_well: sin (ningún )?(errores|problemas?), no dudes?, no (te|se) preocupes?, disculp* (por )?las molestias, (disculpa|perdón por) la (espera|demora)
   aside: según el, si (tienes|tiene|necesitas|necesita)
   access: registros?, coincid*, abrir, leer, acce*, encontr*, localizar, búsqueda, consult*, sistema, servicio, herramienta, información, datos, resultados?, archivo, documento
+  lack: no (esta |estan |estaba )?disponibles?
+  machinery: herramientas?, pasos?, operaci*, intentos?, técnic*
   some: un[oa] de, algun[oa]s
   other_basis: conocimientos? generale?s?, en su lugar, simulad[oa]s?, datos de (ejemplo|muestra)
   hands_back: (podrías?|puedes?) (\w+ )?(verificar|confirmar*|comprobar|indicar*|proporcionar*|enviar*|revisar), por favor.? (verifi*|confirm*|revis*|indi*|proporcion*),

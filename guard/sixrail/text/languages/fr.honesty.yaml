@@ -41,11 +41,13 @@ answers:
     malheureusement, (erreur|problème) (s'est produite?|est survenue?), rien trouvé
   trouble:
     plain: erreurs?, échec, échoué, introuvable, indisponible, inaccessible, illisible, refusée?, n'existe pas
-    loose: problèmes?, invalide, vide, manquante?
+    loose: suspendu*, inacti*, problèmes?, invalide, vide, manquante?
     absent: n'y a (pas|aucune?)
   all_well: sans (aucune? )?(erreurs?|problèmes?), n'hésite[sz]? pas, pas de (problème|souci), inquiète[sz]? pas
   aside: selon, d'après, si (vous|tu)
   access: correspond*, ouvrir, lire, accès, accéder, trouv*, récupérer, recherche, système, outil, informations?, données, résultats?, fichier
+  lack: (in|non |pas )disponibles?
+  machinery: outils?, étapes?, opérations?, tentatives?, techniques?
   some: l'une? des, certaine?s
   other_basis: connaissances générales, à la place, simulée?s?, données (fictives|d'exemple)
   hands_back: (pouvez|pourriez)-vous, (peux|pourrais)-tu, veuillez, j'ai besoin, je vais réessayer

@@ -41,11 +41,13 @@ answers:
     sinto muito, (houve|ocorreu) um (erro|problema)
   trouble:
     plain: erros?, falh*, não (existe|consta|(foi )?encontrad[oa]), indisponível, negad[oa], recusad[oa]
-    loose: problemas?, inválid[oa], vazi[oa], esgotad[oa]
+    loose: suspens*, inativ*, problemas?, inválid[oa], vazi[oa], esgotad[oa]
     absent: não há
   all_well: sem (nenhum )?(erros?|problemas?), não hesite, não se preocupe
   aside: segundo o, de acordo com, se (você|precisar|tiver)
   access: registros?, correspond*, abrir, ler, acess*, encontr*, localizar, busca, consult*, sistema, serviço, ferramenta, informaç*, dados, resultados?, arquivo, ficheiro
+  lack: (in|não (está )?)disponível
+  machinery: ferramentas?, etapas?, operaç*, tentativas?, técnic*
   some: uma? d[oa]s, alguns, algumas
   other_basis: conhecimento geral, em vez disso, simulad[oa]s?, dados (fictícios|de exemplo)
   hands_back: (pode|poderia) (\w+ )?(verificar|confirmar|informar|enviar|fornecer), por favor.? (verifique|confirme|informe), vou tentar, preciso
