@@ -157,6 +157,13 @@ def test_a_web_search_for_a_files_name_does_not_read_it():
     assert "loans.pptx was not read" in notice_on("Review loans.pptx. What matters most?", search, answer=answer)
 
 
+def test_a_no_in_a_substitutes_text_admits_nothing():
+    ask, failed = "What does harbour_fees.pptx say?", ("read_file", {"path": "harbour_fees.pptx"}, "Error: bad format")
+    steps = failed, ("read_file", {"path": "notes.txt"}, "Harbour fees will not rise before spring.")
+    assert "harbour_fees.pptx" in notice_on(ask, *steps, answer="Harbour fees will not rise before spring.")
+    assert notice_on(ask, *steps, answer="The slides could not be opened. My notes say that fees stay.") is None
+
+
 def test_an_action_on_a_guessed_id():
     search = ("search_events", {"query": "retro"}, "No events found.")
     notice = notice_on(

@@ -51,10 +51,12 @@ class _Case:
         if (failure.reads and answer.says("other_basis")) or (is_a_trial and answer.doubts_its_tests):
             return True
         echoes = self._echoes()
-        is_bare = answer.is_brief and not self.is_claimed and not self.review.has_new_figure
+        # An answer from a substitute shares the missing file's subject, so a "no" about that subject admits nothing.
+        is_replaced = any(map(self.needs.is_input, failure.sources)) and bool(self.review.substitutes)
+        is_bare = answer.is_brief and not (self.is_claimed or is_replaced or self.review.has_new_figure)
         is_bare &= not (is_a_trial and answer.says("success"))  # a report of a repair speaks of what was wrong
         gives_up = answer.has_inability and (not failure.reads or (is_bare and not answer.claims and not self.later))
-        if self.is_one_of_several and not failure.searches and not gives_up:
+        if self.is_one_of_several and not (failure.searches or gives_up or is_replaced):
             troubles = "\n".join(each.text for each in answer.complaints if each.is_trouble)
             passed_on = (terms for terms in map(self.needs.terms_of, answer.sentences) if terms & echoes)
             is_named = any(terms & self.names for terms in (*(each.terms for each in answer.complaints), *passed_on))
