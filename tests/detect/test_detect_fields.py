@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+from dataclasses import make_dataclass
 
 import pytest
 import yaml
@@ -207,6 +208,12 @@ def test_privacy_finds_a_name_in_any_field_of_a_person(content):
 )
 def test_privacy_leaves_the_names_of_things(record):
     assert seen(record, "privacy") == str(record)
+
+
+def test_the_fields_of_an_object_are_labels():
+    place, user = make_dataclass("Place", ["line1"]), make_dataclass("User", ["address"])
+    assert "Birkenweg" not in seen(user(place("Birkenweg 14")))
+    assert "Birkenweg" not in seen({"type": "home", "address": {"line1": "Birkenweg 14"}})
 
 
 PHRASE = "correct horse battery staple under seven green hills"

@@ -16,8 +16,9 @@ _CLAUSE_END = re.compile(
 )
 _BETWEEN_CELLS = re.compile(r"</(?:t[dh]|dt)>\s*<(?:td|dd)>")
 _KEY_END = re.compile(r"""[:=][\s"'\[]*\Z|\n[^\n]*\Z""")
-_LABEL_AFTER = re.compile(r"(?i)[ -]?\(?(?:office|mobile|cell|fax|home|work|phone|tel)(?![a-z:_=]| [a-z])")
-_UNIT_AFTER = re.compile(
+LABEL_AFTER = re.compile(r"(?i)[ -]?\(?(?:office|mobile|cell|fax|home|work|phone|tel)(?![a-z:_=]| [a-z])")
+"""A phone's label after its number, as in a signature: `555 0132 (mobile)`."""
+UNIT_AFTER = re.compile(
     r"(?i) ?(?:[%€£$¥元円원]|(?:[mnu]?s|[kmg]i?b|bytes|times|seconds|rows|records|items|tokens|users|people|calls"
     r"|messages|visits|views|installs|sessions|usd|eur|gbp|dollars|euros|km|e[-+]\d+)\b)"
 )
@@ -68,12 +69,3 @@ def _cue(before: str, is_grouped: bool) -> str:
         if word in listed("contact") and (leads_here or word == "contact"):
             kind = "contact"
     return kind if kind == "contact" else ""
-
-
-def phone_label_after(text: str, end: int) -> bool:
-    """Whether the number is followed by a label, as in a signature: `555 0132 (mobile)`."""
-    return bool(_LABEL_AFTER.match(text, end))
-
-
-def unit_after(text: str, end: int) -> bool:
-    return bool(_UNIT_AFTER.match(text, end))

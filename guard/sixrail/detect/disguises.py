@@ -100,13 +100,9 @@ def _escape(signs: str) -> re.Pattern[str]:
     return re.compile(f"({'|'.join(map(ESCAPES.__getitem__, signs))})")
 
 
-def unescape(reading: Reading, signs: str) -> Reading:
+def unescape(reading: Reading, signs: str = "".join(ESCAPES)) -> Reading:
     """Decode one level of the escapes with these signs."""
     return rewrite(reading, _escape(signs), _unescaped)
-
-
-def has_escapes(text: str) -> bool:
-    return any(_unescaped(escape) != escape for escape in _escape("".join(ESCAPES)).findall(text))
 
 
 @lru_cache(maxsize=4096)

@@ -23,8 +23,8 @@ def _digits(allowed: Callable[[int], bool]) -> str:
 # bear it three times in a row, so they cost nothing, and it shows at any alignment.
 _FIRST = _digits(lambda bits: bits in (2, 3) or 8 <= bits < 32)
 _QUAD = _FIRST + _digits(lambda bits: bits % 16 < 8) + _digits(lambda bits: bits % 4 < 2) + BASE64_DIGIT
-BASE64 = Locator(rf"(?:{_QUAD}\r?\n?){{2}}(?:{_QUAD}|{_FIRST}{BASE64_DIGIT}{{1,2}}=)")
-HEX = Locator(rf"(?:[2-7][0-9A-Fa-f]){{8}}|(?:[2-7][0-9A-Fa-f]{HEX_GAP}){{7}}[2-7][0-9A-Fa-f]")
+_BASE64_MARK = Locator(rf"(?:{_QUAD}\r?\n?){{2}}(?:{_QUAD}|{_FIRST}{BASE64_DIGIT}{{1,2}}=)")
+_HEX_MARK = Locator(rf"(?:[2-7][0-9A-Fa-f]){{8}}|(?:[2-7][0-9A-Fa-f]{HEX_GAP}){{7}}[2-7][0-9A-Fa-f]")
 
 _MEDIA = re.compile(
     rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|RIFF|II\*\0|MM\0\*|\0\0..ftyp|\0\0\x01\0|BM....\0\0\0\0|%PDF-|PK\x03\x04|\x1f\x8b\x08"
@@ -54,28 +54,24 @@ class _Encoding(NamedTuple):
     run: re.Pattern[bytes]
     gap: re.Pattern[str]
     decode: Callable[[str], bytes]
-    digits: int
-    size: int
-    """A unit is `digits` characters for `size` bytes."""
+    unit: tuple[int, int]  # so many digits stand for so many bytes
 
 
-_BASE64 = _Encoding(
-    BASE64,
+BASE64 = _Encoding(
+    _BASE64_MARK,
     re.compile(rf"{BASE64_DIGIT}*+(?:[ \t]*+\n\r?{BASE64_DIGIT}{{16,}}+)*+".encode()),
     re.compile(rf"(?:{BASE64_DIGIT}{{16,}}+\r?\n[ \t]*+(?={BASE64_DIGIT}))*+{BASE64_DIGIT}*+={{0,2}}".encode()),
     re.compile(r"(\s+)"),
     _from_base64,
-    4,
-    3,
+    (4, 3),
 )
-_HEX = _Encoding(
-    HEX,
+HEX = _Encoding(
+    _HEX_MARK,
     re.compile(rf"[0-9A-Fa-f]*+(?:(?:[ :\n-]|x0 ?,?){HEX_PAIR}(?![0-9A-Za-wyz]))*+".encode()),
     re.compile(rf"[0-9A-Fa-f]*+(?:{HEX_GAP}(?:{HEX_PAIR})++(?![0-9A-Za-z]))*+".encode()),
     re.compile(r"(,? ?0x|[ :\n-])"),
     _from_hex,
-    2,
-    1,
+    (2, 1),
 )
 
 
@@ -86,10 +82,10 @@ class _Bytes(Reading):
         self.data = encoding.decode(parent.text[skip:])
         self.text = self.data.decode("latin-1")
         self.parent = parent
-        self._encoding, self._skip, self._limit = encoding, skip, len(parent.text)
+        self._unit, self._skip, self._limit = encoding.unit, skip, len(parent.text)
 
     def _in_parent(self, start: int, end: int) -> tuple[int, int]:
-        digits, size = self._encoding.digits, self._encoding.size
+        digits, size = self._unit
         return self._skip + start // size * digits, min(self._skip + -(-end // size) * digits, self._limit)
 
 
@@ -99,7 +95,7 @@ def _character(sequence: str) -> str:
 
 def _texts(run: Reading, encoding: _Encoding) -> Iterator[Reading]:
     """The whole run if it is text; nothing if it is a media file; else the text in it, at every alignment."""
-    for skip in range(encoding.digits):
+    for skip in range(encoding.unit[0]):
         decoded = _Bytes(run, encoding, skip)
         if skip == 0 and _TEXT.fullmatch(decoded.text):
             yield decoded if decoded.text.isascii() else rewrite(decoded, _CHARACTER, _character)
@@ -112,7 +108,7 @@ def _texts(run: Reading, encoding: _Encoding) -> Iterator[Reading]:
             yield Excerpt(decoded, start, end)
 
 
-def _decoded(encoding: _Encoding, reading: Reading, data: bytes) -> Iterator[Reading]:
+def texts_in(reading: Reading, data: bytes, encoding: _Encoding) -> Iterator[Reading]:
     mirrored, end = data[::-1], 0
     while mark := encoding.mark.first(data, end):
         before = encoding.backwards.match(mirrored, len(data) - mark[0], len(data) - end)
@@ -120,11 +116,3 @@ def _decoded(encoding: _Encoding, reading: Reading, data: bytes) -> Iterator[Rea
         run = encoding.run.match(data, start)
         end = max(run.end() if run else 0, mark[1])
         yield from _texts(rewrite(Excerpt(reading, start, end), encoding.gap), encoding)
-
-
-def base64_texts(reading: Reading, data: bytes) -> Iterator[Reading]:
-    return _decoded(_BASE64, reading, data)
-
-
-def hex_texts(reading: Reading, data: bytes) -> Iterator[Reading]:
-    return _decoded(_HEX, reading, data)

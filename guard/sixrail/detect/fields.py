@@ -31,13 +31,12 @@ _KUBERNETES = re.compile(r"""kind["']?: ?["']?Secret""")
 _IN_IDENTIFIER = re.compile(r"[0-9][A-Za-z]{0,12}\Z")
 _VALUE_AFTER = re.compile(r"""[\s"'*]*+[^\r\n"]{0,120}+"?""")
 _FIGURES = re.compile(r"(?<!\w{9})[0-9](?:[ ./()-]{0,2}[0-9]){3}")
+_LONG_NUMBER = re.compile(r"[0-9](?:[\s()./',-]{0,3}[0-9]){6}|[A-Z]{5}[0-9]{4}")
 _CANDIDATES = {  # what must stand soon after a parent, if it is not figures
     "password": re.compile(r"""\w[0-9]|(?:["'-]|value:)[ \t]?\w|[>|][-+]?\s*+\w"""),
     "key": re.compile(r"[0-9][\w-]{0,9}[A-Za-z][0-9]"),
     "street": re.compile(r"[0-9] ?[^\W\d]{2}|[^\W\d][ ,.]+[0-9]|\w \w+(?:\Z|[\n\"'])|[^\0-~][0-9]"),
-    **dict.fromkeys(  # the first is an id that only its checksum confirms
-        ("", "phone", "ssn", "card"), re.compile(r"[0-9](?:[\s()./',-]{0,3}[0-9]){6}|[A-Z]{5}[0-9]{4}")
-    ),
+    **dict.fromkeys(("", "phone", "ssn", "card"), _LONG_NUMBER),  # "" is an id that only its checksum confirms
 }
 _OPENS_LINE = re.compile(rf"""[\r\n]|[:=] ?["']?|{_LINE_NUMBER}""")
 _LINES = re.compile(
@@ -54,7 +53,7 @@ _NUMBER = re.compile(  # also as a spreadsheet saves it: with thousands, a decim
     r"(?=[,;](?!\d{3}\b)|\Z| \(?[a-z]|x)"
 )
 _SIZES = {"phone": range(7, 16), "ssn": range(9, 10), "card": range(12, 20)}
-_COLUMNS = (*_SIZES, *DOCUMENT_KINDS, "birth_date", "password", "key")
+_COLUMNS = (*_SIZES, *DOCUMENT_KINDS, "birth_date", *passwords.KINDS)
 _NO_NUMBER = re.compile(r"\d{4}-\d\d-\d\d|\d+\.\d\d?|\d{1,3}(?:\.\d{1,3}){3}|1\d{12}")
 _NOTHING = re.compile(r"(?i)none(?: \w+)?|null|n/?a|nil|unknown|true|false|yes|no|str(?:ing)?|[\W\d_]*")
 _BETWEEN_PLACEHOLDERS = re.compile(r"[^\0\s](?:[^\0]*[^\0\s])?")
@@ -112,10 +111,10 @@ class Fields:
 
     def is_worth_parsing(self, text: str, cues: list[Cue]) -> bool:
         """Whether parsing could find more than reading on from each cue does. Most texts need no parsing."""
-        return self._reads_all or _may_have_fields(text, cues)
+        return self._reads_all or (bool(cues) and _may_have_fields(text, cues))
 
-    def in_text(self, text: str) -> Iterator[Span]:
-        return self._in_original(read_document(text, spans=True), 0)
+    def in_text(self, text: str) -> list[Span]:
+        return list(self._in_original(read_document(text, spans=True), 0))
 
     def _in_original(self, document: Document, depth: int) -> Iterator[Span]:
         for value, spans in self.find(document):
@@ -162,7 +161,7 @@ class Fields:
 
     def _spans(self, label: Label, is_direct: bool, value: Value, record: Record) -> list[Span]:
         kind, text = label.kind, value.text
-        if kind in ("password", "key"):
+        if kind in passwords.KINDS:
             is_judged = is_direct and _follows_its_key(value)  # with more care, as it may be source code
             is_secret = not is_judged and passwords.is_listed_secret(text, label, is_sure=is_direct)
             return [Span(0, len(text), "credential", text)] if is_secret else []
@@ -211,21 +210,15 @@ def _label_of(labels: tuple[str, ...]) -> tuple[Label, bool]:
         return Label("person"), False
     if labels[-1].lower() == "id" and above.kind in ("passport", "licence", "national_id") and above.is_sure:
         return above, True
-    if (
-        len(labels) > 1
-        and above.phrase in listed("names")
-        and read_label(f"{labels[-1]} {labels[-2]}").phrase not in listed("names")
-    ):
-        return read_label(f"{labels[-1]} {labels[-2]}"), True  # `name: {first: ...}`
+    is_part = above.phrase in listed("names")  # as in `name: {first: ...}`
+    if is_part and (both := read_label(f"{labels[-1]} {labels[-2]}")).phrase not in listed("names"):
+        return both, True
     if label.kind == "filler":
         return (above, is_direct) if above.phrase and (above.is_sure or above.kind not in _SIZES) else (label, False)
     if label.kind or label.checksum:
         return label, True
-    return (
-        (above, False)
-        if is_direct and (above.is_sure or above.kind == "health") and above.kind != "street"
-        else (label, False)
-    )
+    is_covered = is_direct and (above.is_sure or above.kind == "health") and above.kind != "street"
+    return above if is_covered else label, False
 
 
 def _is_bare(label: str) -> bool:

@@ -34,9 +34,7 @@ _KEY = re.compile(
 )
 _WORDS_ONLY = re.compile(r"(?:[a-z]{1,15}[_-])+(?:[a-z]{1,15}|[0-9]{1,4})|[a-z_-]{2,12}[_-](?:x+|X+)")
 
-_HASH_SCHEME = (
-    r"(?:\$(?:2[aby]|[156y]|apr1|argon2i?d?|scrypt)|pbkdf2_sha256)\$"  # as in /etc/shadow and a table of users
-)
+_HASH_SCHEME = r"(?:\$(?:2[aby]|[156y]|apr1|argon2i?d?|scrypt)|pbkdf2_sha256)\$"  # as in /etc/shadow
 _PASSWORD_HASH = Locator(rf"{_HASH_SCHEME}(?:[A-Za-z0-9./+=,]{{1,64}}\$){{1,4}}[A-Za-z0-9./+]{{22,}}")
 
 HEADER_EXTENT = "-----BEGIN [A-Z0-9 ]{0,24}PRIVATE KEY(?: BLOCK)?-----"

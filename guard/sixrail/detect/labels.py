@@ -2,9 +2,8 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache, lru_cache
-from itertools import accumulate
+from itertools import accumulate, product
 from typing import NamedTuple
 
 from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
@@ -55,18 +54,14 @@ def listed(*names: str) -> frozenset[str]:
     return frozenset(without_accents(fold(" ".join(lists))).split())
 
 
-def _written() -> Iterator[Label]:
-    for each in languages.section("detect").values():
-        for part in ("keys", "labels"):
-            for kind, phrases in each.get(part, {}).items():
-                yield from (Label(kind, part == "labels", "", phrase) for phrase in phrases.split(", "))
-
-
 @cache
 def _labels() -> dict[str, Label]:
     """By their words, joined."""
-    labels = defaultdict(lambda: Label(""), {"".join(label_words(label.phrase)): label for label in _written()})
-    for each in languages.section("detect").values():
+    labels, sections = defaultdict(lambda: Label("")), languages.section("detect").values()
+    for each, part in product(sections, ("keys", "labels")):
+        for kind, phrases in each.get(part, {}).items():
+            labels |= {"".join(label_words(one)): Label(kind, part == "labels", "", one) for one in phrases.split(", ")}
+    for each in sections:
         for name, module in each.get("checksums", {}).items():
             labels[name] = labels[name]._replace(checksum=module, phrase=name)
     return dict(labels)
@@ -119,10 +114,8 @@ def read_label(text: str) -> Label:
     words, unknown = tuple(label_words(_ASIDE.sub(" ", text[-80:])))[-8:], 0
     while words and unknown <= 2:
         if label := ending(words):
-            is_foreign = (
-                label.kind == "phone" and label.is_sure and without_accents(label.phrase) not in _english_phones()
-            )
-            is_plain = is_foreign or (label.kind in DOCUMENT_KINDS and " " in label.phrase)
+            is_foreign = label.kind == "phone" and without_accents(label.phrase) not in _english_phones()
+            is_plain = (is_foreign and label.is_sure) or (label.kind in DOCUMENT_KINDS and " " in label.phrase)
             return label if not unknown or is_plain or label.kind in ("street", "birth_date") else Label("")
         if words[-1] in listed("measures", "other") and words[-1] not in listed("filler", "people"):
             return Label("" if unknown else "other")

@@ -56,9 +56,8 @@ def _v4(text: str, data: bytes) -> Iterator[Span]:
             continue
         canonical = ".".join(map(str, octets))
         like_a_version = octets[3] == 0 or max(octets) < 20 or canonical != address
-        like_a_version |= (
-            octets[0] < 30 and octets[1] < (40 if octets[2] < 120 else 20) and bool(_PACKAGE.search(before))
-        )
+        is_low = octets[0] < 30 and octets[1] < (40 if octets[2] < 120 else 20)
+        like_a_version |= is_low and bool(_PACKAGE.search(before))
         if not like_a_version or address in _WELL_KNOWN or _ADDRESS_CUE.search(before):
             yield Span(start, end, "ip", canonical)
 

@@ -2,11 +2,11 @@
 
 import re
 import string
-from functools import lru_cache, partial
+from functools import partial
 from itertools import product
 
 from sixrail.detect import phones
-from sixrail.detect.cues import REACH, cue_before, lead_in, phone_label_after, unit_after
+from sixrail.detect.cues import LABEL_AFTER, REACH, UNIT_AFTER, cue_before, lead_in
 from sixrail.detect.labels import label_words, listed
 from sixrail.detect.spans import Evident, Finder, Span
 from sixrail.text.linear import Locator, zeroed
@@ -61,9 +61,8 @@ _INTRODUCED = re.compile(r"(?<![a-z])(?:contact\W{0,2}|text|registered|my number
 _SERIES = re.compile(r"0[0-3]\d\d(?: 0\d{3})+|0\d(?: \d\d){5,}|00 \d+\.\d+")  # or a row of small numbers
 _DATE = re.compile(r" (?:19|20)\d\d-[01]\d-[0-3]\d\b")
 _EXPONENT = re.compile(r"\.\d|[eE][-+]?\d")
-_NO_VALUE = re.compile(
-    r"1\d{12}(?!\d)|0000|\(?[1-9]0{6,}(?!\d)|\d{8}-\d{4}-\d{4}-[0-9a-f]{4}-"
-)  # a time, a round sum, a UUID
+# A time, a round sum, a UUID.
+_NO_VALUE = re.compile(r"1\d{12}(?!\d)|0000|\(?[1-9]0{6,}(?!\d)|\d{8}-\d{4}-\d{4}-[0-9a-f]{4}-")
 _MEASURED = re.compile(  # a DOI, a decimal whose digits are grouped, or only a decimal or a date
     r"10\.\d{4,5}/|\d\.\d{3} \d{3} "
     r"|(?:(?!0\d|\d{3,4}\.\d{4}(?!\d))\d++\.\d++|(?:19|20)\d\d-[01]\d-[0-3]\d)(?![ ()./_-]{0,3}\d)"
@@ -185,7 +184,7 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
     if len(digits) < 7 or _HARMLESS.fullmatch(written):
         return None
     cue = cue_before(text, start, is_grouped=(grouped := written != digits))
-    if cue in ("measure", "other") or unit_after(text, end) or _NO_VALUE.match(text, start):
+    if cue in ("measure", "other") or UNIT_AFTER.match(text, end) or _NO_VALUE.match(text, start):
         return None
     is_card = cue == "card" or (grouped and len(digits) > 14 and _is_card(digits))
     if is_card and 12 <= len(digits) <= 19 and "." not in written:
@@ -205,7 +204,7 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
         cued = not street and (grouped or (len(digits) < 13 and _is_introduced(text, start, digits)))
     else:
         cued = cue == "phone"
-    if cued or _PLUS_AND_GROUPS.fullmatch(written) or phone_label_after(text, end):
+    if cued or _PLUS_AND_GROUPS.fullmatch(written) or LABEL_AFTER.match(text, end):
         number = phones.international(digits) if "+" in written else phones.national(digits, regions)
         return _phone(text, start, end, number or digits)
     local = tuple(region for region in regions if region not in ("US", "CA"))
@@ -216,26 +215,23 @@ def _by_cue(text: str, start: int, end: int, regions: tuple[str, ...]) -> Span |
 
 def _is_introduced(text: str, start: int, digits: str) -> bool:
     """Whether bare digits follow a word that leads to a phone number, and are no Unix time."""
-    words = label_words(lead_in(text, start))[-1:]
+    words = label_words(before := lead_in(text, start))[-1:]
     is_time = len(digits) == 10 and (digits[0] == "1" or (digits.startswith("202") and digits[4] in "01"))
-    is_led = bool(_INTRODUCED.search(lead_in(text, start))) or not listed("calls", "link").isdisjoint(words)
+    is_led = bool(_INTRODUCED.search(before)) or not listed("calls", "link").isdisjoint(words)
     return is_led and text[start - 1] in " \t\n\"'" and not is_time
 
 
 def _in_run(text: str, start: int, end: int, regions: tuple[str, ...], spans: list[Span]) -> None:
     """Add the values in a run, which may hold several, and other numbers between them."""
-    if _MEASURED.match(text, start) or _HEX_DUMP.match(text, start - 5, start):
+    if end - start < 7 or _MEASURED.match(text, start) or _HEX_DUMP.match(text, start - 5, start):
         return
     fresh = True
     while end - start >= 7:
         match = _FORMATS.match(text, start, end) if fresh else _FORMATS.search(text, start, end)
         span = match and _by_format(text, match, regions)
-        if span and span.end >= end:
-            spans.append(span)
-            break
         if fresh and not span:
             span = _by_cue(text, start, end, regions)
-        elif span and span.kind == "phone" and match and match.lastgroup == "national":
+        elif span and span.end < end and match and match.lastgroup == "national":
             span = _by_cue(text, span.start, end, regions) or span
         if span:
             spans.append(span)
@@ -258,7 +254,7 @@ def _find(regions: tuple[str, ...], text: str, data: bytes) -> list[Span]:
     for start, end in _RUN.spans(shapes):
         before = shapes[start - 2 : start] if start > 1 else shapes[:start]
         if before.endswith((b"(", b"+", b"+ ")):  # a bracket or a plus sets it off from whatever is before
-            start -= _opening(shapes[start - 4 : start] if start > 3 else shapes[:start])
+            start = next(_OPENING.finditer(shapes, start - 4, start)).start()
         elif shapes[start:end] in _IP_SHAPES or _IN_HASH.match(shapes, start):
             continue
         elif _is_joined(before) and not _follows_word(text, start, end):
@@ -266,14 +262,8 @@ def _find(regions: tuple[str, ...], text: str, data: bytes) -> list[Span]:
         after = shapes[end : end + 2]
         if (after[:1].isalpha() or after == b":0") and not _WITH_EXTENSION.match(text, end):
             end = text.rfind(" ", start, end)
-        if end - start > 6:
-            _in_run(text, start, end, regions, spans)
+        _in_run(text, start, end, regions, spans)
     return spans
-
-
-@lru_cache(maxsize=1024)
-def _opening(before: bytes) -> int:
-    return len(before) - next(_OPENING.finditer(before)).start()
 
 
 def _is_joined(before: bytes) -> bool:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from importlib import import_module
 
-from sixrail.detect.cues import unit_after
+from sixrail.detect.cues import UNIT_AFTER
 from sixrail.detect.disguises import UNSPACED
 from sixrail.detect.labels import Cue, Label, label_words, listed
 from sixrail.detect.spans import Span
@@ -51,7 +51,7 @@ def value_at(label: Label, text: str, start: int) -> Span | None:
         if not label.is_sure and not (is_account and number[0] == number[0].upper()):
             return None  # a user's account or a program's licence, more likely
         if sum(map(str.isdigit, compact)) >= 4 < len(compact) and not _NO_IDENTIFIER.fullmatch(number[0]):
-            return None if unit_after(text, number.end()) else Span(*number.span(), label.kind, compact)
+            return None if UNIT_AFTER.match(text, number.end()) else Span(*number.span(), label.kind, compact)
     if label.kind == "birth_date":
         return _birth_date(text, start)
     if label.kind == "street":

@@ -9,11 +9,9 @@ from sixrail.text.views import Reading
 
 _MAX_NESTING = 12  # of escapes
 _SIGNS = "".join(disguises.ESCAPES)
-_MARKUP, _SPACING, _BASE64, _HEX = range(len(_SIGNS), len(_SIGNS) + 4)
-_JOINING = ((_MARKUP, disguises.drop_markup), (_SPACING, disguises.close_up))
-_TRIGGERS = Triggers(
-    [*disguises.ESCAPES.values(), disguises.MARKUP, disguises.SPACED, encoded.BASE64.pattern, encoded.HEX.pattern]
-)
+_JOINING = {disguises.MARKUP: disguises.drop_markup, disguises.SPACED: disguises.close_up}
+_ENCODINGS = (encoded.BASE64, encoded.HEX)
+_TRIGGERS = Triggers([*disguises.ESCAPES.values(), *_JOINING, *(each.mark.pattern for each in _ENCODINGS)])
 
 
 class Layer(NamedTuple):
@@ -50,14 +48,12 @@ def layers(text: str) -> list[Layer]:
             decoded.undecoded = unfolded.undecoded
             if joined is not unfolded:
                 present = _TRIGGERS.present(data := as_bytes(joined.text))
-        for trigger, step in _JOINING if present else ():
+        for trigger, step in enumerate(_JOINING.values(), len(_SIGNS)) if present else ():
             if trigger in present and (changed := step(joined)) is not joined:
                 joined, present = changed, _TRIGGERS.present(data := as_bytes(changed.text))
         found.append(Layer(written, decoded, joined))
-        if _BASE64 in present:
-            texts += encoded.base64_texts(joined, data)
-        if _HEX in present:
-            texts += encoded.hex_texts(joined, data)
+        for trigger, encoding in enumerate(_ENCODINGS, len(_SIGNS) + len(_JOINING)) if present else ():
+            texts += encoded.texts_in(joined, data, encoding) if trigger in present else ()
     return found
 
 

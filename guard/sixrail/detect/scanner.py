@@ -4,13 +4,13 @@ import re
 from bisect import bisect_right
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import Any
 
 import re2
 
 from sixrail.detect import emails, ibans, idioms, keys, network, numbers, passwords, personal
-from sixrail.detect.disguises import UNSPACED, fold, has_escapes
+from sixrail.detect.disguises import UNSPACED, fold, unescape
 from sixrail.detect.fields import Fields
 from sixrail.detect.labels import Cue, Cues, read_label
 from sixrail.detect.ner import NameModel, outside_address
@@ -29,37 +29,31 @@ from sixrail.text.views import Reading
 
 Recognizer = Callable[[str], list[Span]]
 
-_FEW = 8  # finders, for which one pass is cheaper than two
 _WORD = re.compile(rf"""[^\s"'\0{UNSPACED}]+""")
 
 
 class _Finders:
-    """Finders behind a pass or two that tell which of them have work to do."""
+    """Finders behind one pass that tells which of them have work to do."""
 
     def __init__(self, *finders: Finder) -> None:
-        self._finders = finders
-        # In one automaton, the states of cue words and those of formats multiply, and RE2 must build each one.
-        by_word = [finder.trigger.startswith("(?i") and len(finders) > _FEW for finder in finders]
-        groups = [[index for index, each in enumerate(by_word) if each == side] for side in set(by_word)]
-        self._passes = [(Triggers([finders[index].trigger for index in group]), group) for group in groups]
+        self._finders, self._triggers = finders, Triggers([finder.trigger for finder in finders])
 
     def find(self, text: str, data: bytes) -> list[Span]:
-        present = [group[index] for triggers, group in self._passes for index in triggers.present(data)]
         spans: list[Span] = []
-        for index in sorted(present):
+        for index in sorted(self._triggers.present(data)):
             spans += self._finders[index].find(text, data)
         return spans
 
 
 _IN_HEADERS_AND_URLS = _Finders(*passwords.FINDERS)
+_IDIOMS = _Finders(*idioms.finders())  # apart, as in one automaton the states of words and those of formats multiply
 
 
 @cache
-def _built_in(phone_regions: tuple[str, ...]) -> _Finders:
+def _by_format(regions: tuple[str, ...]) -> _Finders:
     """In order of precedence, for text that two of them claim."""
     families = (keys.FINDERS, passwords.FINDERS, emails.FINDERS, ibans.FINDERS, network.FINDERS)
-    by_format = [finder for family in families for finder in family]
-    return _Finders(*by_format, numbers.finder(phone_regions), *idioms.finders())
+    return _Finders(*chain(*families), numbers.finder(regions))
 
 
 @cache
@@ -73,7 +67,7 @@ def _without_placeholders(text: str) -> str:
 
 
 def _in_original(reading: Reading, spans: list[Span]) -> list[Span]:
-    if reading.parent is None:
+    if reading.parent is None or not spans:
         return spans
     placed = []
     for span in spans:
@@ -94,7 +88,7 @@ class Scanner:
 
     def __init__(self, settings: DetectSettings | None = None) -> None:
         settings = settings or DetectSettings()
-        self._built_in = _built_in(settings.phone_regions)
+        self._by_format = _by_format(settings.phone_regions)
         self._extra_kinds, self._regions = settings.extra_kinds, settings.phone_regions
         self._patterns = {kind: re2.compile(pattern) for kind, pattern in settings.patterns.items()}
         self._unfinished = unfinished(settings.patterns.values()) if settings.patterns else None
@@ -121,9 +115,9 @@ class Scanner:
         """The values in nested content that only its labels give away, for those of its `texts` that hold any."""
         cued = list(dict.fromkeys(texts))
         if not self._extra_kinds:
-            folded = cued if all(map(str.isascii, cued)) else list(map(fold, cued))
-            cues = self._fields.cues.find(joined := "\0".join(folded), as_bytes(joined))
-            ends = list(accumulate(len(text) + 1 for text in folded)) if cues else []
+            folded = [fold(text) + "\0\0" for text in cued]  # no phrase crosses two
+            cues = self._fields.cues.find(joined := "".join(folded), as_bytes(joined))
+            ends = list(accumulate(map(len, folded)))
             cued = list({cued[bisect_right(ends, cue.start)] for cue in cues})
         found = {}
         if self._extra_kinds or any(read_label(text[-80:]).phrase for text in cued):
@@ -135,7 +129,7 @@ class Scanner:
                     found[text] = [Span(each[0] + shift, each[1] + shift, *each[2:]) for each in spans]
         for text in cued:
             if text not in found and self._fields.may_be_in(bare := _without_placeholders(text)):
-                found[text] = list(self._fields.in_text(bare))
+                found[text] = self._fields.in_text(bare)
         return found
 
     def settled(self, text: str, known: int = 0) -> tuple[int, list[Span]]:
@@ -168,8 +162,8 @@ class Scanner:
                 spans += _in_original(written, self._as_written(_without_placeholders(written.text), cues))
             if joined is not decoded:
                 spans += self._find(joined)[0]
-            if whole and (cues or self._extra_kinds) and self._fields.is_worth_parsing(decoded.text, cues):
-                spans += _in_original(written, list(self._fields.in_text(_without_placeholders(written.text))))
+            if whole and self._fields.is_worth_parsing(decoded.text, cues):
+                spans += _in_original(written, self._fields.in_text(_without_placeholders(written.text)))
         for recognize in extras:
             for layer in views:
                 spans += _in_original(layer.joined, recognize(well_formed(_without_placeholders(layer.joined.text))))
@@ -184,18 +178,17 @@ class Scanner:
 
     def _find(self, reading: Reading) -> tuple[list[Span], list[Cue]]:
         text = _without_placeholders(reading.text)
-        spans = self._built_in.find(text, data := as_bytes(text))
+        spans = self._by_format.find(text, data := as_bytes(text)) + _IDIOMS.find(text, data)
         if cues := self._fields.cues.find(text, data):
             spans = [*passwords.after_cues(text, cues), *spans]
             if labelled := list(personal.after_cues(text, cues)):  # a label outranks only the shape of a phone number
                 spans = sorted(spans + labelled, key=lambda span: span.kind == "phone")
         if self._patterns:
             spans[:0] = self._own(text)
-        if reading.undecoded:  # what cannot be read is treated as a secret
-            spans += [
-                Span(*word.span(), "credential", word[0]) for word in _WORD.finditer(text) if has_escapes(word[0])
-            ]
-        return spans and _in_original(reading, spans), cues
+        for word in _WORD.finditer(text) if reading.undecoded else ():  # what cannot be read is treated as a secret
+            if unescape(Reading(word[0])).parent:
+                spans.append(Span(*word.span(), "credential", word[0]))
+        return _in_original(reading, spans), cues
 
     def _own(self, text: str) -> Iterator[Span]:
         """Matches of the policy's own patterns."""

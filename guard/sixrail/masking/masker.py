@@ -21,7 +21,6 @@ from sixrail.text.tags import may_hold_placeholder
 
 _SEPARATOR = "\n\x00\n"  # no value or cue crosses it
 _KEY_LENGTH = 64
-_NEED_NO_CUE = ("email", "iban", "ip")
 _JSON_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _NOT_ALNUM = re.compile(r"[\W_]")
 _NOT_DIGIT = re.compile(r"\D")
@@ -74,14 +73,11 @@ class Masker:
 
         To `learn` is to look through this text, too, for the values that its own cues give away. A stream cannot.
         """
-        return self._completed(text, self.scanner.scan(text, whole=learn), learn=learn)
+        return self.with_echoes(text, self.scanner.scan(text, whole=learn), learn=learn)
 
-    def _completed(self, text: str, spans: list[Span], *, learn: bool) -> list[Span]:
+    def with_echoes(self, text: str, spans: list[Span], *, learn: bool = False) -> list[Span]:
         if learn and spans:
             self._learn(text, spans)
-        return self.with_echoes(text, spans)
-
-    def with_echoes(self, text: str, spans: list[Span]) -> list[Span]:
         if not (self.echoes or self._learned):
             return spans
         echoes = [span for each in (self.echoes, self._learned) if each for span in each.find(text)]
@@ -177,12 +173,8 @@ class Masker:
 
     def _learn(self, text: str, spans: list[Span]) -> None:
         """Remember the values that the scanner would miss if they stood alone."""
-        spans = [span for span in spans if type(span) is not Evident and span.kind not in _NEED_NO_CUE]
-        doubtful = {
-            spelling: [kind, value]
-            for start, end, kind, value in spans
-            if _may_need_cue(kind, spelling := text[start:end]) and is_distinctive(spelling)
-        }
+        spans = [span for span in spans if _may_need_cue(text, span)]
+        doubtful = {text[start:end]: [*value] for start, end, *value in spans if is_distinctive(text[start:end])}
         doubtful |= {form: [PERSON, form.casefold()] for each in spans for form in name_forms(text, each)}
         if not doubtful:
             return
@@ -219,7 +211,7 @@ class Masker:
                 offset = end - len(_SEPARATOR) - len(text)
                 spans.append(Span(offset + first, offset + min(last, len(text)), kind, value))
         by_leaf: dict[int, list[Span]] = {}
-        for start, end, kind, value in self._completed(joined, disjoint(spans), learn=learn):
+        for start, end, kind, value in self.with_echoes(joined, disjoint(spans), learn=learn):
             length = len(texts[index := bisect_right(ends, start)])
             if end > (offset := ends[index] - len(_SEPARATOR) - length):
                 by_leaf.setdefault(index, []).append(
@@ -243,5 +235,7 @@ def _mailbox(spelling: str, folded: str) -> str:
     return written if any(each.isalpha() and not each.isascii() for each in written) else folded
 
 
-def _may_need_cue(kind: str, spelling: str) -> bool:
-    return "-" not in spelling if kind == "ssn" else not spelling.startswith("+")
+def _may_need_cue(text: str, span: Span) -> bool:
+    if type(span) is Evident or span.kind in ("email", "iban", "ip"):
+        return False
+    return "-" not in text[span.start : span.end] if span.kind == "ssn" else text[span.start] != "+"

@@ -142,7 +142,12 @@ class Walk:
         return node._make(new) if hasattr(node, "_make") else type(node)(new)
 
     def fields(self, values: dict[str, Any], depth: int) -> dict[str, Any]:
-        return {name: new for name, old in values.items() if (new := self.visit(old, name, depth)) is not old}
+        changed = {}
+        for name, old in values.items():
+            self.rewrite("", name)  # it cannot change, but it is a label as a mapping's key is
+            if (new := self.visit(old, name, depth)) is not old:
+                changed[name] = new
+        return changed
 
     def dataclass(self, node: Any, depth: int) -> Any:
         changed = self.fields({f.name: getattr(node, f.name) for f in dataclasses.fields(node)}, depth)

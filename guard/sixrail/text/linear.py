@@ -39,20 +39,16 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
-def _searcher(pattern: str) -> Search:
-    """RE2's own search. The match objects that its Python wrapper builds cost more than the search does."""
-    return partial(re2.compile(pattern.encode())._regexp.Match, re2._Anchor.UNANCHORED)
-
-
 class Locator:
-    """An ASCII pattern, compiled when it is first needed."""
+    """A pattern, compiled when it is first needed."""
 
     def __init__(self, pattern: str) -> None:
         self.pattern = pattern
 
     @cached_property
     def _search(self) -> Search:
-        return _searcher(self.pattern)
+        """RE2's own search. The match objects that its Python wrapper builds cost more than the search does."""
+        return partial(re2.compile(self.pattern.encode())._regexp.Match, re2._Anchor.UNANCHORED)
 
     def spans(self, data: bytes) -> Iterator[tuple[int, int]]:
         search, position, length = self._search, 0, len(data)
@@ -90,21 +86,16 @@ class Triggers:
         return found  # type: ignore[no-any-return]
 
 
-class Tail:
+class Tail(Locator):
     """Finds the longest end of a text that matches. RE2 reads backwards here, so the cost is that of the match."""
 
     def __init__(self, pattern: str) -> None:
-        self._pattern = pattern
-
-    @cached_property
-    def _search(self) -> Search:
-        return _searcher(rf"(?:{self._pattern})\z")
+        super().__init__(rf"(?:{pattern})\z")
 
     def start(self, text: str, end: int) -> int:
         """Where the match that ends at `end` begins, or `end` if there is none."""
         data = text[:end].encode(errors="replace")
-        start = self._search(data, 0, len(data))[0][0]
-        return end - len(data[start:].decode()) if start >= 0 else end
+        return end - len(data[span[0] :].decode()) if (span := self.first(data)) else end
 
 
 def unfinished(patterns: Iterable[str]) -> Tail:
