@@ -67,6 +67,7 @@ class AuditLog(ForkAware):
         self._append(orjson.dumps(entry, default=str))
 
     def close(self) -> None:
+        """Close the file. The next record opens it again."""
         with self._lock:
             self._close()
 

@@ -20,5 +20,5 @@ class Grant:
     uses: int | None
 
     def is_live(self, now: float) -> bool:
-        """A clock that has jumped back must not stretch a grant."""
+        """Whether the grant holds at `now`. A clock that has jumped back does not stretch it."""
         return self.expires is None or self.issued - CLOCK_SLACK <= now < self.expires

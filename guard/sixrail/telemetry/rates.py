@@ -97,6 +97,7 @@ class LiveRates:
             self.counts.update(self._counter.counts_of(record))
 
     def percent(self) -> Percentages:
+        """Each rate by name: its percentage, or None with nothing to count, and the count that it is a share of."""
         return percentages(self.counts)
 
 
