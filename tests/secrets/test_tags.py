@@ -160,6 +160,8 @@ def test_a_value_read_in_a_url_is_not_encoded_twice(session):
         lambda tag: f"**{tag}**",
         lambda tag: f"\u2039{tag[1:-1]}\u203a",
         lambda tag: tag[1:],
+        lambda tag: f"hi.{tag}",
+        lambda _: "<shipped>",
         lambda tag: f"${{{tag[1:-1]}}}",
         lambda tag: tag.replace("@corp.test>", ">@else.test"),
         lambda _: "[Lea's address]",

@@ -19,7 +19,9 @@ from sixrail.text.words import tokens
 
 _GARBLED = re.compile(r"(?:<|\[|&lt;|%3C)?\b([A-Za-z][A-Za-z_]{0,40}?)((?:\\?_[\w@.-]{0,80})?)(>|\]|&gt;|%3E|\Z)")
 _BARE_ID = re.compile(r"(?<![a-z0-9])[a-z][2-9](?:[a-z2-9]{2}){1,3}(?![a-z0-9])")
-_WRAPPING = re.compile(r"(?:\$?[^\w\s<\0] ?|\*\*|< )\0 ?[^\w\s\0]{1,2}|\+\d{0,3} ?\0|\0>")  # the \0 is a placeholder
+# Signs around a placeholder, which is the \0, or text that runs into it.
+_WRAPPING = re.compile(r"(?:\$?[^\w\s<\0] ?|\*\*|< )\0 ?[^\w\s\0]{1,2}|\+\d{0,3} \0|[\w.+-]+\0|\0>")
+_OWN_TAG = re.compile(r"<[^\W\d][\w .'-]*>")  # the model put a word in brackets
 _TEMPLATE = re.compile(r"(?i)^\$?[<\[{].*[a-z].*[>\]}]$|x{3}|\*{3}|\w@")
 _SHORT = 300  # characters; in a longer text, a word that equals an id is more likely chance
 _NAMES_SOMEONE = ("email", "phone", "iban", "card", "ssn", "bank_account", "passport", "national_id")
@@ -106,12 +108,13 @@ def _described(context: Context, call: Call, key: str, text: str) -> str | None:
         return None
     is_described = kind in words and (kind == key.lower() or (text != kind and "channel" not in key.lower()))
     takes_digits = kind == key.lower() or (kind == "phone" and text.isdigit())
-    is_hint = any(text == each.hint for other in kinds for each in vault.latest(other) if each.hint)
+    hints = {each.hint for other in kinds for each in vault.latest(other)}
+    is_garbled = bool(text and hints) and (text in hints or _OWN_TAG.fullmatch(text))
     is_invented = _TEMPLATE.search(text) or (takes_digits and sum(map(str.isdigit, text)) > 4)
-    if not (is_described or is_hint or (is_invented and vault.latest(kind))):
+    if not (is_described or is_garbled or (is_invented and vault.latest(kind))):
         return None
     origins = origins_of(context.state, context.policy, [text])
-    return kind if origins.turns and (is_hint or origins.origin(text) is Origin.MODEL) else None
+    return kind if origins.turns and (is_garbled or origins.origin(text) is Origin.MODEL) else None
 
 
 def _made_up_finding(vault: Vault, kind: str, action: Action) -> Finding:
