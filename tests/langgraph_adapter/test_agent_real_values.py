@@ -304,6 +304,16 @@ def test_a_thread_that_goes_back_to_shadow_mode_keeps_working(make):
     assert sent == [BEN] and answer(result) == BEN and not PLACEHOLDER.search(repr(result))
 
 
+def test_a_placeholder_that_streams_in_pieces_is_revealed_after_going_back_to_shadow_mode():
+    store, saver = MemoryStore(), InMemorySaver()
+    model, _ = scripted("Noted.", lambda m: f"You are {placeholders(m)[0]}, and 1 <")
+    for mode, text in (("enforce", f"I am {BEN}."), ("shadow", "Who am I?")):
+        agent = create_agent(model, [], guard=Guard({"mode": mode}, store=store), checkpointer=saver)
+        streamed = "".join(chunk.text for chunk, _ in agent.stream(ask(text), THREAD, stream_mode="messages"))
+
+    assert streamed == f"You are {BEN}, and 1 <"
+
+
 @pytest.mark.parametrize("reviewer", ["guard", "batched", "per_call"])
 def test_a_reviewer_can_tell_whom_a_call_concerns_and_an_edit_shows_the_user_no_more(reviewer):
     send_email, sent = mailer()

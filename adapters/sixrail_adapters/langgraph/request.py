@@ -5,8 +5,9 @@ import inspect
 import re
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import aclosing, closing, suppress
-from functools import lru_cache
+from functools import lru_cache, reduce
 from itertools import takewhile
+from operator import add
 from typing import Any
 
 from langchain_core.callbacks import AsyncCallbackManagerForLLMRun, CallbackManagerForLLMRun
@@ -15,7 +16,7 @@ from langchain_core.messages import AIMessage, BaseMessage, HumanMessage, System
 from langchain_core.outputs import ChatGeneration, ChatGenerationChunk, ChatResult
 
 from sixrail import Channel, Guard, PolicyError, SixrailError
-from sixrail.conversation import ABANDONED, Retry, matches, may_change, reading_once
+from sixrail.conversation import ABANDONED, PLACEHOLDER, Retry, matches, may_change, reading_once
 from sixrail_adapters.langgraph import private
 from sixrail_adapters.langgraph.chunks import ReplyStream, whole_chunk
 from sixrail_adapters.langgraph.entrance import admit_messages, check_system
@@ -27,6 +28,7 @@ from sixrail_adapters.wires.wire import provider_features
 
 TWIN = "sixrail_twin"
 _SCHEMA_KEYS = frozenset({"function", "input_schema", "parameters", "properties", "function_declarations", "toolSpec"})
+_OPEN_TAG = re.compile(r"<(?:[A-Z][\w@.-]{0,150})?\Z")
 _RUN_BY_CLIENT = re.compile("function|custom|object|bash_|text_editor_|memory_|computer|apply_patch|local_").match
 
 
@@ -39,6 +41,8 @@ class Request:
         self._source = ((config or {}).get("metadata") or {}).get("lc_source")  # names a helper of LangChain's own
         self._channel = Channel.REASONING
         self._refusal: str | None = None
+        self._has_placeholders = False
+        self._waiting: list[ChatGenerationChunk] = []
         self.reporting = run.but(place=Place.GRAPH, real=False)
         self._providing = run.but(place=Place.PROVIDER)
         self.twin = twin = copy.copy(model)
@@ -65,6 +69,7 @@ class Request:
             self._refusal = f"[Withheld. The guard could not check this conversation. {error}]"
         if run.shadow:
             self._refusal = None
+            self._has_placeholders = any(PLACEHOLDER.search(str(each.content)) for each in messages)
             return messages
         return masked if self._refusal is None else []
 
@@ -160,7 +165,16 @@ class Request:
             yield each
 
     def _passed(self, checked: list[ChatGenerationChunk], *raw: ChatGenerationChunk) -> Any:
-        return raw if self._run.shadow else checked
+        if not self._run.shadow:
+            return checked
+        if not self._has_placeholders:
+            return raw
+        # A thread that was enforced before: a placeholder can be revealed only if one chunk holds all of it.
+        self._waiting += raw
+        if not self._waiting or (raw and _OPEN_TAG.search("".join(each.text for each in self._waiting))):
+            return []
+        waiting, self._waiting = self._waiting, []
+        return [reduce(add, waiting)]
 
 
 def note_request(run: Run, original: Any, request: Any, *args: Any, **fields: Any) -> None:
