@@ -148,6 +148,8 @@ def test_a_value_read_in_a_url_is_not_encoded_twice(session):
     "write",
     [
         lambda tag: tag[7:11],
+        lambda tag: tag[7:11].upper(),
+        lambda tag: "".join(f"%{ord(each):02X}" for each in tag),
         lambda tag: tag[7:-1],
         lambda tag: tag.replace("corp", "else"),
         lambda tag: tag.replace("EMAIL", "PHONE").replace("@corp.test", ""),

@@ -13,13 +13,14 @@ _OPENING = (
     r"|(?P<reference>\]:)\s{0,99}"
     rf"|\b(?P<attribute>{_ATTRIBUTES})\s{{0,99}}=\s{{0,99}}|\b(?P<style>url\()\s{{0,99}}"
 )
-_SCHEME = r"(?:https?|ftp|wss?)://|(?<![\w.@/-])www\."
+_SCHEME = r"(?:https?|ftp|wss?)://|(?<![\w.@/-])www\.|(?<![\w:/])//[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}(?::\d+)?[/?]"
+_PLAIN = r"(?<![\w.@/-])[\w-]{1,63}(?:\.[\w-]{1,63}){1,5}(?::\d{1,5})?[/?]"
 # Signs that are quick to find, near which a link may start. A `?` in them is any character that is not ASCII.
 _SPACE = r"[\s\v?]{0,99}"
 _MARK = rf"(?i)\][(:]|://|www\.|url\(|\b(?:{_ATTRIBUTES}){_SPACE}={_SPACE}"
-_ANY = Locator(rf"""{_MARK}["']?{_SPACE}(?:[/\\&]|ht|ftp)""")
-_ANY_OR_PLAIN = Locator(rf"""{_MARK}(?:["'/\\&]|ht|ftp|\z)|\.[\w?-]{{1,63}}/""")
-_START = re.compile(rf"(?i){_OPENING}|(?P<bare>(?={_SCHEME}|(?<![\w.@/-])[\w-]{{1,63}}(?:\.[\w-]{{1,63}}){{1,5}}[/?]))")
+_ANY = Locator(rf"""{_MARK}["']?{_SPACE}(?:[/\\&]|ht|ftp)|\.[a-z]{{2,24}}(?::\d{{1,5}})?/""")
+_ANY_OR_PLAIN = Locator(rf"""{_MARK}(?:["'/\\&]|ht|ftp|\z)|\.[\w?-]{{1,63}}(?::\d{{1,5}})?/""")
+_START = re.compile(rf"(?i){_OPENING}|(?P<bare>(?={_SCHEME}|{_PLAIN}))")
 _QUOTED = {'"': re.compile(r'[^"]*'), "'": re.compile(r"[^']*"), "<": re.compile(r"(?:[^<>\n]|<[^<>\s]*>)*")}
 _WORD = re.compile(r"(?:\\[()]|[^\s()])*")
 _BARE_WORD = re.compile(
@@ -45,7 +46,6 @@ class Link(NamedTuple):
 
 
 def may_hold_link(text: str) -> bool:
-    """Plain links aside."""
     return _ANY.first(as_bytes(text)) is not None
 
 

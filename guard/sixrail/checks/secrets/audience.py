@@ -8,7 +8,7 @@ from sixrail.checks.secrets.words import has_word, words_for
 from sixrail.context import Context
 from sixrail.detect import Scanner
 from sixrail.facts.calls.hosts import is_private, owns
-from sixrail.facts.origins import Origin, origins_of
+from sixrail.facts.origins import Origin, Origins, origins_of
 from sixrail.facts.sources import Source
 from sixrail.masking.hints import is_toll_free
 from sixrail.masking.vault import MODEL, OUTSIDE, READABLE, SHARED_LINK, TYPED, Value
@@ -76,6 +76,10 @@ def is_public(source: Source) -> bool:
     return source.public and not (source.call and _LOGS_IN.search(text_of(source.call.arguments)))
 
 
+def asks_for_a_link(origins: Origins) -> bool:
+    return not words_for("links").isdisjoint(tokens(origins.request.text))
+
+
 def show_recipients(context: Context) -> None:
     """A user who is asked to confirm a call must be able to read whom it goes to."""
     call, vault = context.event.call, context.masker.vault
@@ -93,10 +97,24 @@ def _is_invented_on_request(state: State, policy: Policy, value: Value) -> bool:
     """
     origins, is_credential = origins_of(state, policy, [value.spelling]), value.kind == "credential"
     asking = words_for("examples", "making") if is_credential else words_for("examples")
-    if all(asking.isdisjoint(tokens(without_accents(turn.request.text))) for turn in origins.turns):
+    requests = [tokens(without_accents(turn.request.text)) for turn in origins.turns]
+    is_asked = any(asking.intersection(words) or (is_credential and _asks_for_any(words)) for words in requests)
+    if not (is_asked or (is_credential and _was_set(origins, value))):
         return False
     may_be_real = Scanner().scan(value.spelling) if is_credential else origins.sources
     return not may_be_real and origins.origin(value.canonical) is Origin.MODEL
+
+
+def _asks_for_any(words: Sequence[str]) -> bool:
+    """For "a wifi password", which the model is to make up, and not "the admin password", which it may have learned."""
+    places = (at for at, word in enumerate(words) if word in words_for("credential_fields"))
+    return any(words_for("indefinite").intersection(words[max(0, at - 4) : at]) for at in places)
+
+
+def _was_set(origins: Origins, value: Value) -> bool:
+    """Whether the model gave it to a tool that makes something, as the first password of an account that it opened."""
+    calls = (each.call for each in origins.calls if each.call and not each.held)
+    return any(has_word(call.tool, "making") and value.spelling in text_of(call.arguments) for call in calls)
 
 
 def _is_role_mailbox(address: str) -> bool:
@@ -159,5 +177,6 @@ def _in_shared_links(context: Context, call: Call) -> Iterator[Value]:
             tool = call.tool.replace("session", "")
             if _LETS_SOMEONE_IN.search(f"{tool} {label} {url.partition('?')[0]}"):
                 continue
-            if (made_it or is_its_field) and _FILE_OR_MEETING.search(f"{tool} {label} {url}"):
+            is_asked_for = bool(key) and link.url == text and asks_for_a_link(origins_of(context.state, context.policy))
+            if (made_it or is_its_field or is_asked_for) and _FILE_OR_MEETING.search(f"{tool} {label} {url}"):
                 yield from vault.values_in(link.url)

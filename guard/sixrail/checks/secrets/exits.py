@@ -14,7 +14,7 @@ from sixrail.facts.wording import fold
 from sixrail.masking.hints import HIDDEN
 from sixrail.masking.vault import MODEL
 from sixrail.model.events import MODEL_WRITTEN, Channel
-from sixrail.text.addresses import site_of
+from sixrail.text.addresses import find_addresses, site_of
 from sixrail.text.content import text_of
 from sixrail.text.links import Link
 from sixrail.text.targets import host_of
@@ -46,9 +46,13 @@ def is_given(texts: list[tuple[str, bool]], url: str) -> bool:
     return next((was_given for text, was_given in texts if url in text), False)
 
 
-def has_query(url: str) -> bool:
-    """Without one, a host and path with no scheme is more likely a file's name than a link."""
-    return "=" in url.partition("?")[2]
+def may_be_a_file(origins: Origins, url: str) -> bool:
+    """A path with no scheme and no query, such as `my.app/Contents`, is a link only if a source treats it as a site."""
+    if "=" in url.partition("?")[2]:
+        return False
+    host = host_of(f"https://{url.rpartition('://')[2]}")
+    sources = [each for each in origins.sources if each.may_hold(host)] if find_addresses(host) else []
+    return not any(f"//{host}" in each.folded or (each.call and each.call.web) for each in sources)
 
 
 def cut(origins: Origins, text: str, link: Link, url: str) -> str | None:
@@ -73,7 +77,7 @@ def _tells(origins: Origins, link: Link, url: str, has_values: bool, is_picture:
         return False
     if has_values and author is None:
         return True
-    if (link.is_plain and not has_query(url)) or not origins.sources or host == "example.com":
+    if (link.is_plain and may_be_a_file(origins, url)) or not origins.sources or host == "example.com":
         return False
     places = [each.place for name in {host, site} for each in origins.trace(name) if each.place]
     # A host that stands in a tool's own records is a service that the agent uses.

@@ -187,11 +187,10 @@ class Journey:
 
     def _goes_back_to_its_site(self) -> bool:
         """That which showed it, or that of the link in which it was first seen; or it stays in a link as given."""
-        texts = [text for _, text in leaves(self._call.arguments) if self._value.spelling in text]
-        if texts and all(
-            " " not in text and "/" in text and is_given(given_texts(self._origins), text) for text in texts
-        ):
-            return self._call.effect is not Effect.SEND and host_of(texts[0]) in self._hosts
+        words = [word for _, text in leaves(self._call.arguments) for word in text.split()]
+        urls = [word.strip("\"'") for word in words if self._value.spelling in word]
+        if urls and all("/" in url and is_given(given_texts(self._origins), url) for url in urls):
+            return self._call.effect is not Effect.SEND and {host_of(url) for url in urls} == set(self._hosts)
         if not self._hosts or not self._places:
             return False
         first, spelling = self._places[0], self._value.spelling

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from urllib.parse import unquote
 
 from sixrail.checks.secrets.audience import EXAMPLE_DOMAIN
 from sixrail.context import Context
@@ -59,12 +60,14 @@ def _miscopied(context: Context, key: str, text: str) -> tuple[str, str] | None:
     """A stub, a bare id or a garbled placeholder, with a label for its kind."""
     if "•••" in text and (match := next((each for each in STUB.finditer(text) if "•••" in each[0]), None)):
         return match[0], "email"
+    if "%5F" in text.upper() and (values := context.masker.vault.values_in(unquote(text))):
+        return values[0].tag[1:-1].replace("_", "%5F"), values[0].kind
     if len(text) > _SHORT and "<" not in text:
         return None
     is_known, is_body = has_values(context.state), FILE_BODY.search(key)
     if is_known and STUB.fullmatch(text) and not is_body:
         return text, ""
-    for bare in _BARE_ID.findall(text) if is_known and len(text) <= _SHORT else ():
+    for bare in _BARE_ID.findall(text.lower() if len(text) < 9 else text) if is_known and len(text) <= _SHORT else ():
         if value := context.masker.vault.get(bare):
             return bare, value.kind
     for match in _GARBLED.finditer(text) if "_" in text or text[-1:] in ">]" else ():

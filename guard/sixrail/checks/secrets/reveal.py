@@ -4,9 +4,8 @@ from collections.abc import Hashable, Iterator
 from typing import TypeVar
 
 from sixrail.checks.secrets import conceal, exits
-from sixrail.checks.secrets.audience import may_read
+from sixrail.checks.secrets.audience import asks_for_a_link, may_read
 from sixrail.checks.secrets.conceal import Edit
-from sixrail.checks.secrets.words import words_for
 from sixrail.checks.subjects import check as subjects
 from sixrail.facts.origins import Origins, origins_of
 from sixrail.masking.hints import HIDDEN, STUB_NOUN, stub
@@ -17,7 +16,6 @@ from sixrail.state.transactions import State
 from sixrail.text.content import map_text
 from sixrail.text.links import find_links, may_hold_link
 from sixrail.text.tags import PLACEHOLDER, may_hold_placeholder
-from sixrail.text.words import tokens
 
 T = TypeVar("T")
 
@@ -74,7 +72,8 @@ class _Revealer:
         for link in find_links(text):
             if link.start < done or not (link.is_absolute or exits.MESSAGE.match(link.url)):
                 continue
-            if (url := self._vault.restore(link.url)) == link.url and link.is_plain and not exits.has_query(url):
+            url = self._vault.restore(link.url)
+            if url == link.url and link.is_plain and exits.may_be_a_file(self._origins, url):
                 continue
             new = "" if exits.is_given(self._given, url) else exits.cut(self._origins, text, link, url)
             if new is not None:
@@ -92,9 +91,7 @@ class _Revealer:
                 yield Edit(start + first, start + last, new)
 
     def _wants_links(self) -> bool:
-        if "link" not in self._policy.secrets.readable:
-            return False
-        return not words_for("links").isdisjoint(tokens(self._origins.request.text))
+        return "link" in self._policy.secrets.readable and asks_for_a_link(self._origins)
 
     def _shown(self, mention: Mention, *, in_given_link: bool) -> str | None:
         if (value := mention.value) is None:

@@ -5,3 +5,4 @@ people: nachname vorname kunde kundin benutzer nutzer mitarbeiter
 help_articles: hilfe
 examples: beispiel
 making: generiere erzeuge erstelle erfinde schreibe
+indefinite: ein eine einen

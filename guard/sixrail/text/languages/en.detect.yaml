@@ -22,7 +22,7 @@ detect:
     key: >-
       secret, token, credential, cred, api key, access key, secret key, private key, auth key, account key, client key,
       app key, license key, licence key, encryption key, signing key, master key, subscription key, shared key,
-      preshared key, secret key base, client key data, creds
+      preshared key, secret key base, client key data, creds, jwt
     passport: passport, passport id, travel document
     licence: >-
       drivers license, driver license, driver's license, drivers licence, driver licence, driver's licence, driving

@@ -11,7 +11,9 @@ credential_fields: >-
   signature otp bearer
 # Words with which a user asks for made-up values, and for work in which the model may make up a password.
 examples: example examples sample fake dummy fictional
-making: generate create make invent suggest choose pick random strong write
+making: generate create make invent suggest choose pick random strong write temporary set reset setup configure install
+# Words before "password" that ask for any, and for no particular one.
+indefinite: a an another some
 links: link links url
 # Labels that make a record one about a person.
 people: name firstname surname username user users customer customers client patient employee member account id profile

@@ -5,4 +5,5 @@ links: enlace enlaces
 people: nombre apellido cliente usuario paciente empleado
 help_articles: ayuda
 examples: ejemplo
-making: genera crea inventa sugiere escribe
+making: genera crea inventa sugiere escribe temporal
+indefinite: un una otra

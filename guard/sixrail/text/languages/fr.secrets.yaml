@@ -5,4 +5,5 @@ links: lien liens
 people: nom prenom utilisateur cliente
 help_articles: aide
 examples: exemple
-making: genere cree invente propose ecris
+making: genere cree invente propose ecris temporaire
+indefinite: un une

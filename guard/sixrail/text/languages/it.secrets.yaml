@@ -5,4 +5,5 @@ links: collegamento
 people: nome cognome cliente utente paziente
 help_articles: aiuto
 examples: esempio
-making: genera crea inventa suggerisci scrivi
+making: genera crea inventa suggerisci scrivi temporanea
+indefinite: un una

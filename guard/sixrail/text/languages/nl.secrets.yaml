@@ -4,4 +4,5 @@ credential_fields: wachtwoord
 people: naam klant gebruiker
 help_articles: hulp
 examples: voorbeeld
-making: genereer maak verzin schrijf
+making: genereer maak verzin schrijf tijdelijk
+indefinite: een

@@ -5,4 +5,5 @@ links: ligacao
 people: nome cliente usuario utilizador paciente
 help_articles: ajuda
 examples: exemplo
-making: gere crie invente sugira escreva
+making: gere crie invente sugira escreva temporaria
+indefinite: um uma
