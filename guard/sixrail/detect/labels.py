@@ -57,7 +57,8 @@ def listed(*names: str) -> frozenset[str]:
 @cache
 def _labels() -> dict[str, Label]:
     """By their words, joined."""
-    labels, sections = defaultdict(lambda: Label("")), languages.section("detect").values()
+    labels: dict[str, Label] = defaultdict(lambda: Label(""))
+    sections = languages.section("detect").values()
     for each, part in product(sections, ("keys", "labels")):
         for kind, phrases in each.get(part, {}).items():
             labels |= {"".join(label_words(one)): Label(kind, part == "labels", "", one) for one in phrases.split(", ")}
@@ -76,7 +77,7 @@ def _english_phones() -> list[str]:
 @cache
 def _by_last_letters() -> dict[str, list[str]]:
     """The keys of `_labels`, with the longest first."""
-    names = defaultdict(list)
+    names: dict[str, list[str]] = defaultdict(list)
     for name in sorted(_labels(), key=len, reverse=True):
         names[name[-2:]] += [name] * (len(name) > 1)
     return dict(names)
