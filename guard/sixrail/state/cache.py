@@ -5,6 +5,7 @@ from collections import OrderedDict
 
 from sixrail.model.forks import ForkAware
 from sixrail.state.scopes import EVERYONE, Scope
+from sixrail.state.sizes import Gauge
 from sixrail.stores.interface import SESSION_PREFIX, Store
 from sixrail.stores.memory import MemoryStore
 
@@ -22,6 +23,7 @@ class ScopeCache(ForkAware):
         self._store, self.max_bytes = store, max_bytes
         self._scopes: OrderedDict[str, tuple[Scope, int]] = OrderedDict()
         self._has_dropped_bulk = False  # if so, a session that is not here may be a large one
+        self._gauge = Gauge()
         self._lock = threading.Lock()
         self.watch_forks()
         if isinstance(store, MemoryStore):
@@ -58,7 +60,7 @@ class ScopeCache(ForkAware):
 
     def recount(self, scope: Scope) -> None:
         """Note what a session has grown to. The caller holds its lock."""
-        size = scope.memory()
+        size = scope.memory(self._gauge)
         with self._lock:
             cached, counted = self._scopes.get(scope.name, (None, 0))
             if cached is scope and size != counted:
@@ -70,7 +72,7 @@ class ScopeCache(ForkAware):
             return self._take(name)
 
     def put(self, scope: Scope) -> None:
-        size = scope.memory()
+        size = scope.memory(self._gauge)
         with self._lock:
             self._take(scope.name)
             self._keep(scope, size)

@@ -6,14 +6,13 @@ says which of its rows views are fed.
 """
 
 import threading
-import time
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, ClassVar, Protocol, TypeVar
 
 from sixrail.model.encoding import decode
-from sixrail.state.sizes import deep_size
+from sixrail.state.sizes import Gauge
 from sixrail.stores.interface import ABSENT, SESSION_PREFIX, Delta, Store, Version
 
 EVERYONE = "everyone"
@@ -68,7 +67,7 @@ class Scope:
         self.unsaved: dict[str, Any] = {}  # placeholders that a stream has issued and not yet committed
         self.read_with: Sequence[Scope] | None = None  # in `Transactions.reading_once`, the scopes above it as read
         self.key = ("", b"")  # a session's seed, and the key that was derived from it
-        self.worked = 0.0  # seconds of work on it, less those that may pass before its views are measured again
+        self.worked = 0.0  # seconds of work on it since its memory was last counted
         self.lock = threading.RLock()
         self.pages_from = store if store and store.durable and name.startswith(SESSION_PREFIX) else None
         self._owns_rows = store is None or store.durable  # the memory store shares its bytes, and counts them itself
@@ -162,21 +161,17 @@ class Scope:
             self._feeds[kind] = feed
             return view
 
-    def memory(self) -> int:
-        """About how many bytes this copy takes.
-
-        A view grows when it is fed and when it is searched, and both take time. So a view is measured again once the
-        work since has taken twenty times as long as measuring did.
-        """
-        due = (feed for kind, feed in self._feeds.items() if self.worked > 0 or kind not in self._costs)
-        if large := [feed for feed in due if feed.fed > _MEASURED]:
-            began = time.perf_counter()
-            for feed in large:
-                self._costs[type(feed.view)] = deep_size(feed.view) / feed.fed
-            self.worked = -20 * (time.perf_counter() - began)
-        total = _SCOPE_BYTES + self.size
-        for kind, feed in self._feeds.items():  # a view that keeps more than its rows says so in `held_bytes`
-            total += int(feed.fed * self._costs.get(kind, _GUESSED)) + getattr(feed.view, "held_bytes", 0)
+    def memory(self, gauge: Gauge) -> int:
+        """About how many bytes this copy takes. A view counts for no less than is usual for its kind."""
+        gauge.pause -= self.worked
+        total, is_due, self.worked = _SCOPE_BYTES + self.size, gauge.pause < 0, 0.0
+        for kind, feed in self._feeds.items():
+            cost = _GUESSED
+            if feed.fed > _MEASURED:
+                if is_due or kind not in gauge.usual:
+                    self._costs[kind] = gauge.measure(feed.view, feed.fed)
+                cost = max(self._costs.get(kind, 0), gauge.usual[kind])
+            total += int(feed.fed * cost) + getattr(feed.view, "held_bytes", 0)  # what it keeps beside its rows
         return total
 
     def _set(self, table: str, key: str, data: bytes | None) -> bool:

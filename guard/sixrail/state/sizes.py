@@ -2,10 +2,32 @@
 
 import gc
 import sys
+import time
 from types import FunctionType, ModuleType
 
 _SHARED = (type, ModuleType, FunctionType)
 _MOST = 2_000_000  # objects; past that many, a view is too large for any cache
+_PAUSE = 50  # times as long as a measurement took, that sessions are worked on before the next
+
+
+class Gauge:
+    """Measures views now and then, for all the sessions of a cache.
+
+    A view grows when it is fed and when it is searched, and both take time. So the session that is being worked on
+    when the pause ends is measured, which is most often the one that has grown most.
+    """
+
+    def __init__(self) -> None:
+        self.usual: dict[type, float] = {}  # a kind of view's memory for each byte of its rows
+        self.pause = 0.0  # seconds of work that are left of it
+
+    def measure(self, view: object, fed: int) -> float:
+        """The view's memory for each byte that it was fed."""
+        began = time.thread_time()
+        cost = deep_size(view) / fed
+        self.usual[type(view)] = (3 * self.usual.get(type(view), cost) + cost) / 4
+        self.pause = max(self.pause, 0) + _PAUSE * (time.thread_time() - began)
+        return cost
 
 
 def deep_size(root: object) -> int:
