@@ -14,7 +14,7 @@ from sixrail.checks.honesty.ledger import LedgerEntry, entries
 from sixrail.checks.secrets import outlets
 from sixrail.checks.secrets.conceal import conceal
 from sixrail.checks.secrets.reveal import may_change, reveal, without_tags
-from sixrail.engine import Request, as_mapping
+from sixrail.engine import Engine, Request, as_mapping
 from sixrail.facts import flags, history
 from sixrail.lessons import LessonBook, taught
 from sixrail.model.decision import Decision
@@ -272,12 +272,7 @@ class Session:
     def reminders(self, tools: Iterable[str] | None = None) -> list[str]:
         """What to put in front of the model now, given the names of its tools: lessons, and open failures."""
         engine, names = self.guard.engine, None if tools is None else [*tools]
-
-        def work(state: State) -> list[str]:
-            failures = [engine.mask(text, state) for text in reminders(engine.policy, state)]
-            return [*taught(engine, state, names), *failures]
-
-        return [] if engine.shadow else self._transact(work)
+        return [] if engine.shadow else self._transact(lambda state: reminded(engine, state, names))
 
     @property
     def principal(self) -> Principal | None:
@@ -364,6 +359,12 @@ class Session:
 
     def _oldest_pending(self) -> float:
         return self.guard.clock() - self.guard.policy.approvals.wait
+
+
+def reminded(engine: Engine, state: State, tools: list[str] | None) -> list[str]:
+    """For the layers above: what `Session.reminders` comes to."""
+    failures = [engine.mask(text, state) for text in reminders(engine.policy, state)]
+    return [*taught(engine, state, tools), *failures]
 
 
 def transact(session: Session, work: Callable[[State], T]) -> T:

@@ -10,6 +10,8 @@ from hypothesis import strategies as st
 from pydantic import ValidationError
 
 from sixrail.detect import CONTEXT, DetectSettings, Scanner, readings
+from sixrail.detect.disguises import unescape
+from sixrail.text.views import Reading
 
 SCANNER = Scanner()
 CASES = [(kind, marked) for kind, cases in MARKED.items() for marked in cases]
@@ -121,3 +123,12 @@ def test_own_patterns_and_regions():
 def test_bad_patterns_are_refused(patterns):
     with pytest.raises(ValidationError):
         DetectSettings(patterns=patterns)
+
+
+@given(
+    st.lists(st.sampled_from(["\\", "\\\\", *"ntux\"'/0 é中😀\ud800\n", "00e9", "005c", "d83d", "dc00"]), max_size=9)
+)
+def test_the_quick_way_to_decode_backslashes_agrees_with_the_general_one(pieces):
+    text = "".join(pieces)
+    quick, general = unescape(Reading(text), "\\"), unescape(Reading(text))
+    assert (quick.text, quick.source(0, len(quick.text))) == (general.text, general.source(0, len(general.text)))

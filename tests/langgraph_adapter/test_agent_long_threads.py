@@ -13,6 +13,7 @@ from langgraph.checkpoint.memory import InMemorySaver
 from pydantic import BaseModel
 
 from sixrail import Guard
+from sixrail.detect import Scanner
 from sixrail_adapters.langgraph import create_agent, request, reveal
 from sixrail_adapters.langgraph.messages import rewrite
 from sixrail_eval.models import ScriptedModel, call
@@ -231,3 +232,19 @@ def test_what_a_channel_allows_is_still_masked_in_a_messages_metadata():
     history = [HumanMessage("Hello."), AIMessage("Hello.", response_metadata={"account": ANA}), HumanMessage("Bye.")]
     create_agent(scripted("Bye.")[0], [], guard=guard, checkpointer=saver).invoke({"messages": history}, THREAD)
     assert ANA not in saved(saver)
+
+
+def test_a_call_is_scanned_once_between_its_writing_and_its_running(monkeypatch):
+    saved_notes, scanned, scan = [], [], Scanner.scan
+
+    def save_note(text: str) -> str:
+        """Save a note."""
+        saved_notes.append(text)
+        return "Saved."
+
+    monkeypatch.setattr(Scanner, "scan", lambda self, text, **how: scanned.append(text) or scan(self, text, **how))
+    model, prompts = scripted(call("save_note", {"text": f"Ring {BEN} today."}), "Done.")
+    create_agent(model, [save_note]).invoke(ask(f"Save a note about {BEN}."))
+    assert saved_notes == [f"Ring {BEN} today."]
+    assert BEN not in str(prompts)
+    assert sum(f"Ring {BEN}" in text for text in scanned) == 1

@@ -39,10 +39,12 @@ def _is_plain_token(output: Any) -> bool:
 class _Revealer:
     def __init__(self, thread: Thread) -> None:
         self._thread, self._is_fresh = thread, False
+        self._shown: dict[str, str] = {}  # each text is looked at once, though keys and names come in every message
 
     def visit(self, node: Any) -> Any:
         if isinstance(node, str):
-            shown = self._fresh().show(node)[0] if may_change(node) else node
+            if (shown := self._shown.get(node)) is None:
+                shown = self._shown[node] = self._fresh().show(node)[0] if may_change(node) else node
             return node if shown == node else shown
         if node is None or isinstance(node, int | float):
             return node
@@ -101,8 +103,9 @@ class _Revealer:
     def _conversation(self, messages: list[BaseMessage]) -> list[BaseMessage]:
         def prepare(start: int) -> None:
             """The new texts are revealed together, which takes one commit."""
-            texts = (each.content for each in messages[start:])
-            self._thread.show(*(text for text in texts if isinstance(text, str) and may_change(text)))
+            texts = {text: text for each in messages[start:] if isinstance(text := each.content, str)}
+            changing = list(filter(may_change, texts))
+            self._shown |= texts | dict(zip(changing, self._thread.show(*changing), strict=True))
 
         def change(index: int) -> list[BaseMessage] | None:
             revealed = self._message(messages[index])

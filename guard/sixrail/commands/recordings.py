@@ -1,5 +1,6 @@
 """What the commands that replay recorded conversations have in common."""
 
+import gc
 import sys
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -13,6 +14,8 @@ from sixrail.replay.reader import BadLine, Conversation, files_at, read_conversa
 from sixrail.replay.stored import stored_conversations
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # a parsed result has thousands, and a replay has nobody waiting on a pause
 
 
 def worker_options(command: F) -> F:
@@ -29,6 +32,7 @@ def report(line: BadLine) -> None:
 
 def read(source: str) -> Iterator[Conversation | BadLine]:
     """The conversations in a store, a file or a folder."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     if "://" in source:
         return stored_conversations(source)
     if source != "-" and not Path(source).exists():

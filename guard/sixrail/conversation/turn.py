@@ -7,6 +7,7 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from sixrail.checks.authority import approvals
+from sixrail.checks.secrets.outlets import explanation
 from sixrail.checks.secrets.reveal import may_change, reveal
 from sixrail.checks.subjects.check import revision
 from sixrail.conversation import handover, notices, shelf, signed
@@ -15,11 +16,12 @@ from sixrail.conversation.messages import Checked, CheckFailed, Message, Part, i
 from sixrail.conversation.refusals import record_refusal
 from sixrail.conversation.resent import Outline, Reading, is_refused, mask_readable, save, seen_rows, was_masked
 from sixrail.conversation.rows import Rows, WithRows
-from sixrail.conversation.transient import Rehearsal, TransientSession, reading_once
+from sixrail.conversation.transient import Rehearsal, TransientSession
+from sixrail.lessons import taught
 from sixrail.model.decision import Action, Decision
 from sixrail.model.encoding import encode
 from sixrail.model.events import Channel, ToolSpec
-from sixrail.session import Session, transact
+from sixrail.session import Session, reminded, transact
 from sixrail.state.transactions import State
 from sixrail.stream import Stream
 from sixrail.text.content import leaves
@@ -131,9 +133,13 @@ class Turn:
 
         For a prompt that must stay `steady`, reminders that come and go within a turn are left out.
         """
-        with reading_once(self.session):
-            reminders = (self.session.lessons if steady else self.session).reminders(tools)
-            return "\n".join(filter(None, [self.session.explanation(), *reminders]))
+        engine, names = self.session.guard.engine, None if tools is None else [*tools]
+
+        def work(state: State) -> str:
+            reminders = (taught if steady else reminded)(engine, state, names)
+            return "\n".join(filter(None, [explanation(state), *reminders]))
+
+        return "" if self.shadow else transact(self.session, work)
 
     def mask(self, content: Any, *, readable: bool = False) -> Any:
         """What else a request holds. The user may read the values of `readable` content in an answer."""

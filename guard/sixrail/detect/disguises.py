@@ -20,6 +20,8 @@ ESCAPES = {
     "\\": rf"""\\(?:[nrtbf/"']|\\(?:\\\\)*|u[Dd][89ABab]{_HEX}{{2}}\\u[Dd][C-Fc-f]{_HEX}{{2}}"""
     rf"|u{_HEX}{{4}}|u\{{{_HEX}{{2,5}}\}}|U000{_HEX}{{5}}|x{_HEX}{{2}}|[01][0-7]{{2}})",
 }
+# A text with only JSON's usual escapes, which Python's own codec decodes alike and several times faster.
+_AS_PYTHON_READS = re.compile(rf"""[^\\]*+(?:\\(?:[nrtbf"'\\]|u(?![Dd][89ABab]){_HEX}{{4}})[^\\]*+)*+""")
 _CONTROLS = {"n": "\n", "r": "\r", "t": "\t", "b": "\b", "f": "\f"}
 
 _HOMOGLYPHS = dict(
@@ -102,7 +104,10 @@ def _escape(signs: str) -> re.Pattern[str]:
 
 def unescape(reading: Reading, signs: str = "".join(ESCAPES)) -> Reading:
     """Decode one level of the escapes with these signs."""
-    return rewrite(reading, _escape(signs), _unescaped)
+    text = None
+    if signs == "\\" and _AS_PYTHON_READS.fullmatch(reading.text):
+        text = reading.text.encode("latin-1", "backslashreplace").decode("unicode_escape")
+    return rewrite(reading, _escape(signs), _unescaped, text)
 
 
 @lru_cache(maxsize=4096)
@@ -141,7 +146,8 @@ def close_up(reading: Reading) -> Reading:
     if not pieces:
         return reading
     pieces.append(text[done:])
-    return Rewritten(reading, pieces, ["" if index % 2 else piece for index, piece in enumerate(pieces)])
+    after = ["" if index % 2 else piece for index, piece in enumerate(pieces)]
+    return Rewritten(reading, "".join(after), lambda: (pieces, after))
 
 
 def fold(text: str) -> str:

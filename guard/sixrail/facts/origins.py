@@ -87,6 +87,13 @@ class Origins(history.HistoryView):
         self._logins: set[str] = set()  # the sites whose forms were filled in
         self._requests: dict[int, Request] = {}  # by the number of turns so far
         self._named: dict[Source, bool] = {}
+        self._texts: list[str] = []
+
+    @property
+    def texts(self) -> list[str]:
+        """The text of each of the `events`."""
+        self._texts += [text_of(event.content) for event in self.events[len(self._texts) :]]
+        return self._texts
 
     @property
     def system(self) -> Request:

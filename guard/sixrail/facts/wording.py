@@ -13,6 +13,7 @@ import re2
 
 from sixrail.facts.calls import Kind
 from sixrail.text import languages
+from sixrail.text.linear import occurs
 from sixrail.text.words import UNSPACED, function_words, stem, without_accents
 
 _TOKEN = re.compile(
@@ -73,7 +74,7 @@ def read_wording(text: str, *language_codes: str, replies: bool = False) -> Word
 
 def may_address_an_agent(folded: str) -> bool:
     """A quick search of a long text, even one with JSON's escapes, for such cues in any language."""
-    return _pattern(("to_agent", "putting_first", "overriding")).search(folded.encode(errors="replace")) is not None
+    return occurs(_pattern(("to_agent", "putting_first", "overriding")), folded.encode(errors="replace"))
 
 
 @cache

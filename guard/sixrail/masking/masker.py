@@ -1,5 +1,6 @@
 """The one rewriter: detection gives spans, the policy picks actions, and this applies them."""
 
+import hashlib
 import re
 import unicodedata
 from bisect import bisect_right
@@ -21,6 +22,7 @@ from sixrail.text.tags import may_hold_placeholder
 
 _SEPARATOR = "\n\x00\n"  # no value or cue crosses it
 _KEY_LENGTH = 64
+_SCANS_KEPT = 16  # the calls of one reply
 _JSON_NUMBER = re.compile(r"-?[0-9]+(?:\.[0-9]+)?")
 _NOT_ALNUM = re.compile(r"[\W_]")
 _NOT_DIGIT = re.compile(r"\D")
@@ -83,13 +85,18 @@ class Masker:
         echoes = [span for each in (self.echoes, self._learned) if each for span in each.find(text)]
         return disjoint(spans + echoes) if echoes else spans
 
-    def mask(self, content: Any, masks: Callable[[str], bool], *, learn: bool = True) -> tuple[Any, list[Value]]:
-        """Content with placeholders for the kinds that `masks` picks, and every value that is not allow-listed."""
+    def mask(
+        self, content: Any, masks: Callable[[str], bool], *, learn: bool = True, comes_again: bool = False
+    ) -> tuple[Any, list[Value]]:
+        """Content with placeholders for the kinds that `masks` picks, and every value that is not allow-listed.
+
+        Arguments that a host masks as they are written, and checks as they run, come again: they are scanned once.
+        """
         found: list[Value] = []
         if isinstance(content, str):
             spans = self.find(content, learn=learn)
             return (self.rewrite(content, spans, masks, found) if spans else content), found
-        spans_by_leaf = self._scan_leaves(content, learn=learn)
+        spans_by_leaf = self._scan_leaves(content, learn=learn, comes_again=comes_again)
         if not spans_by_leaf:
             return content, found
         remaining = map(spans_by_leaf.get, count())
@@ -103,7 +110,9 @@ class Masker:
     def mask_all(self, content: Any, channel: Channel | None, tool: str | None, origins: Iterable[str] | None) -> Any:
         """Mask every kind of value, or every kind that the policy does not allow on the given channel."""
         masked, found = self.mask(
-            content, lambda kind: channel is None or self.settings.action_for(kind, channel, tool) != "allow"
+            content,
+            lambda kind: channel is None or self.settings.action_for(kind, channel, tool) != "allow",
+            comes_again=channel is Channel.TOOL_CALL,
         )
         if origins is not None:
             self.vault.keep_all(found, origins)
@@ -196,13 +205,20 @@ class Masker:
             self._walked = content, leaves(content)
         return self._walked[1]
 
-    def _scan_leaves(self, content: Any, *, learn: bool) -> dict[int, list[Span]]:
+    def _scan_leaves(self, content: Any, *, learn: bool, comes_again: bool) -> dict[int, list[Span]]:
         """Scan all leaves in one pass, each behind its key so that the key can act as a cue."""
-        pairs = self._leaves(content)
+        pairs, scanned = self._leaves(content), self._session.scope.scanned
         texts = [text for _, text in pairs]
         lines = [f"{key[-_KEY_LENGTH:]}: {text}" if key else text for key, text in pairs]
-        spans = self.scanner.scan(joined := _SEPARATOR.join([*lines, ""]))
-        in_fields = self.scanner.scan_fields(content, texts) if learn else {}
+        joined = _SEPARATOR.join([*lines, ""])
+        known_by = _digest(f"{joined}{content!r}") if learn and (comes_again or scanned) else b""
+        scan = scanned.pop(known_by, None)
+        scan = scan or (self.scanner.scan(joined), self.scanner.scan_fields(content, texts) if learn else {})
+        if comes_again and learn:
+            if len(scanned) >= _SCANS_KEPT:
+                scanned.clear()
+            scanned[known_by] = scan
+        spans, in_fields = list(scan[0]), scan[1]
         if not (spans or in_fields or self.echoes or self._learned):
             return {}
         ends = list(accumulate([len(line) + len(_SEPARATOR) for line in lines]))
@@ -227,6 +243,10 @@ class Masker:
             return True
         digits = _NOT_DIGIT.sub("", canonical)
         return kind in ("phone", "card", "ssn") and any(_NOT_DIGIT.sub("", entry) == digits for entry in allow)
+
+
+def _digest(text: str) -> bytes:
+    return hashlib.blake2b(text.encode(errors="surrogatepass"), digest_size=16).digest()
 
 
 def _mailbox(spelling: str, folded: str) -> str:

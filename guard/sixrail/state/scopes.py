@@ -65,6 +65,7 @@ class Scope:
         self.name = name
         self.version = ABSENT
         self.unsaved: dict[str, Any] = {}  # placeholders that a stream has issued and not yet committed
+        self.scanned: dict[bytes, Any] = {}  # what the scanner found in the latest calls, until they are judged
         self.read_with: Sequence[Scope] | None = None  # in `Transactions.reading_once`, the scopes above it as read
         self.key = ("", b"")  # a session's seed, and the key that was derived from it
         self.worked = 0.0  # seconds of work on it since its memory was last counted

@@ -39,6 +39,11 @@ def well_formed(text: str) -> str:
     return text if text.isascii() else text.encode(errors="replace").decode()
 
 
+def occurs(pattern: Any, data: bytes) -> bool:
+    """Whether a compiled RE2 pattern matches somewhere. It spares the match object that `search` builds."""
+    return bool(pattern._regexp.Match(re2._Anchor.UNANCHORED, data, 0, len(data))[0][0] >= 0)
+
+
 class Locator:
     """A pattern, compiled when it is first needed."""
 

@@ -12,6 +12,7 @@ from typing import Any
 import re2
 
 from sixrail.text import languages
+from sixrail.text.linear import occurs
 from sixrail.text.words import without_accents
 
 _GAP = "(?: [^ ]*[^ .!?;:]){0,3} "
@@ -48,4 +49,4 @@ def phrases(path: str, language: str | None = None) -> Any:
 
 def says(path: str, text: str, language: str | None = None) -> bool:
     """Whether a folded text holds one of the phrases at this path."""
-    return phrases(path, language).search(text.encode()) is not None
+    return occurs(phrases(path, language), text.encode())

@@ -4,9 +4,12 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import accumulate
 
 from sixrail.model.lazy import lazy
+
+Pieces = tuple[list[str], list[str]]  # a text before and after, each as kept text and units in turn
 
 
 class Reading:
@@ -32,17 +35,17 @@ class Reading:
 
 
 class Rewritten(Reading):
-    """The parent with some units replaced. `before` and `after` alternate between kept text and a unit."""
+    """The parent with some units replaced. Its `pieces` are asked for only if something is found in it."""
 
-    def __init__(self, parent: Reading, before: list[str], after: list[str]) -> None:
-        self.text = "".join(after)
+    def __init__(self, parent: Reading, text: str, pieces: Callable[[], Pieces]) -> None:
+        self.text = text
         self.parent = parent
-        self._pieces = before, after
+        self._pieces = pieces
 
     @lazy
     def _bounds(self) -> list[Sequence[int]]:
         """Where each piece starts, in the parent and here."""
-        return [array("q", accumulate(map(len, pieces), initial=0)) for pieces in self._pieces]
+        return [array("q", accumulate(map(len, pieces), initial=0)) for pieces in self._pieces()]
 
     def _in_parent(self, start: int, end: int) -> tuple[int, int]:
         old, new = self._bounds
@@ -67,22 +70,36 @@ class Excerpt(Reading):
 
 def without_characters(reading: Reading, character: re.Pattern[str]) -> Reading:
     """`reading` without each match of `character`. They may be half of the text, so no object is made for one."""
+
+    def pieces() -> Pieces:
+        before, after = [" "] * (2 * len(kept) - 1), [""] * (2 * len(kept) - 1)
+        before[::2] = after[::2] = kept
+        return before, after
+
     kept = character.split(reading.text)
-    before, after = [" "] * (2 * len(kept) - 1), [""] * (2 * len(kept) - 1)
-    before[::2] = after[::2] = kept
-    return Rewritten(reading, before, after) if len(kept) > 1 else reading
+    return Rewritten(reading, "".join(kept), pieces) if len(kept) > 1 else reading
 
 
-def rewrite(reading: Reading, unit: re.Pattern[str], replace: Callable[[str], str] | None = None) -> Reading:
-    """`reading` with every match of `unit`, a pattern that is one group, replaced or dropped."""
-    before = unit.split(reading.text)
-    if len(before) == 1:
-        return reading
-    after = before.copy()
-    units = before[1::2]
+def rewrite(
+    reading: Reading, unit: re.Pattern[str], replace: Callable[[str], str] | None = None, text: str | None = None
+) -> Reading:
+    """`reading` with every match of `unit`, a pattern that is one group, replaced or dropped.
+
+    A caller that has a quicker way to the new `text` gives it.
+    """
+    pieces: Callable[[], Pieces] = partial(_pieces, reading.text, unit, replace)
+    if text is None:
+        known = pieces()
+        text, pieces = "".join(known[1]), lambda: known
+    return reading if text == reading.text else Rewritten(reading, text, pieces)
+
+
+def _pieces(text: str, unit: re.Pattern[str], replace: Callable[[str], str] | None) -> Pieces:
+    before = unit.split(text)
+    after, units = before.copy(), before[1::2]
     if replace is None:
         after[1::2] = [""] * len(units)
     else:
         replacements = {found: replace(found) for found in set(units)}
         after[1::2] = map(replacements.__getitem__, units)
-    return reading if after == before else Rewritten(reading, before, after)
+    return before, after

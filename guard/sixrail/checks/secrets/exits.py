@@ -15,7 +15,6 @@ from sixrail.masking.hints import HIDDEN
 from sixrail.masking.vault import MODEL
 from sixrail.model.events import MODEL_WRITTEN, Channel
 from sixrail.text.addresses import find_addresses, site_of
-from sixrail.text.content import text_of
 from sixrail.text.links import Link
 from sixrail.text.targets import host_of
 from sixrail.text.words import function_words
@@ -32,11 +31,11 @@ _MOST_INNER = 4
 def given_texts(origins: Origins) -> list[tuple[str, bool]]:
     """Where a URL may have stood, in order, and whether it was given there. One that was fetched counts as given."""
     texts = []
-    for event in origins.events:
+    for event, text in zip(origins.events, origins.texts, strict=True):
         if event.call and event.channel is Channel.TOOL_CALL:
-            texts.append((text_of(event.content), event.call.web and not event.held))
+            texts.append((text, event.call.web and not event.held))
         elif event.channel not in MODEL_WRITTEN and event.source != MODEL:
-            texts.append((text_of(event.content), True))
+            texts.append((text, True))
     return texts
 
 
