@@ -47,7 +47,7 @@ class Stream:
             secrets = _SecretStream(engine, state, channels[0])
             self._stages = _Whole(_whole_words, Vault(state).tidy), subjects, secrets, _Whole(_revealable)
         elif state and engine.shadow and has_values(state):  # placeholders from before may still come
-            self._stages = (_Whole(_whole_words),)
+            self._stages = (_Whole(_whole_placeholders),)
 
     def feed(self, text: str) -> str:
         """The masked text that may be shown now, often empty."""
@@ -117,6 +117,10 @@ def _can_stream(engine: Engine, channels: Sequence[Channel]) -> bool:
 
 def _whole_words(text: str) -> int:
     return len(text.rstrip(links.ASCII_SIGNS))
+
+
+def _whole_placeholders(text: str) -> int:
+    return partial.start() if (partial := _PLACEHOLDER_START.search(text)) else len(text)
 
 
 def _revealable(text: str) -> int:
