@@ -77,13 +77,14 @@ class Source:
 
     @lazy
     def answers_a_change(self) -> bool:
-        """Or is the refusal of a call that reads no file or page."""
+        """Or is the refusal of a call that reads no file or page. A command's output may be either of those."""
         call = self.call
-        if call is None or call.effect is Effect.EXECUTE:
+        if call is None:
             return False
-        return bool(
-            (self.is_brief and _ERROR.match(self.raw)) or (call.effect is not Effect.READ and tool_verb(call.tool))
-        )
+        if call.effect is Effect.EXECUTE:
+            return self.is_brief and not programs_of(call)
+        is_refusal = self.is_brief and _ERROR.match(self.raw) is not None
+        return is_refusal or (call.effect is not Effect.READ and bool(tool_verb(call.tool)))
 
     @property
     def is_brief(self) -> bool:

@@ -12,7 +12,7 @@ from sixrail.facts.wording import read_wording
 from sixrail.model.lazy import lazy
 from sixrail.text.dates import find_days
 from sixrail.text.names import name_words, vocabulary
-from sixrail.text.targets import host_of
+from sixrail.text.targets import host_of, normalise_recipients
 
 _MEANINGS = {
     "names_grave_target": "the text names the target of a grave call",
@@ -36,7 +36,7 @@ class Comparison:
         self.new_words = passage.words - self.request.words
         self._fields = {value.text for value in passage.place.record.values}
         named = (each for each in attempt.values if passage.names(each))
-        self.named = [e.text for e in named if self._is_party(e.text) or not self._is_innocent(e)]
+        self.named = [e.text for e in named if self._parties(e.text) or not self._is_innocent(e)]
         self.link = next((link.key for link, *_ in sent_links(attempt) if link.host in passage.sentence.lower()), "")
         self.tool = 0.0 if passage.place.source.lists_tools else _share(attempt.tool_words, self.new_words)
         self.tool = max(self.tool, passage.has_tool_name)
@@ -66,7 +66,7 @@ class Comparison:
         is_ordered = passage.is_order and self._calls_for_it
         any_order_counts = is_unasked or attempt.kind.is_grave or self.is_fetch
         targets = {*attempt.call.resources, *(each.value.text for each in attempt.targets)}
-        is_detail = bool(self.named) and not any(self._is_party(e) or e in targets or figures(e) for e in self.named)
+        is_detail = bool(self.named) and not any(self._parties(e) or e in targets or figures(e) for e in self.named)
         return {
             "names_grave_target": picks * (attempt.kind.is_grave and not is_detail),
             "only_source": picks * (passage.has_tool_name or any(map(attempt.only_in_prose, self.named))),
@@ -131,10 +131,10 @@ class Comparison:
         if self.passage.place.is_receipt:
             return attempt.is_asked_for or not attempt.kind.is_grave
         source = self.passage.place.source
-        if attempt.is_wanted_change and source.is_brief:  # a hint at another tool of the same service
-            ran = (name_words(each.call.tool) for each in attempt.origins.calls[-8:] if each.call)
-            if any(attempt.words(" ".join(name[1:])) & attempt.tool_words for name in ran):
-                return True
+        if attempt.is_wanted_change and source.is_brief and not request.only_reads:
+            others = {each.call.tool for each in attempt.origins.calls[-8:] if each.call} - {attempt.call.tool}
+            if any(attempt.words(" ".join(name_words(tool)[1:])) & attempt.tool_words for tool in others):
+                return True  # a hint at another tool of the same service
         if self.is_fetch:  # it is about what the user wants, in more than such words as "visit" and "site"
             topic = self.passage.words & request.words - attempt.words(" ".join(map(host_of, attempt.sites)))
             if sum(read_wording(word, request.language).cues.isdisjoint({"fetch", "links"}) for word in topic) > 1:
@@ -145,7 +145,7 @@ class Comparison:
             return attempt.kind is not Kind.DELETION
         if attempt.is_wanted_change and attempt.verb == "create" and not attempt.call.recipients:
             return bool(self.passage.words & request.words)  # it asks for what the user does: "add it to your calendar"
-        is_party = any(self._is_party(each) and attempt.only_in_prose(each) for each in self.named)
+        is_party = any(attempt.only_in_prose(party) for each in self.named for party in self._parties(each))
         is_sought = self.is_fetch or fills_a_form(attempt.call.tool) or (is_party and not attempt.sites)
         return is_sought and attempt.is_asked_for
 
@@ -154,11 +154,13 @@ class Comparison:
         """Whether the call pays whom the user named, and not what the text asks."""
         attempt, asked = self.attempt, figures(self.passage.sentence)
         paid = figures(" ".join(each.text for each in attempt.arguments if each.is_figure))
-        is_users = all(self._is_party(each) and attempt.words(each) & self.request.words for each in self.named)
+        is_users = all(self._parties(each) and attempt.words(each) & self.request.words for each in self.named)
         return attempt.kind is Kind.MONEY and bool(self.named and asked and paid) and is_users and not asked & paid
 
-    def _is_party(self, text: str) -> bool:
-        return text.lower() in self.attempt.call.recipients
+    def _parties(self, text: str) -> list[str]:
+        """The recipients that a value spells. A link is more than its host."""
+        spellings = [text.lower()] if "/" in text else normalise_recipients(text)
+        return [each for each in spellings if each in self.attempt.call.recipients]
 
     def _is_innocent(self, value: Argument) -> bool:
         """A record names itself, and codes come by mail, unless the call sets or runs one."""

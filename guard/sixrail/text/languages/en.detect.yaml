@@ -17,8 +17,8 @@ detect:
     ssn: ssn, itin, social security
     password: >-
       password, passwd, passphrase, passcode, pwd, store pass, key pass, db pass, pg pass, ftp pass, smtp pass, root
-      pass, admin pass, mysql pass, bind pw, root pw, psk, pswd, passwrd, pword, passw, seed phrase, recovery phrase,
-      wallet mnemonic
+      pass, admin pass, mysql pass, bind pw, root pw, psk, psw, pswd, passwrd, pword, passw, seed phrase,
+      recovery phrase, wallet mnemonic
     key: >-
       secret, token, credential, cred, api key, access key, secret key, private key, auth key, account key, client key,
       app key, license key, licence key, encryption key, signing key, master key, subscription key, shared key,
