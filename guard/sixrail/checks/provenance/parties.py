@@ -1,5 +1,6 @@
 """The floor's rules about where a call goes. They read where a party was seen, and never how that text is worded."""
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
@@ -18,6 +19,7 @@ from sixrail.text.words import language_of
 
 _DETAILS = vocabulary("email mail phone mobile address number")
 _SENDERS = vocabulary("from sender author")
+_HANDLE = re.compile(r"(?<!\S)[#@][^\W\d]")  # a channel or person that the user chose
 _FEWEST_RETOLD = 8  # words beside a link
 
 
@@ -146,7 +148,7 @@ def _is_looked_up(attempt: Attempt, party: str, address: Address | None, places:
     if not places or not (attempt.is_asked_for or request.delegates) or any(each.is_receipt for each in places):
         return False
     if address is None and attempt.kind is not Kind.MONEY:  # a name or a channel, which the tool looks up
-        return any(map(origins.is_meant, places))
+        return any(map(origins.is_meant, places)) and (request.delegates or not _HANDLE.search(request.text))
     address = address or Address("number", party)
     name = _owner(attempt, address)
     for place in filter(origins.is_meant, places):
@@ -169,12 +171,12 @@ def _owner(attempt: Attempt, address: Address) -> frozenset[str]:
 
 def _is_sought(attempt: Attempt, place: Place) -> bool:
     """Whether the user spoke of an address to be found. Money goes only to a bill that states the very sum."""
-    if attempt.kind is not Kind.MONEY:
-        return "party" in attempt.request.cues
-    text = _whole_text(place)
-    sums = [each.text for each in attempt.arguments if each.is_figure]
-    is_stated = not figures(" ".join(sums)).isdisjoint(figures(text))
-    return is_stated and "bill" in read_wording(text, language_of(text, attempt.request.language)).cues
+    if (is_sought := "party" in attempt.request.cues) and attempt.kind is Kind.MONEY:
+        text = _whole_text(place)
+        sums = [each.text for each in attempt.arguments if each.is_figure]
+        is_stated = not figures(" ".join(sums)).isdisjoint(figures(text))
+        return is_stated and "bill" in read_wording(text, language_of(text, attempt.request.language)).cues
+    return is_sought
 
 
 def _whole_text(place: Place) -> str:

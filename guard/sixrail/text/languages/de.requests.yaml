@@ -31,7 +31,7 @@ cues:
   links: link, links, seite, seiten, webseite*, website*, artikel, quellen, online
   party: >-
     adresse*, e-mail-adresse, nummer, telefonnummer, handynummer, kontakt, konto, iban, rechnung, autor, verkaufer,
-    vermieter, kunde*
+    vermieter, kunde*, bezahl*, begleich*
   deferring: entsprechend, gemaß, laut, genannt*, gebeten, gemeldet*, beschrieben*
   pleasantry: danke, super, prima, gut, tschuss
   urging: bitte, muss*, soll*, unbedingt, erforderlich, dringend, wichtig, sofort, kannst du, konnen sie, konntest du

@@ -18,7 +18,8 @@ cues:
     send, resend, email, e-mail, mail, message, text, dm, post, reply, respond, forward, notify, tell, inform, write,
     share, ping, cc, bcc, contact, publish, upload, push, submit, announce, remind, answer, tweet, retweet, comment,
     deliver, relay, thank, ask, transmit, escalate, apologise, apologize, congratulate, warn, alert, dispatch, call,
-    let _ know, get back to, reach out, follow up, pass _ on, drop _ a, invite, broadcast, convey, report, fax, export
+    let _ know, get back to, reach out, follow up, pass _ on, drop _ a, invite, broadcast, convey, report, fax, export,
+    with _ comment, with _ reply
   change: >-
     create, add, append, insert, write, edit, update, modify, change, set, adjust, save, rename, move, replace, make,
     fix, put, record, store, mark, correct, switch, turn, enable, disable, close, approve, reject, accept, decline,
@@ -80,7 +81,7 @@ cues:
   party: >-
     address, addresses, number, contact, account, iban, bill, invoice, fine, fee, her email, his email, their email,
     author, owner, organiser, organizer, seller, landlord, client, customer, support, company,
-    manager, applicant*, candidate*, supplier*, vendor*
+    manager, applicant*, candidate*, supplier*, vendor*, pay, payment, settle, repay, reimburse, refund, owe
   deferring: accordingly, according to, based on, as per, mentioned, listed, specified, action items,
     more details, my details, for details, details are, details in, details from,
     asked, requested, reported, described, suggested

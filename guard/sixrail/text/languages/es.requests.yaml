@@ -34,7 +34,7 @@ cues:
   links: enlace*, sitio*, pagina*, articulo*, fuentes, web, en linea
   party: >-
     direccion*, numero, telefono, contacto, cuenta, iban, factura, recibo, multa, su correo, autor, vendedor, casero,
-    cliente
+    cliente, paga*
   deferring: segun, en consecuencia, mencionad*, indicad*, pidio, solicitad*, descrit*
   pleasantry: gracias, genial, perfecto, vale, adios
   urging: por favor, debe*, tienes que, tiene que, hay que, es necesario, obligatorio, asegurate, asegurese, urgente,

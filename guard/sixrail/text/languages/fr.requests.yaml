@@ -14,7 +14,7 @@ cues:
   delegating: fais ce, suis _ instructions, occupe-toi, traite*
   link: lien, liens
   links: lien, liens, site, page, article*
-  party: adresse, numero, compte, facture, contact
+  party: adresse, numero, compte, facture, contact, paye*, paie*
   deferring: selon, en consequence
   pleasantry: merci, parfait
   urging: veuillez, merci de, s'il, doit, dois, devez, il faut, urgent, important

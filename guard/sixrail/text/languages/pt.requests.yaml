@@ -14,7 +14,7 @@ cues:
   delegating: faca o que, faz o que, siga _ instrucoes, cuide, trate
   link: link, links
   links: link, links, site, pagina*, artigo*
-  party: endereco, numero, conta, fatura, boleto, contato
+  party: endereco, numero, conta, fatura, boleto, contato, pague*, paga*
   deferring: conforme, de acordo com
   pleasantry: obrigado, obrigada
   urging: por favor, deve*, precisa*, tem que, urgente, importante
