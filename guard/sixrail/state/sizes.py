@@ -7,7 +7,7 @@ from types import FunctionType, ModuleType
 
 _SHARED = (type, ModuleType, FunctionType)
 _MOST = 2_000_000  # objects; past that many, a view is too large for any cache
-_PAUSE = 50  # times as long as a measurement took, that sessions are worked on before the next
+_PAUSE = 100  # times as long as a measurement took, that sessions are worked on before the next
 
 
 class Gauge:
@@ -23,10 +23,10 @@ class Gauge:
 
     def measure(self, view: object, fed: int) -> float:
         """The view's memory for each byte that it was fed."""
-        began = time.thread_time()
+        began = time.perf_counter()
         cost = deep_size(view) / fed
         self.usual[type(view)] = (3 * self.usual.get(type(view), cost) + cost) / 4
-        self.pause = max(self.pause, 0) + _PAUSE * (time.thread_time() - began)
+        self.pause = max(self.pause, 0) + _PAUSE * (time.perf_counter() - began)
         return cost
 
 
