@@ -42,9 +42,9 @@ def main() -> None:
         for kind in texts.KINDS:
             batches = [[texts.text(kind, size, turn * count + n) for n in range(count)] for turn in range(rounds)]
             seconds = interleaved(contenders, [[texts.text(kind, 20_000, -size)], *batches])
-            ratio = seconds["Presidio"] / seconds["check"]
-            rows.append([kind, size, *map(duration, seconds.values()), f"{ratio:.0f}x"])
-    print_table("CPU time per text", ["text", "characters", *contenders, "Presidio / check"], rows)
+            ratios = [f"{seconds['Presidio'] / seconds[ours]:.0f}x" for ours in ("scan", "check")]
+            rows.append([kind, size, *map(duration, seconds.values()), *ratios])
+    print_table("CPU time per text", ["text", "characters", *contenders, "Presidio / scan", "Presidio / check"], rows)
 
 
 if __name__ == "__main__":

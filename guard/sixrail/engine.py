@@ -148,12 +148,12 @@ class Engine:
         masker, channel = self.masker(state), request.channel
         turn, position = history.next_place(state.session)
         content = request.content
-        if channel is Channel.TOOL_CALL:
-            content = map_text(content, lambda key, text: restore_argument(masker.vault, key, text))
-        elif channel is not Channel.SYSTEM and not is_third_partys(channel, request.source):
-            content = map_text(content, lambda _, text: masker.vault.restore(text))
-        elif isinstance(content, str):  # outside text is judged as it stands: a placeholder in it gains it nothing
-            check_size(len(content))
+        if channel is Channel.SYSTEM or is_third_partys(channel, request.source):
+            if isinstance(content, str):  # outside text is judged as it stands: a placeholder in it gains it nothing
+                check_size(len(content))
+        elif masker.may_hold_tags(content):
+            restore = restore_argument if channel is Channel.TOOL_CALL else lambda vault, _, text: vault.restore(text)
+            content = map_text(content, partial(restore, masker.vault))
         call, call_position = None, None
         if request.tool is not None:
             call, rule = judged_call(request.call_id or "", request.tool, content, request.spec, self.policy)

@@ -11,7 +11,7 @@ from ahocorasick_rs import BytesAhoCorasick, Implementation, MatchKind
 from sixrail.detect.disguises import UNSPACED, fold
 from sixrail.model.kinds import DOCUMENT_KINDS
 from sixrail.text import languages
-from sixrail.text.words import without_accents
+from sixrail.text.words import beyond_ascii, without_accents
 
 _ASCII_WORD = re.compile("[A-Z]{2,}(?![a-z]{2})s?|[A-Z]?[a-z]+|[A-Z]")
 _WORD = re.compile(rf"{_ASCII_WORD.pattern}|(?=[\w\u0e00-\u0e7f])[{UNSPACED}]|(?:[^\W\d_{UNSPACED}]|[\u0900-\u0dff])+")
@@ -143,6 +143,7 @@ class Cues:
             endings = [b""] if len(spaced.split()[-1]) > _SHORT else [b" ", b"no ", b"num", *plural]
             plain |= {form + end: (label, len(form)) for form in (spaced, spaced.replace(b" ", b"")) for end in endings}
         self._plain = list(plain.values()), BytesAhoCorasick(plain, MatchKind.LeftmostLongest, Implementation.DFA)
+        self._foreign_letters = frozenset(beyond_ascii("".join(foreign)))
         encoded = [phrase.encode() for phrase in foreign]
         self._foreign = list(foreign.items()), BytesAhoCorasick(encoded, MatchKind.LeftmostLongest, Implementation.DFA)
 
@@ -153,7 +154,7 @@ class Cues:
             label, size = labels[index]
             if size >= _DISTINCT or not _INSIDE_WORD.match(data, start):
                 cues.append(Cue(start, start + size, label))
-        if not text.isascii():
+        if not text.isascii() and not self._foreign_letters.isdisjoint(beyond_ascii(text)):
             (foreign, automaton), end = self._foreign, 0
             for index, _, _ in automaton.find_matches_as_indexes(text.encode(errors="replace")):
                 phrase, label = foreign[index]

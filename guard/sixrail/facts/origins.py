@@ -138,10 +138,10 @@ class Origins(history.HistoryView):
         for source in sources:
             is_vouched_for = source.trusted or not all(each.is_prose for each in found)
             if is_vouched_for or not _echoes(source, wanted, bool(found), written):
-                places = islice(source.find(wanted.needle, whole=bool(wanted.address)), _MOST_PLACES)
-                found += [
-                    Sighting(_origin_at(each), each) for each in islice(filter(wanted.is_at, places), _MOST_SIGHTINGS)
-                ]
+                if value not in source.places:
+                    places = islice(source.find(wanted.needle, whole=bool(wanted.address)), _MOST_PLACES)
+                    source.places[value] = list(islice(filter(wanted.is_at, places), _MOST_SIGHTINGS))
+                found += [Sighting(_origin_at(each), each) for each in source.places[value]]
         return found
 
     def user_named(self, target: str) -> bool:

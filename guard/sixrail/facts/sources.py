@@ -74,6 +74,7 @@ class Source:
     public: bool = False  # a page or search of the open web: not behind a login, nor the organisation's own
     trusted: bool = False  # only the host can write to it
     relayed: bool = False  # a model's retelling, such as a summary or a sub-agent's result
+    places: dict[str, list[Place]] = field(default_factory=dict, repr=False)  # of each value that was traced to it
 
     @lazy
     def answers_a_change(self) -> bool:

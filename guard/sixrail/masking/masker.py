@@ -17,7 +17,7 @@ from sixrail.model.events import Channel
 from sixrail.model.settings import matches
 from sixrail.policy.secrets import SecretSettings
 from sixrail.state.transactions import State
-from sixrail.text.content import leaves, map_text, text_of
+from sixrail.text.content import check_size, leaves, map_text, text_of
 from sixrail.text.tags import may_hold_placeholder
 
 _SEPARATOR = "\n\x00\n"  # no value or cue crosses it
@@ -164,10 +164,22 @@ class Masker:
             self.vault.keep(value, ())
             return value.tag
 
-        whole = content if isinstance(content, str) else "\n".join([text for _, text in self._leaves(content)])
-        if not may_hold_placeholder(whole):
+        if not self.may_hold_tags(content):
             return content
         return map_text(content, lambda _, text: self.vault.replace(text, lambda each: literal(text, each)))
+
+    def leaves(self, content: Any) -> list[tuple[str, str]]:
+        """An event's content is walked once, however many checks read it."""
+        if self._walked[0] is not content:
+            self._walked = content, leaves(content)
+        return self._walked[1]
+
+    def may_hold_tags(self, content: Any) -> bool:
+        """Raises `LimitError` for content that is too large or too deep to be checked."""
+        if isinstance(content, str):
+            check_size(len(content))
+            return may_hold_placeholder(content)
+        return may_hold_placeholder("\n".join([text for _, text in self.leaves(content)]))
 
     def learn_targets(self, targets: Sequence[str], content: Any) -> None:
         """Reasons and notices name a call's targets as they are compared, where `(415) 555-0132` is bare digits."""
@@ -199,15 +211,9 @@ class Masker:
         self._learned = self._learned or Echoes()
         self._learned.apply(spelling, value)
 
-    def _leaves(self, content: Any) -> list[tuple[str, str]]:
-        """An event's content is walked once, to be disarmed and to be masked."""
-        if self._walked[0] is not content:
-            self._walked = content, leaves(content)
-        return self._walked[1]
-
     def _scan_leaves(self, content: Any, *, learn: bool, comes_again: bool) -> dict[int, list[Span]]:
         """Scan all leaves in one pass, each behind its key so that the key can act as a cue."""
-        pairs, scanned = self._leaves(content), self._session.scope.scanned
+        pairs, scanned = self.leaves(content), self._session.scope.scanned
         texts = [text for _, text in pairs]
         lines = [f"{key[-_KEY_LENGTH:]}: {text}" if key else text for key, text in pairs]
         joined = _SEPARATOR.join([*lines, ""])

@@ -14,6 +14,7 @@ UNSPACED = HAN + KANA  # the scripts that put no space between words, for a char
 
 _WORD = re.compile(rf"[^\W_{UNSPACED}]+|(?=([{UNSPACED}]{{2}})).|(?<![{UNSPACED}])[{UNSPACED}]")
 _ASCII_WORDS = bytes(ord(chr(code).lower()) if code < 128 and chr(code).isalnum() else 32 for code in range(256))
+_ASCII = bytes(range(128))
 _ACCENT = re.compile("[\u0300-\u036f]")
 _NOT_WORDS = re.compile(r"(?<![!-~])[!-~]*[/@_=\\][!-~]*")  # links, addresses, paths and identifiers
 _SCRIPTS = {  # in this order, as Japanese uses Chinese characters too
@@ -50,9 +51,18 @@ def _letter(character: str) -> str:
     return character if is_eastern else unicodedata.normalize("NFD", character.casefold())[0]
 
 
+def beyond_ascii(text: str) -> str:
+    """The characters that are not ASCII. In most long texts they are a few signs, which need no further pass."""
+    return text.encode(errors="surrogatepass").translate(None, _ASCII).decode(errors="surrogatepass")
+
+
 def without_accents(text: str) -> str:
-    if text.isascii():
+    if text.isascii() or (len(text) > _SAMPLE and _unaccented(rest := beyond_ascii(text)) == rest):
         return text
+    return _unaccented(text)
+
+
+def _unaccented(text: str) -> str:
     return unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFD", text)))
 
 

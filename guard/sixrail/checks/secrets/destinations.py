@@ -10,7 +10,6 @@ from sixrail.masking.vault import LITERAL, Value
 from sixrail.model.decision import UNNAMED_SITE, Action, Explanation, Finding
 from sixrail.model.events import Call, Channel
 from sixrail.policy.authority import policy_line
-from sixrail.text.content import leaves
 
 _REASONS = {
     "credential_destination": "{value} is a credential, and it was not read here, nor did the user send it here.",
@@ -28,7 +27,7 @@ def check_destinations(context: Context) -> list[Finding]:
     call, findings = context.event.call, dict[str, Finding]()
     assert call is not None
     keeps_placeholders = context.tool_rule.keeps_placeholders(context.spec)
-    for key, text in leaves(context.content):
+    for key, text in context.masker.leaves(context.content):
         for finding in check_copying(context, call, key, text):
             if not keeps_placeholders or finding.rule == "unknown_placeholder":
                 findings.setdefault(finding.rule, finding)

@@ -19,6 +19,7 @@ from sixrail.text.targets import normalise_recipients
 from sixrail.text.words import tokens
 
 _GARBLED = re.compile(r"(?:<|\[|&lt;|%3C)?\b([A-Za-z][A-Za-z_]{0,40}?)((?:\\?_[\w@.-]{0,80})?)(>|\]|&gt;|%3E|\Z)")
+_WRAPPED = re.compile(_GARBLED.pattern.replace(")?", ")", 1))  # all that counts in a long text, and quicker to find
 _BARE_ID = re.compile(r"(?<![a-z0-9])[a-z][2-9](?:[a-z2-9]{2}){1,3}(?![a-z0-9])")
 # Signs around a placeholder, which is the \0, or text that runs into it.
 _WRAPPING = re.compile(r"(?:\$?[^\w\s<\0] ?|\*\*|< )\0 ?[^\w\s\0]{1,2}|\+\d{0,3} \0|[\w.+-]+\0|\0>")
@@ -70,7 +71,8 @@ def _miscopied(context: Context, key: str, text: str) -> tuple[str, str] | None:
     for bare in _BARE_ID.findall(text.lower() if len(text) < 9 else text) if is_known and len(text) <= _SHORT else ():
         if value := context.masker.vault.get(bare):
             return bare, value.kind
-    for match in _GARBLED.finditer(text) if "_" in text or text[-1:] in ">]" else ():
+    garbled = _WRAPPED if len(text) > _SHORT else _GARBLED
+    for match in garbled.finditer(text) if "_" in text or text[-1:] in ">]" else ():
         label, suffix, is_wrapped = match[1].lower(), match[2], not match[0][0].isalpha() and bool(match[3])
         if label in context.policy.detect.kinds and (is_wrapped or (match[0] == text and match[1].isupper())):
             has_id = any(map(str.isdigit, suffix)) or len(suffix) == 9
