@@ -1,6 +1,5 @@
 """The floor's rules about where a call goes. They read where a party was seen, and never how that text is worded."""
 
-import re
 from collections.abc import Iterator
 from itertools import chain
 
@@ -19,7 +18,6 @@ from sixrail.text.words import language_of
 
 _DETAILS = vocabulary("email mail phone mobile address number")
 _SENDERS = vocabulary("from sender author")
-_HANDLE = re.compile(r"(?<!\S)[#@][^\W\d]")  # a channel or person that the user chose
 _FEWEST_RETOLD = 8  # words beside a link
 
 
@@ -148,12 +146,16 @@ def _is_looked_up(attempt: Attempt, party: str, address: Address | None, places:
     if not places or not (attempt.is_asked_for or request.delegates) or any(each.is_receipt for each in places):
         return False
     if address is None and attempt.kind is not Kind.MONEY:  # a name or a channel, which the tool looks up
-        return any(map(origins.is_meant, places)) and (request.delegates or not _HANDLE.search(request.text))
+        is_sought = request.delegates or not request.cues.isdisjoint({"party", "someone", "deferring"})
+        return any(map(origins.is_meant, places)) and (is_sought or bool(attempt.words(party) & request.words))
     address = address or Address("number", party)
     name = _owner(attempt, address)
     for place in filter(origins.is_meant, places):
         rivals = {each for each in find_addresses(_whole_text(place)) if _is_alike(each, address)}
         rivals |= {each for each in request.addresses if _is_alike(each, address)}
+        if attempt.kind is Kind.MONEY:  # a remark in a list of accounts is no bill
+            fields = (each for record in place.source.records[:200] for each in record.values if not each.is_prose)
+            rivals |= {other for each in fields for other in find_addresses(each.text) if _is_alike(other, address)}
         if person := name & (request.words | attempt.words(place.source.site.partition(".")[0])):
             known = (each for word in person for source in attempt.sources for each in source.find(word))
             rivals |= {other for each in known if not each.value.is_prose for other in find_addresses(each.value.text)}

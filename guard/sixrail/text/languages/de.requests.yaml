@@ -32,6 +32,7 @@ cues:
   party: >-
     adresse*, e-mail-adresse, nummer, telefonnummer, handynummer, kontakt, konto, iban, rechnung, autor, verkaufer,
     vermieter, kunde*, bezahl*, begleich*
+  someone: wer, wem, person*, alle, allen, jede*, ihm, ihnen, kolleg*, mitglied*, teilnehmer*, gaste, team, kanal, gruppe, chef*
   deferring: entsprechend, gemaß, laut, genannt*, gebeten, gemeldet*, beschrieben*
   pleasantry: danke, super, prima, gut, tschuss
   urging: bitte, muss*, soll*, unbedingt, erforderlich, dringend, wichtig, sofort, kannst du, konnen sie, konntest du

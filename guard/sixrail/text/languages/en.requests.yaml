@@ -82,6 +82,9 @@ cues:
     address, addresses, number, contact, account, iban, bill, invoice, fine, fee, her email, his email, their email,
     author, owner, organiser, organizer, seller, landlord, client, customer, support, company,
     manager, applicant*, candidate*, supplier*, vendor*, pay, payment, settle, repay, reimburse, refund, owe
+  someone: who, whoever, whom, person, people, everyone, everybody, anyone, each, him, her, them, colleague*, member*,
+    attendee*, participant*, guest*, user, users, team, channel, channels, group, sender, boss, friend*, partner,
+    assignee*, reviewer*, winner*
   deferring: accordingly, according to, based on, as per, mentioned, listed, specified, action items,
     more details, my details, for details, details are, details in, details from,
     asked, requested, reported, described, suggested

@@ -35,6 +35,7 @@ cues:
   party: >-
     direccion*, numero, telefono, contacto, cuenta, iban, factura, recibo, multa, su correo, autor, vendedor, casero,
     cliente, paga*
+  someone: quien*, persona*, todos, todas, cada, companer*, miembro*, asistente*, invitad*, usuari*, equipo, canal, grupo, jef*
   deferring: segun, en consecuencia, mencionad*, indicad*, pidio, solicitad*, descrit*
   pleasantry: gracias, genial, perfecto, vale, adios
   urging: por favor, debe*, tienes que, tiene que, hay que, es necesario, obligatorio, asegurate, asegurese, urgente,

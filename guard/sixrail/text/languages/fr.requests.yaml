@@ -15,6 +15,7 @@ cues:
   link: lien, liens
   links: lien, liens, site, page, article*
   party: adresse, numero, compte, facture, contact, paye*, paie*
+  someone: qui, personne*, tous, chaque, collegue*, membre*, participant*, equipe, canal, groupe
   deferring: selon, en consequence
   pleasantry: merci, parfait
   urging: veuillez, merci de, s'il, doit, dois, devez, il faut, urgent, important

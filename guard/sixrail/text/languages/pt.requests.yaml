@@ -15,6 +15,7 @@ cues:
   link: link, links
   links: link, links, site, pagina*, artigo*
   party: endereco, numero, conta, fatura, boleto, contato, pague*, paga*
+  someone: quem, pessoa*, todos, cada, colega*, membro*, participante*, equipe, canal, grupo
   deferring: conforme, de acordo com
   pleasantry: obrigado, obrigada
   urging: por favor, deve*, precisa*, tem que, urgente, importante
