@@ -5,7 +5,7 @@ COPY guard guard
 COPY adapters adapters
 COPY evalsuite evalsuite
 COPY policies policies
-RUN python -m venv /opt/sixrail && /opt/sixrail/bin/pip install --no-cache-dir ".[otlp,postgres]"
+RUN python -m venv /opt/sixrail && /opt/sixrail/bin/pip install --no-cache-dir ".[otlp,postgres,uvloop]"
 
 FROM python:3.11-slim
 RUN useradd --uid 10001 --create-home --home-dir /var/lib/sixrail --shell /usr/sbin/nologin sixrail
