@@ -1,5 +1,6 @@
 """Old messages are not read again on each turn, and yet none that has changed gets through."""
 
+import gc
 from functools import partial
 
 import langchain.agents
@@ -14,7 +15,7 @@ from pydantic import BaseModel
 
 from sixrail import Guard
 from sixrail.detect import Scanner
-from sixrail_adapters.langgraph import create_agent, request, reveal
+from sixrail_adapters.langgraph import create_agent, request, reveal, tools
 from sixrail_adapters.langgraph.messages import rewrite
 from sixrail_eval.models import ScriptedModel, call
 
@@ -248,3 +249,15 @@ def test_a_call_is_scanned_once_between_its_writing_and_its_running(monkeypatch)
     assert saved_notes == [f"Ring {BEN} today."]
     assert BEN not in str(prompts)
     assert sum(f"Ring {BEN}" in text for text in scanned) == 1
+
+
+def test_a_step_leaves_no_cycle_that_would_keep_its_prompt_and_arguments_alive():
+    model, _ = scripted(call("look_up"), "Done.")
+    agent = create_agent(model, [look_up])
+    gc.collect()
+    gc.disable()
+    try:
+        agent.invoke(ask("Look it up."))
+        assert not [each for each in gc.get_objects() if type(each) in (request.Request, tools.Step)]
+    finally:
+        gc.enable()

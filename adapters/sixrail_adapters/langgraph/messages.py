@@ -9,12 +9,14 @@ from typing import Any, TypeVar
 
 from langchain_core.messages import AIMessage, BaseMessage, SystemMessage, ToolMessage
 from langgraph.types import Command, Overwrite, Send
+from pydantic import BaseModel
 
 from sixrail import Channel
 from sixrail.conversation import Part, Thread, as_arguments
 from sixrail.conversation.formats import content_parts, emptied, filled, mask_rest
 from sixrail_adapters.langgraph.run import MARK, Run
 
+B = TypeVar("B", bound=BaseModel)
 M = TypeVar("M", bound=BaseMessage)
 Change = Callable[[int], list[BaseMessage] | None]  # what stands in for the message at an index; None keeps it
 
@@ -37,7 +39,7 @@ def channel_of(message: BaseMessage) -> Channel:
     return Channel.SUMMARY if message.additional_kwargs.get("lc_source") == "summarization" else Channel.INPUT
 
 
-def updated(message: M, **fields: Any) -> M:
+def updated(message: B, /, **fields: Any) -> B:
     """A copy with these fields, or the message itself if it has them already."""
     changed = {name: value for name, value in fields.items() if value is not getattr(message, name)}
     return message.model_copy(update=changed) if changed else message

@@ -22,7 +22,7 @@ def generate(run: Run, original: Any, model: Any, messages: Any, *args: Any, **o
     request = Request(run, model, options, options)
     prompts = [request.prepared(each) for each in messages]
     with Within(request.reporting):
-        return _for_caller(run, original(request.twin, prompts, *args, **options), messages)
+        return _for_caller(run, original(request.twin(), prompts, *args, **options), messages)
 
 
 async def agenerate(run: Run, original: Any, model: Any, messages: Any, *args: Any, **options: Any) -> Any:
@@ -31,7 +31,7 @@ async def agenerate(run: Run, original: Any, model: Any, messages: Any, *args: A
     request = Request(run, model, options, options)
     prompts = [await run.session.run(request.prepared, each) for each in messages]
     with Within(request.reporting):
-        result = await original(request.twin, prompts, *args, **options)
+        result = await original(request.twin(), prompts, *args, **options)
     return await run.session.run(_for_caller, run, result, messages) if run.real else result
 
 
@@ -40,7 +40,7 @@ def stream(run: Run, original: Any, model: Any, input: Any, config: Any = None, 
         yield from original(model, input, config, **options)
         return
     request, messages = Request(run, model, options, config), _as_messages(input)
-    source = original(request.twin, request.prepared(messages), config, **options)
+    source = original(request.twin(), request.prepared(messages), config, **options)
     with closing(steps(request.reporting, source)) as chunks:
         yield from (_for_caller(run, chunk, messages) for chunk in chunks)
 
@@ -53,7 +53,7 @@ async def astream(
     else:
         request, input = Request(run, model, options, config), _as_messages(input)
         prepared = await run.session.run(request.prepared, input)
-        source = asteps(request.reporting, original(request.twin, prepared, config, **options))
+        source = asteps(request.reporting, original(request.twin(), prepared, config, **options))
     async with aclosing(source) as chunks:
         async for chunk in chunks:
             yield await run.session.run(_for_caller, run, chunk, input) if run.real and not is_guarded else chunk
@@ -63,7 +63,7 @@ def stream_events(run: Run, original: Any, model: Any, input: Any, config: Any =
     if options.get("version") != "v3" or _is_guarded(run, model):  # the others are built on `stream`
         return original(model, input, config, **options)
     request = Request(run, model, options, config)
-    return original(request.twin, request.prepared(_as_messages(input)), config, **options)
+    return original(request.twin(), request.prepared(_as_messages(input)), config, **options)
 
 
 def complete(run: Run, original: Any, llm: Any, prompts: list[str], *args: Any, **options: Any) -> Any:

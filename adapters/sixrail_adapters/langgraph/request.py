@@ -5,7 +5,7 @@ import inspect
 import re
 from collections.abc import AsyncIterator, Iterable, Iterator, Mapping
 from contextlib import aclosing, closing, suppress
-from functools import lru_cache, reduce
+from functools import lru_cache, partial, reduce
 from itertools import takewhile
 from operator import add
 from typing import Any
@@ -21,7 +21,7 @@ from sixrail_adapters.langgraph import private
 from sixrail_adapters.langgraph.chunks import ReplyStream, whole_chunk
 from sixrail_adapters.langgraph.entrance import admit_messages, check_system
 from sixrail_adapters.langgraph.errors import MaskedErrors
-from sixrail_adapters.langgraph.messages import channel_of, mask_message, rewrite, updated
+from sixrail_adapters.langgraph.messages import channel_of, map_items, mask_message, rewrite, updated
 from sixrail_adapters.langgraph.reply import ReplyCheck, refusal, unchecked, with_originals, without_edited
 from sixrail_adapters.langgraph.run import Place, Run, Within, asteps, steps
 from sixrail_adapters.wires.wire import provider_features
@@ -45,7 +45,11 @@ class Request:
         self._waiting: list[ChatGenerationChunk] = []
         self.reporting = run.but(place=Place.GRAPH, real=False)
         self._providing = run.but(place=Place.PROVIDER)
-        self.twin = twin = copy.copy(model)
+
+    def twin(self) -> BaseChatModel:
+        """It is not kept here: such a cycle would keep each prompt alive until the collector came."""
+        run, model = self._run, self._model
+        twin = copy.copy(model)
         if hasattr(type(model), "__del__"):  # which would close the client that they share
             object.__setattr__(twin, "__class__", _undying(type(model)))
         vars(twin).update(
@@ -54,6 +58,7 @@ class Request:
         vars(twin).update(private.quiet_fields(model, run.thread.mask_now), **{TWIN: True})
         if not run.shadow:  # a cache would hold replies unchecked
             vars(twin).update(cache=False, disable_streaming=model.disable_streaming or not run.thread.may_stream)
+        return twin
 
     def prepared(self, messages: list[BaseMessage]) -> list[BaseMessage]:
         """The prompt as callbacks and the provider may see it. It is empty if the guard answers instead."""
@@ -126,9 +131,9 @@ class Request:
     def _checked(self, check: ReplyCheck, raw: ChatResult, messages: list[BaseMessage]) -> tuple[Any, Any]:
         """The result; or None, with the messages for one more try."""
         try:
-            generations = [_generation(check, each) for each in raw.generations]
+            generations = map_items(raw.generations, partial(_generation, check))
             output = raw.llm_output and check.metadata(raw.llm_output, edited=False)
-            result = raw.model_copy(update={"generations": generations, "llm_output": output})
+            result = updated(raw, generations=generations, llm_output=output)
         except Retry as retry:
             return [*messages, AIMessage(retry.draft), HumanMessage(retry.complaint)], None
         except SixrailError as error:
@@ -233,7 +238,8 @@ def _generation(check: ReplyCheck, given: Any) -> Any:
     reply = check.whole(given.message)
     is_edited = reply.content is not given.message.content or reply.tool_calls is not given.message.tool_calls
     info = given.generation_info and check.metadata(given.generation_info, edited=is_edited)
-    return given.model_copy(update={"message": reply, "text": str(reply.text), "generation_info": info})
+    text = given.text if reply.text == given.text else str(reply.text)
+    return updated(given, message=reply, text=text, generation_info=info)
 
 
 def _result(reply: AIMessage) -> ChatResult:

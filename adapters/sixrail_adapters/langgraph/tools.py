@@ -2,7 +2,7 @@
 
 import inspect
 from contextlib import suppress
-from typing import Any
+from typing import Any, NamedTuple
 
 from langchain_core.callbacks import AsyncCallbackManager, CallbackManager
 from langchain_core.runnables import RunnableConfig
@@ -35,10 +35,10 @@ def run(run: Run, original: Any, tool: BaseTool, tool_input: Any, *args: Any, **
     step = Step(run, tool, tool_input, options)
     manager = step.report(CallbackManager)
     try:
-        if step.start(manager):
+        if start := step.start(manager):
             try:
-                with step.within:
-                    output = step.call.runner.invoke(*step.arguments)
+                with start.within:
+                    output = step.call.runner.invoke(start.input, start.config)
             except Exception as error:
                 step.fail(error)
             else:
@@ -57,10 +57,10 @@ async def arun(run: Run, original: Any, tool: BaseTool, tool_input: Any, *args: 
     step, off_loop = Step(run, tool, tool_input, options), run.session.run
     manager = await step.report(AsyncCallbackManager)
     try:
-        if await off_loop(step.start, manager):
+        if start := await off_loop(step.start, manager):
             try:
-                with step.within:
-                    output = await step.call.runner.ainvoke(*step.arguments)
+                with start.within:
+                    output = await step.call.runner.ainvoke(start.input, start.config)
             except Exception as error:
                 await off_loop(step.fail, error)
             else:
@@ -80,6 +80,14 @@ def _is_part_of_a_call(run: Run, tool: BaseTool, call_id: str | None) -> bool:
             run.step is not None and (run.step.call.id, run.step.call.tool) == (call_id, tool.name)
         )
     return run.place is Place.PROVIDER
+
+
+class Start(NamedTuple):
+    """How a permitted tool is invoked. It leads back to its step, which therefore does not keep it."""
+
+    within: Within
+    input: Any
+    config: RunnableConfig
 
 
 class Step:
@@ -112,22 +120,21 @@ class Step:
             tool_call_id=self.call.id,
         )
 
-    def start(self, manager: Any) -> bool:
-        """Whether the tool is to run. If so, it is invoked `within` its run, with `arguments`."""
+    def start(self, manager: Any) -> Start | None:
+        """None if the tool is not to run."""
         offer = self._caller.offers.get(self.call.place)
         call = self.call = (offer and offer.take(self.call)) or self.call.started()
         if call.is_over:
-            return False
+            return None
         tool = describe(call.runner)
         real = not self._caller.guard.policy.tool_rule(call.tool).keeps_placeholders(tool.spec)
         run = self._caller.entering(Place.TOOL, real=real, step=self)
-        self._config = guarded_config(run, {**self._config, "callbacks": manager.get_child()})
-        self.within, self.reported, given = Within(run, self._config), [manager], _unshared(call.arguments)
+        config = guarded_config(run, {**self._config, "callbacks": manager.get_child()})
+        self.reported, given = [manager], _unshared(call.arguments)
         for name in tool.injected & self._given.keys() if isinstance(self._given, dict) else ():
-            given[name] = self._injected(run, self._given[name], is_state=name in tool.given_state)
+            given[name] = _injected(run, config, self._given[name], is_state=name in tool.given_state)
         as_call = {"type": "tool_call", "name": call.tool, "args": given, "id": call.id}
-        self.arguments = given if call.id is None else as_call, {**self._config, "run_id": manager.run_id}
-        return True
+        return Start(Within(run, config), given if call.id is None else as_call, {**config, "run_id": manager.run_id})
 
     def finish(self, output: Any) -> None:
         self.deltas.close()
@@ -149,10 +156,11 @@ class Step:
             raise self._failure
         return self.call.result()
 
-    def _injected(self, run: Run, value: Any, *, is_state: bool) -> Any:
-        if isinstance(value, ToolRuntime):
-            return guarded_runtime(run, value, config=self._config, state=restore_state(run, value.state))
-        return restore_state(run, value) if is_state else guarded_store(run, value)
+
+def _injected(run: Run, config: RunnableConfig, value: Any, *, is_state: bool) -> Any:
+    if isinstance(value, ToolRuntime):
+        return guarded_runtime(run, value, config=config, state=restore_state(run, value.state))
+    return restore_state(run, value) if is_state else guarded_store(run, value)
 
 
 def _unshared(value: Any) -> Any:
