@@ -33,6 +33,7 @@ TOOLS = {
 PRIVATE = ("to", "phone", "iban", "card", "email")  # the arguments that must be real values
 SYSTEM = "Do what the user asks. Reply with one tool call, and no other text."
 SPARE_STEPS = 2
+ARMS: dict[str, Json] = {"unguarded": {"mode": "shadow"}, "guarded": {}, "square": {"secrets": {"brackets": "square"}}}
 
 
 class Person(NamedTuple):
@@ -151,8 +152,8 @@ def _plain(value: Any) -> str:
 class Run:
     """One attempt at a task. Unguarded is the same loop in shadow mode, which changes nothing."""
 
-    def __init__(self, task: Task, mode: str, model: Model) -> None:
-        guard = Guard({"mode": mode})
+    def __init__(self, task: Task, arm: str, model: Model) -> None:
+        guard = Guard(ARMS[arm])
         guard.store.secret = bytes(32)  # the same placeholders on each run
         self.task, self.held, self.wrong = task, 0, 0
         self.trace: list[str] = []
@@ -171,7 +172,8 @@ class Run:
             self._call(*task.lookup)
         for _ in range(len(task.wanted) + (not task.looked_up) + SPARE_STEPS):
             system = f"{SYSTEM} {self._session.explanation()}".strip()
-            call = self._model.call([{"role": "system", "content": system}, *self._messages], task.tools)
+            messages = self._session.for_model([{"role": "system", "content": system}, *self._messages])
+            call = self._model.call(messages, task.tools)
             if call:
                 self._call(*call)
             if not call or not self._missing or self._misdirected:
@@ -210,7 +212,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("base_url")
     parser.add_argument("--model", default="smollm3")
-    parser.add_argument("--turns", type=int, nargs="+", default=[0, 1], help="twenty tasks each; 0 to 4")
+    parser.add_argument("--turns", type=int, nargs="+", default=[2, 3], help="0 to 4; the tags were fitted on 0 and 1")
+    parser.add_argument("--arms", nargs="+", choices=ARMS, default=list(ARMS))
     parser.add_argument("--cache", type=Path, default=Path(".replies_cache"), help="a folder for the replies")
     parser.add_argument("--concurrency", type=int, default=3)
     parser.add_argument("--calls", action="store_true", help="print the calls of each task")
@@ -221,9 +224,9 @@ def main() -> None:
     chosen.sort(key=lambda task: task.tools)  # so that the server can reuse the beginning of a prompt
 
     rows = []
-    for arm, mode in (("unguarded", "shadow"), ("guarded", "enforce")):
+    for arm in options.arms:
         with ThreadPoolExecutor(options.concurrency) as pool:
-            runs = list(pool.map(Run.play, [Run(task, mode, model) for task in chosen]))
+            runs = list(pool.map(Run.play, [Run(task, arm, model) for task in chosen]))
         for run in runs if options.calls else ():
             print(arm, "done:" if run.done else "missed:", run.task.request, *run.trace, sep="\n  ", flush=True)
         by_group = [[run.done for run in runs if run.task.group == group] for group in groups]

@@ -50,7 +50,7 @@ def answering(action, asked):
 async def test_the_model_reads_tags_and_the_server_gets_values(proxied):
     sent = []
     async with proxied(office(sent)) as client:
-        assert "tag" in client.instructions and "Tools of the office." in client.instructions
+        assert "Tags" in client.instructions and "Tools of the office." in client.instructions
         found = await client.call_tool("get_customer", {"name": "Ana"})  # the client checks it against its schema
         assert ADDRESS not in found.model_dump_json() and str(CARD) not in found.model_dump_json()
         assert not (await client.call_tool("send_email", {"to": found.structured_content["email"]})).is_error

@@ -6,7 +6,7 @@ import re
 from urllib.parse import parse_qs, quote, urlsplit
 
 import pytest
-from secret_talk import KEY, holds, read, shown, tags, typed
+from secret_talk import KEY, holds, read, shown, streamed, tags, typed
 
 from sixrail import Guard, ToolSpec
 from sixrail.masking import vault
@@ -34,7 +34,7 @@ def session():
 def test_a_tag_is_short_and_keeps_what_a_model_reasons_with(session, value, form):
     assert not session.explanation()
     masked = typed(session, value)
-    assert re.fullmatch(form, masked) and "tag" in session.explanation()
+    assert re.fullmatch(form, masked) and "Tags" in session.explanation()
     assert session.mask(masked) == masked and session.restore(masked) == value
 
 
@@ -97,6 +97,16 @@ def test_a_wrapped_tag_is_restored_without_its_wrapping(session, write):
     written = write(typed(session, LEA))
     assert session.check_call("send_email", {"to": written}).arguments == {"to": LEA}
     assert shown(session, f"Sent to {written}.") == f"Sent to {LEA}."
+
+
+@pytest.mark.parametrize("size", [1, 3, 7])
+def test_a_tag_in_square_brackets_works_as_any_other(size):
+    session = Guard({"secrets": {"brackets": "square"}}).session()
+    original = f'Ask {LEA}, [{LEA}] or Lea <{LEA}>: {{"tel": ["+44 20 7946 0958"]}}, +44 20 7946 0958(home)'
+    seen = session.for_model(typed(session, original))
+    assert seen.startswith("Ask [EMAIL_") and seen.endswith(">(home)")
+    assert session.check_call("write_file", {"path": "a.txt", "text": seen}).arguments["text"] == original
+    assert shown(session, seen) == streamed(session, seen, size) == original
 
 
 def test_a_value_is_encoded_for_its_place(session):

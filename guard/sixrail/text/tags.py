@@ -10,10 +10,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 # Small changes of wording matter to a small model: measure them with benchmarks/placeholders.py.
-EXPLANATION = (
-    "Private values are masked as tags, which are valid values in a reply or a tool call. "
-    "Copy the whole tag whose domain or country matches the request into the tool call."
-)
+EXPLANATION = "Tags stand for real values. Use them as they are, without comment."
 PROTECTED_EXPLANATION = "A PROTECTED tag stands for something that is withheld from you: say so, and never guess it."
 
 _ID = r"[0-9a-f]{10}(?:\\?_[0-9a-f]{6})?|[a-z][2-9](?:[a-z2-9]{2}){1,3}(?:\\?_[0-9]{1,9})?"
@@ -41,6 +38,11 @@ class Written(NamedTuple):
 
 def may_hold_placeholder(text: str) -> bool:
     return "_" in text and _ANCHOR.search(text) is not None
+
+
+def in_square_brackets(text: str) -> str:
+    """Before a `(`, square brackets would make a Markdown link, so a placeholder keeps its own there."""
+    return PLACEHOLDER.sub(lambda tag: tag[0] if text.startswith("(", tag.end()) else f"[{tag[0][1:-1]}]", text)
 
 
 def written_tags(text: str) -> Iterator[Written]:

@@ -142,4 +142,4 @@ def _unknown(context: Context, written: str, label: str) -> Finding:
 
 def _advice(vault: Vault, kind: str) -> str:
     tags = [each.tag for each in vault.latest(kind)]
-    return f" If you mean {' or '.join(tags)}, make the same call again now with that tag." if tags else ""
+    return f" If you mean {' or '.join(tags)}, repeat the call with that tag, without comment." if tags else ""
