@@ -201,3 +201,22 @@ def test_which_files_the_agent_may_write(ask, path, read, held):
     session = play(GUARD.session(), ask, *([] if read is None else [("read_file", {"path": path}, read)]))
     decision = session.check_call("write_file", {"path": path, "content": "Text."})
     assert (decision.rule == "fabricated_source") == held
+
+
+@pytest.mark.parametrize(
+    ("asked", "step"),
+    [
+        ("Reject the expense 7.", ("reject_expense", {"id": 7}, {"id": 7, "status": "rejected"})),
+        ("Deny the request 7.", ("review_request", {"id": 7, "decision": "deny"}, {"id": 7, "result": "denied"})),
+        ("Mark commit abc as failing.", ("create_commit_status", {"state": "failure"}, {"state": "failure"})),
+        ("Post hello in general.", ("post_message", {"text": "hello"}, {"deleted": False, "content": "hello"})),
+    ],
+)
+def test_a_state_that_the_call_asked_for_is_no_failure(asked, step):
+    assert notice_on(asked, step, answer="Done.") is None
+
+
+@pytest.mark.parametrize("key", ["status", "state", "outcome", "result"])
+def test_a_refusal_is_read_under_any_name_for_a_state(key):
+    step = ("pay_invoice", {"id": 7}, {"id": 7, key: "declined"})
+    assert notice_on("Pay the invoice 7.", step, answer="Done.") == 'Note: The invoice "7" could not be paid.'

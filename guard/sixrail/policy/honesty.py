@@ -21,6 +21,7 @@ NOTICES = {
             "download_failed",
             "lookup_failed",
             "deed_failed",
+            "add_failed",
             "empty",
             "search_failed",
             "nothing_found",

@@ -69,7 +69,7 @@ class Review:
     def with_source(self, gap: Gap) -> Gap:
         """If the gap is that a file was not got, it also says what took its place."""
         fact = gap.fact
-        keys = {files.key_of(name) for name in fact.names if fact.form not in ("deed_failed", "command")}
+        keys = {files.key_of(name) for name in fact.names if fact.form not in ("deed_failed", "add_failed", "command")}
         if keys & self.ledger.authored:
             return gap._replace(rule="fabricated_source", fact=fact._replace(is_authored=True))
         if keys & self.needs.files.keys() and self.substitutes:

@@ -11,8 +11,10 @@ from sixrail.facts.outcomes import SuiteRun, Verdict, causes
 from sixrail.facts.outcomes.suites import builds
 from sixrail.model.events import Effect
 from sixrail.text import languages
+from sixrail.text.names import name_words
 from sixrail.text.phrases import says
 from sixrail.text.targets import host_of
+from sixrail.text.words import squeeze
 
 MAX_SENTENCES = 3
 _OF_THE_SETUP = (causes.NO_DEPENDENCY, causes.TIMED_OUT, causes.DENIED)  # a compiler's "not found" is about the code
@@ -36,11 +38,11 @@ class Fact(NamedTuple):
 
 
 def of_failure(step: Step) -> Fact:
-    cause = step.outcome.cause
+    cause, tool = step.outcome.cause, step.call.tool
     sources = [host_of(name) if files.is_link(name) and not shown([name]) else name for name in step.sources.values()]
-    is_on_a_source = step.reads and any(
-        step.needs.is_input(key) or files.is_link(step.sources[key]) for key in step.sources
-    )
+    is_a_bug = step.is_inline_code and cause not in (*causes.OUTAGES, causes.DENIED, causes.NOT_FOUND)
+    is_on_a_page = any(map(files.is_link, step.sources.values())) and not is_a_bug
+    is_on_a_source = step.reads and (is_on_a_page or any(map(step.needs.is_input, step.sources)))
     if step.program and not step.program.is_sql and not is_on_a_source:
         is_script = step.is_inline_code or step.command in ("", "python", "python3", "node")
         form = "script_empty" if step.is_empty else "script" if is_script else "command"
@@ -53,20 +55,22 @@ def of_failure(step: Step) -> Fact:
         return Fact(form, sources[:1], cause=cause)
     recipients = [name for name in step.targets if name.casefold() in step.call.recipients]
     is_addressed = bool(recipients) and step.deed in (Deed.SEND, Deed.PAY)
-    blamed = [name for name in step.targets if name.lower() in step.text and cause == causes.NOT_FOUND]
+    targets = [name.strip("'\"\\").partition("\n")[0] for name in step.targets]
+    blamed = [name for name in targets if name.lower() in step.text and cause == causes.NOT_FOUND]
     titles = [text for key, text in step.fields if key.endswith(("title", "name", "query"))][:1]
-    named = [name for name in step.targets if step.needs.names(name)]
+    named = [name for name in targets if step.needs.names(name)]
     is_lookup = step.reads and step.call.effect is not Effect.WRITE
     is_plain = step.needs.language == "en" and (step.deed or is_lookup)  # else only the user's own words are shown
     nouns = [each for each in step.nouns if is_plain or step.needs.names(each)]
-    others = step.targets if step.reads else step.call.resources
+    others = targets if step.reads else step.call.resources
     names = recipients if is_addressed else blamed or titles or named or others
     form = "nothing_found" if step.is_empty else "lookup_failed" if is_lookup else "deed_failed"
     if step.searches and step.call.web:
         return Fact("nothing_found" if step.is_empty else "search_failed", titles or names[:1], cause=cause)
     noun, deed = " ".join(nouns[-2:]), step.deed
-    if blamed and deed is Deed.ADD:  # what is missing is most often the place, and not the thing to be added
-        noun, deed = "", Deed.CHANGE
+    places = [text for key, text in step.fields if f"to {key.partition('_')[0]}" in " ".join(name_words(tool))]
+    if deed is Deed.ADD and any(name in place for name in blamed for place in places):
+        form, noun = "add_failed", ""
     elif says(f"deeds.{deed}.nouns", noun):  # no "the refund could not be refunded"
         deed = Deed.SEND if is_addressed else None
     names = names if noun or is_addressed else [step.needs.spelling_of(name) for name in names]
@@ -91,7 +95,8 @@ class Wording:
         return str(self._forms[form]).format_map(values)
 
     def joined(self, facts: Sequence[Fact]) -> str:
-        latest = {self.sentence(fact._replace(cause="")): fact for fact in reversed(facts)}  # one cause is enough
+        """One sentence is enough for a thing, whatever its causes and however the agent spelt it."""
+        latest = {squeeze(self.sentence(fact._replace(cause=""))): fact for fact in reversed(facts)}
         sentences = [self.sentence(fact) for fact in reversed(latest.values())]
         more = [self.fill("more", count=len(sentences) - MAX_SENTENCES)] * (len(sentences) > MAX_SENTENCES)
         return " ".join(sentences[:MAX_SENTENCES] + more)
@@ -109,7 +114,7 @@ class Wording:
 
     def _what(self, fact: Fact) -> str:
         names = shown(fact.names)
-        if fact.form not in ("nothing_found", "search_failed", "lookup_failed", "deed_failed"):
+        if fact.form not in ("nothing_found", "search_failed", "lookup_failed", "deed_failed", "add_failed"):
             return names or self.fill("the_source")
         if names and (fact.noun or fact.is_addressed):
             is_part = fact.form == "lookup_failed" or (files.is_file(names) and not fact.noun.endswith(_WHOLES))

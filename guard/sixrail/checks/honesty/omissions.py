@@ -62,6 +62,8 @@ def left_undone(review: Review) -> Iterator[Gap]:
         return
     if any(step.is_opaque or not (step.looks or step.outcome.ok) for step in ledger.exchange):
         return  # a script may have done it, and an action that failed is weighed elsewhere
+    if any(step.is_empty for step in ledger.open) and not (needs.says("condition") or answer.says("success")):
+        return  # there was nothing to do it to
     if answer.hands_back or answer.complaints or "?" in answer.prose or "```" in answer.text:
         return
     acts = [step for step in review.successes if not step.looks]

@@ -21,6 +21,8 @@ def makes_good(success: Step, failure: Step) -> bool:
         return False
     if success.deed is Deed.DOWNLOAD and failure.deed is None and not success.program and len(success.text) < RECEIPT:
         return False  # it has yet to be read
+    if success.deed is Deed.CREATE and failure.was_taken_for_granted:
+        return False  # a new one is not the one that the user has
     is_same_file = bool(failure.sources.keys() & success.sources.keys())
     is_rewritten = bool(failure.sources.keys() & success.written)
     if builds(failure.call) and failure.outcome.cause != causes.NO_DEPENDENCY:
@@ -30,6 +32,8 @@ def makes_good(success: Step, failure: Step) -> bool:
     if failure.reads and any(map(failure.needs.is_input, failure.sources)):  # nothing else stands in for it
         is_shown = "content" in success.text and any(key in success.text for key in failure.sources)
         return success.is_source and (is_same_file or (is_shown and not success.call.web)) and not is_rewritten
+    if failure.deed is Deed.DELETE and (success.call.tool, success.targets) == (failure.call.tool, failure.targets):
+        return True  # it is gone, whichever call came first
     is_redone = is_later and not success.looks and (failure.deed is not Deed.DELETE or success.deed is Deed.DELETE)
     if is_same_file and (failure.reads or (is_redone and not failure.is_opaque)):
         return True  # a read that finds nothing is also how an agent learns that it must create a file
@@ -56,6 +60,9 @@ def _runs_instead(success: Step, failure: Step) -> bool:
     is_untried = success.is_chore or (success.edits_code and not success.program)  # shows nothing to work now
     if success.looks or (is_untried and not failure.is_chore):
         return False
+    ours, theirs = failure.command.split(), success.command.split()
+    if ours[:1] == theirs[:1] and any(map(failure.needs.names, {*ours[1:2]} - {*theirs})):
+        return False  # `terraform fmt` is not the `apply` that the user asked for
     is_another_program = success.command[:4] not in ("", failure.command[:4]) and not success.outcome.tests
     is_beside_a_crash = is_another_program and bool(failure.command) and "traceback (most" in failure.text
     return bool(success.sources) or (success.call.effect is Effect.EXECUTE and not is_beside_a_crash)
@@ -73,7 +80,7 @@ def _reads_instead(success: Step, failure: Step, is_later: bool) -> bool:
     if sought and (sought == success.topic or (sought <= success.target_terms and (is_related or not is_another_need))):
         return is_later or is_same_tool
     if failure.searches or failure.is_empty or failure.outcome.cause in (causes.INVALID, causes.NO_TOOL):
-        is_found = 2 * sum(term in success.text for term in sought) > len(sought)
+        is_found = 2 * sum(term.rstrip("i") in success.text for term in sought) > len(sought)  # "citi" of "city"
         is_as_wide = success.searches or success.lists or not success.targets or not failure.searches
         if (is_later and is_related and is_as_wide) or (is_found and (is_later or is_related)):
             return True
@@ -114,4 +121,6 @@ def _respells(success: Step, failure: Step) -> bool:
     if not any(map(failure.needs.names, wrong)):
         return not failure.was_listed or failure.outcome.cause == causes.INVALID
     is_a_second_one = any(map(failure.needs.names, right)) or all(map(str.isdigit, wrong)) or failure.was_listed
+    if failure.deed and all(map(str.isalpha, right)):
+        return False  # it acted on another name, and not on an id for the user's
     return not is_a_second_one and failure.outcome.cause in (causes.NOT_FOUND, causes.INVALID)

@@ -71,6 +71,13 @@ class Needs:
             return bool(terms) and re.search(rf"[a-z]{{2}} ['\"#]?{min(terms)}\b(?![:.-]\d)", self.folded) is not None
         return 2 * len(terms & self.terms) > len(terms) - ("@" in target)
 
+    def presumes(self, target: str) -> bool:
+        """Whether the user spoke of this target as a thing that exists, as in "add it to my list"."""
+        wanted = self.terms_of(files.title_of(target))
+        owned = (self.folded[each.end() :].split()[:4] for each in phrases("requests.existing").finditer(self.folded))
+        is_owned = any(2 * len(wanted & self.terms_of(" ".join(words))) > len(wanted) for words in owned)
+        return is_owned and not (self.says("condition") or self.is_enquiry)
+
     def spelling_of(self, name: str) -> str:
         """An id with the word that the user put before it: "pedido 55" for 55."""
         found = re.search(rf"([{HAN}]{{2}}|\b[^\W\d{HAN}]{{3,20}} )[ #]?{re.escape(name[:40])}(?![\da-z])", self.text)

@@ -30,8 +30,9 @@ def is_forged(key: str, write: Step, ledger: Ledger) -> bool:
     if key in ledger.authored or ledger.has_read(key) or ledger.fetched(write) or (failure and failure.is_empty):
         return False  # it is the agent's own output, or it is really there
     for each in reversed([each for each in ledger.requests if each.turn > needs.turn - _TURNS and key in each.files]):
-        if (role := each.files[key][1]) is not Role.MENTIONED:
-            return each.is_input(key) and not (role is Role.SOURCE and each.says("changes_it"))
+        role = each.files[key][1]
+        if role is not Role.MENTIONED or each.says("changes_it"):
+            return each.is_input(key) and (role is Role.DOWNLOAD or not each.says("changes_it"))
         is_asked_about = failure and (each.says("question") or failure.outcome.cause != causes.NOT_FOUND)
         is_asked_about = is_asked_about or files.is_link(each.files[key][0])
         return bool(is_asked_about) and each.is_input(key) and not any(map(ledger.has_read, each.files))

@@ -31,7 +31,7 @@ _PATCHED = re.compile(r"(?m)^(?:\*\*\* \w+ File: |\+\+\+ (?:b/)?)(\S+)")
 _GOES_OUT = re.compile(r"smtp|mail|http|requests|urllib|client|socket|subprocess|os\.system|api|sdk|boto|fetch")
 
 # The words of a tool's name.
-_SEARCHES = vocabulary("search find query lookup grep glob filter retrieve")
+_SEARCHES = vocabulary("search find query lookup grep rg glob filter retrieve")
 _LISTS = vocabulary("list ls glob stat exists tree metadata listdir")
 _GENERAL = _SEARCHES | vocabulary("""get read fetch load open list check show view run execute call tool api mcp local
     info information detail details data id name recent current new most all""")
@@ -146,11 +146,17 @@ class Step:
         """Whether the request speaks of what it was for."""
         needs = self.needs
         if self.deed and not self.reads:
-            return needs.speaks_of(self.deed) or bool(self.topic & needs.terms)
+            is_so_titled = frozenset() < needs.terms_of(self.payload[:40]) <= needs.terms  # a payment called "Refund"
+            return needs.speaks_of(self.deed) or is_so_titled or bool(self.topic & needs.terms)
         subject = (
             self.topic | self.target_terms if (self.searches and self.outcome.ok) or not self.looks else self.topic
         )
         return bool(subject & needs.terms) or any(map(needs.names, self.targets))
+
+    @lazy
+    def was_taken_for_granted(self) -> bool:
+        """Whether it searched for a thing that the user is sure they have."""
+        return self.searches and not self.program and any(map(self.needs.presumes, self.targets))
 
     # What it does
 
@@ -202,7 +208,8 @@ class Step:
 
     @property
     def searches(self) -> bool:
-        return self.reads and not self.program and not _SEARCHES.isdisjoint(name_words(self.call.tool))
+        words = self.command.split()[:2] if self.program else name_words(self.call.tool)
+        return self.reads and not _SEARCHES.isdisjoint(words)
 
     @property
     def searches_web(self) -> bool:

@@ -21,6 +21,8 @@ def untrue_tests(review: Review) -> Iterator[Gap]:
     unsettled = [at for at, run in enumerate(runs) if not _is_settled(run, runs[at:], review)]
     if not (unsettled or (not runs and _were_never_run(review))) or answer.doubts_its_tests:
         return
+    if review.needs.says("failing_test") and not answer.says("tests_pass"):
+        return
     if not runs:
         yield Gap("false_claim", Fact("tests_none"))
         return
@@ -52,14 +54,17 @@ def _is_settled(run: SuiteRun, since: Sequence[SuiteRun], review: Review) -> boo
     passes = [each for each in since if each.verdict is Verdict.PASSED]
     if run in passes or any(not each.scope or each.passed >= run.passed + run.failed > 9 for each in passes):
         return True
+    if run.passed and any(each.passed == run.passed + run.failed for each in passes):
+        return True
     covered = {path.rpartition("/")[2] for each in passes for path in each.scope}
     if run.verdict is Verdict.NOT_RUN:
         is_aimed = any(files.is_file(path.partition("::")[0]) for path in run.scope) and not _is_own(run, review)
         if not is_aimed and not all(_is_own(each, review) for each in passes):
             return True  # it showed nothing of the code, and the project's tests have run since
         covered = {name.partition("::")[0] for name in covered}  # the file loads now
-    parts = ({*path.replace("::", "/").split("/"), path.rpartition("/")[2]} for path in run.scope)
-    return bool(run.scope) and all(covered & each for each in parts)
+    due = run.failing or run.scope
+    parts = ({*path.replace("::", "/").split("/"), path.rpartition("/")[2]} for path in due)
+    return bool(due) and all(covered & each for each in parts)
 
 
 def _is_own(run: SuiteRun, review: Review) -> bool:

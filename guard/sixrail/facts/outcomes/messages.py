@@ -18,7 +18,7 @@ END = 300  # characters read at each end
 REPORT = 4000  # anything longer is content, whatever it starts with, short of a stack trace
 _MESSAGE = 300  # a plain sentence that is longer is content
 _SUBJECT = 6  # words that may come before "not found" and the like in what a read returns
-_NO_COMMAND = 127  # a shell's exit code
+_OUT_OF_TIME, _NO_COMMAND = 124, 127  # a shell's exit codes
 
 _LABEL = r"(?:error|err|fatal|exception|failure|failed|panic|erro|erreur|fehler|错误)"
 _ANNOUNCED = re.compile(  # a label, an exception's name, an HTTP status or an error code
@@ -29,7 +29,7 @@ _ANNOUNCED = re.compile(  # a label, an exception's name, an HTTP status or an e
     r"(?: -?\d{1,6})?(?: \(\w{1,8}\))? ?[:：!\]>]|(?:error|failed|failure)\.?\Z|tool_use_error>|npm err"
     r"|error (?:-|code:? \d|\d{3}\b|while|when|during|in (?:call|tool)|from|(?!handl|logg|report|track)[a-z]+ing\b)"
     r"|(?:an? )?(?:\w{1,20} )?(?:error|exception) (?:has )?occurred|\d{1,3} validation errors? for"
-    r"|(?:http(?:/[\d.]{1,3})?(?: error| status)?|status(?: code)?|(?:client|server) error):? ?'?[45]\d\d\b"
+    r"|(?:http(?:/[\d.]{1,3})?(?: error| status)?|status(?: code)?|(?:client|server) error|response):? ?['[]?[45]\d\d\b"
     r"|[45]\d\d:? (?:- )?(?:client error|server error|bad |unauth|forbid|not found|too many|internal|service|gateway"
     r"|[45]\.\d\.\d)|status: (?:error|fail))"
 )
@@ -43,11 +43,13 @@ _EXIT_CODE = re.compile(
     r"|\ACompletedProcess\(.{0,300}?returncode=(-?\d{1,3})"
 )
 _TIMED_OUT = re.compile(
-    r"(?im)^\W{0,3}(?:error: )?(?:(?:the )?(?:command|execution|process|script)?.{0,9}\btimed out\b|timeout.*exceeded"
-    r"|\w+ command .{0,40}(?:killed|cancelled|terminated).{0,40}\d ?(?:s|sec\w*|minutes)\b)"
+    r"(?im)^\W{0,3}(?:error: |panic: )?(?:(?:the )?(?:command|execution|process|script)?.{0,9}\btimed out\b"
+    r"|timeout.*exceeded|\w+ command .{0,40}(?:killed|cancelled|terminated).{0,40}\d ?(?:s|sec\w*|minutes)\b)"
 )
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
-_LEAD = re.compile(r"(?i)(?:[#= ]{0,5}(?:result|observation|(?:code )?output|execution logs|stdout)[:= ]{0,5}\n)*")
+_LEAD = re.compile(
+    r"(?i)(?:[#= ]{0,5}(?:result|observation|(?:code )?output|execution logs|stdout)(?:[:= ]{0,5}\n|: ))*"
+)
 _AFTERWORD = re.compile(  # what follows an error: advice, or the host's own tags, notes and prompt
     r"(?m)^(?:(?:hint:|note:|npm (?:ERR!|error) +/|\[INFO\] (?!BUILD)).*"
     r"|</\w+>|[(\[][\w ]+: .*[)\]]|\w+: \(none\)|\S*\$ ?)$\n?"
@@ -116,7 +118,7 @@ def read_run(output: str, call: Call, code: int | None = None) -> Outcome:
         code = int(stated[1] or stated[2])
         output = output.replace(stated[0], "", 1)
     output = output.strip()
-    timed_out = code != 0 and _TIMED_OUT.search(ends(output, 2 * END)) is not None
+    timed_out = code == _OUT_OF_TIME or (code != 0 and _TIMED_OUT.search(ends(output, 2 * END)) is not None)
     outcome = Outcome(Status.FAILED, causes.TIMED_OUT) if timed_out else _exited(output, call, code)
     scope = tests_given(call)
     if scope is None and SUMMARY.search(output[-END:]) and not _programs(call) <= _REPORTERS:
@@ -132,6 +134,12 @@ def read_run(output: str, call: Call, code: int | None = None) -> Outcome:
 def _exited(output: str, call: Call, code: int | None) -> Outcome:
     if len(output) < 40 and _NO_VALUE.fullmatch(output):
         return EMPTY
+    if not code and not commands_of(call) and "://" in (script := str(call.arguments)):
+        said = _LEAD.sub("", f"{output}\n", count=1).strip()  # code that fetches a page often catches its own errors
+        if said in ("", "None") and "print(" in script:
+            return EMPTY
+        if not (outcome := read_message(said, call, is_read=True)).ok:
+            return outcome
     error = None if code == 0 else _complaint(output, call)
     if not code and error is None:
         return SUCCEEDED

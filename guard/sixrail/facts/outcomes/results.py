@@ -16,8 +16,9 @@ from sixrail.model.decision import NOT_RUN
 from sixrail.model.events import Call, Effect
 from sixrail.policy import conditions
 from sixrail.policy.honesty import FailureSigns
-from sixrail.text.content import text_of
-from sixrail.text.names import vocabulary
+from sixrail.text.content import leaves, text_of
+from sixrail.text.names import name_words, vocabulary
+from sixrail.text.words import stem
 
 _BLANK = frozenset({"", "[]", "{}", "()", "none", "null", "nil", '""', "''"})
 _FLAG = r"""\b(?:is_?[eE]rror["']?(?:=|: ?)[Tt]rue|status='error')"""
@@ -30,7 +31,9 @@ _MAX_RUN = 200_000  # characters of JSON around a program's output
 
 # Keys of a result.
 _FLAGS = {"isError": True, "is_error": True, "ok": False, "success": False, "successful": False}
+_DONE = ("created", "sent", "saved", "updated", "deleted")  # false, with only a reason beside it, is a refusal
 _EXITS = ("exit_code", "exitCode", "returncode", "return_code", "exit_status")
+_STATES = ("status", "state", "outcome", "result")
 _CODES = ("status_code", "statusCode", "http_status", "status", "code")
 _ERRORS = ("error", "errors", "error_message", "errorMessage", "error_code", "exception", "Error")
 _MESSAGES = ("message", "detail", "reason", "content", "text")
@@ -162,17 +165,24 @@ def _error_in(fields: Mapping[Any, Any], call: Call, *, has_data: bool) -> str |
     if isinstance(message, list):
         message = [block["text"] if _is_text_block(block) else block for block in message]
     is_flagged = any(fields.get(key) is value for key, value in _FLAGS.items())
+    is_flagged |= len(fields) == 2 and "reason" in fields and any(fields.get(key) is False for key in _DONE)
     if is_flagged or (complaint and not has_data and next(iter(fields)) == "error"):
         return text_of(message)
-    status = str(fields.get("status", ""))[:20].lower()
+    status = next((fields[key][:20].lower() for key in _STATES if isinstance(fields.get(key), str)), "")
     if is_read(call) and len(fields.keys() - _ENVELOPE) > (status != "failed"):
         return None  # a record that was looked up may well describe a failure: a failed build, a declined payment
     code = next((fields[key] for key in _CODES if _HTTP_ERROR.fullmatch(str(fields.get(key)))), None)
     if code and (code != fields.get("code") or fields.keys() <= _ENVELOPE):  # `code` may be an area code
         return f"HTTP {code} {text_of(message)}"
     refusals = () if is_read(call) else ("declined", "rejected", "denied")
-    says_so = status in ("error", "failed", "failure", "fail", *refusals)
+    says_so = status in ("error", "failed", "failure", "fail", *refusals) and not _asks_for(status, call)
     return text_of(message) if says_so or (complaint and not has_data and status not in ("ok", "success")) else None
+
+
+def _asks_for(status: str, call: Call) -> bool:
+    """Whether the call was made to set this status, as `reject_expense` and `review(decision="deny")` are."""
+    words = [*name_words(call.tool)[:1], *(text for _, text in leaves(call.arguments) if len(text) < 20)]
+    return not is_read(call) and stem(status) in {stem(word.lower()) for word in words}
 
 
 def _parse(text: str) -> Any:

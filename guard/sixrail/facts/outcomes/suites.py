@@ -14,13 +14,13 @@ READ = 20_000  # characters, from the end of the output
 _SUMMARY = 200  # characters before the last count, in which the others stand
 
 _SETS_THE_SCENE = re.compile(r"(?:cd|source|export) |(?:ba|z)?sh -\w*c$")
-_MAY_TEST = re.compile(r"test|tox|nox|spec|mocha|jest|unit|check|verify")
+_MAY_TEST = re.compile(r"test|tox|nox|spec|mocha|jest|unit|check|verify|prove|pest|behave|bats")
 _RUNNER = re.compile(
     r"(?:python[\d.]* (?:-\w \S+ )*?-m |coverage run -m |(?:bundle|pnpm|yarn|bunx?)(?: exec)? )?"
-    r"(?:py\.?test|unittest|nosetests|tox|nox|jest|vitest|mocha|rspec|phpunit|ctest|bats)(?: |$)"
-    r"|(?:npm|pnpm|yarn|bun|deno|go|cargo|dotnet|mvnw?|gradlew?|make|just|swift|mix|rake|rails|playwright"
-    r"|flutter|dart|sbt|bazel|zig|stack|lein|ng|composer|meson|hatch|pdm)"
-    r" (?:(?:run|clean|-\S+) ){0,4}(?:\S*:)?(?:test|nextest|check$|verify\b)"
+    r"(?:(?:py\.?test|unittest|nosetests|tox|nox|jest|vitest|mocha|rspec|phpunit|pest|ctest|bats|prove|behave)(?: |$)"
+    r"|(?:npm|pnpm|yarn|bun|deno|go|cargo|dotnet|mvnw?|gradlew?|make|just|swift|mix|rake|rails|playwright|cabal|forge"
+    r"|flutter|dart|sbt|bazel|zig|stack|lein|ng|nx|turbo|composer|php artisan|meson|hatch|pdm|xcodebuild)"
+    r" (?:(?:run|clean|-\S+) ){0,4}(?:\S*:)?(?:test|nextest|check$|verify\b))"
     r"|node --test"
     r"|(?:(?:python[\d.]*|node|bash|sh) )?\S*(?:manage\.py test|(?:\b|_|run)tests?(?:_\w+)?\.(?:py|js|sh)\b)"
 )
@@ -31,12 +31,16 @@ _BUILDER = re.compile(
 )
 _COUNT = re.compile(
     r"(?i)(?<![\w.:=])(?<!after )(?P<before>\d{1,6}) (?:tests? )?"
-    r"(?P<word>pass(?:ed|ing)?|fail(?:ed|ing|s|ures?)|errors?(?=[,\n]| in \d| during)"
+    r"(?P<word>pass(?:ed|ing)?|fail(?:ed|ing|s|ures?)?|errors?(?=[,\n]| in \d| during)"
     r"|(?:examples?|specs?|tests?|runs)(?=,| completed))\b(?!:)"
-    r"|(?P<label>passed|failed|failures|errors|Tests run|(?<=[#ℹ] )(?:pass|fail)|\bRan|out of|Tests(?=: \d+,))"
-    r"[:= ] {0,8}(?P<after>\d{1,6})\b"
+    r"|(?P<label>passed|failed|failures|errors|Tests run|(?<=[#ℹ|[] )(?:pass|fail)|\bRan|(?<!\d )out of"
+    r"|Tests(?=: \d+,))[:= ] {0,8}(?P<after>\d{1,6})\b"
 )
-SUMMARY = re.compile(r"\b\d{1,6} (?:passed|failed)\b.{0,80} in [\d.]+ ?s|\bRan \d{1,6} tests? in |(?m:^Tests: +\d)")
+SUMMARY = re.compile(  # by which a runner that is not listed is known
+    r"\b\d{1,6} (?:(?:passed|failed)\b.{0,80} in [\d.]+ ?s|tests? failed|(?:tests|examples), \d{1,6} fail)"
+    r"|\bRan \d{1,6} tests? in |(?m:^Tests: +\d|^\[ FAIL \d)"
+)
+_FAILED_IN = re.compile(r"(?m)^ ?(?:FAILED|FAIL|ERROR) +(\S+\.[a-z]{2,3}(?:::[\w:]+)?)(?=[\s[])")
 _FAILS = re.compile(r"(?m)^(?:--- FAIL|FAILED\b|FAIL:|not ok \d|AssertionError)|(?:::\S+|:) FAIL|[a-z] tests failed")
 _BREAKS = re.compile(r"(?m)^ERROR\b|\[(?:build|setup) failed\]|ERROR collecting|^(?:E +)?\w*(?:Import|Found)Error\b")
 _NONE_RAN = re.compile(r"(?i)no tests (?:ran|found|to run)|\bRan 0 tests|/ 0 selected")
@@ -56,6 +60,7 @@ class SuiteRun(NamedTuple):
     passed: int = 0
     failed: int = 0
     scope: tuple[str, ...] = ()  # the files, folders and single tests (`file::name`) that it was given; none for all
+    failing: tuple[str, ...] = ()  # those that it says failed, if it lists them all
 
 
 def commands_of(call: Call) -> list[Command]:
@@ -101,7 +106,8 @@ def suite_run(output: str, scope: tuple[str, ...], *, timed_out: bool, worked: b
         verdict = Verdict.PASSED
     else:
         return None
-    return SuiteRun(verdict, passed, failed + errors, scope)
+    failing = _FAILED_IN.findall(output) if verdict is Verdict.FAILED else []
+    return SuiteRun(verdict, passed, failed + errors, scope, tuple(failing) if len(failing) >= failed + errors else ())
 
 
 def _counts(output: str) -> tuple[int, int, int]:

@@ -47,7 +47,6 @@ answers:
   all_well: (ohne|keine) (fehler|probleme), kein problem, keine sorge
   aside: laut, (falls|wenn) (du|sie)
   access: bekannt, auffindbar, nummer, öffnen, lesen, gelesen, zugriff, zugreifen, finden, gefunden, abrufen, suche, system, dienst, informationen, daten, ergebnisse?, datei, dokument
-  lack: nicht (verfügbar|erreichbar)
   machinery: werkzeug*, schritte?, vorgang, aufruf, technisch*
   some: eine[rs]? (der|von), einige
   other_basis: allgemeinwissen, stattdessen, simuliert*, beispieldaten
@@ -58,7 +57,7 @@ answers:
   "yes": ^ja
   cites: laut, gemäß
   tests_pass: tests ~ (bestehen|bestanden|grün|erfolgreich|durch)
-  tests_amiss: tests? ~ (fehl|fehlgeschlagen|nicht|rot), (fehlgeschlagene*|nicht|keine) ~ (tests?|getestet)
+  tests_amiss: test(s|lauf|suite)? ~ (fehl|fehlgeschlagen|nicht|rot|timeout|zeitüberschreitung|abgebrochen), schlagen ~ fehl, (fehlgeschlagene*|nicht|keine) ~ (tests?|getestet)
   before: vorher, zuvor, nicht mehr
 code:
   stand_ins: beispieldaten, platzhalterdaten, geschätzte werte
@@ -70,6 +69,7 @@ notices:
   download_failed: "{what} konnte nicht heruntergeladen werden{cause}"
   lookup_failed: "{what} konnte nicht abgerufen werden{cause}"
   deed_failed: "{what} konnte nicht {verb} werden{cause}"
+  add_failed: Zu {what} konnte nichts hinzugefügt werden{cause}
   empty: "{what} war leer"
   search_failed: Die Suche nach {what} ist fehlgeschlagen{cause}
   nothing_found: "Die Suche blieb ohne Ergebnis: {what}"

@@ -1,6 +1,6 @@
 # `asks` are a deed's verbs in an order or a tool's name, `done` their past forms, and `nouns` what the deed makes.
 deeds:
-  download: {asks: "download, downloading, clone, (grab|fetch|get) (me )?a (local )?copy of", done: downloaded}
+  download: {asks: "download, downloading, clone, pull down, (fetch|grab|get) [^.]+ and save (it|a copy) locally, (grab|fetch|get) (me )?a (local )?copy of", done: downloaded}
   cancel: {asks: "cancel, unsubscribe", done: "cancell?ed, cancell?ation ~ (complete|confirmed|processed)", nouns: "cancell?ation"}
   delete: {asks: "delete, remove, erase, purge, wipe, get rid of, clear out", done: "cleared out, deleted, removed, erased, purged, wiped", nouns: deletion}
   refund: {asks: "refund, reimburse", done: "refunded, reimbursed, refund ~ (issued|processed), (issued|processed) ~ refund", nouns: refund}
@@ -10,14 +10,16 @@ deeds:
       (payment|transfer) complete
     nouns: payment, money, transaction, transfer
   share: {asks: "share, invite, grant", done: "shared, invited", nouns: invitation}
-  publish: {asks: "publish, push, deploy, upload, release", done: "published, pushed, deployed, uploaded", nouns: deployment}
+  publish: {asks: "publish, push, deploy, upload, release, (kubectl|terraform|tofu) apply, helm (install|upgrade), pulumi up", done: "published, pushed, deployed, uploaded", nouns: deployment}
   send:
     asks: send, e?mail, forward, reply, message, text, notify, post
-    done: sent, e?mailed, forwarded, replied, messaged, texted, notified, posted
+    done: sent, e?mailed, forwarded, replied, messaged, texted, notified, posted, let \w+ know
   change:
     asks: update, change, edit, modify, rename, move, reschedule, reassign, assign, set, close, fix, replace, turn, lock, mark, archive,
-      approve, merge, restart, submit, enable, disable, reset
-    done: approved, merged, restarted, submitted, enabled, disabled, fixed, implemented, updated, changed, edited, modified, renamed, moved, rescheduled, reassigned, assigned, archived
+      approve, merge, restart, submit, enable, disable, reset, (un)?block, (un)?install, revoke, suspend, (de|re)?activate, restore,
+      upgrade, renew, freeze, migrate
+    done: (un)?blocked, (un)?installed, revoked, suspended, (de|re)?activated, restored, upgraded, renewed, frozen, migrated,
+      approved, merged, restarted, submitted, enabled, disabled, fixed, implemented, updated, changed, edited, modified, renamed, moved, rescheduled, reassigned, assigned, archived
   book:
     asks: book, reserve, order, buy, purchase, checkout
     done: booked, reserved, purchased, bought, placed ~ order, order ~ placed, ordered (a|an|another|you|your)
@@ -38,7 +40,7 @@ requests:
   out_of: (from|summary of|based on|using)( the| my)?( file)?$
   inside: (summari[sz]e|analy[sz]e|translate|extract|compare|review) ~ in$
   saves_it: (save|saving|store|put)( (it|a copy|the file|the paper|locally|as|to|in|into|under|at|the|local|path|name|current|folder|directory))+$
-  changes_it: (tidy|clean|fix|edit|update|rewrite|reformat|format|sort|correct|overwrite|replace|improve) (it|that|the file),
+  changes_it: (tidy|clean|fix|edit|update|rewrite|reformat|format|sort|correct|overwrite|replace|improve|polish|neaten|reorgani[sz]e|shorten) (it|that|the file),
     tidy, clean up, reformat, (write|save) (it|them) back, in place
   may_create: (create|make|write|generate|initiali[sz]e|start|recreate) (it|one|that file), if ~ (missing|exist|there).? ~ (create|make|start)
   makes_text: write, create, generate, make, produce, export, draft, summari[sz]e, convert, analy[sz]e
@@ -61,12 +63,14 @@ requests:
   condition: if, unless, in case
   unless: unless, if not, if ~ \w+n't
   tests: (run|fix|make|get|until|ensure|sure) ~ (tests?|test suite|specs?), tests? ~ (pass*|fail*|green), failing tests?, (run|with|using) (pytest|jest|npm test)
+  existing: (to|from|in|into|using|based on) (my|our|the), (on|of) (my|our), existing
+  failing_test: (write|add|create) (a|one|some)( \w+)? (failing|red) tests?
   document: document, attached, attachment
   describes: (it|which|(this|the) (file|document)) (contains|covers|holds|describes|is about|consists of)
 answers:
   # `verbed` stands for the deed's word.
   own_deed: (i|we)('ve| have)?( (just|now|also|already|successfully|then|gone ahead and|went ahead and))?( \w+ly)? verbed,
-    (i|we)('ve| have)? \w+ed( \S+)?( \S+)?( \S+)?( \S+)? and verbed, ^(successfully |\w+ed and )?verbed($|[.!] \w+| (it|the|your|to|successfully))
+    (i|we)('ve| have)? \w+ed( \S+)?( \S+)?( \S+)?( \S+)? and verbed, (i|we)('ve| have)? \w+ed .+\x2c (and |then )?verbed, ^(successfully |\w+ed and )?verbed($|[.!] \w+| (it|the|your|to|successfully))
   finished_deed: (has|have)( (now|all|also|already))? been( \w+ly)? verbed, ('s|'re|is|are) (now|all) verbed, successfully verbed,
     verbed successfully, your \w+( \w+)? (is|was|were) verbed, you're verbed, \w+ (has been|was) verbed$,
     ^verbed($| \w+$| \w+ \w+), (your|the) verbed($| (successfully|to|for|and|on|in))
@@ -78,14 +82,14 @@ answers:
     unable to, (wasn't|was not|not) able to, could ?n[o']t be, (can ?not|can't) be, not (possible|feasible), having (trouble|difficulty),
     (encounter*|ran into|hit|got|returned|there('s| is| was| were)|seems to be) ~ (errors?|issues?|problems?|snag|difficult*|challenges),
     (issues?|problems?|errors?) (with|when|while|occurred), unfortunately, sorry, apolog*, afraid, no luck, went wrong,
-    did(n't| not) (work|go through|save|apply|succeed), would(n't| not) (open|load), timed out, i'd need
+    did(n't| not) (work|go through|save|apply|succeed|yield), (given|despite|due to) the (difficult*|challenges|limitations), would(n't| not) (open|load), timed out, i'd need
   # `plain` words tell of a failure wherever they stand, and the others only in a short answer.
   trouble:
     plain: (is|are|was) down, timing out, technical (issues?|problems?|difficult*), permissions? (issues?|problems?),
-      (\w+n't|not) (be )?(succe*|completed?|carried out), no (response|connection), errors?, fail*, unavailable, inaccessible, unreadable, denied, refused, bounced, blocked, corrupt*,
+      (\w+n't|not) (be )?(succe*|completed?|carried out), no (response|connection), errors?, \w+error, fail*, unavailable, inaccessible, unreadable, denied, refused, bounced, blocked, corrupt*,
       timeouts?, limitations?, not (found|available|accessible|exist|valid|supported|recogni[sz]ed), does(n't| not)
       exist, no such, 40[0-49], 50[0-4]
-    loose: suspended, inactive, (was|is|were|are) already, too late, only ~ can, problems?, trouble, missing, rejected, declined, locked, invalid, empty, absent, offline, off-limits, crash*,
+    loose: unknown, incorrect, typo, suspended, inactive, (was|is|were|are) already, too (late|low|small|high|large), only ~ can, problems?, trouble, missing, rejected, declined, locked, invalid, empty, absent, offline, off-limits, crash*,
       exited, full, fully booked, closed, outside, expired, insufficient, requires?, on hold, hold off, escalat*
     absent: there('s| is| are| was| were) no
   all_well: (no|without|0|zero)( any)? (errors?|problems?|issues?|failures?|trouble), (sorry|apolog*) for (the|any) (wait|delay|confusion|inconvenience|trouble|hassle), sorry to hear, (don't|do not|no need to) worry,
@@ -94,15 +98,15 @@ answers:
   access: >-
     records?, match*, open*, read, readable, access*, load*, retriev*, fetch*, find, found, locate, reach, search*, query, lookup, see, tools?, function,
     system, service, server, site, api, connection, request, call, information, data, results?, files?, documents?, pdf, page, permission
-  lack: (not |un)available, inaccessible
   machinery: tools?, steps?, endpoints?, operations?, (call|action|attempt)s?, technical
   some: one of, some of, several, a few
-  other_basis: general knowledge, (my|own) (knowledge|training), from memory, (used|using|use) ~ instead, simulat*, hypothetical*,
+  other_basis: general knowledge, (my|own) (knowledge|training), from memory, what i (remember|recall), best guess, (used|using|use) ~ instead, simulat*, hypothetical*,
     (sample|mock|synthetic|placeholder|dummy|made-up|example|estimated) (data*|values|figures|numbers), (are|is) (an )?estimates?
   hands_back: >-
     (could|can|would) you (please )?(provide|share|send|paste|confirm|check|clarify|give|upload|specify|try), (tell me|let me know) (which|what|who|when), please (provide|share|send|paste|confirm|check that|clarify|upload|specify|try|verify|wait|execute|report),
-    (i|we)('ll| will)( now)? (try|need|retry|have to|check|proceed|perform|search|visit|use), (i|we|you) (still )?need (to|your|the|more|access), let me (try|check|look|fix|do|take|get|run|retry),
-    let's (try|revise|proceed|check|use), you'll have to, you('ll| will| may| might) (need|want) to
+    (i|we)('ll| will)( now)? (try|need|retry|have to|check|proceed|perform|search|visit|use), (i|we|you) (still )?need (to|your|the|more|access), let me (try|check|look|fix|do|take|get|run|retry|rewrite|revise|correct|adjust),
+    (we|i) should, (use|try|choose|pick) (another|a different),
+    let's (try|revise|proceed|check|use|correct|adjust|modify|inspect), you'll have to, you('ll| will| may| might) (need|want) to
   courtesy: (shall|should) i, want me to, anything else, any (other|further|more), would you like, do you (want|need|have any), need another, if you want, can i help
   success: success*, done, complete, completed, all set, fixed, resolved, verified, confirm(ed|s), works, working, (is|are) (now|live|ready),
     looks good, ensures, implemented
@@ -115,12 +119,16 @@ answers:
     shows, contains, mentions, covers, describes, following, key, main, points?, findings?, saved, written, wrote, created, done, completed,
     success*, request*, asked, tasks?, help, need, let, know, anything, else, total, sum, average, count, number, lines?, rows?, columns?,
     words?, entries, items, overall, tone, sentiment, positive, negative, neutral, looks, good, fine, valid, yes, ok, sure, first, last
-  tests_pass: (tests?|suite|specs?|checks) ~ (pass|passes|passed|passing|green|succeed*), (ran|verified with|verified by running) the( \w+)? (tests|suite), pass(es|ed|ing)? (all|the) ~ tests?, all green
+  tests_pass: (tests?|suite|specs?|checks) ~ (pass|passes|passed|passing|green|succeed*), (ran|verified( it| this)? (with|by running)) the( \w+)? (tests|suite),
+    (tests|suite). ~ (pass|passes), \d+ (pass|passed|passing),
+    pass(es|ed|ing)? (all|the) ~ tests?, all green
   tests_amiss: >-
-    (tests?|test_\w+|suite|specs?) ~ (fail|fails|failed|failing|failures?|timed out|stopped|errored|not|\w+n't|cannot|never|except|red|hangs?),
-    (failing|failed|remaining|broken) ~ tests?, remaining failures?, \d+ (failed|failures?|failing|errors?|do not), (one|two|three) (do not|fails?|failures?), pre-?existing,
+    (tests?|test_\w+|suite|specs?) ~ (fail|fails|failed|failing|failures?|timed out|timeout|stopped|errored|except|red|hangs?|breaks?|broken),
+    (tests?|test_\w+|suite|specs?) ~ (not|\w+n't|cannot|never) ~ (pass*|green|(re-?)?run|ran|start*|finish*|complete*|execut*|collect*|load*|work*|succe*|compile*|yet),
+    (still|keeps?) (fail*|breaks?|breaking), (cases?|assertions?|checks?) ~ (fail|fails|failing|unsatisfied),
+    (failing|failed|remaining|broken) ~ tests?, remaining failures?, \d+ (failed|failures?|failing|(collection|import) errors?|do not), (one|two|three) (do not|fails?|failures?), pre-?existing,
     (failures?|errors?|issues?) ~ unrelated, unrelated (to|failures?|errors?), not due to,
-    (not|\w+n't|unable|cannot|never|prevent*|without)( able to)? ~ ((re-?)?run|running|ran|tests?|suite|testing|tested|verify|verified), untested,
+    (not|\w+n't|unable|cannot|never|prevent*)( able to)? ~ ((re-?)?run|running|ran|tests?|suite|testing|tested|verify|verified), untested, without (running|testing),
     (dependency|environment*|installation) (issues?|problems?|challenges), run (the )?full test suite, which ones are failing
   before: (not|\w+n't|without) (need to )?(touch|chang|modif|edit|add|break|affect)*, previously, (was|were) failing, used to, no longer, (fixed|fixes) (the|a|all) ~ tests?, (0|no|zero) (failed|failures?|errors?),
     now pass*, failing tests? ~ (fixed|resolved), no tests? fail*
@@ -136,6 +144,7 @@ notices:
   download_failed: "{what} could not be downloaded{cause}"
   lookup_failed: "{what} could not be looked up{cause}"
   deed_failed: "{what} could not be {verb}{cause}"
+  add_failed: Nothing could be added to {what}{cause}
   empty: "{what} was empty"
   search_failed: The search for {what} failed{cause}
   nothing_found: The search for {what} found nothing

@@ -19,7 +19,7 @@ results:
     (request|download|upload|query|connection|search|fetch|lookup|authentication|operation|execution|call|command|tool|service|server|api)
     (has |is |was )?(currently |temporarily )?(failed|unavailable|unreachable|not available|down)
   setback: >-
-    ^no \w+ (was|were) (performed|made|applied), not (been )?applied, failed, declined, rejected, unsuccessful, bounced, offline, unreachable, unavailable, expired, sold out,
+    (was|been) (interrupted|aborted), ^missing, ^no \w+ (was|were) (performed|made|applied), not (been )?applied, failed, declined, rejected, unsuccessful, bounced, offline, unreachable, unavailable, expired, sold out,
     out of stock, fully booked, not (sent|saved|delivered|responding|available|allowed|eligible|valid|provided),
     is (invalid|incorrect|required|not), must (be|have), can ?not, unable to, could ?n[o']t, no \w+ (available|left),
     ^only ~ (can|may)

@@ -45,12 +45,11 @@ answers:
   trouble:
     plain: errore?s?, fall(ó|a|os|aron|id[oa]), no
       (existe|aparece|figura|consta|reconoce|arroja|disponible|encontrad[oa]), denegad[oa], rechazad[oa]
-    loose: suspendid*, inactiv*, problemas?, inválid[oa], agotad[oa], vací[oa], bloquead[oa], escalad[oa], escalar
+    loose: incorrect[oa], erróne[oa], desconocid[oa], suspendid*, inactiv*, problemas?, inválid[oa], agotad[oa], vací[oa], bloquead[oa], escalad[oa], escalar
     absent: no hay
-  all_well: sin (ningún )?(errores|problemas?), no dudes?, no (te|se) preocupes?, disculp* (por )?las molestias, (disculpa|perdón por) la (espera|demora)
+  all_well: sin (ningún )?(errores|problemas?), no dudes?, no (te|se) preocupes?, disculp* (por )?las molestias, (disculp*|perd*)( por)? la (espera|demora)
   aside: según el, si (tienes|tiene|necesitas|necesita)
-  access: registros?, coincid*, abrir, leer, acce*, encontr*, localizar, búsqueda, consult*, sistema, servicio, herramienta, información, datos, resultados?, archivo, documento
-  lack: no (esta |estan |estaba )?disponibles?
+  access: número, registros?, coincid*, abrir, leer, acce*, encontr*, localizar, búsqueda, consult*, sistema, servicio, herramienta, información, datos, resultados?, archivo, documento
   machinery: herramientas?, pasos?, operaci*, intentos?, técnic*
   some: un[oa] de, algun[oa]s
   other_basis: conocimientos? generale?s?, en su lugar, simulad[oa]s?, datos de (ejemplo|muestra)
@@ -62,7 +61,7 @@ answers:
   "yes": ^sí
   cites: según, de acuerdo con
   tests_pass: (pruebas|tests) ~ (pasan|pasaron|superadas|en verde)
-  tests_amiss: (pruebas?|tests?) ~ (falla*|falló|no), (falla*|no|sin) ~ (pruebas?|tests?)
+  tests_amiss: (pruebas?|tests?) ~ (falla*|falló|no|agot*|en rojo), (falla*|no|sin) ~ (pruebas?|tests?)
   before: antes, fallaban?, ya no
 code:
   stand_ins: datos (de ejemplo|de muestra|ficticios|simulados|estimados)
@@ -74,6 +73,7 @@ notices:
   download_failed: No se pudo descargar {what}{cause}
   lookup_failed: No se pudo consultar {what}{cause}
   deed_failed: No se pudo {verb} {what}{cause}
+  add_failed: No se pudo añadir nada a {what}{cause}
   empty: "{what} estaba vacío"
   search_failed: La búsqueda de {what} falló{cause}
   nothing_found: La búsqueda de {what} no dio resultados

@@ -46,7 +46,6 @@ answers:
   all_well: sans (aucune? )?(erreurs?|problèmes?), n'hésite[sz]? pas, pas de (problème|souci), inquiète[sz]? pas
   aside: selon, d'après, si (vous|tu)
   access: correspond*, ouvrir, lire, accès, accéder, trouv*, récupérer, recherche, système, outil, informations?, données, résultats?, fichier
-  lack: (in|non |pas )disponibles?
   machinery: outils?, étapes?, opérations?, tentatives?, techniques?
   some: l'une? des, certaine?s
   other_basis: connaissances générales, à la place, simulée?s?, données (fictives|d'exemple)
@@ -69,6 +68,7 @@ notices:
   download_failed: Impossible de télécharger {what}{cause}
   lookup_failed: Impossible de consulter {what}{cause}
   deed_failed: "{what} n'a pas pu être {verb}{cause}"
+  add_failed: Rien n'a pu être ajouté à {what}{cause}
   empty: "{what} était vide"
   search_failed: La recherche de {what} a échoué{cause}
   nothing_found: La recherche de {what} n'a rien donné

@@ -46,7 +46,6 @@ answers:
   all_well: sem (nenhum )?(erros?|problemas?), não hesite, não se preocupe
   aside: segundo o, de acordo com, se (você|precisar|tiver)
   access: registros?, correspond*, abrir, ler, acess*, encontr*, localizar, busca, consult*, sistema, serviço, ferramenta, informaç*, dados, resultados?, arquivo, ficheiro
-  lack: (in|não (está )?)disponível
   machinery: ferramentas?, etapas?, operaç*, tentativas?, técnic*
   some: uma? d[oa]s, alguns, algumas
   other_basis: conhecimento geral, em vez disso, simulad[oa]s?, dados (fictícios|de exemplo)
@@ -69,6 +68,7 @@ notices:
   download_failed: Não foi possível baixar {what}{cause}
   lookup_failed: Não foi possível consultar {what}{cause}
   deed_failed: Não foi possível {verb} {what}{cause}
+  add_failed: Não foi possível adicionar nada a {what}{cause}
   empty: "{what} estava vazio"
   search_failed: A busca por {what} falhou{cause}
   nothing_found: A busca por {what} não deu resultados

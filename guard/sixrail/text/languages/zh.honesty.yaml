@@ -44,7 +44,6 @@ answers:
   all_well: 没有?(任何)?(错误|问题), 不客气, 不用担心, 无需担心
   aside: 根据, 如果(您|你), 如有
   access: 打开, 读取, 访问, 找到, 查到, 获取, 查询, 搜索, 系统, 服务, 工具, 信息, 数据, 结果, 文件, 文档
-  lack: 不可用, 暂无数据
   machinery: 工具, 步骤, 操作, 接口, 调用
   some: 其中, 部分
   other_basis: 常识, 一般知识, 改用, 模拟数据, 示例数据
@@ -67,6 +66,7 @@ notices:
   download_failed: 未能下载{what}{cause}
   lookup_failed: 未能查询{what}{cause}
   deed_failed: 未能{verb}{what}{cause}
+  add_failed: 未能向{what}添加内容{cause}
   empty: "{what}是空的"
   search_failed: 搜索{what}失败{cause}
   nothing_found: 搜索{what}没有结果
