@@ -252,12 +252,16 @@ def test_a_call_is_scanned_once_between_its_writing_and_its_running(monkeypatch)
 
 
 def test_a_step_leaves_no_cycle_that_would_keep_its_prompt_and_arguments_alive():
+    def alive():
+        return {each for each in gc.get_objects() if type(each) in (request.Request, tools.Step)}
+
     model, _ = scripted(call("look_up"), "Done.")
     agent = create_agent(model, [look_up])
     gc.collect()
+    earlier = alive()  # such as those in the traceback of an exception that another test keeps
     gc.disable()
     try:
         agent.invoke(ask("Look it up."))
-        assert not [each for each in gc.get_objects() if type(each) in (request.Request, tools.Step)]
+        assert not alive() - earlier
     finally:
         gc.enable()
