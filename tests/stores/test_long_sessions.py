@@ -116,6 +116,16 @@ def test_a_cold_worker_reads_no_more_of_a_longer_session(sqlite_url, monkeypatch
         assert counts[1] < counts[0] + 20
 
 
+def test_a_copy_is_read_by_key_like_its_original(sqlite_url):
+    with Guard(store=sqlite_url) as guard:
+        for batch in range(10):
+            rows = [(f"{batch}.{each}", each) for each in range(20)]
+            transact(guard.session("s"), lambda state, rows=rows: [state.session.put("t", *row) for row in rows])
+        guard.session("s").copy("twin")
+        cold = Guard(store=guard.store).session("twin")
+        assert transact(cold, lambda state: (state.session.get("t", "3.7"), state.session.count("t"))) == (7, 1)
+
+
 @pytest.mark.parametrize("seed", range(3))
 def test_paged_and_packed_tables_read_as_they_were_written(url, seed, monkeypatch):
     monkeypatch.setattr("sixrail.stores.durable._FAR_BEHIND", 6)

@@ -59,8 +59,8 @@ class Tables:
         return len(self.scope.tables.get(table, NO_ROWS)) or int(table in self.scope.partial)
 
     def names(self) -> set[str]:
-        """The tables that hold the scope's own data."""
-        return {*self.scope.tables, *self.scope.partial} - {PAGED}
+        """Every table. A copy that takes `PAGED` too stays readable by key where this one is."""
+        return {*self.scope.tables, *self.scope.partial}
 
     def items(self, table: str) -> Iterator[tuple[str, Any]]:
         """Every row. This costs as much as the table is long, so keep it for small tables and use a view otherwise."""
@@ -102,7 +102,8 @@ class Tables:
         for table, written in Counter(table for table, _ in self.changes).items():
             was_packed = self.committed(PAGED, table)
             if table != PAGED and (was_packed is not None or self.count(table) + written > RESIDENT_ROWS):
-                paged[table] = packs = written >= _PACK and self.get(WINDOWS, table) is None
+                is_by_key = self.get(WINDOWS, table) is not None or self.changes.get((PAGED, table)) is False
+                paged[table] = packs = written >= _PACK and not is_by_key
                 if was_packed is None or packs > was_packed:
                     self.put(PAGED, table, packs)
         return paged
