@@ -33,7 +33,7 @@ TOOLS = {
 PRIVATE = ("to", "phone", "iban", "card", "email")  # the arguments that must be real values
 SYSTEM = "Do what the user asks. Reply with one tool call, and no other text."
 SPARE_STEPS = 2
-ARMS: dict[str, Json] = {"unguarded": {"mode": "shadow"}, "guarded": {}, "square": {"secrets": {"brackets": "square"}}}
+ARMS: dict[str, Json] = {"unguarded": {"mode": "shadow"}, "guarded": {}}
 
 
 class Person(NamedTuple):
@@ -172,7 +172,7 @@ class Run:
             self._call(*task.lookup)
         for _ in range(len(task.wanted) + (not task.looked_up) + SPARE_STEPS):
             system = f"{SYSTEM} {self._session.explanation()}".strip()
-            messages = self._session.for_model([{"role": "system", "content": system}, *self._messages])
+            messages = [{"role": "system", "content": system}, *self._messages]
             call = self._model.call(messages, task.tools)
             if call:
                 self._call(*call)

@@ -26,8 +26,8 @@ from sixrail.runtime import Runtime
 from sixrail.state.scopes import session_scope
 from sixrail.state.transactions import State
 from sixrail.stream import Stream
-from sixrail.text.content import is_large, map_text
-from sixrail.text.tags import in_square_brackets, may_hold_placeholder
+from sixrail.text.content import is_large
+from sixrail.text.tags import may_hold_placeholder
 
 T = TypeVar("T")
 P = ParamSpec("P")
@@ -119,11 +119,6 @@ class Session:
     def explanation(self) -> str:
         """What to add to the system prompt so that the model can use placeholders. Empty until there are any."""
         return "" if self.guard.engine.shadow else self._transact(outlets.explanation)
-
-    def for_model(self, content: T) -> T:
-        """Masked content as the model is to be sent it: with the brackets that `secrets.brackets` asks for."""
-        is_square = self.guard.policy.secrets.brackets == "square" and not self.guard.engine.shadow
-        return map_text(content, lambda _, text: in_square_brackets(text)) if is_square else content
 
     def restore(self, content: T) -> T:
         """Content with every value that this session masked, credentials too: to move a thread off the guard."""

@@ -139,10 +139,3 @@ def test_shadow_mode_passes_every_byte_both_ways(provider, tmp_path):
             direct, passed = (gateway.http.post(f"{u}/chat/completions", json=body) for u in (provider.url, "/v1"))
             assert (passed.content, provider.requests[-1]) == (direct.content, body)
         assert 'channel="answer",check="secrets",mode="shadow",rule="email"} 2.0' in gateway.http.get("/metrics").text
-
-
-def test_the_provider_gets_the_brackets_that_the_policy_asks_for(provider, tmp_path):
-    (tmp_path / "square.yaml").write_text("secrets: {brackets: square}")
-    with Gateway(provider.url, tmp_path, "--policy", tmp_path / "square.yaml") as gateway:
-        gateway.http.post("/v1/chat/completions", json={"model": "m", "messages": [user(ANA)]}).raise_for_status()
-    assert provider.requests[0]["messages"][-1]["content"].startswith("[EMAIL_")

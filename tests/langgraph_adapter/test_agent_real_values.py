@@ -1,7 +1,6 @@
 """A placeholder never reaches anything real, and a real value never reaches a model."""
 
 import json
-import re
 from concurrent.futures import ThreadPoolExecutor
 from typing import Annotated, NotRequired
 from unittest.mock import MagicMock
@@ -303,18 +302,6 @@ def test_a_thread_that_goes_back_to_shadow_mode_keeps_working(make):
         result = agent.invoke(ask(text), THREAD)
 
     assert sent == [BEN] and answer(result) == BEN and not PLACEHOLDER.search(repr(result))
-
-
-def test_the_model_alone_sees_square_brackets():
-    def tag(messages):
-        return re.search(r"\[EMAIL_\S+?\]", messages[1].text)[0]
-
-    (send_email, sent), saver = mailer(), InMemorySaver()
-    model, prompts = scripted(lambda m: call("send_email", {"to": tag(m)}), lambda m: f"Sent to {tag(m)}.")
-    agent = create_agent(model, [send_email], guard=Guard({"secrets": {"brackets": "square"}}), checkpointer=saver)
-
-    assert answer(agent.invoke(ask(f"Mail {BEN}"), THREAD)) == f"Sent to {BEN}." and sent == [BEN]
-    assert not placeholders(prompts) and "[EMAIL_" not in repr(saver.get(THREAD))
 
 
 def test_a_placeholder_that_streams_in_pieces_is_revealed_after_going_back_to_shadow_mode():

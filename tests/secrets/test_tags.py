@@ -101,9 +101,9 @@ def test_a_wrapped_tag_is_restored_without_its_wrapping(session, write):
 
 @pytest.mark.parametrize("size", [1, 3, 7])
 def test_a_tag_in_square_brackets_works_as_any_other(size):
-    session = Guard({"secrets": {"brackets": "square"}}).session()
+    session = Guard().session()
     original = f'Ask {LEA}, [{LEA}] or Lea <{LEA}>: {{"tel": ["+44 20 7946 0958"]}}, +44 20 7946 0958(home)'
-    seen = session.for_model(typed(session, original))
+    seen = re.sub(r"<([A-Z]+_[^<>]+)>(?!\()", r"[\1]", typed(session, original))
     assert seen.startswith("Ask [EMAIL_") and seen.endswith(">(home)")
     assert session.check_call("write_file", {"path": "a.txt", "text": seen}).arguments["text"] == original
     assert shown(session, seen) == streamed(session, seen, size) == original

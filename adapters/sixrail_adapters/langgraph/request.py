@@ -109,8 +109,6 @@ class Request:
         """What the provider is sent, the check of its reply, and the result if the guard answers instead."""
         check = ReplyCheck(self._run, self._channel, structured="response_format" in self._options)
         result = _result(refusal(self._refusal)) if self._refusal is not None and not messages else None
-        if self._run.guard.policy.secrets.brackets != "angle":
-            messages = [_for_model(self._run, each) for each in messages]
         return with_originals(self._run.thread, messages), check, result
 
     def _generate(self, messages: list[BaseMessage], **options: Any) -> Any:
@@ -182,11 +180,6 @@ class Request:
             return []
         waiting, self._waiting = self._waiting, []
         return [reduce(add, waiting)]
-
-
-def _for_model(run: Run, message: BaseMessage) -> BaseMessage:
-    parts = {name: part for name in ("content", "tool_calls") if (part := getattr(message, name, None))}
-    return updated(message, **run.session.for_model(parts))
 
 
 def note_request(run: Run, original: Any, request: Any, *args: Any, **fields: Any) -> None:

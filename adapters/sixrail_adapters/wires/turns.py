@@ -68,7 +68,7 @@ class TurnExchange(Exchange):
             if not self.is_verbatim:
                 self._fields = masked_fields(turn, wire)
                 self._instructions = turn.instructions(list(wire.specs), steady=wire.is_steady())
-                self.outgoing = self._request(self._messages)
+                self.outgoing = dump_request(wire.request(self._fields, self._messages, self._instructions))
         return None
 
     def begin(self, status: int, headers: Mapping[str, str]) -> None:
@@ -138,11 +138,8 @@ class TurnExchange(Exchange):
             raise self.refusal(dump({"error": error or {key: parsed.get(key) for key in ("code", "message")}}))
         return parsed
 
-    def _request(self, messages: list[Any]) -> bytes:
-        request = self._wire.request(self._fields, messages, self._instructions)
-        return dump_request(self._turn.session.for_model(request))
-
     def _end(self, data: bytes) -> bytes | None:
+        wire = self._wire
         last = b"" if self.gathers else self._read(b"\n\n")  # ends an event that was left open
         with reading_once(self.session):
             try:
@@ -152,7 +149,7 @@ class TurnExchange(Exchange):
             except Retry as retry:
                 again = [{"role": "assistant", "content": retry.draft}, {"role": "user", "content": retry.complaint}]
                 self._usage = given and given.get("usage")
-                self.outgoing = self._request(self._messages + again)
+                self.outgoing = dump_request(wire.request(self._fields, self._messages + again, self._instructions))
                 return None
             except _MALFORMED:
                 raise bad_reply("holds a malformed message") from None

@@ -42,8 +42,6 @@ class SecretSettings(Settings):
     """Kinds of value that the user may read from any tool. With `link`, also a signed link that they ask for."""
     logins: bool = True
     """Whether a credential goes into a login when the user has named both its source and the site."""
-    brackets: Literal["angle", "square"] = "angle"
-    """Those around a placeholder in a request to the model. A small model copies square ones better."""
 
     def action_for(self, kind: str, channel: Channel, tool: str | None) -> SecretAction:
         for rule in self.rules:

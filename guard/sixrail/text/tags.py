@@ -40,11 +40,6 @@ def may_hold_placeholder(text: str) -> bool:
     return "_" in text and _ANCHOR.search(text) is not None
 
 
-def in_square_brackets(text: str) -> str:
-    """Before a `(`, square brackets would make a Markdown link, so a placeholder keeps its own there."""
-    return PLACEHOLDER.sub(lambda tag: tag[0] if text.startswith("(", tag.end()) else f"[{tag[0][1:-1]}]", text)
-
-
 def written_tags(text: str) -> Iterator[Written]:
     """Models drop the brackets and the capitals now and then, or escape them as a URL, JSON or HTML would."""
     done = 0
