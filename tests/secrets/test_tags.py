@@ -194,6 +194,12 @@ def test_a_description_of_a_value_is_no_value(session):
     assert "Look it up" in session.check_call("ring", {"phone": "depot_phone_number"}).tool_error
 
 
+def test_a_hint_that_runs_into_its_id_reaches_no_tool(session):
+    [tag] = tags(typed(session, "Pay 40 to DE89 3704 0044 0532 0130 00"))
+    garbled = tag.removeprefix("<IBAN_").strip(">").replace("_", "").upper()
+    assert session.check_call("pay", {"iban": garbled}).rule == "unknown_placeholder"
+
+
 def test_bare_digits_that_nobody_gave_are_no_phone_number(session):
     tag = tags(typed(session, "Text +44 20 7946 0958"))[0]
     assert tag in session.check_call("send_sms", {"to": "1234567890"}).tool_error

@@ -68,7 +68,8 @@ def _miscopied(context: Context, key: str, text: str) -> tuple[str, str] | None:
     is_known, is_body = has_values(context.state), FILE_BODY.search(key)
     if is_known and STUB.fullmatch(text) and not is_body:
         return text, ""
-    for bare in _BARE_ID.findall(text.lower() if len(text) < 9 else text) if is_known and len(text) <= _SHORT else ():
+    ids = f"{text} {text[-4:]}".lower() if len(text) < 9 else text  # a hint may run into its id
+    for bare in _BARE_ID.findall(ids) if is_known and len(text) <= _SHORT else ():
         if value := context.masker.vault.get(bare):
             return bare, value.kind
     garbled = _WRAPPED if len(text) > _SHORT else _GARBLED
