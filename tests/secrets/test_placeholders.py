@@ -234,6 +234,14 @@ def test_each_streamed_piece_can_be_revealed_alone(session, size):
     assert f"You are {ANA}, also written ANA@corp.test" in "".join(shown) and BEN not in "".join(shown)
 
 
+@pytest.mark.parametrize("tag", ["<EMAIL_r5pw@corp.test>", "<PHONE_r5dob2>", "<API_KEY_k7q2>"])
+def test_a_label_inside_a_placeholder_does_not_hold_a_stream_back(tag):
+    text = f"You gave {tag}, and 2 more on Monday. I have noted them, and that is all for now."
+    stream = Guard().session().stream("answer")
+    shown = "".join(stream.feed(char) for char in text)
+    assert shown.startswith(text[:-20]) and shown + stream.close()[0] == text
+
+
 def test_a_stream_that_may_be_denied_releases_nothing_early():
     stream = Guard({"secrets": {"kinds": {"card": "deny"}}}).session().stream()
     assert stream.feed(f"Here is a long opening, and then {CARD} and more words. ") == ""

@@ -24,7 +24,7 @@ from sixrail.model.lazy import lazy
 from sixrail.policy.detect import DetectSettings
 from sixrail.text.documents import read_structure
 from sixrail.text.linear import Triggers, as_bytes, unfinished, well_formed
-from sixrail.text.tags import PLACEHOLDER
+from sixrail.text.tags import without_placeholders
 from sixrail.text.views import Reading
 
 Recognizer = Callable[[str], list[Span]]
@@ -59,11 +59,6 @@ def _by_format(regions: tuple[str, ...]) -> _Finders:
 @cache
 def _cues(extra_kinds: tuple[str, ...]) -> Cues:
     return Cues(frozenset({*KINDS, *passwords.KINDS, *extra_kinds, *["maybe_health"] * ("health" in extra_kinds)}))
-
-
-def _without_placeholders(text: str) -> str:
-    """Placeholders as NULs, which no value or cue crosses, so that masked text yields nothing new."""
-    return PLACEHOLDER.sub(lambda match: "\0" * len(match[0]), text) if "<" in text else text
 
 
 def _in_original(reading: Reading, spans: list[Span]) -> list[Span]:
@@ -124,11 +119,11 @@ class Scanner:
             labelled = self._fields.find(read_structure(content))
             by_value = {value.text.removesuffix(".0"): spans for value, spans in labelled if spans}
             for text in texts if by_value else ():
-                if spans := by_value.get(_without_placeholders(text).strip()):
+                if spans := by_value.get(without_placeholders(text).strip()):
                     shift = len(text) - len(text.lstrip())
                     found[text] = [Span(each[0] + shift, each[1] + shift, *each[2:]) for each in spans]
         for text in cued:
-            if text not in found and self._fields.may_be_in(bare := _without_placeholders(text)):
+            if text not in found and self._fields.may_be_in(bare := without_placeholders(text)):
                 found[text] = self._fields.in_text(bare)
         return found
 
@@ -159,14 +154,14 @@ class Scanner:
             found, cues = self._find(decoded)
             spans += found
             if decoded is not written:
-                spans += _in_original(written, self._as_written(_without_placeholders(written.text), cues))
+                spans += _in_original(written, self._as_written(without_placeholders(written.text), cues))
             if joined is not decoded:
                 spans += self._find(joined)[0]
             if whole and self._fields.is_worth_parsing(decoded.text, cues):
-                spans += _in_original(written, self._fields.in_text(_without_placeholders(written.text)))
+                spans += _in_original(written, self._fields.in_text(without_placeholders(written.text)))
         for recognize in extras:
             for layer in views:
-                spans += _in_original(layer.joined, recognize(well_formed(_without_placeholders(layer.joined.text))))
+                spans += _in_original(layer.joined, recognize(well_formed(without_placeholders(layer.joined.text))))
         text = views[0].written.text
         return disjoint(_without_hosts(text, spans) if spans and "://" in text else spans)
 
@@ -177,7 +172,7 @@ class Scanner:
         return [*passwords.after_cues(text, cues), *_IN_HEADERS_AND_URLS.find(text, data), *self._own(text)]
 
     def _find(self, reading: Reading) -> tuple[list[Span], list[Cue]]:
-        text = _without_placeholders(reading.text)
+        text = without_placeholders(reading.text)
         spans = self._by_format.find(text, data := as_bytes(text)) + _IDIOMS.find(text, data)
         if cues := self._fields.cues.find(text, data):
             spans = [*passwords.after_cues(text, cues), *spans]

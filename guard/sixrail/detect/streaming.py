@@ -8,6 +8,7 @@ from sixrail.detect.disguises import INLINE_TAG, SPACED_UNIT, UNSPACED
 from sixrail.detect.labels import Cues
 from sixrail.detect.personal import LONGEST_LEAD
 from sixrail.text.linear import Tail, as_bytes, unfinished
+from sixrail.text.tags import without_placeholders
 from sixrail.text.views import Reading
 
 CONTEXT = 256
@@ -38,8 +39,8 @@ _FORMING = unfinished(
 def _outside_labelled(text: str, position: int, cues: Cues) -> int:
     """`position`, or the start of a label whose value may reach it, since some values have spaces in them."""
     floor = max(0, position - _LONGEST_LABELLED, text.rfind("\n", 0, max(0, position - 2)) - LONGEST_LEAD)
-    line = text[floor:]
-    for start, end, label in cues.find(line, as_bytes(line)):
+    bare = without_placeholders(line := text[floor:])
+    for start, end, label in cues.find(bare, as_bytes(bare)):
         is_led = len(line) - end < LONGEST_LEAD or bool(_LEADS_TO_VALUE.match(line, end))
         is_led = is_led and not _LINE_AFTER.match(line, end, position - floor)
         if is_led and label.kind not in ("phone", "card", "ssn") and (label.is_sure or label.kind != "person"):

@@ -40,6 +40,11 @@ def may_hold_placeholder(text: str) -> bool:
     return "_" in text and _ANCHOR.search(text) is not None
 
 
+def without_placeholders(text: str) -> str:
+    """Placeholders as NULs, which no value or cue crosses, so that masked text yields nothing new."""
+    return PLACEHOLDER.sub(lambda match: "\0" * len(match[0]), text) if "<" in text else text
+
+
 def written_tags(text: str) -> Iterator[Written]:
     """Models drop the brackets and the capitals now and then, or escape them as a URL, JSON or HTML would."""
     done = 0
